@@ -1,0 +1,190 @@
+// Package drivers is the contract between the gateway and a message broker.
+//
+// A driver is thin. It translates messages, moves them in batches and says what
+// the broker answered. It never retries, paces or deduplicates: the gateway does
+// those once, for every broker. Each driver must pass package drivertest.
+package drivers
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// ErrNotFound marks an error that says a stream, consumer, queue or topic does
+// not exist, as opposed to the broker being out of reach.
+var ErrNotFound = errors.New("not found")
+
+// Driver opens brokers of one kind.
+type Driver struct {
+	// Name is the value of a broker's `driver` key.
+	Name string
+	// Open checks the settings and returns without waiting for the network, so
+	// that the gateway starts while a broker is down.
+	Open func(Config) (Broker, error)
+}
+
+// Config is one entry of the `brokers` section.
+type Config struct {
+	// URL is the connection string, endpoint or seed list. It can hold secrets
+	// and must not appear in errors.
+	URL string
+	// Dir is the folder that relative paths start from.
+	Dir string
+	// Options decodes the driver's own keys into a struct with yaml tags, and
+	// refuses keys that the struct lacks. Nil means there are none.
+	Options func(into any) error
+}
+
+// DecodeOptions calls Options, if there are any.
+func (c Config) DecodeOptions(into any) error {
+	if c.Options == nil {
+		return nil
+	}
+	return c.Options(into)
+}
+
+// Route is the part of a route's configuration that names things on a broker.
+type Route struct {
+	Name string
+	// Source is what the consumer reads: stream/consumer, topic/subscription,
+	// topic/group, or a queue.
+	Source string
+	// DeadLetters is the queue to drain. Empty selects the driver's default.
+	DeadLetters string
+	// ReplayTo overrides the address that letters are sent to.
+	ReplayTo string
+}
+
+// Broker is a connection to one broker, safe for concurrent use. A call made
+// while the broker is away fails promptly; a later call connects again.
+type Broker interface {
+	// DeadLetterQueue checks the spelling of a route, without I/O, and names the
+	// queue that Drain would read. Routes with the same name share one drain.
+	// The name is empty when the route has nothing to drain.
+	DeadLetterQueue(Route) (string, error)
+
+	// Drain starts reading a route's dead letters. It creates only what the
+	// gateway itself needs, such as a durable consumer, never the user's queues.
+	Drain(context.Context, Route) (Receiver, error)
+
+	// Consume starts reading a route's source in place of its consumer.
+	Consume(context.Context, Route) (Receiver, error)
+
+	// Source describes a route's source as it is now.
+	Source(context.Context, Route) (Source, error)
+
+	// Destination describes an address as it is now. If the broker is reachable
+	// but hides its settings, the answer is the cautious one: no dedup window.
+	Destination(ctx context.Context, address string) (Destination, error)
+
+	// Publish sends messages to an address in order and waits for the broker's
+	// answers, or for the context. It returns one outcome per message, and one
+	// refused message does not hold back the others. It leaves off the broker's
+	// own failure and control headers, and does not modify its arguments.
+	Publish(ctx context.Context, address string, messages []Outgoing) []Outcome
+
+	// Check reads the settings behind a route and reports what could lose or
+	// duplicate messages. It consumes and changes nothing. What it cannot read
+	// is a finding of unknown severity.
+	Check(context.Context, Route) []*dlqv1.Finding
+
+	// Discover proposes a route for each consumer or queue that it can list.
+	// Names can be left empty. It consumes and changes nothing.
+	Discover(context.Context) ([]Route, error)
+
+	// Close ends the connection. Close its receivers first.
+	Close() error
+}
+
+// Source is a snapshot of a route's source.
+type Source struct {
+	// Address reaches the source, for a message with no known origin. It is
+	// empty when there are several, such as the subjects of a wildcard.
+	Address string
+	// Incarnation changes when the source is deleted and created again, and
+	// sorts by age. It is empty when the broker does not tell.
+	Incarnation string
+	// Resolve says whether an origin lies within the source, and which address
+	// sends a message back there. It does no I/O. Origins come from headers and
+	// callers, so it must never return an address outside the source.
+	Resolve func(*dlqv1.Origin) (address string, ok bool)
+}
+
+// Destination is a snapshot of the limits of an address.
+type Destination struct {
+	// DedupWindow is how long the broker drops a repeated Outgoing.DedupID.
+	// Zero means that it does not, or is not known to.
+	DedupWindow time.Duration
+	// MaxBytes bounds a message's body and headers together. Zero is unknown.
+	MaxBytes int
+	// MaxHeaders bounds the number of headers. Zero is no limit.
+	MaxHeaders int
+	// FansOut says that consumers other than the route's can get the message.
+	FansOut bool
+}
+
+// Receiver reads one queue. One goroutine calls Receive, while others may call
+// Ack and Extend. After an error from any of them, the gateway closes the
+// receiver and opens another.
+type Receiver interface {
+	// Receive waits for at least one delivery and returns up to limit, without
+	// waiting to fill the batch. It stops early once the batch holds about
+	// BatchBytes. A message that cannot be decoded is returned as it came. When
+	// the context ends it returns that error and the receiver stays usable.
+	Receive(ctx context.Context, limit int) ([]Delivery, error)
+
+	// Ack tells the broker that these deliveries need not come again. Any subset
+	// can be acknowledged, in any order, and the others must stay with the broker.
+	Ack(context.Context, []Delivery) error
+
+	// Extend renews the broker's locks on deliveries that are not yet acknowledged.
+	Extend(context.Context, []Delivery) error
+
+	// LockPeriod is how long a delivery stays locked without Extend. Zero means
+	// until the receiver closes.
+	LockPeriod() time.Duration
+
+	// Close hands unacknowledged deliveries back to the broker, at once or when
+	// their locks run out. It is safe to call twice.
+	Close() error
+}
+
+// BatchBytes is the size at which a received batch is full.
+const BatchBytes = 8 << 20
+
+// Delivery is a message that the broker holds until it is acknowledged.
+type Delivery struct {
+	// Message is never nil, and keeps every header. Its origin is the place where
+	// the consumer read it, never the dead-letter queue, and stays unset if the
+	// broker does not tell.
+	Message *dlqv1.Message
+	// Missing says that the broker has only a pointer to a message that is gone.
+	Missing bool
+	// Identity is the same for every redelivery of this entry and differs for any
+	// other entry of the queue, across incarnations. It is stored: keep it short,
+	// stable between releases, and growing with the queue's order where possible.
+	// It is nil on a broker that gives messages no identity.
+	Identity []byte
+	// Redelivered says that the broker may have handed this entry out before.
+	Redelivered bool
+	// Count is which delivery this is, from 1, or 0 if unknown. Only Consume sets it.
+	Count int
+	// Failure is the broker's account of a dead letter. Only Drain sets it.
+	Failure Failure
+	// Handle belongs to the driver.
+	Handle any
+}
+
+// Failure is what a broker says about a dead letter. What it does not say stays
+// zero and is never guessed.
+type Failure struct {
+	Reason       dlqv1.Reason
+	NativeReason string
+	Error        *dlqv1.Error
+	Attempts     int
+	FirstTime    time.Time
+	LastTime     time.Time
+}
