@@ -1,0 +1,39 @@
+// The console's addresses. They live in the fragment, so the server has one page to serve.
+
+import { path, withQuery } from "./api.js";
+
+/** @typedef {import("./api.js").Query} Query */
+
+/**
+ * What a view is given. The signal aborts when the reader leaves it.
+ * @typedef {{id: string, query: URLSearchParams, signal: AbortSignal}} Page
+ */
+
+/** @type {(route: string, tab?: string, query?: Query) => string} */
+export const routeLink = (route, tab = "", query = {}) => withQuery(path`#/routes/${route}` + (tab && `/${tab}`), query);
+
+/** @param {string} id */
+export const letterLink = (id) => path`#/letters/${id}`;
+
+/** @param {string} id */
+export const replayLink = (id) => path`#/replays/${id}`;
+
+/** Splits the present address. */
+export function here() {
+  const [pathname, ...query] = (location.hash || "#/").split("?");
+  return { pathname, query: new URLSearchParams(query.join("?")) };
+}
+
+/**
+ * The present address, on its first page, with some parameters changed. An empty value removes one.
+ * @param {Record<string, string>} changes
+ */
+export function hereWith(changes) {
+  const { pathname, query } = here();
+  query.delete("page");
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) query.set(name, value);
+    else query.delete(name);
+  }
+  return query.size ? `${pathname}?${query}` : pathname;
+}

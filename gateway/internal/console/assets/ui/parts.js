@@ -1,0 +1,111 @@
+// The small pieces that views are made of.
+
+import { Code, hasCode } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { label, moment, relative } from "../lib/format.js";
+
+/** @typedef {import("../lib/dom.js").Content} Content */
+/** @typedef {"good" | "bad" | "warn" | "info" | "plain"} Tone */
+
+/** @type {Record<string, Tone>} */
+const tones = {
+  Dead: "bad", Failed: "bad", Returned: "bad", Danger: "bad", "Broker down": "bad", "Intake stopped": "bad",
+  "In doubt": "warn", Paused: "warn", Warning: "warn", Probing: "warn", Connecting: "warn", "Capture paused": "warn",
+  Retrying: "info", Sending: "info", Running: "info", Info: "info",
+  Sent: "good", Resolved: "good", Done: "good",
+};
+
+/** @type {(text: string, tone: Tone) => HTMLElement} */
+export const badge = (text, tone) => h("span", { class: `badge ${tone}` }, text);
+
+/** @param {string} name An enum value. */
+export const status = (name) => badge(label(name), tones[label(name)] ?? "plain");
+
+/** @param {Api.Route} route */
+export const health = (route) => h("span", { class: "cluster", title: route.health.message },
+  route.health.state === "HEALTH_STATE_OK" ? badge("Connected", "good") : status(route.health.state),
+  route.paused && badge("Paused", "warn"));
+
+/** @param {Content[]} content */
+export const muted = (...content) => h("span", { class: "muted" }, ...content);
+
+/** @param {Api.Time} time */
+export const when = (time) => (time ? h("time", { datetime: time, title: moment(time) }, relative(time)) : muted("–"));
+
+/** @type {(text: string, onclick: (event: Event) => unknown, kind?: string) => HTMLButtonElement} */
+export const button = (text, onclick, kind = "") => h("button", { type: "button", class: `button ${kind}`, onclick }, text);
+
+/** @type {(text: string, href: string, kind?: string) => HTMLElement} */
+export const linkButton = (text, href, kind = "") => h("a", { class: `button ${kind}`, href }, text);
+
+/** @param {Content[]} content */
+export const cluster = (...content) => h("div", { class: "cluster" }, ...content);
+
+/** @param {string[]} phrases */
+export const chips = (phrases) => cluster(phrases.map((phrase) => h("span", { class: "chip" }, phrase)));
+
+/** @type {(name: string, control: HTMLElement, hint?: string) => HTMLElement} */
+export const field = (name, control, hint) => h("label", { class: "field" }, h("span", {}, name), control, hint && h("small", {}, hint));
+
+/** @type {(tone: Tone, ...content: Content[]) => HTMLElement} */
+export const notice = (tone, ...content) => h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : "note" }, ...content);
+
+/** @param {unknown} error */
+export const explain = (error) => (error instanceof Error ? error.message : String(error));
+
+/** @type {(title: string, ...advice: Content[]) => HTMLElement} */
+export const empty = (title, ...advice) => h("div", { class: "empty" }, h("h3", {}, title), ...advice.map((part) => h("div", {}, part)));
+
+/**
+ * Stands in for content that could not be loaded.
+ * @param {unknown} error
+ * @param {() => unknown} [retry]
+ */
+export function problem(error, retry) {
+  const title = hasCode(error, Code.notFound) ? "Not found" : hasCode(error, Code.permissionDenied) ? "You do not have access to this" : "";
+  return h("div", { class: "problem", role: "alert" },
+    empty(title || "This could not be loaded", explain(error),
+      retry && !title ? button("Try again", retry) : linkButton("Go to the overview", "#/")));
+}
+
+/** @type {(title: string, tools: Content, ...content: Content[]) => HTMLElement} */
+export const card = (title, tools, ...content) => h("section", { class: "card" },
+  h("header", {}, h("h2", {}, title), tools && cluster(tools)), ...content);
+
+/** @param {Content[]} content */
+export const padded = (...content) => h("div", { class: "padded stack" }, ...content);
+
+/** @type {(main: Content, side: Content) => HTMLElement} */
+export const columns = (main, side) => h("div", { class: "columns" }, h("div", { class: "stack" }, main), h("div", { class: "stack" }, side));
+
+/** @param {{title: string, trail?: [string, string][], badges?: Content, about?: Content, actions?: Content}} heading */
+export const pageHead = ({ title, trail, badges, about, actions }) => h("header", { class: "page-head" },
+  h("div", {},
+    trail && h("nav", { class: "trail", "aria-label": "Breadcrumb" }, trail.map(([name, href]) => h("a", { href }, name))),
+    cluster(h("h1", {}, title), badges),
+    about && h("p", { class: "muted" }, about)),
+  actions && cluster(actions));
+
+/**
+ * A list of names and values. Those with no value are left out.
+ * @param {[string, Content][]} entries
+ */
+export const facts = (entries) => h("dl", { class: "facts" },
+  entries.filter(([, value]) => value).map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+
+/**
+ * A row of headline figures. A tone shows only on a figure other than zero.
+ * @param {{name: string, value: string, tone?: Tone, href?: string}[]} figures
+ */
+export const stats = (figures) => h("div", { class: "stats" }, figures.map(({ name, value, tone = "plain", href }) =>
+  h(href ? "a" : "div", { class: `stat ${value === "0" ? "plain" : tone}`, href, "data-key": name },
+    h("span", {}, name), h("strong", {}, value))));
+
+/**
+ * Links of which one is the present choice.
+ * @param {"tabs" | "segments"} look
+ * @param {string} name
+ * @param {{text: string, href: string, current: boolean}[]} options
+ */
+export const choices = (look, name, options) => h("nav", { class: look, "aria-label": name },
+  options.map(({ text, href, current }) => h("a", { href, "aria-current": current && "page" }, text)));

@@ -1,0 +1,113 @@
+// One letter: its failure, payload, headers and timeline.
+
+import { get, path, request, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { bytes, count, label, moment, textOrData } from "../lib/format.js";
+import { replayLink, routeLink } from "../lib/links.js";
+import { canOperate } from "../lib/session.js";
+import { hexBlock, jsonBlock, textBlock, violationList } from "../ui/code.js";
+import { attempt, curlButton } from "../ui/dialogs.js";
+import { badge, button, card, columns, empty, facts, muted, notice, padded, pageHead, status, when } from "../ui/parts.js";
+import { region } from "../ui/region.js";
+import { letterActions } from "./letters.js";
+
+/** @type {Record<string, string>} */
+const absentPayloads = {
+  PAYLOAD_STATE_NULL: "The message had a null body.",
+  PAYLOAD_STATE_MISSING: "The broker no longer had the message when the gateway came for it.",
+  PAYLOAD_STATE_OMITTED: "This route is set to keep no bodies.",
+};
+
+/** @param {Api.Letter} letter */
+function failureCard({ error, violations, reason, failureClass, nativeReason }) {
+  return label(reason) && card("Failure", [badge(label(reason), "bad"), badge(label(failureClass), "plain")],
+    padded(
+      error?.type && h("h3", {}, error.type),
+      error?.message && h("p", { class: "verbatim" }, error.message),
+      violationList(violations),
+      nativeReason && muted(`The broker's reason: ${nativeReason}`),
+      error?.stack && h("details", { open: true }, h("summary", {}, "Stack trace"), textBlock(error.stack))));
+}
+
+/** @param {string} id */
+async function download(id) {
+  const response = await request(get(path`letters/${id}/payload`));
+  // As plain bytes, so that the browser never renders a payload as a page of this origin.
+  const href = URL.createObjectURL(new Blob([await response.arrayBuffer()], { type: "application/octet-stream" }));
+  h("a", { href, download: `letter-${id}.bin` }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** @param {Api.Letter} letter */
+function payloadCard({ id, message, decodedPayload, payloadState, payloadSize, violations }) {
+  if (payloadState in absentPayloads) return card("Payload", null, empty("No payload", absentPayloads[payloadState]));
+  const text = decodedPayload || message.text;
+  const redacted = payloadState === "PAYLOAD_STATE_REDACTED";
+  return card("Payload",
+    [
+      redacted && badge("Redacted", "warn"),
+      muted([message.contentType, bytes(payloadSize), decodedPayload && "shown as JSON"].filter(Boolean).join(" · ")),
+      canOperate() && button("Download", attempt(() => download(id)), "quiet"),
+    ],
+    text ? jsonBlock(text, violations) : message.data ? hexBlock(message.data) : empty(redacted ? "The body is hidden" : "The body is empty"));
+}
+
+/** @param {Api.Header} header */
+function headerValue({ text, data, integer, unsigned, real, boolean, time, wireType }) {
+  const value = text ?? integer ?? unsigned ?? real ?? boolean ?? time ?? (data && textOrData("", data));
+  const shown = value === undefined ? muted("null") : String(value) || muted("empty");
+  return [shown, wireType && muted(` (${wireType})`)];
+}
+
+/** @param {Api.Header[]} headers */
+const headersCard = (headers) => card("Headers", null, h("div", { class: "padded" }, headers.length
+  ? h("div", { class: "mono" }, facts(headers.map((header) => [textOrData(header.name, header.nameData), headerValue(header)])))
+  : muted("The message has none.")));
+
+/** @param {Api.Letter} letter */
+function detailsCard(letter) {
+  const { id, idData, key, keyData, origin } = letter.message;
+  return card("Details", null, padded(facts([
+    ["Message id", textOrData(id, idData)],
+    ["Key", textOrData(key, keyData)],
+    ["Origin", origin?.address],
+    ["Partition", origin?.partition?.toString()],
+    ["Position", origin?.position],
+    ["Consumer", origin?.consumer],
+    ["Business key", letter.idempotencyKey],
+    ["Ordering key", letter.orderingKey],
+    ["Group", letter.groupId && h("a", { href: routeLink(letter.route, "letters", { groupId: letter.groupId }) }, "Letters that failed alike")],
+    ["Attempts", letter.attempts?.toString()],
+    ["Replays", count(letter.replayCount)],
+    ["First failed", letter.firstFailureTime && moment(letter.firstFailureTime)],
+    ["Arrived", moment(letter.createTime)],
+    ["Next retry", letter.retryTime && when(letter.retryTime)],
+    ["Expires", letter.expireTime && when(letter.expireTime)],
+  ])));
+}
+
+/** @param {Api.Event} event */
+const timelineEntry = ({ kind, time, actor, reason, error, detail, destination, replayId }) => h("li", {},
+  h("div", {}, h("strong", {}, label(kind)), actor && ` by ${actor}`, " ", muted(when(time))),
+  [[label(reason), error?.message].filter(Boolean).join(": "), detail, destination && `To ${destination}`]
+    .map((line) => line && h("div", { class: "detail" }, line)),
+  replayId && h("a", { href: replayLink(replayId) }, `Replay ${replayId}`));
+
+/** @param {import("../lib/links.js").Page} page */
+export const letterView = ({ id, signal }) => region(signal, 0, async () => {
+  const call = get(path`letters/${id}`);
+  /** @type {{letter: Api.Letter}} */
+  const { letter } = await send(call, signal);
+  return [
+    pageHead({
+      title: `Letter ${letter.id}`,
+      trail: [["Routes", "#/"], [letter.route, routeLink(letter.route)], ["Letters", routeLink(letter.route, "letters")]],
+      badges: [status(letter.state), letter.possibleDuplicate && badge("Possible duplicate", "warn")],
+      actions: [curlButton(() => call), letterActions(letter.route, { ids: [letter.id] }, [letter.state])],
+    }),
+    letter.stateDetail && notice("info", letter.stateDetail),
+    columns(
+      [failureCard(letter), payloadCard(letter), headersCard(letter.message.headers)],
+      [detailsCard(letter), card("Timeline", null, h("ol", { class: "timeline padded" }, letter.history.map(timelineEntry)))]),
+  ];
+});

@@ -1,0 +1,91 @@
+// Every route, worst first.
+
+import { curl, get, path, post, send } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { age, count, plural, sum } from "../lib/format.js";
+import { hereWith, routeLink } from "../lib/links.js";
+import { activityCall, activityCard, sparkline } from "../ui/charts.js";
+import { textBlock } from "../ui/code.js";
+import { badge, card, empty, health, muted, pageHead, stats } from "../ui/parts.js";
+import { refresh, region } from "../ui/region.js";
+import { rowLink, table } from "../ui/table.js";
+
+const broken = ["HEALTH_STATE_BROKER_DOWN", "HEALTH_STATE_INTAKE_STOPPED"];
+
+/** @typedef {{route: Api.Route, alerts: number, failures: Api.Int64[]}} Row */
+
+/**
+ * A route that cannot take in failures is worst, then one with an alert, then the deepest.
+ * @param {Row} row
+ */
+const trouble = ({ route: { health, counts }, alerts }) =>
+  [Number(broken.includes(health.state)), Math.sign(alerts), sum([counts.dead, counts.inDoubt]), Number(counts.retrying)];
+
+/** @type {(a: Row, b: Row) => number} */
+const worstFirst = (a, b) => trouble(b).map((value, index) => value - trouble(a)[index]).find(Boolean) ?? 0;
+
+/** @param {Api.Int64} value */
+const depth = (value) => (value === "0" ? muted("0") : h("strong", {}, count(value)));
+
+/** @param {Row[]} rows */
+const routeTable = (rows) => table(rows, ({ route }) => route.name, [
+  {
+    name: "Route", kind: "main",
+    cell: ({ route, alerts }) => rowLink(routeLink(route.name),
+      [route.name, " ", alerts > 0 && badge(plural(alerts, "alert"), "bad")], [route.driver, route.source].filter(Boolean).join(" · ")),
+  },
+  { name: "Dead", kind: "number", cell: ({ route }) => depth(route.counts.dead) },
+  { name: "In doubt", kind: "number", cell: ({ route }) => depth(route.counts.inDoubt) },
+  { name: "Retrying", kind: "number", cell: ({ route }) => depth(route.counts.retrying) },
+  { name: "Oldest", kind: "number", cell: ({ route }) => (route.oldestDeadTime ? age(route.oldestDeadTime) : muted("–")) },
+  { name: "Failures", kind: "wide", cell: ({ failures }) => sparkline(failures) },
+  { name: "Owner", cell: ({ route }) => route.owner || muted("–") },
+  { name: "Health", cell: ({ route }) => health(route) },
+]);
+
+/** @param {Api.Route} route */
+const firstSteps = ({ name }) => card("No failures yet", null, empty("Send one to see how it works",
+  "Letters appear here when a broker dead-letters a message or a consumer reports a failure, like this:",
+  textBlock(curl(post(path`routes/${name}/failures`, {
+    message: { id: "example-1", text: '{"hello":"world"}' }, error: { type: "Example", message: "a first failure" }, reason: "REASON_REJECTED",
+  })))));
+
+/** @param {import("../lib/links.js").Page} page */
+export function overviewView({ query, signal }) {
+  const search = h("input", {
+    type: "search", placeholder: "Find a route, owner or broker", "aria-label": "Find a route", value: query.get("q") ?? "",
+    oninput() {
+      history.replaceState(null, "", hereWith({ q: search.value }));
+      refresh();
+    },
+  });
+  /** @param {Row} row */
+  const matches = ({ route: { name, owner, broker, driver, source } }) =>
+    [name, owner, broker, driver, source].join("\n").toLowerCase().includes(search.value.trim().toLowerCase());
+
+  return [pageHead({ title: "Routes", about: "Failed messages across all brokers, worst first.", actions: search }), region(signal, 3000, async () => {
+    /** @type {[{routes: Api.Route[]}, {activity: Api.Activity[]}, {alerts: Api.Alert[]}]} */
+    const [{ routes }, { activity }, { alerts }] = await Promise.all(
+      [send(get("routes"), signal), send(activityCall("-", query), signal), send(get("alerts"), signal)]);
+    if (!routes.length) return empty("No routes", "None is configured, or your token covers none. Routes are listed under routes: in the configuration file.");
+    const rows = routes.map((route) => ({
+      route,
+      alerts: alerts.filter((alert) => alert.route === route.name).length,
+      failures: activity.find((series) => series.route === route.name)?.failures ?? [],
+    })).filter(matches).sort(worstFirst);
+    if (!rows.length) return empty("No route matches", "The search looks at names, owners, brokers and sources.");
+    /** @param {keyof Api.Counts} state */
+    const total = (state) => count(sum(rows.map(({ route }) => route.counts[state])));
+    const untouched = routes.every((route) => route.counts.received === "0");
+    return [
+      stats([
+        { name: "Dead", value: total("dead"), tone: "bad" },
+        { name: "In doubt", value: total("inDoubt"), tone: "warn" },
+        { name: "Retrying", value: total("retrying") },
+        { name: "Alerts firing", value: count(sum(rows.map((row) => row.alerts))), tone: "bad", href: "#/alerts" },
+      ]),
+      untouched ? firstSteps(routes[0]) : activityCard(activity.filter((series) => rows.some(({ route }) => route.name === series.route)), query),
+      card(plural(rows.length, "route"), null, routeTable(rows)),
+    ];
+  })];
+}

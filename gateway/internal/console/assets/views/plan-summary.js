@@ -1,0 +1,45 @@
+// What a replay would do.
+
+import { h } from "../lib/dom.js";
+import { count, duration } from "../lib/format.js";
+import { letterLink } from "../lib/links.js";
+import { diffBlock, violationList } from "../ui/code.js";
+import { badge, card, cluster, empty, notice, padded, stats } from "../ui/parts.js";
+import { skipTable } from "../ui/skips.js";
+
+/** @param {Api.PatchPreview} preview */
+const previewOf = ({ letterId, before, after, violations, problem }) => padded(
+  cluster(h("a", { href: letterLink(letterId) }, `Letter ${letterId}`), violations.length > 0 && badge("Still invalid", "bad")),
+  problem ? notice("bad", problem) : diffBlock(before, after),
+  violationList(violations));
+
+/** @param {Api.Replay} plan */
+function timeNeeded({ counts, estimatedDuration }) {
+  if (counts.pending === "0") return "–";
+  if (!estimatedDuration) return "No limit";
+  return parseFloat(estimatedDuration) < 1 ? "< 1 s" : duration(estimatedDuration);
+}
+
+/**
+ * @param {Api.Replay} plan
+ * @param {(cause: string) => import("../lib/dom.js").Content} override Draws the control that forces a cause.
+ */
+export function planSummary(plan, override) {
+  const { counts, skips, warnings, previews } = plan;
+  if (counts.selected === "0") {
+    return card("Plan", null, empty("Nothing to replay", "No dead, retrying or in-doubt letter matches. A discarded letter must be restored first."));
+  }
+  return [
+    stats([
+      { name: "Selected", value: count(counts.selected) },
+      { name: "Will be sent", value: count(counts.pending), tone: "good" },
+      { name: "Skipped", value: count(counts.skipped), tone: "warn" },
+      { name: "Time needed", value: timeNeeded(plan) },
+    ]),
+    warnings.map((warning) => notice("warn", warning)),
+    card("Checks", null, skips.length
+      ? skipTable(skips, override)
+      : padded(h("p", { class: "muted" }, "No letter is held back. The checks run again as each one is sent."))),
+    previews.length > 0 && card("What the patch changes", null, previews.map(previewOf)),
+  ];
+}
