@@ -1,0 +1,138 @@
+package kafka
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+const (
+	info    = dlqv1.Severity_SEVERITY_INFO
+	unknown = dlqv1.Severity_SEVERITY_UNKNOWN
+	warning = dlqv1.Severity_SEVERITY_WARNING
+	danger  = dlqv1.Severity_SEVERITY_DANGER
+
+	defaultRetention = 7 * 24 * time.Hour
+)
+
+// checker gathers the findings of one route.
+type checker struct {
+	broker   *broker
+	route    drivers.Route
+	findings []*dlqv1.Finding
+}
+
+// inspected is a topic that exists. Its limits are nil if they could not be read.
+type inspected struct {
+	topic
+	limits *limits
+}
+
+func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Finding {
+	c := &checker{broker: b, route: route}
+	src, err := parseRoute(route)
+	if err != nil {
+		c.add(danger, "invalid-route", err.Error(), "Correct the route in the configuration.")
+		return c.findings
+	}
+	from := c.inspect(ctx, src.topic, "source-not-found")
+	if route.DeadLetters == "" {
+		c.add(info, "no-dead-letter-topic", "The route drains no topic, so only failures that its consumer reports are kept.",
+			"If a framework or share group writes dead letters, name their topic in dead_letters.")
+	} else if dead := c.inspect(ctx, route.DeadLetters, "dlq-not-found"); dead != nil {
+		c.checkDeadLetters(dead, from)
+	}
+	to := from
+	if cmp.Or(route.ReplayTo, src.topic) != src.topic {
+		to = c.inspect(ctx, route.ReplayTo, "destination-not-found")
+	}
+	if to != nil {
+		c.checkReplays(ctx, to, src)
+	}
+	return c.findings
+}
+
+func (c *checker) add(severity dlqv1.Severity, code, message, fix string) {
+	c.findings = append(c.findings, &dlqv1.Finding{Severity: severity, Code: code, Message: message, Fix: fix, Route: c.route.Name})
+}
+
+// inspect returns nil, and adds a finding, if the topic is missing or out of reach.
+func (c *checker) inspect(ctx context.Context, name, missingCode string) *inspected {
+	t, err := c.broker.describe(ctx, name)
+	if errors.Is(err, drivers.ErrNotFound) {
+		c.add(danger, missingCode, fmt.Sprintf("Topic %s does not exist.", name), "Create it, or correct its name in the route.")
+		return nil
+	}
+	if err != nil {
+		c.add(unknown, "topic-unreadable", fmt.Sprintf("Could not describe %v", err), "Check url, tls and sasl, and allow Describe on the topic.")
+		return nil
+	}
+	l, err := c.broker.limits(ctx, name)
+	if err != nil {
+		c.add(unknown, "settings-unreadable", fmt.Sprintf("Could not read the retention, compaction and size limit of topic %s: %v", name, err),
+			"Allow DescribeConfigs on the topic.")
+		return &inspected{topic: t}
+	}
+	return &inspected{t, &l}
+}
+
+func (c *checker) checkDeadLetters(dead, from *inspected) {
+	if dead.replicas < 2 {
+		c.add(warning, "dlq-single-replica", fmt.Sprintf("Topic %s has one replica, so one failed disk loses the dead letters not yet captured.", dead.name),
+			"Raise its replication factor to 3.")
+	}
+	l := dead.limits
+	if l == nil {
+		return
+	}
+	if l.compacts {
+		c.add(danger, "dlq-compacted", fmt.Sprintf("Topic %s is compacted: it keeps only the latest dead letter of each key, and refuses those without one.", dead.name),
+			"Set its cleanup.policy to delete.")
+	}
+	if l.retentionMillis == defaultRetention.Milliseconds() {
+		c.add(warning, "dlq-default-retention", fmt.Sprintf("Topic %s has Kafka's default retention and deletes dead letters after 7 days, captured or not.", dead.name),
+			"Set its retention.ms to -1, or to longer than capture could ever be stopped.")
+	}
+	if l.retentionBytes >= 0 {
+		c.add(warning, "dlq-size-limit", fmt.Sprintf("Topic %s deletes its oldest dead letters once a partition holds %d bytes, captured or not.", dead.name, l.retentionBytes),
+			"Set its retention.bytes to -1.")
+	}
+	if from == nil || from.limits == nil {
+		return
+	}
+	if kept := from.limits.retentionMillis; l.retentionMillis >= 0 && (kept < 0 || l.retentionMillis <= kept) {
+		c.add(danger, "dlq-expires-first", fmt.Sprintf("Topic %s keeps records no longer than its source %s. Kafka Connect and Kafka Streams "+
+			"give a dead letter the source's timestamp, so an old record can expire as soon as it fails.", dead.name, from.name),
+			"Set the dead-letter topic's retention.ms to -1, or well above the source's.")
+	}
+	if l.batchBytes < from.limits.batchBytes {
+		c.add(warning, "dlq-smaller-messages", fmt.Sprintf("Topic %s takes %d bytes at once and its source %d, so a large record cannot be dead-lettered.",
+			dead.name, l.batchBytes, from.limits.batchBytes), "Raise its max.message.bytes above the source's, with room for a stack trace.")
+	}
+}
+
+func (c *checker) checkReplays(ctx context.Context, to *inspected, src source) {
+	if to.limits != nil && to.limits.compacts {
+		c.add(warning, "replay-to-compacted", fmt.Sprintf("Topic %s is compacted, so a replayed record replaces any newer one of its key.", to.name),
+			"Set replay_to to a topic that is not compacted, or use ordering.mode: supersede.")
+	}
+	readers, err := c.broker.readers(ctx)
+	if err != nil {
+		c.add(unknown, "groups-unreadable", fmt.Sprintf("Could not tell who else reads topic %s, so replays are taken to fan out: %v", to.name, err),
+			"Allow Describe on the cluster and on all groups.")
+	} else if !slices.Contains(readers[src.topic], src.group) {
+		c.add(warning, "group-not-seen", fmt.Sprintf("Group %q has no member and no committed offset on topic %s.", src.group, src.topic),
+			"Check the group's name in source. A consumer that has never run is not seen.")
+	}
+	if groups := readers[to.name]; len(groups) > 1 {
+		c.add(warning, "replay-fans-out", fmt.Sprintf("Every group that reads topic %s gets a replay: %s.", to.name, strings.Join(groups, ", ")),
+			"Set replay_to to a topic that only this route's consumer reads, or accept it with fan_out: allow.")
+	}
+}

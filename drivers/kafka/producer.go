@@ -1,0 +1,121 @@
+package kafka
+
+import (
+	"context"
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+)
+
+const (
+	maxIdleProducers = 8
+	// largestBatch leaves it to the broker to say what is too large, since its
+	// limit applies after compression.
+	largestBatch = 64 << 20
+	// startTimeout is how long a record may wait while it has certainly not arrived.
+	startTimeout = 5 * time.Second
+	// answerTimeout is how long it may wait in all.
+	answerTimeout = 20 * time.Second
+)
+
+// producer is an idempotent client that serves one Publish at a time. That way it
+// can be closed when a call gives up, and nothing of that call is written later.
+type producer struct {
+	client *kgo.Client
+	// layouts is what the client has learned about topics, and will not relearn.
+	layouts map[string]layout
+	// lostAnswer says that a request of the current produce broke off. The client
+	// forgets that once a later request is answered.
+	lostAnswer atomic.Bool
+}
+
+// OnBrokerE2E is the client's hook for a finished request.
+func (p *producer) OnBrokerE2E(_ kgo.BrokerMetadata, key int16, request kgo.BrokerE2E) {
+	if key == kmsg.Produce.Int16() && request.Err() != nil {
+		p.lostAnswer.Store(true)
+	}
+}
+
+type layout struct {
+	id         [16]byte
+	partitions int
+}
+
+func (b *broker) takeProducer(t topic) (*producer, error) {
+	now := layout{t.id, len(t.leaders)}
+	if p := b.popProducer(); p != nil {
+		if known, ok := p.layouts[t.name]; !ok || known == now {
+			p.layouts[t.name] = now
+			return p, nil
+		}
+		p.client.Close()
+	}
+	p := &producer{layouts: map[string]layout{t.name: now}}
+	var err error
+	p.client, err = b.newClient(
+		kgo.WithHooks(p),
+		kgo.RecordPartitioner(kgo.ManualPartitioner()),
+		kgo.ManualFlushing(),
+		kgo.MaxBufferedRecords(math.MaxInt32),
+		kgo.ProducerBatchMaxBytes(largestBatch),
+		kgo.RecordDeliveryTimeout(startTimeout),
+	)
+	return p, err
+}
+
+func (b *broker) popProducer() *producer {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.idle) == 0 {
+		return nil
+	}
+	p := b.idle[len(b.idle)-1]
+	b.idle = b.idle[:len(b.idle)-1]
+	return p
+}
+
+func (b *broker) returnProducer(p *producer, reusable bool) {
+	b.mu.Lock()
+	keep := reusable && !b.closed && len(b.idle) < maxIdleProducers
+	if keep {
+		b.idle = append(b.idle, p)
+	}
+	b.mu.Unlock()
+	if !keep {
+		p.client.Close()
+	}
+}
+
+// produce sends records together and returns the answer to each. One that has
+// none in time gets the context's error, and the producer must then be closed.
+func (p *producer) produce(ctx context.Context, records []*kgo.Record) []error {
+	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
+	defer cancel()
+	p.lostAnswer.Store(false)
+	type answer struct {
+		index int
+		err   error
+	}
+	answers := make(chan answer, len(records))
+	for i, record := range records {
+		// The client writes to a record, and a refused one can be sent again.
+		p.client.Produce(context.Background(), new(*record), func(_ *kgo.Record, err error) { answers <- answer{i, err} })
+	}
+	unanswered := p.client.Flush(ctx)
+	errs := make([]error, len(records))
+	for i := range errs {
+		errs[i] = unanswered
+	}
+	answered := len(records)
+	if unanswered != nil {
+		answered = len(answers)
+	}
+	for range answered {
+		a := <-answers
+		errs[a.index] = a.err
+	}
+	return errs
+}
