@@ -1,0 +1,36 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+func newAlertsCommand() *cobra.Command {
+	var exitCode bool
+	cmd := clientCommand(&cobra.Command{
+		Use:     "alerts [ROUTE]",
+		Short:   "List the alerts that are firing",
+		Example: "  dlq alerts\n  dlq alerts orders --exit-code",
+		Args:    arguments("[ROUTE]"),
+	}, func(ctx context.Context, c *apiClient, args []string) error {
+		listed, err := c.platform.ListAlerts(ctx, &dlqv1.ListAlertsRequest{Route: firstOr(args, "")})
+		if err != nil {
+			return err
+		}
+		table := display.Table{{"ROUTE", "OWNER", "KIND", "FOR", "SUMMARY"}}
+		for _, alert := range listed.GetAlerts() {
+			table.Add(alert.GetRoute(), alert.GetOwner(), display.Word(alert.GetKind()), display.Age(alert.GetFireTime()), alert.GetSummary())
+		}
+		c.showList(listed, table, "No alerts are firing.")
+		if firing := len(listed.GetAlerts()); exitCode && firing > 0 {
+			return exitf(exitAttention, "%s firing", display.Count(firing, "alert"))
+		}
+		return nil
+	})
+	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 3 if any alert is firing")
+	return cmd
+}

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+func newExportCommand() *cobra.Command {
+	request := &dlqv1.ExportLettersRequest{Filter: &dlqv1.Filter{}, PageSize: largestPage}
+	var path string
+	cmd := clientCommand(&cobra.Command{
+		Use:   "export [ROUTE]",
+		Short: "Write whole, unredacted letters as JSON Lines",
+		Example: `  dlq export --file letters.jsonl
+  dlq export orders --state dead | gzip > orders.jsonl.gz`,
+		Args: arguments("[ROUTE]"),
+	}, func(ctx context.Context, c *apiClient, args []string) (err error) {
+		request.Route = firstOr(args, everyRoute)
+		var count int
+		write := func(w io.Writer) (err error) {
+			count, err = exportLetters(ctx, c, request, w)
+			return err
+		}
+		if path == "" || path == "-" {
+			err = write(os.Stdout)
+		} else {
+			err = writeNewFile(path, write)
+		}
+		if err == nil {
+			stderr.Line("Exported %s.", display.Count(count, "letter"))
+		}
+		return err
+	})
+	addFilterFlags(cmd, request.Filter)
+	cmd.Flags().StringVarP(&path, "file", "f", "", "write to this new `file`, which appears only when it is complete")
+	return cmd
+}
+
+func exportLetters(ctx context.Context, c *apiClient, request *dlqv1.ExportLettersRequest, w io.Writer) (count int, err error) {
+	for {
+		exported, err := c.letters.ExportLetters(ctx, request)
+		if err != nil {
+			return count, err
+		}
+		var lines []byte
+		for _, letter := range exported.GetLetters() {
+			line, err := display.JSON(letter, protojson.MarshalOptions{})
+			if err != nil {
+				return count, err
+			}
+			lines = append(append(lines, line...), '\n')
+		}
+		if _, err := w.Write(lines); err != nil {
+			return count, err
+		}
+		count += len(exported.GetLetters())
+		if request.PageToken = exported.GetNextPageToken(); request.PageToken == "" {
+			return count, nil
+		}
+	}
+}
+
+// writeNewFile makes a private file that is either complete or absent. It spares
+// an existing one, which may be the only copy of letters purged since.
+func writeNewFile(path string, write func(io.Writer) error) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s already exists; remove it or choose another name", path)
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(partial.Name())
+	if err := cmp.Or(write(partial), partial.Sync(), partial.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial.Name(), path)
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// addFilterFlags adds the flags that select letters. An empty value is refused,
+// since an unset shell variable must not widen a selection.
+func addFilterFlags(cmd *cobra.Command, filter *dlqv1.Filter) {
+	text := func(into **string, name, kind, usage string) {
+		flagvalue.Func(cmd, name, "", kind, usage, func(value string) error {
+			switch {
+			case value == "":
+				return errors.New("it is empty")
+			case *into != nil:
+				return errors.New("give it only once")
+			}
+			*into = &value
+			return nil
+		})
+	}
+	flagvalue.Func(cmd, "id", "", "ids", "these letters", func(ids string) error {
+		for id := range strings.SplitSeq(ids, ",") {
+			filter.Ids = append(filter.Ids, strings.TrimSpace(id))
+		}
+		return nil
+	})
+	flagvalue.Enums(cmd, &filter.State, "state", "letters in these states, such as dead,in_doubt")
+	flagvalue.Enums(cmd, &filter.Reason, "reason", "letters that failed for these reasons, such as timeout")
+	text(&filter.GroupId, "group", "id", "letters of this group")
+	text(&filter.ErrorType, "error-type", "type", "letters whose error has exactly this type")
+	text(&filter.Contains, "contains", "text", "letters with this text in the payload, id, key, headers or error")
+	text(&filter.Where, "where", "CEL", "letters for which this is true, such as 'payload.amount > 100'")
+	flagvalue.Time(cmd, &filter.Since, "since", "letters created at or after this: 2h, 7d, yesterday, 2026-03-01")
+	flagvalue.Time(cmd, &filter.Until, "until", "letters created before this")
+	cmd.Flags().BoolVar(&filter.All, "all", false, "every letter; a change needs this if it has no other filter")
+}
+
+// selection is the letters that a command will change, and the consent to do so.
+type selection struct {
+	filter      dlqv1.Filter
+	yes, dryRun bool
+}
+
+func (s *selection) addFlags(cmd *cobra.Command) {
+	addFilterFlags(cmd, &s.filter)
+	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "do not ask")
+	cmd.Flags().BoolVar(&s.dryRun, "dry-run", false, "show what would happen and change nothing")
+}
+
+// addIDs completes the filter with a command's arguments.
+func (s *selection) addIDs(ids []string) error {
+	s.filter.Ids = append(s.filter.Ids, ids...)
+	if proto.Equal(&s.filter, &dlqv1.Filter{}) {
+		return exitf(exitUsage, "say which letters: give their ids, a filter such as --reason or --group, or --all")
+	}
+	return nil
+}
+
+var answers = bufio.NewScanner(os.Stdin)
+
+func (s *selection) confirm(question string) error {
+	if s.yes {
+		return nil
+	}
+	stderr.Prompt(question + " [y/N]")
+	if !answers.Scan() {
+		stderr.Line("")
+		return exitf(exitUsage, "nobody answered, so nothing was changed; add --yes to go ahead without a question")
+	}
+	if answer := strings.ToLower(strings.TrimSpace(answers.Text())); answer != "y" && answer != "yes" {
+		return exitf(exitFailed, "nothing was changed")
+	}
+	return nil
+}
+
+// apply counts the letters, and calls change with that count for the gateway to
+// hold it to. If letters came or went in between, it starts again, and leaves out
+// later arrivals so that a busy route cannot outrun a person.
+func (s *selection) apply(count func() (int64, error), change func(expected int64) error) error {
+	const tries = 3
+	expected, err := count()
+	if err != nil {
+		return err
+	}
+	for try := 1; ; try++ {
+		refusal := change(expected)
+		if code := status.Code(refusal); try == tries || (code != codes.FailedPrecondition && code != codes.Aborted) {
+			return refusal
+		}
+		if s.filter.Until == nil && len(s.filter.Ids) == 0 {
+			s.filter.Until = timestamppb.Now()
+		}
+		now, err := count()
+		if err != nil || now == expected {
+			return refusal
+		}
+		stderr.Line("The selection went from %d to %d letters in the meantime, so nothing was changed yet.", expected, now)
+		expected = now
+	}
+}

@@ -1,0 +1,191 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/kylelemons/godebug/diff"
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// replayOptions are the flags of `dlq replay`.
+type replayOptions struct {
+	selection
+	request        dlqv1.CreateReplayRequest
+	canary         dlqv1.Canary
+	patchFile      string
+	maxReturnRatio float64
+	detach         bool
+}
+
+func newReplayCommand() *cobra.Command {
+	var o replayOptions
+	cmd := &cobra.Command{
+		Use:   "replay ROUTE [ID...]",
+		Short: "Send letters again: see the plan, confirm, and watch",
+		Long: `Send letters again. This shows what would be sent and what skipped, asks, and
+then follows the replay. Ctrl-C stops watching; the replay goes on.`,
+		Example: `  dlq replay orders --reason timeout --since 2h
+  dlq replay orders --group 9f2c41d07be3a655 --patch '{"currency":"EUR"}'
+  dlq replay orders --all --canary 10 --rate 50
+  dlq replay orders 42 --force in_doubt --yes`,
+		Args: arguments("ROUTE", "[ID...]"),
+	}
+	clientCommand(cmd, func(ctx context.Context, c *apiClient, args []string) error {
+		if err := o.completeRequest(cmd, args); err != nil {
+			return err
+		}
+		return o.run(ctx, c)
+	})
+	o.addFlags(cmd)
+	addNoteFlag(cmd, &o.request.Note)
+	flags := cmd.Flags()
+	flags.Float64Var(&o.request.Rate, "rate", 0, "at most this many sends a second; the route's own rate applies too")
+	flagvalue.Enums(cmd, &o.request.Force, "force", "send despite these checks, such as still_invalid,replay_limit")
+	flags.StringVar(&o.request.Patch, "patch", "", "a `JSON` merge patch for each payload; the originals are kept")
+	flags.StringVar(&o.patchFile, "patch-file", "", "read the patch from this `file`")
+	flags.StringVar(&o.request.Destination, "destination", "", "send to this subject, queue or topic instead")
+	flags.Int32Var(&o.canary.Size, "canary", 0, "send this many first, and double while they stay away")
+	flagvalue.Duration(cmd, &o.canary.Observe, "observe", "how long to watch each step of the canary (default 10s)")
+	flags.Float64Var(&o.maxReturnRatio, "max-return-ratio", 0.25, "pause when more than this share comes back; 1 never pauses")
+	flags.StringVar(&o.request.RequestId, "request-id", "", "makes a repeat of this command follow the first replay")
+	flags.BoolVar(&o.detach, "detach", false, "start the replay and do not watch it")
+	cmd.MarkFlagsMutuallyExclusive("patch", "patch-file")
+	return cmd
+}
+
+func (o *replayOptions) completeRequest(cmd *cobra.Command, args []string) error {
+	for _, name := range []string{"patch", "patch-file", "destination", "request-id"} {
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return exitf(exitUsage, "--%s is empty", name)
+		}
+	}
+	o.request.Route, o.request.Filter = args[0], &o.filter
+	if o.canary.Size != 0 || o.canary.Observe != nil {
+		o.request.Canary = &o.canary
+	}
+	if cmd.Flag("max-return-ratio").Changed {
+		o.request.MaxReturnRatio = &o.maxReturnRatio
+	}
+	if o.patchFile != "" {
+		file, err := openInput(o.patchFile)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		patch, err := io.ReadAll(asText(io.LimitReader(file, largestInput)))
+		if err != nil {
+			return err
+		}
+		if o.request.Patch = string(patch); o.request.Patch == "" {
+			return exitf(exitUsage, "%s is empty", o.patchFile)
+		}
+	}
+	return o.addIDs(args[1:])
+}
+
+// errPlanOnly ends a command that has a plan and will start no replay.
+var errPlanOnly = errors.New("plan only")
+
+func (o *replayOptions) run(ctx context.Context, c *apiClient) error {
+	// A repeat under the caller's own id must be the same request, whatever has
+	// become of the letters since, so it carries no count.
+	repeatable := o.request.RequestId != ""
+	if !repeatable {
+		o.request.RequestId = uuid.NewString()
+	}
+	var plan, started *dlqv1.CreateReplayResponse
+	err := o.apply(func() (_ int64, err error) {
+		request := proto.CloneOf(&o.request)
+		request.ValidateOnly, request.RequestId = true, ""
+		plan, err = c.replays.CreateReplay(ctx, request)
+		return plan.GetReplay().GetCounts().GetSelected(), err
+	}, func(selected int64) (err error) {
+		if o.dryRun {
+			c.show(plan, func() { printPlan(stdout, plan.GetReplay()) })
+			return errPlanOnly
+		}
+		printPlan(stderr, plan.GetReplay())
+		pending := plan.GetReplay().GetCounts().GetPending()
+		if !repeatable {
+			o.request.ExpectedCount = &selected
+			if pending == 0 {
+				return nothingToSend(c, plan)
+			}
+		}
+		if err := o.confirm(fmt.Sprintf("Send %s?", display.Count(pending, "letter"))); err != nil {
+			return err
+		}
+		return persist(ctx, func() (err error) {
+			started, err = c.replays.CreateReplay(ctx, &o.request)
+			if unavailable(err) {
+				return fmt.Errorf("the replay may have started, so look at `%s` first: %w", c.hint("replays"), err)
+			}
+			return err
+		})
+	})
+	switch {
+	case errors.Is(err, errPlanOnly):
+		return nil
+	case err != nil:
+		return err
+	case !o.detach:
+		return watchReplay(ctx, c, started.GetReplay())
+	}
+	id := started.GetReplay().GetId()
+	c.show(started, func() { stdout.Line("Started replay %s. Follow it with `%s`.", id, c.hint("replays watch", id)) })
+	return nil
+}
+
+func nothingToSend(c *apiClient, plan *dlqv1.CreateReplayResponse) error {
+	c.show(plan, func() { stdout.Line("Nothing to send.") })
+	if plan.GetReplay().GetCounts().GetSelected() > 0 {
+		return exitf(exitAttention, "every letter would be skipped")
+	}
+	return errPlanOnly
+}
+
+func printPlan(out *display.Printer, plan *dlqv1.Replay) {
+	counts := plan.GetCounts()
+	out.Line("Plan for %s: %s selected, %d to send, %d to skip.",
+		plan.GetRoute(), display.Count(counts.GetSelected(), "letter"), counts.GetPending(), counts.GetSkipped())
+	out.Block("  ", replaySettings(plan).String())
+	out.Section("Skipped", skipTable(plan).String())
+	for _, preview := range plan.GetPreviews() {
+		changes := preview.GetProblem()
+		if changes == "" {
+			changes = changedLines(display.Indent(preview.GetBefore()), display.Indent(preview.GetAfter()))
+		}
+		out.Section("Patch of letter "+preview.GetLetterId(), changes)
+		out.Section("Still wrong with letter "+preview.GetLetterId(), violationTable(preview.GetViolations()).String())
+	}
+	out.Section("Warnings", warningLines(plan))
+}
+
+// changedLines is a diff without the lines that stay.
+func changedLines(before, after string) string {
+	// A field that gains a neighbour gains a comma, and has not changed.
+	lines := func(text string) []string { return strings.Split(strings.ReplaceAll(text, ",\n", "\n"), "\n") }
+	var changes []string
+	for _, chunk := range diff.DiffChunks(lines(before), lines(after)) {
+		for _, line := range chunk.Deleted {
+			changes = append(changes, "-"+line)
+		}
+		for _, line := range chunk.Added {
+			changes = append(changes, "+"+line)
+		}
+	}
+	if len(changes) == 0 {
+		return "(no visible change)"
+	}
+	return strings.Join(changes, "\n")
+}

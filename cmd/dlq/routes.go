@@ -1,0 +1,171 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+func newRoutesCommand() *cobra.Command {
+	cmd := clientCommand(&cobra.Command{
+		Use:     "routes",
+		Short:   "List routes, worst first",
+		Example: "  dlq routes\n  dlq routes show orders\n  dlq routes -o json | jq '.routes[].counts.dead'",
+		Args:    cobra.NoArgs,
+	}, listRoutes)
+	cmd.AddCommand(newRouteShowCommand(), newRoutePauseCommand(), newRouteResumeCommand())
+	return cmd
+}
+
+func listRoutes(ctx context.Context, c *apiClient, _ []string) error {
+	listed, err := c.routes.ListRoutes(ctx, &dlqv1.ListRoutesRequest{})
+	if err != nil {
+		return err
+	}
+	troubled := func(route *dlqv1.Route) int {
+		if state := route.GetHealth().GetState(); state == dlqv1.HealthState_HEALTH_STATE_OK || state == dlqv1.HealthState_HEALTH_STATE_CAPTURE_PAUSED {
+			return 0
+		}
+		return 1
+	}
+	waiting := func(route *dlqv1.Route) int64 { return route.GetCounts().GetDead() + route.GetCounts().GetInDoubt() }
+	slices.SortStableFunc(listed.Routes, func(a, b *dlqv1.Route) int {
+		return cmp.Or(cmp.Compare(troubled(b), troubled(a)), cmp.Compare(waiting(b), waiting(a)))
+	})
+	table := display.Table{{"ROUTE", "DRIVER", "OWNER", "DEAD", "IN DOUBT", "RETRYING", "PARKED", "OLDEST", "HEALTH"}}
+	for _, route := range listed.GetRoutes() {
+		counts := route.GetCounts()
+		table.Add(route.GetName(), route.GetDriver(), route.GetOwner(),
+			humanize.Comma(counts.GetDead()), humanize.Comma(counts.GetInDoubt()), humanize.Comma(counts.GetRetrying()), humanize.Comma(counts.GetParked()),
+			display.Age(route.GetOldestDeadTime()), display.Shorten(routeHealth(route), summaryWidth))
+	}
+	c.showList(listed, table, "No routes. `dlq discover` proposes some from a broker.")
+	return nil
+}
+
+func routeHealth(route *dlqv1.Route) string {
+	health := display.Join(": ", display.Word(route.GetHealth().GetState()), route.GetHealth().GetMessage())
+	if route.GetPaused() {
+		return "paused, " + health
+	}
+	return health
+}
+
+func newRouteShowCommand() *cobra.Command {
+	return clientCommand(&cobra.Command{
+		Use:     "show ROUTE",
+		Short:   "Show a route's health, counts and policy",
+		Example: "  dlq routes show orders",
+		Args:    arguments("ROUTE"),
+	}, func(ctx context.Context, c *apiClient, args []string) error {
+		found, err := c.routes.GetRoute(ctx, &dlqv1.GetRouteRequest{Route: args[0]})
+		if err != nil {
+			return err
+		}
+		c.show(found, func() { printRoute(found.GetRoute()) })
+		return nil
+	})
+}
+
+func printRoute(route *dlqv1.Route) {
+	var fields, letters display.Table
+	fields.Field("Route", route.GetName())
+	fields.Field("Health", routeHealth(route))
+	fields.Field("Owner", route.GetOwner())
+	fields.Field("Broker", display.Join(", ", route.GetBroker(), route.GetDriver()))
+	fields.Field("Source", route.GetSource())
+	fields.Field("Dead letters", route.GetDeadLetters())
+	fields.Field("Oldest dead", display.Time(route.GetOldestDeadTime()))
+	fields.Field("Stored", humanize.IBytes(uint64(route.GetStoredBytes())))
+	stdout.Table(fields)
+
+	counts := route.GetCounts().ProtoReflect()
+	for i := range counts.Descriptor().Fields().Len() {
+		field := counts.Descriptor().Fields().Get(i)
+		letters.Add(string(field.Name()), humanize.Comma(counts.Get(field).Int()))
+	}
+	stdout.Section("Letters", letters.String())
+	if policy := route.GetPolicy(); policy != nil {
+		stdout.Section("Policy", policyTable(policy).String())
+	}
+}
+
+func policyTable(policy *dlqv1.RoutePolicy) (table display.Table) {
+	spans := func(none string, list ...*durationpb.Duration) string {
+		var words []string
+		for _, span := range list {
+			if span != nil {
+				words = append(words, display.Duration(span.AsDuration()))
+			}
+		}
+		return cmp.Or(strings.Join(words, ", "), none)
+	}
+	table.Field("schema", fmt.Sprint(policy.GetHasSchema()))
+	table.Field("confirms", fmt.Sprint(policy.GetConfirms()))
+	table.Field("replay_to", policy.GetReplayTo())
+	table.Field("idempotency_key", policy.GetIdempotencyKey())
+	table.Field("ordering", display.Join(" by ", policy.GetOrderingMode(), policy.GetOrderingKey()))
+	table.Field("retry.inline", spans("none", policy.GetInlineRetries()...))
+	table.Field("retry.delayed", spans("none", policy.GetDelayedRetries()...))
+	table.Field("replay.rate", cmp.Or(describeRate(policy.GetReplayRate()), "unlimited"))
+	table.Field("replay.max_per_letter", fmt.Sprint(policy.GetMaxPerLetter()))
+	table.Field("retention.dead", spans("forever", policy.GetDeadRetention()))
+	table.Field("retention.closed", spans("forever", policy.GetClosedRetention()))
+	table.Field("redact", strings.Join(policy.GetRedact(), ", "))
+	return table
+}
+
+func addNoteFlag(cmd *cobra.Command, note *string) {
+	cmd.Flags().StringVarP(note, "note", "m", "", "why, for the audit log")
+}
+
+func newRoutePauseCommand() *cobra.Command {
+	request := &dlqv1.PauseRouteRequest{}
+	cmd := clientCommand(&cobra.Command{
+		Use:     "pause ROUTE",
+		Short:   "Stop a route's retries and replays; it still takes in failures",
+		Example: `  dlq routes pause orders --note "database migration"`,
+		Args:    arguments("ROUTE"),
+	}, func(ctx context.Context, c *apiClient, args []string) error {
+		request.Route = args[0]
+		paused, err := c.routes.PauseRoute(ctx, request)
+		if err != nil {
+			return err
+		}
+		c.show(paused, func() {
+			stdout.Line("Paused %s. It sends nothing until `%s`.", args[0], c.hint("routes resume", args[0]))
+		})
+		return nil
+	})
+	addNoteFlag(cmd, &request.Note)
+	return cmd
+}
+
+func newRouteResumeCommand() *cobra.Command {
+	request := &dlqv1.ResumeRouteRequest{}
+	cmd := clientCommand(&cobra.Command{
+		Use:     "resume ROUTE",
+		Short:   "Let a paused route send again",
+		Example: "  dlq routes resume orders",
+		Args:    arguments("ROUTE"),
+	}, func(ctx context.Context, c *apiClient, args []string) error {
+		request.Route = args[0]
+		resumed, err := c.routes.ResumeRoute(ctx, request)
+		if err != nil {
+			return err
+		}
+		c.show(resumed, func() { stdout.Line("Resumed %s.", args[0]) })
+		return nil
+	})
+	addNoteFlag(cmd, &request.Note)
+	return cmd
+}
