@@ -1,0 +1,175 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/expr"
+)
+
+// maxViolationText bounds a violation's path and its message, in bytes.
+const maxViolationText = 512
+
+var errNoBody = errors.New("the body is not at hand")
+
+// body decodes a message's payload when first asked, and once.
+type body struct {
+	ctx     context.Context
+	schemas *schemas.Set
+	message *dlqv1.Message
+	// missing tells a body that is not at hand from a null one.
+	missing bool
+	opened  *schemas.Payload
+}
+
+func (in *Inspector) bodyOf(ctx context.Context, m *dlqv1.Message) body {
+	return body{ctx: ctx, schemas: in.schemas, message: m}
+}
+
+func (b *body) present() bool { return !b.missing && b.message.GetBody() != nil }
+
+// open is for a body that is present.
+func (b *body) open() *schemas.Payload {
+	if b.opened == nil {
+		b.opened = b.schemas.Open(b.ctx, b.message)
+	}
+	return b.opened
+}
+
+// Value implements expr.Payload.
+func (b *body) Value() (any, error) {
+	switch {
+	case b.missing:
+		return nil, errNoBody
+	case !b.present():
+		return nil, nil
+	}
+	return b.open().Value()
+}
+
+// Examination is what a route makes of one message. It is for one goroutine, and
+// the message must not change while it is in use.
+type Examination struct {
+	// Invalid is unspecified when the payload is valid, null or unchecked.
+	Invalid dlqv1.Reason
+	// Violations are bounded in number and size, and already redacted.
+	Violations []*dlqv1.Violation
+	// Unavailable says why the payload could not be checked.
+	Unavailable error
+
+	inspector *Inspector
+	body      body
+	input     expr.Input
+	scrubber  *scrubber
+}
+
+// Report is what a consumer or a broker said of a failure.
+type Report struct {
+	Error           *dlqv1.Error
+	Claimed, Native dlqv1.Reason
+	Attempts        int
+}
+
+// Decision is a classified failure, fit to store: its texts are cut to size and
+// quote no redacted value.
+type Decision struct {
+	Reason     dlqv1.Reason
+	Why        string
+	Error      *dlqv1.Error
+	Violations []*dlqv1.Violation
+	Group      policy.Group
+}
+
+func (in *Inspector) newExamination(b body) *Examination {
+	e := &Examination{inspector: in, body: b}
+	e.input = expr.Input{Payload: &e.body, Message: b.message}
+	return e
+}
+
+// ExamineBodiless examines a message whose body is missing, rather than null.
+func (in *Inspector) ExamineBodiless(m *dlqv1.Message) *Examination {
+	return in.newExamination(body{message: m, missing: true})
+}
+
+// Examine checks a message against the route's schema.
+func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination {
+	e := in.newExamination(in.bodyOf(ctx, m))
+	if !in.validates || !e.body.present() {
+		return e
+	}
+	err := e.body.open().Validate()
+	fault, invalid := errors.AsType[*schemas.Fault](err)
+	if !invalid {
+		e.Unavailable = err
+		return e
+	}
+	e.Invalid = fault.Reason
+	for _, violation := range in.redaction.violations(fault.Violations, e.secrets()) {
+		e.Violations = append(e.Violations, &dlqv1.Violation{
+			Path:    envelope.Text(violation.GetPath(), maxViolationText),
+			Message: envelope.Text(violation.GetMessage(), maxViolationText),
+		})
+	}
+	return e
+}
+
+func (e *Examination) secrets() *scrubber {
+	if e.scrubber == nil && e.inspector.Redacts() {
+		e.scrubber = e.inspector.redaction.apply(&e.body).scrubber
+	}
+	return e.scrubber
+}
+
+// IdempotencyKey returns the value of the route's expression or, where that gives
+// none, the message's id. It can be empty, and can hold any bytes.
+func (e *Examination) IdempotencyKey() string {
+	if key := e.evaluate(e.inspector.idempotencyKey); key != "" {
+		return key
+	}
+	if id := e.body.message.GetId(); id != "" {
+		return id
+	}
+	return string(e.body.message.GetIdData())
+}
+
+// OrderingKey is empty when the route keeps no order or the message has no key.
+func (e *Examination) OrderingKey() string {
+	switch {
+	case !e.inspector.ordered:
+		return ""
+	case e.inspector.orderingKey == nil:
+		return string(envelope.Key(e.body.message))
+	}
+	return e.evaluate(e.inspector.orderingKey)
+}
+
+func (e *Examination) evaluate(key *expr.Program) string {
+	if key == nil {
+		return ""
+	}
+	text, _ := key.Text(&e.input) // a message without the field has no key
+	return text
+}
+
+// Classify decides the reason and the group of a failure. Rules see the error as it
+// was reported.
+func (e *Examination) Classify(report Report) Decision {
+	e.input.Error, e.input.Attempts = report.Error, report.Attempts
+	decision := Decision{Violations: e.Violations}
+	decision.Reason, decision.Why = policy.Classify(e.inspector.rules, policy.Evidence{
+		Invalid: e.Invalid, Claimed: report.Claimed, Native: report.Native, Input: &e.input,
+	})
+	if e.Unavailable != nil {
+		decision.Why += "; the schema could not be checked"
+	}
+	if report.Error != nil {
+		// Scrubbing comes first: the cut could leave half of a secret.
+		decision.Error = policy.TrimError(e.secrets().failure(report.Error))
+	}
+	decision.Group = policy.GroupOf(decision.Reason, decision.Error, decision.Violations)
+	return decision
+}
