@@ -58,16 +58,11 @@ func essence(original *dlqv1.Message) *dlqv1.Message {
 	return m
 }
 
-func diffExactly(want, got any) string {
-	return gocmp.Diff(want, got, protocmp.Transform(), cmpopts.EquateNaNs())
-}
-
-func cloneOutgoing(messages []drivers.Outgoing) []drivers.Outgoing {
-	clones := slices.Clone(messages)
-	for i := range clones {
-		clones[i].Message = proto.CloneOf(clones[i].Message)
+func diffExactly(want, got *dlqv1.Message) string {
+	if proto.Equal(want, got) { // A diff of a large body takes seconds, even an empty one.
+		return ""
 	}
-	return clones
+	return gocmp.Diff(want, got, protocmp.Transform(), cmpopts.EquateNaNs())
 }
 
 // capture reads a dead letter as the gateway does: framework headers fill in

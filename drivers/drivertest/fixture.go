@@ -2,11 +2,13 @@ package drivertest
 
 import (
 	"context"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -142,9 +144,16 @@ func (f *fixture) ack(receiver drivers.Receiver, deliveries ...drivers.Delivery)
 // publish checks what holds for every call of Publish.
 func (f *fixture) publish(ctx context.Context, address string, messages ...drivers.Outgoing) []drivers.Outcome {
 	f.Helper()
-	before := cloneOutgoing(messages)
+	before := slices.Clone(messages)
+	for i := range before {
+		before[i].Message = proto.CloneOf(before[i].Message)
+	}
 	outcomes := f.broker.Publish(ctx, address, messages)
-	require.Empty(f, diffExactly(before, messages), "Publish modified its arguments")
+	for i, was := range before {
+		require.Empty(f, diffExactly(was.Message, messages[i].Message), "Publish modified a message")
+		was.Message = messages[i].Message
+		require.True(f, was == messages[i], "Publish modified its arguments")
+	}
 	require.Len(f, outcomes, len(messages))
 	for _, outcome := range outcomes {
 		require.Equal(f, outcome.Status == drivers.Confirmed, outcome.Err == nil, "%v with error %v", outcome.Status, outcome.Err)

@@ -1,0 +1,144 @@
+package nats
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/dlq-gateway/dlq/drivers"
+)
+
+const apiPrefix = jetstream.DefaultAPIPrefix
+
+// Server error codes that package jetstream has no name for.
+const (
+	codeAccountLimits    jetstream.ErrorCode = 10002
+	codeNoResources      jetstream.ErrorCode = 10023
+	codeSequenceNotFound jetstream.ErrorCode = 10043
+	codeDeleteFailed     jetstream.ErrorCode = 10057
+	codeSubjectsOverlap  jetstream.ErrorCode = 10065
+	codeStoreFailed      jetstream.ErrorCode = 10077
+	codeDuplicatePending jetstream.ErrorCode = 10158
+)
+
+func hasCode(err error, code jetstream.ErrorCode) bool {
+	refusal, ok := errors.AsType[*jetstream.APIError](err)
+	return ok && refusal.ErrorCode == code
+}
+
+// describe names the thing that an error is about, and marks a missing one.
+func describe(thing string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, jetstream.ErrStreamNotFound), errors.Is(err, jetstream.ErrConsumerNotFound):
+		err = drivers.ErrNotFound
+	case errors.Is(err, nats.ErrNoResponders):
+		err = errors.New("JetStream is not enabled or not ready")
+	}
+	return fmt.Errorf("%s: %w", thing, err)
+}
+
+// apiResponse is the part that all of the server's JSON answers share.
+type apiResponse struct {
+	Error *jetstream.APIError `json:"error"`
+}
+
+func (r *apiResponse) failure() error {
+	if r.Error == nil {
+		return nil
+	}
+	return r.Error
+}
+
+// request calls the JetStream API where package jetstream hides what is needed.
+func (s *session) request(ctx context.Context, endpoint string, body []byte, response interface{ failure() error }) error {
+	reply, err := call(ctx, s, apiPrefix+endpoint, func(ctx context.Context) (*nats.Msg, error) {
+		return s.conn.RequestWithContext(ctx, apiPrefix+endpoint, body)
+	})
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(reply.Data, response); err != nil {
+		return err
+	}
+	return response.failure()
+}
+
+func (s *session) stream(ctx context.Context, name string) (jetstream.Stream, error) {
+	stream, err := call(ctx, s, apiPrefix+"STREAM.INFO."+name, func(ctx context.Context) (jetstream.Stream, error) {
+		return s.js.Stream(ctx, name)
+	})
+	return stream, describe("stream "+name, err)
+}
+
+func (s *session) streamInfo(ctx context.Context, name string) (*jetstream.StreamInfo, error) {
+	stream, err := s.stream(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return stream.CachedInfo(), nil
+}
+
+// streamName finds the stream that listens on a subject.
+func (s *session) streamName(ctx context.Context, subject string) (string, error) {
+	name, err := call(ctx, s, apiPrefix+"STREAM.NAMES", func(ctx context.Context) (string, error) {
+		return s.js.StreamNameBySubject(ctx, subject)
+	})
+	return name, describe("stream for subject "+subject, err)
+}
+
+// consumerInfo describes a consumer, whether it is a pull or a push consumer.
+func (s *session) consumerInfo(ctx context.Context, c consumerName) (*jetstream.ConsumerInfo, error) {
+	var response struct {
+		apiResponse
+		jetstream.ConsumerInfo
+	}
+	if err := s.request(ctx, "CONSUMER.INFO."+c.tokens(), nil, &response); err != nil {
+		return nil, describe("consumer "+c.String(), err)
+	}
+	return &response.ConsumerInfo, nil
+}
+
+// storedMessage has its header block as the server keeps it.
+type storedMessage struct {
+	Subject string `json:"subject"`
+	Header  []byte `json:"hdrs"`
+	Data    []byte `json:"data"`
+}
+
+// getMessage returns nil for a message that is gone. It asks the stream's leader:
+// a direct get adds headers, and can reach a replica that lags.
+func (s *session) getMessage(ctx context.Context, stream string, sequence uint64) (*storedMessage, error) {
+	var response struct {
+		apiResponse
+		Message *storedMessage `json:"message"`
+	}
+	err := s.request(ctx, "STREAM.MSG.GET."+stream, fmt.Appendf(nil, `{"seq":%d}`, sequence), &response)
+	if hasCode(err, jetstream.JSErrCodeMessageNotFound) {
+		return nil, nil
+	}
+	return response.Message, describe("stream "+stream, err)
+}
+
+// deleteMessage succeeds for a message that is already gone.
+func (s *session) deleteMessage(ctx context.Context, stream string, sequence uint64) error {
+	err := s.request(ctx, "STREAM.MSG.DELETE."+stream, fmt.Appendf(nil, `{"seq":%d,"no_erase":true}`, sequence), &apiResponse{})
+	if hasCode(err, codeSequenceNotFound) || hasCode(err, codeDeleteFailed) {
+		// These codes cover other failures too.
+		if left, getErr := s.getMessage(ctx, stream, sequence); left == nil && getErr == nil {
+			return nil
+		}
+	}
+	return describe("stream "+stream, err)
+}
+
+// incarnation spells a stream's creation time so that it sorts as text.
+func incarnation(created time.Time) string {
+	return created.UTC().Format("20060102T150405.000000000Z")
+}

@@ -1,0 +1,156 @@
+package nats
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+)
+
+const (
+	keyHeader         = "dlq-key"
+	contentTypeHeader = "Content-Type"
+	counterHeader     = "Nats-Incr"
+	// rawHeader keeps a header block that cannot be parsed.
+	rawHeader = "Nats-Unparsed-Headers"
+
+	maxHeaderBlock = 65535
+	headerFraming  = len("NATS/1.0\r\n\r\n")
+	lineFraming    = len(": \r\n")
+)
+
+// controlHeaders make the server act on a publish, or describe an earlier one.
+var controlHeaders = regexp.MustCompile(`(?i)^Nats-(Expected-.*|Batch-.*|Schedule.*|Trace-.*|Last-.*|Stream(-.*)?|` +
+	`Msg-Id|Msg-Size|Rollup|TTL|Marker-Reason|Counter-Sources|Subject|Sequence|Time-Stamp|Num-Pending|` +
+	`UpTo-Sequence|Pin-Id|Request-Info|Required-Api-Level|Unparsed-Headers)$`)
+
+// decode lifts the id, key and content type out of the headers, and sorts the
+// rest by name, since the client does not keep their order.
+func decode(header nats.Header, body []byte) *dlqv1.Message {
+	m := &dlqv1.Message{}
+	if body == nil {
+		body = []byte{} // NATS has no null body.
+	}
+	envelope.SetRawBody(m, body)
+	var room [8]string
+	names := slices.AppendSeq(room[:0], maps.Keys(header))
+	slices.Sort(names)
+	for _, name := range names {
+		values := header[name]
+		if len(values) == 1 && lift(m, name, values[0]) {
+			continue
+		}
+		for _, value := range values {
+			m.Headers = append(m.Headers, envelope.NewHeader(name, []byte(value)))
+		}
+	}
+	envelope.RestoreID(m)
+	return m
+}
+
+func lift(m *dlqv1.Message, name, value string) bool {
+	switch {
+	case name == jetstream.MsgIDHeader:
+		envelope.SetID(m, []byte(value))
+	case name == keyHeader:
+		envelope.SetKey(m, []byte(value))
+	case name == contentTypeHeader && value != "" && utf8.ValidString(value):
+		m.ContentType = value
+	default:
+		return false
+	}
+	return true
+}
+
+func decodeStored(stored *storedMessage) *dlqv1.Message {
+	if len(stored.Header) == 0 {
+		return decode(nil, stored.Data)
+	}
+	header, err := nats.DecodeHeadersMsg(stored.Header)
+	if err != nil {
+		header = nats.Header{rawHeader: {string(stored.Header)}}
+	}
+	return decode(header, stored.Data)
+}
+
+// headerBlock builds the headers of one message after another, reusing its map.
+type headerBlock struct {
+	header nats.Header
+	// size leaves out headerFraming.
+	size int
+	err  error
+}
+
+func (b *headerBlock) add(name, value string) {
+	if strings.ContainsAny(value, "\r\n") {
+		b.err = fmt.Errorf("header %q holds a line break, which NATS cannot carry", name)
+	}
+	b.header[name] = append(b.header[name], value)
+	b.size += len(name) + len(value) + lineFraming
+}
+
+func (b *headerBlock) remove(name string) {
+	for _, value := range b.header[name] {
+		b.size -= len(name) + len(value) + lineFraming
+	}
+	delete(b.header, name)
+}
+
+func (b *headerBlock) set(name, value string) {
+	b.remove(name)
+	b.add(name, value)
+}
+
+// stamp replaces a header, or just removes it if the block would outgrow room.
+func (b *headerBlock) stamp(name, value string, room int) {
+	b.remove(name)
+	if b.size+len(name)+len(value)+lineFraming <= room {
+		b.add(name, value)
+	}
+}
+
+// encode fills the block for a message, within room bytes if its own headers fit.
+func (b *headerBlock) encode(out drivers.Outgoing, room int) error {
+	clear(b.header)
+	b.size, b.err = 0, nil
+	room = min(room, maxHeaderBlock) - headerFraming
+
+	if out.Message.GetIdValue() == nil {
+		out.Message = envelope.Copy(out.Message)
+		envelope.SetID(out.Message, envelope.Value(envelope.Find(out.Message, jetstream.MsgIDHeader)))
+	}
+	m := out.Message
+	for _, header := range m.GetHeaders() {
+		switch name := envelope.Name(header); {
+		case name == counterHeader:
+			return errors.New("a message with " + counterHeader + " would change its counter again")
+		case !controlHeaders.MatchString(name):
+			b.add(name, string(envelope.Value(header)))
+		}
+	}
+	if key := envelope.Key(m); key != nil {
+		b.set(keyHeader, string(key))
+	}
+	if m.GetContentType() != "" {
+		b.set(contentTypeHeader, m.GetContentType())
+	}
+	if out.DedupID != "" {
+		b.stamp(jetstream.MsgIDHeader, out.DedupID, room)
+	} else if id := envelope.ID(m); len(id) > 0 {
+		b.add(jetstream.MsgIDHeader, string(id))
+	}
+	for _, stamp := range out.Stamps(true) {
+		b.stamp(stamp.GetName(), string(envelope.Value(stamp)), room)
+	}
+	return b.err
+}
