@@ -111,9 +111,8 @@ func (b *headerBlock) set(name, value string) {
 	b.add(name, value)
 }
 
-// stamp replaces a header, or just removes it if the block would outgrow room.
+// stamp adds a header unless the block would outgrow room.
 func (b *headerBlock) stamp(name, value string, room int) {
-	b.remove(name)
 	if b.size+len(name)+len(value)+lineFraming <= room {
 		b.add(name, value)
 	}
@@ -144,12 +143,16 @@ func (b *headerBlock) encode(out drivers.Outgoing, room int) error {
 	if m.GetContentType() != "" {
 		b.set(contentTypeHeader, m.GetContentType())
 	}
+	stamps := out.Stamps(true)
+	for _, stamp := range stamps {
+		b.remove(stamp.GetName()) // Clients read a header's first value, which would be stale.
+	}
 	if out.DedupID != "" {
 		b.stamp(jetstream.MsgIDHeader, out.DedupID, room)
 	} else if id := envelope.ID(m); len(id) > 0 {
 		b.add(jetstream.MsgIDHeader, string(id))
 	}
-	for _, stamp := range out.Stamps(true) {
+	for _, stamp := range stamps {
 		b.stamp(stamp.GetName(), string(envelope.Value(stamp)), room)
 	}
 	return b.err

@@ -84,6 +84,9 @@ func (b *Bed) URL() string { return b.server.ClientURL() }
 // JetStream is the bed's own client, which connects directly.
 func (b *Bed) JetStream() jetstream.JetStream { return b.js }
 
+// Clients counts the connections to the server, the bed's own included.
+func (b *Bed) Clients() int { return b.server.NumClients() }
+
 // Proxy is the link that Settings points at.
 func (b *Bed) Proxy() *testbed.Proxy { return b.proxy }
 
