@@ -90,7 +90,7 @@ func maskText(text string) string {
 
 // appendMaskedRun handles a run of words joined by dots, pluses and at signs.
 func appendMaskedRun(masked []byte, run string) []byte {
-	if at := strings.IndexByte(run, '@'); at > 0 && strings.Contains(run[at:], ".") {
+	if at := strings.IndexByte(run, '@'); at > 0 && strings.Contains(strings.TrimRight(run[at:], "."), ".") {
 		return appendMask(masked)
 	}
 	for run != "" {

@@ -16,7 +16,7 @@ import (
 // pathOf returns the path that e names, as a.b and a["b"] do, or nil.
 func pathOf(e ast.Expr) []string {
 	if e.Kind() == ast.IdentKind {
-		return []string{strings.TrimPrefix(e.AsIdent(), ".")}
+		return []string{e.AsIdent()}
 	}
 	if operand, name := stepOf(e); operand != nil {
 		if path := pathOf(operand); path != nil {
@@ -47,6 +47,7 @@ func readsOf(tree *ast.AST) [][]string {
 	visit = func(e ast.NavigableExpr, bound []string) {
 		if path := pathOf(e); path != nil {
 			if !slices.Contains(bound, path[0]) {
+				path[0] = strings.TrimPrefix(path[0], ".") // the dot reaches past a loop variable
 				reads = append(reads, path)
 			}
 			return

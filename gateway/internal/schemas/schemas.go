@@ -117,8 +117,11 @@ func (s *Set) Open(ctx context.Context, m *dlqv1.Message) *Payload {
 	if chosen, known := s.versions[name]; known {
 		return guess.reopen(chosen)
 	}
-	// Read as plain JSON, if it is that, the payload can still be shown and repaired.
-	payload := guess.reopen(&jsonCodec{})
+	// If the expression or plain JSON can read it, it can still be shown and repaired.
+	payload := guess.payload
+	if payload == nil {
+		payload = open(ctx, &jsonCodec{}, body)
+	}
 	payload.err = s.unknownVersion(name)
 	return payload
 }
