@@ -42,16 +42,16 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 		c.add(danger, "invalid-route", err.Error(), "Correct the route in the configuration.")
 		return c.findings
 	}
-	from := c.inspect(ctx, src.topic, "source-not-found")
+	from := c.inspect(ctx, src.topic, "source-missing")
 	if route.DeadLetters == "" {
 		c.add(info, "no-dead-letter-topic", "The route drains no topic, so only failures that its consumer reports are kept.",
 			"If a framework or share group writes dead letters, name their topic in dead_letters.")
-	} else if dead := c.inspect(ctx, route.DeadLetters, "dlq-not-found"); dead != nil {
+	} else if dead := c.inspect(ctx, route.DeadLetters, "dead-letter-queue-missing"); dead != nil {
 		c.checkDeadLetters(dead, from)
 	}
 	to := from
 	if cmp.Or(route.ReplayTo, src.topic) != src.topic {
-		to = c.inspect(ctx, route.ReplayTo, "destination-not-found")
+		to = c.inspect(ctx, route.ReplayTo, "destination-missing")
 	}
 	if to != nil {
 		c.checkReplays(ctx, to, src)
@@ -85,7 +85,7 @@ func (c *checker) inspect(ctx context.Context, name, missingCode string) *inspec
 
 func (c *checker) checkDeadLetters(dead, from *inspected) {
 	if dead.replicas < 2 {
-		c.add(warning, "dlq-single-replica", fmt.Sprintf("Topic %s has one replica, so one failed disk loses the dead letters not yet captured.", dead.name),
+		c.add(warning, "dead-letters-single-replica", fmt.Sprintf("Topic %s has one replica, so one failed disk loses the dead letters not yet captured.", dead.name),
 			"Raise its replication factor to 3.")
 	}
 	l := dead.limits
@@ -93,27 +93,27 @@ func (c *checker) checkDeadLetters(dead, from *inspected) {
 		return
 	}
 	if l.compacts {
-		c.add(danger, "dlq-compacted", fmt.Sprintf("Topic %s is compacted: it keeps only the latest dead letter of each key, and refuses those without one.", dead.name),
+		c.add(danger, "dead-letters-compacted", fmt.Sprintf("Topic %s is compacted: it keeps only the latest dead letter of each key, and refuses those without one.", dead.name),
 			"Set its cleanup.policy to delete.")
 	}
 	if l.retentionMillis == defaultRetention.Milliseconds() {
-		c.add(warning, "dlq-default-retention", fmt.Sprintf("Topic %s has Kafka's default retention and deletes dead letters after 7 days, captured or not.", dead.name),
+		c.add(warning, "dead-letters-default-retention", fmt.Sprintf("Topic %s has Kafka's default retention and deletes dead letters after 7 days, captured or not.", dead.name),
 			"Set its retention.ms to -1, or to longer than capture could ever be stopped.")
 	}
 	if l.retentionBytes >= 0 {
-		c.add(warning, "dlq-size-limit", fmt.Sprintf("Topic %s deletes its oldest dead letters once a partition holds %d bytes, captured or not.", dead.name, l.retentionBytes),
+		c.add(warning, "dead-letters-size-limit", fmt.Sprintf("Topic %s deletes its oldest dead letters once a partition holds %d bytes, captured or not.", dead.name, l.retentionBytes),
 			"Set its retention.bytes to -1.")
 	}
 	if from == nil || from.limits == nil {
 		return
 	}
 	if kept := from.limits.retentionMillis; l.retentionMillis >= 0 && (kept < 0 || l.retentionMillis <= kept) {
-		c.add(danger, "dlq-expires-first", fmt.Sprintf("Topic %s keeps records no longer than its source %s. Kafka Connect and Kafka Streams "+
+		c.add(danger, "dead-letters-expire-first", fmt.Sprintf("Topic %s keeps records no longer than its source %s. Kafka Connect and Kafka Streams "+
 			"give a dead letter the source's timestamp, so an old record can expire as soon as it fails.", dead.name, from.name),
 			"Set the dead-letter topic's retention.ms to -1, or well above the source's.")
 	}
 	if l.batchBytes < from.limits.batchBytes {
-		c.add(warning, "dlq-smaller-messages", fmt.Sprintf("Topic %s takes %d bytes at once and its source %d, so a large record cannot be dead-lettered.",
+		c.add(warning, "dead-letters-smaller-messages", fmt.Sprintf("Topic %s takes %d bytes at once and its source %d, so a large record cannot be dead-lettered.",
 			dead.name, l.batchBytes, from.limits.batchBytes), "Raise its max.message.bytes above the source's, with room for a stack trace.")
 	}
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 )
 
-// Ack has no effect on a delivery whose partition has moved to another member,
-// which gets the record again.
+// Ack has no effect on a delivery whose partition was handed to another member,
+// which gets the record again. That is not an error: the gateway would open a new
+// receiver, and so take partitions from the other in turn.
 func (r *receiver) Ack(ctx context.Context, deliveries []drivers.Delivery) error {
 	byLedger := map[*ledger]map[int64]bool{}
 	for _, delivery := range deliveries {
@@ -32,6 +33,13 @@ func (r *receiver) Ack(ctx context.Context, deliveries []drivers.Delivery) error
 	// A commit that meets a rebalance is made up for when that ends.
 	if err := r.commit(ctx, r.client); err != nil && !errors.Is(err, kerr.RebalanceInProgress) {
 		return fmt.Errorf("commit offsets of topic %s: %w", r.topic.name, err)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for l := range byLedger {
+		if l.lost {
+			return fmt.Errorf("commit offsets of topic %s: the group session was lost", r.topic.name)
+		}
 	}
 	return nil
 }
@@ -104,7 +112,7 @@ func (r *receiver) onOffsets(_ context.Context, _ *kgo.Client, response *kmsg.Of
 	for _, group := range response.Groups {
 		for _, t := range group.Topics {
 			for _, p := range t.Partitions {
-				l := &ledger{}
+				l := &ledger{next: p.Offset}
 				if p.Metadata != nil {
 					l.inherited = parseNote(*p.Metadata)
 				}
@@ -121,16 +129,23 @@ func (r *receiver) onAssigned(ctx context.Context, client *kgo.Client, _ map[str
 
 func (r *receiver) onRevoked(ctx context.Context, client *kgo.Client, partitions map[string][]int32) {
 	_ = r.commit(ctx, client) // On failure the next owner gets the records again.
-	r.onLost(ctx, client, partitions)
+	r.release(ctx, partitions[r.topic.name], false)
 }
 
 func (r *receiver) onLost(ctx context.Context, _ *kgo.Client, partitions map[string][]int32) {
+	r.release(ctx, partitions[r.topic.name], true)
+}
+
+func (r *receiver) release(ctx context.Context, partitions []int32, lost bool) {
 	if r.committing.Acquire(ctx, 1) == nil {
 		defer r.committing.Release(1)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, partition := range partitions[r.topic.name] {
+	for _, partition := range partitions {
+		if l := r.ledgers[partition]; l != nil {
+			l.lost = lost
+		}
 		delete(r.ledgers, partition)
 	}
 }

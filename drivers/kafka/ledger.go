@@ -32,10 +32,16 @@ type ledger struct {
 	backlogEnd int64
 	// dirty says that the broker has not heard of some acknowledgement.
 	dirty bool
+	// lost says that the session broke, so nothing more can be committed.
+	lost bool
 }
 
 // read records that an offset was fetched, and says whether to deliver it.
 func (l *ledger) read(offset int64) bool {
+	if offset < l.next {
+		// The log was cut back, and from here its offsets name other records.
+		l.open, l.inherited = slices.DeleteFunc(l.open, func(open int64) bool { return open >= offset }), nil
+	}
 	l.next = offset + 1
 	for len(l.inherited) > 0 && l.inherited[0].end <= offset {
 		l.inherited = l.inherited[1:]

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -67,9 +68,16 @@ func New(t testing.TB) *Bed {
 	}))
 	require.NoError(t, err)
 	t.Cleanup(b.Cluster.Close)
-	b.producer = b.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchMaxBytes(deadLetterBytes/2), kgo.ProducerLinger(0))
+	b.producer = b.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchMaxBytesFn(batchLimit), kgo.ProducerLinger(0))
 	b.Admin = kadm.NewClient(b.producer)
 	return b
+}
+
+func batchLimit(topic string) int32 {
+	if strings.HasSuffix(topic, deadLetterSuffix) {
+		return deadLetterBytes
+	}
+	return sourceBytes
 }
 
 // Client returns a client that goes around Link and closes with the test.
@@ -121,6 +129,7 @@ func (b *Bed) CreateTopic(t testing.TB, name string, partitions int32, settings 
 	}
 	_, err := b.Admin.CreateTopic(t.Context(), partitions, 1, configs, name)
 	require.NoError(t, err)
+	b.producer.PurgeTopicsFromClient(name) // It may know an earlier topic of this name.
 }
 
 // Produce writes records to the topics and partitions that they name.

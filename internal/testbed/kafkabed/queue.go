@@ -24,6 +24,8 @@ const (
 	// sourceBytes is Kafka's default limit on a batch.
 	sourceBytes     = 1_048_588
 	deadLetterBytes = 2 * sourceBytes
+
+	deadLetterSuffix = "-dlt"
 )
 
 // queue is a topic of one partition, read by one group, and its dead-letter topic.
@@ -40,7 +42,7 @@ type queue struct {
 func (b *Bed) NewQueue(t testing.TB) drivertest.Queue {
 	t.Helper()
 	name := b.Name("orders")
-	q := &queue{bed: b, topic: name, group: name + "-billing", deadLetters: name + "-dlt"}
+	q := &queue{bed: b, topic: name, group: name + "-billing", deadLetters: name + deadLetterSuffix}
 	b.CreateTopic(t, q.topic, 1, map[string]string{"max.message.bytes": strconv.Itoa(sourceBytes)})
 	b.CreateTopic(t, q.deadLetters, 1, map[string]string{"max.message.bytes": strconv.Itoa(deadLetterBytes), "retention.ms": "-1"})
 	b.Commit(t, q.group, q.topic, 0)
