@@ -69,9 +69,11 @@ func (a *Authenticator) Reload(settings config.Auth) error {
 	}
 	next := &directory{enabled: settings.Enabled()}
 	for _, entry := range settings.Tokens {
-		if err := next.addToken(entry); err != nil {
+		granted, err := newGrant(entry.Grant)
+		if err != nil {
 			return fmt.Errorf("auth.tokens: %q: %w", entry.Name, err)
 		}
+		next.tokens = append(next.tokens, token{sha256.Sum256([]byte(entry.Token)), &Caller{entry.Name, []grant{granted}}})
 	}
 	for _, entry := range settings.Certificates {
 		granted, err := newGrant(entry.Grant)
@@ -90,32 +92,6 @@ func (a *Authenticator) Reload(settings config.Auth) error {
 		}
 	}
 	a.current.Store(next)
-	return nil
-}
-
-// addToken merges entries with one name and token, which is how a token gets
-// different roles on different routes.
-func (d *directory) addToken(entry config.Token) error {
-	granted, err := newGrant(entry.Grant)
-	if err != nil {
-		return err
-	}
-	// A secret read from a file often ends in a line break.
-	secret := strings.TrimSpace(entry.Token)
-	if secret == "" {
-		return errors.New("the token is empty")
-	}
-	if strings.ContainsFunc(secret, func(r rune) bool { return r < ' ' || r > '~' }) {
-		return errors.New("the token must be printable ASCII to travel in a header")
-	}
-	switch known := d.tokenCaller(secret); {
-	case known == nil:
-		d.tokens = append(d.tokens, token{sha256.Sum256([]byte(secret)), &Caller{entry.Name, []grant{granted}}})
-	case known.name == entry.Name:
-		known.grants = append(known.grants, granted)
-	default:
-		return fmt.Errorf("has the same token as %q", known.name)
-	}
 	return nil
 }
 

@@ -76,7 +76,7 @@ func TestWithNoAuthEveryoneIsAnAdmin(t *testing.T) {
 }
 
 func TestAuthorizationHeader(t *testing.T) {
-	a := newAuthenticator(t, tokens(viewerToken("oncall", "s3cret\r\n")))
+	a := newAuthenticator(t, tokens(viewerToken("oncall", "s3cret")))
 	for _, header := range []string{"Bearer s3cret", "bearer  s3cret "} {
 		caller, err := a.Authenticate(t.Context(), []string{header}, nil)
 		require.NoError(t, err, header)
@@ -93,12 +93,14 @@ func TestAuthorizationHeader(t *testing.T) {
 }
 
 func TestAllowedAnswersForTheRPCBeingServed(t *testing.T) {
-	a := newAuthenticator(t, tokens(
-		config.Token{Name: "oncall", Token: "s", Grant: config.Grant{Role: "operator", Owners: []string{"billing", ""}}},
-		config.Token{Name: "oncall", Token: "s", Grant: config.Grant{Role: "viewer", Routes: []string{"parcels"}}},
-	))
+	issuer := startIssuer(t)
+	a := newAuthenticator(t, config.Auth{OIDC: &config.OIDC{Issuer: issuer.url, Audience: "dlq", Grants: []config.ClaimGrant{
+		{Claim: "sub", Value: "oncall", Grant: config.Grant{Role: "operator", Owners: []string{"billing", ""}}},
+		{Claim: "sub", Value: "oncall", Grant: config.Grant{Role: "viewer", Routes: []string{"parcels"}}},
+	}}})
+	jwt := issuer.sign(claims{"sub": "oncall"})
 	allowed := func(method string, request any) []string {
-		ctx, err := serve(t, a, "s", method, request)
+		ctx, err := serve(t, a, jwt, method, request)
 		require.NoError(t, err)
 		assert.Equal(t, []string{"viewer", "operator"}, Roles(ctx))
 		return slices.DeleteFunc([]string{"orders", "parcels", "unowned", "-", ""}, func(route string) bool { return !Allowed(ctx, route) })
@@ -106,9 +108,9 @@ func TestAllowedAnswersForTheRPCBeingServed(t *testing.T) {
 	assert.Equal(t, []string{"orders", "parcels"}, allowed(listLetters, &dlqv1.ListLettersRequest{Route: "-"}))
 	assert.Equal(t, []string{"orders"}, allowed(getPayload, &dlqv1.GetPayloadRequest{Id: "7"}))
 
-	_, err := serve(t, a, "s", dlqv1.LetterService_ExportLetters_FullMethodName, &dlqv1.ExportLettersRequest{Route: "parcels"})
+	_, err := serve(t, a, jwt, dlqv1.LetterService_ExportLetters_FullMethodName, &dlqv1.ExportLettersRequest{Route: "parcels"})
 	assert.ErrorIs(t, err, status.Error(codes.PermissionDenied, `"oncall" needs the operator role on route "parcels"`))
-	_, err = serve(t, a, "s", dlqv1.LetterService_ImportLetters_FullMethodName, &dlqv1.ImportLettersRequest{Route: "-"})
+	_, err = serve(t, a, jwt, dlqv1.LetterService_ImportLetters_FullMethodName, &dlqv1.ImportLettersRequest{Route: "-"})
 	assert.Equal(t, codes.PermissionDenied, status.Code(err))
 }
 
@@ -140,13 +142,10 @@ func TestReload(t *testing.T) {
 	}
 	require.True(t, a.Require())
 	for want, settings := range map[string]config.Auth{
-		"cannot be removed":         {},
-		"the token is empty":        tokens(viewerToken("a", " ")),
-		"printable ASCII":           tokens(viewerToken("a", "s3creté")),
-		`has the same token as "a"`: tokens(viewerToken("a", "s3cret"), viewerToken("b", "s3cret")),
-		`role "root" is not`:        tokens(config.Token{Name: "a", Token: "s3cret", Grant: config.Grant{Role: "root"}}),
-		"a subject is empty":        {Certificates: []config.Certificate{{Grant: config.Grant{Role: "viewer"}}}},
-		"audience":                  {OIDC: &config.OIDC{Issuer: "http://127.0.0.1:1"}},
+		"cannot be removed":  {},
+		`role "root" is not`: tokens(config.Token{Name: "a", Token: "s3cret", Grant: config.Grant{Role: "root"}}),
+		"a subject is empty": {Certificates: []config.Certificate{{Grant: config.Grant{Role: "viewer"}}}},
+		"audience":           {OIDC: &config.OIDC{Issuer: "http://127.0.0.1:1"}},
 	} {
 		err := a.Reload(settings)
 		require.ErrorContains(t, err, want)

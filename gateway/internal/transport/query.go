@@ -46,9 +46,8 @@ func checkQuery(rpc *binding, rawQuery string, path map[string]string) *fault {
 }
 
 func queryField(message protoreflect.MessageDescriptor, name string) (protoreflect.FieldDescriptor, *fault) {
-	for rest, deeper := name, true; ; {
-		var step string
-		step, rest, deeper = strings.Cut(rest, ".")
+	for rest := name; ; {
+		step, after, deeper := strings.Cut(rest, ".")
 		field := fieldNamed(message, step)
 		switch {
 		case field == nil || deeper && !isObject(field):
@@ -59,7 +58,7 @@ func queryField(message protoreflect.MessageDescriptor, name string) (protorefle
 			example := name + "." + field.Message().Fields().Get(0).JSONName()
 			return nil, &fault{name, "is given one field at a time, as in " + example + "=VALUE"}
 		}
-		message = field.Message()
+		message, rest = field.Message(), after
 	}
 }
 

@@ -342,8 +342,11 @@ func BenchmarkChecks(b *testing.B) {
 		require.NoError(b, err)
 		b.Run(string(proto.MessageName(request).Name()), func(b *testing.B) {
 			for b.Loop() {
+				if found := (&wireCheck{}).message(request.ProtoReflect().Descriptor(), wire); found != nil {
+					b.Fatal(found.refuse())
+				}
 				caller, err := s.options.Auth.Authenticate(b.Context(), []string{"Bearer app"}, nil)
-				if err == nil && (&wireCheck{}).message(request.ProtoReflect().Descriptor(), wire) == nil {
+				if err == nil {
 					_, err = s.serveCall(b.Context(), caller, method, request, func(context.Context, any) (any, error) { return nil, nil })
 				}
 				if err != nil {
