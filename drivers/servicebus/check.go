@@ -1,0 +1,185 @@
+package servicebus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/sbmessage"
+)
+
+const (
+	info    = dlqv1.Severity_SEVERITY_INFO
+	unknown = dlqv1.Severity_SEVERITY_UNKNOWN
+	warning = dlqv1.Severity_SEVERITY_WARNING
+	danger  = dlqv1.Severity_SEVERITY_DANGER
+)
+
+const (
+	comfortableLock = 30 * time.Second
+	manyDeliveries  = 1000
+	peekedMessages  = 100
+)
+
+// checker gathers the findings of one route.
+type checker struct {
+	*broker
+	route
+	name     string
+	findings []*dlqv1.Finding
+}
+
+func (b *broker) Check(ctx context.Context, given drivers.Route) []*dlqv1.Finding {
+	r, err := parseRoute(given)
+	c := &checker{broker: b, route: r, name: given.Name}
+	if err != nil {
+		c.add(danger, "invalid-route", err.Error(), "Correct the route.")
+		return c.findings
+	}
+	source, err := b.entitySettings(ctx, r.source)
+	if c.read("source-missing", r.source.Path(), err) {
+		c.checkSource(ctx, source)
+		c.checkForwarding(forwardTarget(source.forwardDeadLettersTo))
+	}
+	if errors.Is(err, drivers.ErrNotFound) {
+		return c.findings
+	}
+	if r.collected {
+		collector, err := b.entitySettings(ctx, r.deadLetters)
+		if c.read("dead-letter-queue-missing", r.deadLetters.Path(), err) {
+			c.checkCollector(collector)
+		}
+	}
+	destination, err := b.destinationSettings(ctx, r.replayTo)
+	if c.read("destination-missing", r.replayTo, err) {
+		c.checkDestination(ctx, destination)
+	}
+	c.checkDeadLetters(ctx)
+	return c.findings
+}
+
+// add leaves out a repeat, since one entity can be both source and destination.
+func (c *checker) add(severity dlqv1.Severity, code, message, fix string) {
+	if !slices.ContainsFunc(c.findings, func(f *dlqv1.Finding) bool { return f.GetMessage() == message }) {
+		c.findings = append(c.findings, &dlqv1.Finding{Severity: severity, Code: code, Message: message, Fix: fix, Route: c.name})
+	}
+}
+
+// read says whether settings were read, and reports why not.
+func (c *checker) read(missingCode, path string, err error) bool {
+	if errors.Is(err, drivers.ErrNotFound) {
+		c.add(danger, missingCode, fmt.Sprintf("%s: %v.", path, err), "Create it, or correct the route. Write a queue whose name has slashes as queue:a/b.")
+	} else if err != nil {
+		c.add(unknown, "settings-unreadable", fmt.Sprintf("The settings of %s could not be read: %v.", path, err),
+			"Give the credential the Manage right or the Data Owner role, and let it reach the namespace over HTTPS.")
+	}
+	return err == nil
+}
+
+func (c *checker) checkEntity(path string, s settings) {
+	if s.idleDelete > 0 {
+		c.add(danger, "auto-delete", fmt.Sprintf("%s is deleted, with its dead letters, after %v without use.", path, s.idleDelete),
+			"Turn off AutoDeleteOnIdle.")
+	}
+	if s.status != "" && s.status != admin.EntityStatusActive {
+		c.add(warning, "entity-disabled", fmt.Sprintf("%s has the status %s, so capture or replay will wait.", path, s.status),
+			"Set its status to Active.")
+	}
+}
+
+func (c *checker) checkSource(ctx context.Context, s settings) {
+	path := c.source.Path()
+	c.checkEntity(path, s)
+	if c.source.Subscription != "" {
+		topic, err := c.destinationSettings(ctx, c.source.Name)
+		if c.read("source-missing", c.source.Name, err) {
+			c.checkEntity(c.source.Name, topic)
+		}
+		if topic.ttl > 0 && (s.ttl == 0 || topic.ttl < s.ttl) {
+			s.ttl = topic.ttl
+		}
+	}
+	const keepExpired = "Turn on DeadLetteringOnMessageExpiration."
+	if !s.keepsExpired && s.ttl > 0 {
+		c.add(danger, "expired-messages-dropped", fmt.Sprintf("%s deletes a message that has waited %v.", path, s.ttl), keepExpired)
+	} else if !s.keepsExpired {
+		c.add(info, "expired-messages-dropped", path+" deletes a message whose own time to live runs out.", keepExpired)
+	}
+	if s.dropsFilterErrors {
+		c.add(danger, "filter-errors-dropped", path+" drops a message on which one of its rules fails.",
+			"Turn on DeadLetteringOnFilterEvaluationExceptions.")
+	}
+	if s.lock > 0 && s.lock < comfortableLock {
+		c.add(warning, "short-lock", fmt.Sprintf("%s locks a message for only %v, so a slow handler gets it twice.", path, s.lock),
+			"Set LockDuration to a minute or more.")
+	}
+	if s.maxDeliveries >= manyDeliveries {
+		c.add(warning, "unlimited-deliveries", fmt.Sprintf("%s delivers a failing message %d times before dead-lettering it.", path, s.maxDeliveries),
+			"Set MaxDeliveryCount to about 10.")
+	}
+}
+
+func (c *checker) checkForwarding(target string) {
+	switch {
+	case target != "" && (!c.collected || !strings.EqualFold(target, c.deadLetters.Name)):
+		c.add(danger, "dead-letters-elsewhere", fmt.Sprintf("%s forwards its dead letters to %s, which this route does not drain.", c.source.Path(), target),
+			fmt.Sprintf("Set dead_letters to %s or, if that is a topic, to one of its subscriptions.", spell(sbmessage.Entity{Name: target})))
+	case target == "" && (c.collected || !strings.EqualFold(c.deadLetters.Path(), c.source.Path())):
+		c.add(warning, "dead-letters-not-forwarded", fmt.Sprintf("%s keeps its dead letters in its own sub-queue, and this route drains %s.", c.source.Path(), c.drainPath()),
+			"Set ForwardDeadLetteredMessagesTo, or leave dead_letters out.")
+	}
+}
+
+func (c *checker) checkCollector(s settings) {
+	path := c.deadLetters.Path()
+	c.checkEntity(path, s)
+	if s.ttl > 0 && !s.keepsExpired {
+		c.add(danger, "dead-letters-expire", fmt.Sprintf("%s deletes a dead letter that has waited %v.", path, s.ttl),
+			"Remove its DefaultMessageTimeToLive.")
+	}
+	if s.dedup > 0 {
+		c.add(danger, "dead-letters-deduplicated", path+" drops a dead letter whose message id it has seen lately.",
+			"Collect dead letters in a queue without duplicate detection.")
+	}
+}
+
+func (c *checker) checkDestination(ctx context.Context, s settings) {
+	c.checkEntity(c.replayTo, s)
+	if s.dedup == 0 {
+		c.add(info, "no-duplicate-detection", c.replayTo+" does not detect duplicates, so a replay cut off by a crash waits as IN_DOUBT.",
+			"Create it with RequiresDuplicateDetection.")
+	}
+	if !s.topic {
+		return
+	}
+	subscriptions, err := c.subscriptions(ctx, c.replayTo)
+	switch {
+	case !c.read("destination-missing", c.replayTo, err):
+	case len(subscriptions) == 0:
+		c.add(danger, "replay-unrouted", c.replayTo+" has no subscription, so it accepts a replay and drops it.",
+			"Set replay_to to a queue or topic that the consumer reads.")
+	case len(subscriptions) > 1:
+		c.add(warning, "replay-fans-out", fmt.Sprintf("A replay to %s can reach all %d of its subscriptions.", c.replayTo, len(subscriptions)),
+			"Set replay_to to a queue that only this consumer reads, or have the other consumers screen their messages.")
+	}
+}
+
+// checkDeadLetters peeks, which takes no lock and counts as no delivery.
+func (c *checker) checkDeadLetters(ctx context.Context) {
+	err := c.peek(ctx, c.drainPath(), peekedMessages)
+	switch {
+	case errors.Is(err, errUnreadable):
+		c.add(warning, "undecodable-message", fmt.Sprintf("%s holds a message that stays there and slows the drain: %v.", c.drainPath(), err),
+			"Take it out with another client. It has a decimal or char value, or a DeadLetterReason or DeadLetterErrorDescription that is not a string.")
+	case err != nil:
+		c.add(unknown, "dead-letters-unreadable", fmt.Sprintf("%s could not be read: %v.", c.drainPath(), err),
+			"Give the credential the Listen right or the Data Receiver role, and let it reach the namespace over AMQP.")
+	}
+}

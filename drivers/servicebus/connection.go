@@ -1,0 +1,127 @@
+package servicebus
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
+)
+
+const (
+	// setupTimeout bounds connecting, signing in and attaching links.
+	setupTimeout = 30 * time.Second
+	// closeTimeout is how long the broker has to answer a goodbye.
+	closeTimeout = 2 * time.Second
+)
+
+// connection is an SDK client that lasts as long as one socket. Left alone, the
+// SDK reconnects and retries a settlement for most of a minute whatever its
+// options say, and closes the socket under every link when one link fails. So
+// each receiver and sender has its own, and its calls end when the socket does.
+type connection struct {
+	client *azservicebus.Client
+	life   context.Context
+	end    context.CancelFunc
+	dialed atomic.Bool
+	close  func()
+}
+
+// lostError is final to the SDK, which would otherwise renew tokens in a tight loop.
+type lostError struct{}
+
+func (lostError) Error() string { return "the connection to Service Bus was lost" }
+func (lostError) NonRetriable() {}
+
+// connect does no I/O. The first call through the connection dials.
+func (b *broker) connect() (*connection, error) {
+	c := &connection{}
+	settings := &azservicebus.ClientOptions{
+		ApplicationID: "dlq-gateway",
+		RetryOptions:  azservicebus.RetryOptions{MaxRetries: -1},
+		// Despite its name, this hook supplies any stream for AMQP to run on.
+		NewWebSocketConn: func(ctx context.Context, _ azservicebus.NewWebSocketConnArgs) (net.Conn, error) {
+			if c.dialed.Swap(true) {
+				c.end()
+				return nil, lostError{}
+			}
+			socket, err := b.dial(ctx)
+			if err != nil {
+				return nil, err
+			}
+			context.AfterFunc(c.life, func() { _ = socket.Close() })
+			return watchedSocket{Conn: socket, lost: c.end}, nil
+		},
+	}
+	var err error
+	if b.credential != nil {
+		c.client, err = azservicebus.NewClient(b.host.Host, b.credential, settings)
+	} else {
+		c.client, err = azservicebus.NewClientFromConnectionString(b.connectionString, settings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	c.life, c.end = context.WithCancel(b.life)
+	c.close = sync.OnceFunc(func() {
+		defer c.end()
+		defer time.AfterFunc(closeTimeout, c.end).Stop()
+		_ = c.client.Close(c.life) // The broker frees a lost connection's locks by itself.
+	})
+	context.AfterFunc(c.life, c.close)
+	return c, nil
+}
+
+func (b *broker) dial(ctx context.Context) (net.Conn, error) {
+	if b.emulator {
+		return new(net.Dialer).DialContext(ctx, "tcp", b.endpoint)
+	}
+	config := cmp.Or(b.tls.Clone(), &tls.Config{MinVersion: tls.VersionTLS12})
+	config.ServerName = cmp.Or(config.ServerName, b.host.Hostname())
+	return (&tls.Dialer{Config: config}).DialContext(ctx, "tcp", b.endpoint)
+}
+
+// do runs a call of the SDK, and cuts it short if the connection is lost.
+func (c *connection) do(parent context.Context, call func(context.Context) error) error {
+	if c.life.Err() != nil {
+		return lostError{}
+	}
+	ctx, cancel := context.WithCancel(parent)
+	defer cancel()
+	defer context.AfterFunc(c.life, cancel)()
+	err := contain(func() error { return call(ctx) })
+	if err != nil && c.life.Err() != nil && conditionOf(err) == "" {
+		return lostError{}
+	}
+	return explain(err)
+}
+
+// setUp is do for the first calls of a connection, which is dropped if they take too long.
+func (c *connection) setUp(parent context.Context, call func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(parent, setupTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, c.end)()
+	err := c.do(ctx, call)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// watchedSocket reports the end of a socket, from which go-amqp is always reading.
+type watchedSocket struct {
+	net.Conn
+	lost func()
+}
+
+func (s watchedSocket) Read(p []byte) (int, error) {
+	n, err := s.Conn.Read(p)
+	if err != nil {
+		s.lost()
+	}
+	return n, err
+}

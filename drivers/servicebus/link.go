@@ -1,0 +1,103 @@
+package servicebus
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
+
+	"github.com/dlq-gateway/dlq/drivers"
+)
+
+const (
+	// batchWait is how long a read lingers for the rest of a burst.
+	batchWait = 10 * time.Millisecond
+	// maxMisses is how many reads in a row can bring nothing before the link is given up.
+	maxMisses = 100
+)
+
+// attach opens a receiving link, which the SDK does only on first use, by peeking.
+// With errUnreadable the link is open all the same.
+func (c *connection) attach(ctx context.Context, path string, peek int) (*azservicebus.Receiver, error) {
+	link, err := c.client.NewReceiverForQueue(path, nil)
+	if err != nil {
+		return nil, err
+	}
+	return link, c.setUp(ctx, func(ctx context.Context) error {
+		_, err := link.PeekMessages(ctx, peek, nil)
+		return err
+	})
+}
+
+type messageLink interface {
+	ReceiveMessages(context.Context, int, *azservicebus.ReceiveMessagesOptions) ([]*azservicebus.ReceivedMessage, error)
+}
+
+// reader keeps a message that the SDK cannot decode from stalling the rest. The
+// SDK loses the batch around such a message, by a panic or by dropping the link,
+// and all of it comes back together when its locks run out. So from then on the
+// reader takes one message at a time, until the bad one has stayed away for
+// longer than any lock.
+type reader struct {
+	conn        *connection
+	place       place
+	singleUntil time.Time
+	misses      int
+}
+
+// read returns no messages and no error for a lost batch.
+func (r *reader) read(ctx context.Context, link messageLink, n int) (messages []*azservicebus.ReceivedMessage, err error) {
+	single := time.Now().Before(r.singleUntil)
+	if single {
+		n = 1
+	}
+	err = r.conn.do(ctx, func(ctx context.Context) (err error) {
+		messages, err = link.ReceiveMessages(ctx, n, &azservicebus.ReceiveMessagesOptions{TimeAfterFirstMessage: batchWait})
+		return err
+	})
+	switch {
+	case len(messages) > 0:
+		r.misses = 0
+		return messages, nil
+	case r.conn.life.Err() != nil && err == nil:
+		return nil, lostError{}
+	case errors.Is(err, errUnreadable):
+		// The message is locked, so the next read moves on.
+	case err != nil:
+		r.misses = 0
+		return nil, err
+	default:
+		if r.misses++; r.misses > maxMisses {
+			return nil, errors.New("the link keeps closing before a message can be read")
+		}
+	}
+	if !single {
+		slog.Warn("a Service Bus read was lost, perhaps to a message that the Azure SDK cannot decode; reading singly, see dlq check",
+			"queue", r.place.path(), "cause", err)
+	}
+	r.singleUntil = time.Now().Add(longestLock + time.Minute)
+	return nil, nil
+}
+
+// linkFeed reads an entity without sessions, or a sub-queue, which never has any.
+type linkFeed struct {
+	reader
+	link *azservicebus.Receiver
+}
+
+func (f *linkFeed) fetch(ctx context.Context, n int) ([]drivers.Delivery, error) {
+	messages, err := f.read(ctx, f.link, n)
+	deliveries := make([]drivers.Delivery, len(messages))
+	for i, message := range messages {
+		deliveries[i] = f.place.delivery(message, &handle{
+			complete: func(ctx context.Context) error { return f.link.CompleteMessage(ctx, message, nil) },
+			renew: func(ctx context.Context) error {
+				scratch := *message // The SDK writes the new expiry into it.
+				return f.link.RenewMessageLock(ctx, &scratch, nil)
+			},
+		})
+	}
+	return deliveries, err
+}

@@ -1,0 +1,174 @@
+// An AMQP 1.0 server that behaves enough like Azure Service Bus for tests.
+//
+// Usage: node server.js SECRET. It prints its loopback port, then reads commands
+// from its input, a JSON object a line, and prints a line for each one done.
+'use strict';
+
+const { createInterface } = require('node:readline');
+const rhea = require('rhea');
+const frames = require('rhea/lib/frames');
+const { Queue, Refusal, disconnect, find, put, remove } = require('./entities');
+const { Message } = require('./message');
+const { answer } = require('./requests');
+
+const MAX_MESSAGE_BYTES = 256 * 1024;
+const BATCH_FORMAT = 0x80013700;
+const SESSION_FILTER = 'com.microsoft:session-filter';
+const SESSION_FILTER_CODE = 0x137000000c;
+const OUTCOMES = { accepted: 'completed', rejected: 'suspended', modified: 'abandoned', released: 'released' };
+
+// rhea hands over only the decoded message, so keep its bytes on it.
+const decode = rhea.message.decode;
+rhea.message.decode = (buffer) => Object.assign(decode(buffer), { bytes: buffer });
+
+const container = rhea.create_container({ autoaccept: false, autosettle: false, treat_modified_as_released: false, tcp_no_delay: true });
+container.sasl_server_mechanisms.enable_anonymous();
+
+const isRequestNode = (address) => address === '$cbs' || address.endsWith('/$management');
+
+// Runs an action, and returns the AMQP error with which it was refused, if any.
+function refusalOf(action) {
+  try {
+    action();
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return error.amqp;
+  }
+}
+
+// Writes the frame directly, since rhea can merge two different outcomes into one.
+function settle(delivery, state) {
+  delivery.settled = delivery.remote_settled = true;
+  const { link, id } = delivery;
+  link.session.output(frames.disposition({ role: link.is_receiver(), first: id, settled: true, state: state.described() }));
+}
+
+function attach(link, sourceFields = {}) {
+  Object.assign(link.local.attach, { snd_settle_mode: link.snd_settle_mode, rcv_settle_mode: link.rcv_settle_mode });
+  link.set_source({ address: link.source?.address, ...sourceFields });
+  link.set_target({ address: link.target?.address });
+}
+
+function enabled(path) {
+  const entity = find(path);
+  if (entity.settings.disabled) throw new Refusal('com.microsoft:entity-disabled', `Messaging entity '${path}' is currently disabled.`);
+  return entity;
+}
+
+container.on('receiver_open', ({ receiver }) => {
+  const { address } = receiver.target;
+  const refusal = refusalOf(() => {
+    if (!isRequestNode(address) && !['Queue', 'Topic'].includes(enabled(address).settings.kind)) {
+      throw new Refusal('amqp:not-allowed', 'Only a queue or a topic can be sent to.');
+    }
+    attach(receiver);
+    receiver.local.attach.max_message_size = MAX_MESSAGE_BYTES;
+  });
+  if (refusal) receiver.close(refusal);
+});
+
+container.on('message', ({ connection, receiver, message, delivery, format }) => {
+  const { address } = receiver.target;
+  if (isRequestNode(address)) {
+    settle(delivery, rhea.message.accepted());
+    connection.find_sender((sender) => sender.target?.address === message.reply_to)?.send(answer(address, message));
+    return;
+  }
+  let fault;
+  const error = refusalOf(() => {
+    const entity = enabled(address);
+    [fault, entity.fault] = [entity.fault, undefined];
+    if (fault && !fault.stored) throw new Refusal(fault.condition, 'The test asked for this.');
+    entity.send(format === BATCH_FORMAT ? Message.unbatch(message) : [new Message(message.bytes)]);
+  });
+  if (fault?.stored) receiver.close({ condition: fault.condition, description: 'The test asked for this.' });
+  else settle(delivery, error ? rhea.message.rejected({ error }) : rhea.message.accepted());
+});
+
+// A delivery tag is the lock token in the byte order of a .NET GUID.
+function tagOf(token) {
+  const tag = Buffer.from(token);
+  for (const [start, end] of [[0, 4], [4, 6], [6, 8]]) tag.subarray(start, end).reverse();
+  return tag;
+}
+
+// Holds back the answer to an attach until a session is free or the wait is over.
+function awaitSession(sender) {
+  sender._process = () => {};
+  const resume = () => {
+    clearTimeout(timer);
+    delete sender._process;
+    sender.connection._register();
+  };
+  const timer = setTimeout(() => {
+    sender.queue.leave(sender.reader);
+    sender.close({ condition: 'com.microsoft:timeout', description: 'No session became available.' });
+    resume();
+  }, sender.properties?.['com.microsoft:timeout'] ?? 60000);
+  sender.reader.granted = (session) => {
+    attach(sender, { filter: { [SESSION_FILTER]: rhea.types.wrap_described(session, SESSION_FILTER_CODE) } });
+    resume();
+  };
+}
+
+function openReader(sender) {
+  const queue = enabled(sender.source.address);
+  const wantsSession = SESSION_FILTER in (sender.source.filter ?? {});
+  if (!(queue instanceof Queue)) throw new Refusal('amqp:not-allowed', 'Cannot receive from a topic.');
+  if (wantsSession !== Boolean(queue.settings.requiresSession)) {
+    throw new Refusal('amqp:not-allowed', wantsSession
+      ? 'A sessionful message receiver cannot be created on this entity.'
+      : 'It is not possible for an entity that requires sessions to create a non-sessionful message receiver.');
+  }
+  let handedOver = 0;
+  sender.queue = queue;
+  sender.reader = {
+    connection: sender.connection,
+    credit: () => sender.delivery_count + sender.credit - handedOver,
+    deliver(message, token) {
+      handedOver++;
+      sender.send(message.toBuffer(), tagOf(token), 0).token = token.toString('hex');
+    },
+  };
+  if (wantsSession) awaitSession(sender);
+  else attach(sender);
+  queue.readers.add(sender.reader);
+  queue.wake();
+}
+
+container.on('sender_open', ({ sender }) => {
+  const refusal = refusalOf(() => (isRequestNode(sender.source.address) ? attach(sender) : openReader(sender)));
+  if (refusal) sender.close(refusal);
+});
+
+for (const [event, outcome] of Object.entries(OUTCOMES)) {
+  container.on(event, ({ sender, delivery }) => {
+    const error = refusalOf(() => sender.queue.settle(delivery.token, outcome, delivery.remote_state.error?.info));
+    settle(delivery, error ? rhea.message.rejected({ error }) : rhea.message.accepted());
+  });
+}
+
+const closeReader = (sender) => sender.queue?.leave(sender.reader);
+container.on('sendable', ({ sender }) => sender.queue?.wake());
+container.on('sender_close', ({ sender }) => closeReader(sender));
+container.on('session_close', ({ session }) => session.each_sender(closeReader));
+container.on('connection_close', ({ connection }) => disconnect(connection));
+container.on('disconnected', ({ connection }) => disconnect(connection));
+container.on('error', (error) => console.error(error));
+
+const commands = {
+  put,
+  remove: ({ path }) => remove(path),
+  fault: ({ path, ...fault }) => Object.assign(find(path), { fault }),
+};
+
+const server = container.listen({ host: '127.0.0.1', port: 0, max_frame_size: 65536, session_buffer_size: 1 << 16 });
+server.on('listening', () => {
+  console.log(server.address().port);
+  createInterface({ input: process.stdin }).on('line', (line) => {
+    const { command, ...args } = JSON.parse(line);
+    commands[command](args);
+    console.log('done');
+  });
+});
