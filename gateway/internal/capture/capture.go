@@ -1,0 +1,100 @@
+// Package capture drains dead-letter queues: it receives a batch, has intake
+// commit it, and only then acknowledges it.
+package capture
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/intake"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// Health is how a route's drain is doing.
+type Health struct {
+	State   dlqv1.HealthState
+	Message string
+	// Since is when it last stopped working.
+	Since time.Time
+}
+
+// Drains runs one drain for each dead-letter queue.
+type Drains struct {
+	store  *store.Store
+	intake *intake.Intake
+	log    *slog.Logger
+
+	mu      sync.Mutex
+	running map[queueKey]*drain
+}
+
+type queueKey struct {
+	link  drivers.Broker
+	queue string
+}
+
+// New returns drains that have not started.
+func New(letters *store.Store, in *intake.Intake, log *slog.Logger) *Drains {
+	return &Drains{store: letters, intake: in, log: log, running: map[queueKey]*drain{}}
+}
+
+// Apply makes the running drains those of the given routes. A drain that goes on
+// keeps its connection, and one that ends has finished when Apply returns.
+func (d *Drains) Apply(routes []*routing.Route) {
+	wanted := map[queueKey][]*routing.Route{}
+	for _, route := range routes {
+		if !route.Removed && route.Queue != "" {
+			key := queueKey{route.Link, route.Queue}
+			wanted[key] = append(wanted[key], route)
+		}
+	}
+	var ending []*drain
+	d.mu.Lock()
+	for key, running := range d.running {
+		if len(wanted[key]) == 0 || !running.serves(wanted[key]) {
+			running.stop()
+			ending = append(ending, running)
+			delete(d.running, key)
+		}
+	}
+	d.mu.Unlock()
+	for _, old := range ending {
+		<-old.done
+	}
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for key, routes := range wanted {
+		if running := d.running[key]; running != nil {
+			running.routes.Store(&routes)
+			continue
+		}
+		ctx, stop := context.WithCancel(context.Background())
+		fresh := &drain{
+			store: d.store, intake: d.intake, log: d.log.With("route", routes[0].Name, "queue", key.queue),
+			stop: stop, done: make(chan struct{}),
+			health: Health{State: dlqv1.HealthState_HEALTH_STATE_CONNECTING, Since: time.Now()},
+		}
+		fresh.routes.Store(&routes)
+		d.running[key] = fresh
+		go fresh.run(ctx)
+	}
+}
+
+// Health returns the health of a route's drain. A route without one is healthy.
+func (d *Drains) Health(route *routing.Route) Health {
+	d.mu.Lock()
+	running := d.running[queueKey{route.Link, route.Queue}]
+	d.mu.Unlock()
+	if running == nil {
+		return Health{State: dlqv1.HealthState_HEALTH_STATE_OK}
+	}
+	running.mu.Lock()
+	defer running.mu.Unlock()
+	return running.health
+}

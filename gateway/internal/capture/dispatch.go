@@ -1,0 +1,88 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/gateway/internal/intake"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+)
+
+// share is one route's part of a batch.
+type share struct {
+	route      *routing.Route
+	captured   *intake.Captured
+	deliveries []drivers.Delivery
+}
+
+// dispatch divides a batch among the drain's routes and classifies it.
+func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]*share, error) {
+	routes := *d.routes.Load()
+	sends, err := d.claimedSends(ctx, routes, deliveries)
+	if err != nil {
+		return nil, err
+	}
+	var shares []*share
+	for _, delivery := range deliveries {
+		told := intake.WithDialect(delivery)
+		route, unclaimed := routes[0], false
+		if len(routes) > 1 {
+			if route, err = d.owner(ctx, routes, sends, told); err != nil {
+				return nil, err
+			}
+			if unclaimed = route == nil; unclaimed {
+				// With no catch-all, the first route keeps it rather than let it block the queue.
+				route = routes[max(slices.IndexFunc(routes, func(r *routing.Route) bool { return r.CatchAll }), 0)]
+			}
+		}
+		i := slices.IndexFunc(shares, func(s *share) bool { return s.route == route })
+		if i < 0 {
+			i, shares = len(shares), append(shares, &share{route: route, captured: d.intake.Capture(route)})
+		}
+		shares[i].captured.Add(ctx, told, unclaimed)
+		shares[i].deliveries = append(shares[i].deliveries, delivery)
+	}
+	return shares, nil
+}
+
+func (d *drain) claimedSends(ctx context.Context, routes []*routing.Route, deliveries []drivers.Delivery) (store.Sends, error) {
+	var letters []int64
+	for _, delivery := range deliveries {
+		if marker := d.intake.MarkerOf(delivery.Message); len(routes) > 1 && marker.Letter != 0 {
+			letters = append(letters, marker.Letter)
+		}
+	}
+	return d.store.Sends(ctx, letters)
+}
+
+// owner returns the route whose source a dead letter came from. Failing that, as
+// after a send to replay_to, it is the route that sent it, or nil.
+func (d *drain) owner(ctx context.Context, routes []*routing.Route, sends store.Sends, delivery drivers.Delivery) (*routing.Route, error) {
+	var sender, reader *routing.Route
+	marker := d.intake.MarkerOf(delivery.Message)
+	send := sends.Get(marker.Letter, marker.Send)
+	for _, route := range routes {
+		sent := send != nil && send.Route == route.ID && send.Digest == identity.DigestOf(envelope.Body(delivery.Message))
+		if sent {
+			sender = route
+		}
+		source, err := route.DescribeSource(ctx)
+		if err != nil && !errors.Is(err, drivers.ErrNotFound) {
+			return nil, err
+		}
+		if origin := delivery.Message.GetOrigin(); err == nil && origin != nil {
+			if _, ok := source.Resolve(origin); ok && (reader == nil || sent) {
+				reader = route
+			}
+		}
+	}
+	if reader == nil {
+		return sender, nil
+	}
+	return reader, nil
+}

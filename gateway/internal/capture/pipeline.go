@@ -1,0 +1,148 @@
+package capture
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/pause"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// batch is what one Receive returned.
+type batch struct {
+	deliveries []drivers.Delivery
+	shares     []*share
+	// stored are the deliveries that may be acknowledged, once committed is closed.
+	stored    []drivers.Delivery
+	committed chan struct{}
+}
+
+// pipeline overlaps receiving one batch, committing the one before and
+// acknowledging the one before that. Batches commit in the order received.
+type pipeline struct {
+	*drain
+	receiver drivers.Receiver
+
+	heldMu sync.Mutex
+	held   map[*batch]bool
+}
+
+// run returns the first failure, after finishing the batches in hand if it can.
+func (p *pipeline) run(ctx context.Context) error {
+	receiving, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	finishing, giveUp := pause.Lingering(receiving)
+	defer giveUp()
+	toCommit, toAck := make(chan *batch), make(chan *batch, 1)
+
+	var stages sync.WaitGroup
+	stages.Go(func() {
+		defer close(toCommit)
+		stop(p.receive(receiving, finishing, toCommit))
+	})
+	stages.Go(func() {
+		defer close(toAck)
+		for b := range toCommit {
+			p.commit(finishing, b)
+			toAck <- b
+		}
+	})
+	stages.Go(func() {
+		defer giveUp()
+		for b := range toAck {
+			if len(b.stored) > 0 {
+				if err := p.receiver.Ack(finishing, b.stored); err != nil {
+					stop(err)
+				}
+			}
+			p.hold(b, false)
+		}
+	})
+	stages.Go(func() {
+		if err := p.extendLocks(finishing); err != nil {
+			stop(err)
+		}
+	})
+	stages.Wait()
+	return context.Cause(receiving)
+}
+
+func (p *pipeline) receive(receiving, finishing context.Context, toCommit chan<- *batch) error {
+	for {
+		limit, err := p.room(receiving)
+		if err != nil {
+			return err
+		}
+		deliveries, err := p.receiver.Receive(receiving, limit)
+		if err != nil {
+			return err
+		}
+		b := &batch{deliveries: deliveries, committed: make(chan struct{})}
+		p.hold(b, true)
+		if b.shares, err = p.dispatch(finishing, deliveries); err != nil {
+			return err
+		}
+		toCommit <- b
+		if limit < maxBatch {
+			// A quota can be checked again only once this batch counts.
+			<-b.committed
+		}
+	}
+}
+
+// commit tries until it succeeds. Handing the batch back instead would use up
+// its deliveries, after which some brokers delete it.
+func (p *pipeline) commit(ctx context.Context, b *batch) {
+	defer close(b.committed)
+	for _, share := range b.shares {
+		var backoff pause.Backoff
+		results, err := share.captured.Commit(ctx)
+		for ; err != nil; results, err = share.captured.Commit(ctx) {
+			p.reportFailure(err)
+			if !pause.For(ctx, backoff.Next()) {
+				return
+			}
+		}
+		p.report(dlqv1.HealthState_HEALTH_STATE_OK, "")
+		for i, result := range results {
+			if result.Err != nil {
+				p.log.Error("a dead letter cannot be stored, and stays with the broker", "error", result.Err)
+				continue
+			}
+			b.stored = append(b.stored, share.deliveries[i])
+		}
+	}
+}
+
+func (p *pipeline) hold(b *batch, held bool) {
+	p.heldMu.Lock()
+	defer p.heldMu.Unlock()
+	if delete(p.held, b); held {
+		p.held[b] = true
+	}
+}
+
+// extendLocks renews the locks of batches that it finds waiting twice in a row.
+func (p *pipeline) extendLocks(ctx context.Context) error {
+	period := p.receiver.LockPeriod()
+	var before map[*batch]bool
+	for period > 0 && pause.For(ctx, period/4) {
+		p.heldMu.Lock()
+		held := maps.Clone(p.held)
+		p.heldMu.Unlock()
+		for _, b := range slices.Collect(maps.Keys(held)) {
+			if !before[b] {
+				continue
+			}
+			if err := p.receiver.Extend(ctx, b.deliveries); err != nil && !errors.Is(err, context.Canceled) {
+				return err
+			}
+		}
+		before = held
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+package intake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy"
+)
+
+// maxLabel bounds keys shown as text, addresses and a broker's reasons.
+const maxLabel = 1024
+
+// arrival is a message with all that can be worked out before the route is locked.
+type arrival struct {
+	message *dlqv1.Message
+	body    []byte
+	payload dlqv1.PayloadState
+	digest  identity.Digest
+	// The keys are whole, as the route's expressions gave them.
+	businessKey, orderKey string
+	// marker is zero unless the message names a send of this store.
+	marker identity.Marker
+	// exact is the lookup key of a request id or queue entry, and origin that of
+	// a place in the source. Either can be empty.
+	exact, origin string
+	proof         identity.Proof
+
+	// event is the failure, or the parking, that the arrival stands for.
+	event               *dlqv1.Event
+	group               policy.Group
+	firstTime, lastTime time.Time
+	// objection says why the ladder must not take it.
+	objection string
+	// redelivered says that it may have been stored before, under no identity.
+	redelivered, unclaimed bool
+
+	content        store.Encoded
+	packed, stored bool
+	result         Result
+}
+
+// examine starts an arrival. missing says that the broker no longer has the body.
+func (in *Intake) examine(ctx context.Context, route *routing.Route, m *dlqv1.Message, missing bool) (*arrival, *inspect.Examination) {
+	a := &arrival{message: envelope.Copy(m), body: envelope.Body(m), payload: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT}
+	envelope.SetRawBody(a.message, a.body)
+	envelope.RestoreID(a.message)
+	a.message.ContentType = envelope.Text(m.GetContentType(), len(m.GetContentType())*3)
+	a.message.Origin = completeOrigin(ctx, route, m.GetOrigin())
+
+	var exam *inspect.Examination
+	if missing {
+		a.payload, exam = dlqv1.PayloadState_PAYLOAD_STATE_MISSING, route.Inspector.ExamineBodiless(a.message)
+	} else {
+		a.digest, exam = identity.DigestOf(a.body), route.Inspector.Examine(ctx, a.message)
+		if a.body == nil {
+			a.payload = dlqv1.PayloadState_PAYLOAD_STATE_NULL
+		} else if route.Capture.OmitPayload {
+			a.payload = dlqv1.PayloadState_PAYLOAD_STATE_OMITTED
+		}
+	}
+	a.businessKey, a.orderKey = exam.IdempotencyKey(), exam.OrderingKey()
+	a.origin = identity.OfOrigin(a.message.GetOrigin())
+	if a.origin != "" {
+		a.proof = identity.ProofOf(a.digest, a.message.GetOrigin())
+	}
+	a.marker = in.MarkerOf(m)
+	return a, exam
+}
+
+// MarkerOf returns the send of this store that a message claims to be, or zero.
+func (in *Intake) MarkerOf(m *dlqv1.Message) identity.Marker {
+	if header := envelope.Find(m, envelope.MarkerHeader); header != nil {
+		if marker, ok := identity.ParseMarker(string(envelope.Value(header))); ok && marker.Store == in.store.ID() {
+			return marker
+		}
+	}
+	return identity.Marker{}
+}
+
+// completeOrigin returns a storable origin, with the source's incarnation if it
+// has a position and the broker answers.
+func completeOrigin(ctx context.Context, route *routing.Route, given *dlqv1.Origin) *dlqv1.Origin {
+	if given == nil {
+		return nil
+	}
+	origin := &dlqv1.Origin{
+		Address: envelope.Text(given.GetAddress(), 4*maxLabel), Partition: given.Partition,
+		Position: envelope.Text(given.GetPosition(), maxLabel), Consumer: envelope.Text(given.GetConsumer(), maxLabel),
+		Stream: envelope.Text(given.GetStream(), maxLabel), Incarnation: envelope.Text(given.GetIncarnation(), maxLabel),
+	}
+	if origin.Position != "" && origin.Incarnation == "" {
+		if source, err := route.DescribeSource(ctx); err == nil {
+			origin.Incarnation = source.Incarnation
+		}
+	}
+	return origin
+}
+
+// classify makes the arrival a failure.
+func (a *arrival) classify(kind dlqv1.EventKind, exam *inspect.Examination, report inspect.Report) {
+	decision := exam.Classify(report)
+	a.group = decision.Group
+	a.event = &dlqv1.Event{
+		Kind: kind, Time: timestamppb.Now(), Reason: decision.Reason, Error: decision.Error, Violations: decision.Violations,
+	}
+	if report.Attempts > 0 {
+		a.event.Attempts = proto.Int32(int32(min(report.Attempts, 1<<31-1)))
+	}
+	if kind != dlqv1.EventKind_EVENT_KIND_CAPTURED {
+		a.firstTime = a.event.GetTime().AsTime()
+		a.lastTime = a.firstTime
+	}
+}
+
+// checkLadder notes what would stop a retry. If the broker does not answer, the
+// sender checks again before it sends.
+func (a *arrival) checkLadder(ctx context.Context, route *routing.Route) {
+	if !policy.Retriable(a.event.GetReason()) || len(route.Retry.Delayed) == 0 {
+		return
+	}
+	address, err := route.ReturnAddress(ctx, a.message.GetOrigin())
+	var destination drivers.Destination
+	if err == nil {
+		destination, err = route.DescribeDestination(ctx, address)
+	}
+	if err == nil {
+		a.objection = route.FanOutObjection(address, destination)
+	} else if errors.Is(err, routing.ErrNoDestination) {
+		a.objection = "not retried: " + err.Error()
+	}
+}
+
+// encode prepares the arrival's content. An error becomes its result.
+func (a *arrival) encode() error {
+	record := &dlqv1.Letter{
+		Message: a.message, PayloadState: a.payload, History: []*dlqv1.Event{a.event},
+		IdempotencyKey: envelope.Text(a.businessKey, maxLabel), OrderingKey: envelope.Text(a.orderKey, maxLabel),
+		FirstFailureTime: store.At(a.firstTime).Proto(),
+	}
+	body := a.body
+	if a.payload != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
+		body = nil
+	}
+	var err error
+	if a.content, err = store.Encode(record, body); err != nil {
+		a.result = Result{Err: fmt.Errorf("encode the message: %w", err)}
+	}
+	a.packed = err == nil
+	return err
+}
+
+func (a *arrival) mark(now store.Instant) store.Mark {
+	origin := a.message.GetOrigin()
+	return store.Mark{Log: identity.Log(origin), Position: identity.Position(origin), Time: now}
+}

@@ -1,0 +1,88 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/dialect"
+)
+
+// WithDialect returns a dead letter with a framework's headers taken into
+// account. A framework knows better than the broker why it gave a message up.
+func WithDialect(d drivers.Delivery) drivers.Delivery {
+	told, ok := dialect.Read(d.Message)
+	if !ok {
+		return d
+	}
+	if told.Origin != nil && d.Message.GetOrigin().GetAddress() == "" {
+		d.Message = envelope.Copy(d.Message)
+		d.Message.Origin = told.Origin
+	}
+	d.Failure = drivers.Failure{
+		Reason: cmp.Or(told.Reason, d.Failure.Reason), NativeReason: cmp.Or(told.NativeReason, d.Failure.NativeReason),
+		Error: cmp.Or(told.Error, d.Failure.Error), Attempts: cmp.Or(told.Attempts, d.Failure.Attempts),
+		FirstTime: cmp.Or(told.FirstTime, d.Failure.FirstTime), LastTime: cmp.Or(told.LastTime, d.Failure.LastTime),
+	}
+	return d
+}
+
+// Captured is dead letters of one route on their way into the store.
+type Captured struct {
+	intake   *Intake
+	route    *routing.Route
+	arrivals []*arrival
+}
+
+// Capture starts a batch for a route.
+func (in *Intake) Capture(route *routing.Route) *Captured {
+	return &Captured{intake: in, route: route}
+}
+
+// Add classifies a dead letter. unclaimed says that it came from a shared queue
+// and belongs to no route's source.
+func (c *Captured) Add(ctx context.Context, d drivers.Delivery, unclaimed bool) {
+	a, exam := c.intake.examine(ctx, c.route, d.Message, d.Missing)
+	a.classify(dlqv1.EventKind_EVENT_KIND_CAPTURED, exam,
+		inspect.Report{Error: d.Failure.Error, Native: d.Failure.Reason, Attempts: d.Failure.Attempts})
+	a.event.NativeReason = envelope.Text(d.Failure.NativeReason, maxLabel)
+	a.firstTime, a.lastTime = d.Failure.FirstTime, d.Failure.LastTime
+	a.redelivered, a.unclaimed = d.Redelivered, unclaimed
+	if d.Identity != nil {
+		a.exact = identity.OfEntry(c.route.Queue, d.Identity)
+	}
+	if unclaimed {
+		a.objection = "not retried, because its origin is no route's source"
+	} else if c.route.Retry.Captured {
+		a.checkLadder(ctx, c.route)
+	}
+	// Encoding here keeps it off the committing goroutine. Commit reports any error.
+	if !c.route.Offloads(len(a.body)) {
+		_ = a.encode()
+	}
+	c.arrivals = append(c.arrivals, a)
+}
+
+// Commit makes the batch durable, and says which of its dead letters, in the
+// order added, could not be stored. It can be called again after an error.
+func (c *Captured) Commit(ctx context.Context) ([]Result, error) {
+	err := c.intake.store.Room()
+	if err == nil {
+		err = c.intake.fail(ctx, c.route, c.arrivals)
+	}
+	if err != nil {
+		for _, a := range c.arrivals {
+			// The commit may have gone through. The next try then finds the letter, and
+			// must not take its object for unused: it writes another.
+			a.redelivered, a.stored = true, false
+			a.packed = a.packed && !c.route.Offloads(len(a.body))
+		}
+		return nil, err
+	}
+	return results(c.arrivals), nil
+}

@@ -1,0 +1,152 @@
+// Package intake takes messages into custody. Whether a message was captured,
+// reported, screened or completed, the same ledger finds the letter it belongs to.
+package intake
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+const (
+	// maxMerged bounds how many arrivals of different callers share one transaction.
+	maxMerged = 1000
+	// soon is the wait below which the sender is woken, rather than left to notice.
+	soon = time.Second
+)
+
+// Intake is safe for concurrent use.
+type Intake struct {
+	store *store.Store
+	hooks Hooks
+
+	mu      sync.Mutex
+	waiting map[*routing.Route][]*submission
+}
+
+// Hooks are called after a commit.
+type Hooks struct {
+	// Due says that a route has something to send.
+	Due func(route int64)
+	// Failed counts a failure that was stored.
+	Failed func(route string, reason dlqv1.Reason)
+}
+
+// Result is what became of one message: a verdict, or why there is none.
+type Result struct {
+	Verdict *dlqv1.Verdict
+	Err     error
+	// Letter is a copy of the status of the message's letter, if it has one.
+	Letter store.Status
+}
+
+// New returns an intake that writes to a store.
+func New(letters *store.Store, hooks Hooks) *Intake {
+	return &Intake{store: letters, hooks: hooks, waiting: map[*routing.Route][]*submission{}}
+}
+
+type submission struct {
+	arrivals []*arrival
+	done     chan error
+}
+
+// fail commits failures. Those of concurrent callers share one transaction,
+// which costs far less than one each, even in a shared commit.
+func (in *Intake) fail(ctx context.Context, route *routing.Route, arrivals []*arrival) error {
+	if len(arrivals) == 0 {
+		return nil
+	}
+	if err := in.pack(ctx, route, arrivals); err != nil {
+		return err
+	}
+	own := &submission{arrivals: arrivals, done: make(chan error, 1)}
+	in.mu.Lock()
+	waiting, busy := in.waiting[route]
+	in.waiting[route] = append(waiting, own)
+	in.mu.Unlock()
+	if !busy {
+		go in.commitWaiting(context.WithoutCancel(ctx), route)
+	}
+	return <-own.done
+}
+
+func (in *Intake) commitWaiting(ctx context.Context, route *routing.Route) {
+	for {
+		in.mu.Lock()
+		waiting := in.waiting[route]
+		if len(waiting) == 0 {
+			delete(in.waiting, route)
+			in.mu.Unlock()
+			return
+		}
+		n := store.Fitting(waiting, maxMerged, func(s *submission) int64 { return int64(len(s.arrivals)) })
+		in.waiting[route] = waiting[n:]
+		in.mu.Unlock()
+
+		var arrivals []*arrival
+		for _, s := range waiting[:n] {
+			arrivals = append(arrivals, s.arrivals...)
+		}
+		err := in.write(ctx, route, arrivals, func(g *ledger) {
+			for _, a := range arrivals {
+				g.fail(a)
+			}
+		})
+		for _, s := range waiting[:n] {
+			s.done <- err
+		}
+	}
+}
+
+func (in *Intake) write(ctx context.Context, route *routing.Route, arrivals []*arrival, enter func(*ledger)) error {
+	var g *ledger
+	err := in.store.Write(ctx, route.ID, func(tx *store.Tx) error {
+		g = in.openLedger(tx, route, arrivals)
+		enter(g)
+		for _, a := range arrivals {
+			if a.packed && !a.stored {
+				tx.Abandon(a.content)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if g.dueSoon {
+		in.hooks.Due(route.ID)
+	}
+	for _, reason := range g.failures {
+		in.hooks.Failed(route.Name, reason)
+	}
+	return nil
+}
+
+// pack encodes arrivals and moves their large bodies to object storage, which
+// must not happen while the route is locked.
+func (in *Intake) pack(ctx context.Context, route *routing.Route, arrivals []*arrival) error {
+	for _, a := range arrivals {
+		if a.packed || a.encode() != nil {
+			continue
+		}
+		if a.payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(len(a.body)) {
+			if err := in.store.Offload(ctx, &a.content, route.Capture.Bucket); err != nil {
+				a.packed = false
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func results(arrivals []*arrival) []Result {
+	all := make([]Result, len(arrivals))
+	for i, a := range arrivals {
+		all[i] = a.result
+	}
+	return all
+}

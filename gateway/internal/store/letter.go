@@ -1,0 +1,162 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// Letter is a letter's row: what changing its state needs, with no message.
+type Letter struct {
+	ID, Route  int64
+	CreateTime Instant
+	Payload    dlqv1.PayloadState
+	Size       int64
+	// Position, then ID, is source order.
+	Position int64
+	Digest   identity.Digest
+	// BusinessKey and OrderKey are shortened by identity.Key.
+	BusinessKey, OrderKey string
+	Status
+
+	stored Status
+	isNew  bool
+}
+
+// Status is the part of a letter that changes. Tx.Move changes State.
+type Status struct {
+	State dlqv1.State
+	// Send is the number of the latest send.
+	Send      int64
+	StateTime Instant
+	// DueTime is a RETRYING letter's next rung, or the end of a SENT letter's
+	// wait for its completion. It is zero otherwise.
+	DueTime Instant
+	// Rung counts the rungs spent, and Replays the sends made by jobs.
+	Rung, Replays int64
+	// Attempts is zero when unknown.
+	Attempts    int64
+	Group       int64
+	Reason      dlqv1.Reason
+	FailureTime Instant
+	// FailureEvent is the event of the latest failure, and Events the last event.
+	FailureEvent, Events int64
+	Flags                Flags
+	Detail               string
+}
+
+// Flags are facts about a letter. Their values are stored.
+type Flags int64
+
+const (
+	// PossibleDuplicate says that the message may be held or delivered twice.
+	PossibleDuplicate Flags = 1 << iota
+	// Unsettled says that a person closed the letter while a send was in flight.
+	Unsettled
+	// Unclaimed says that it came from a shared queue and no route's source matched.
+	Unclaimed
+)
+
+// Has says whether a flag is set.
+func (f Flags) Has(flag Flags) bool { return f&flag != 0 }
+
+// Open says whether the letter still needs something to happen to it.
+func (s Status) Open() bool { return s.State < dlqv1.State_STATE_SENT || s.DueTime > 0 }
+
+// isOpen is Status.Open in SQL, spelled as in the index letters_open.
+const isOpen = "(state < 6 OR due_time > 0)"
+
+var statusColumns = [...]string{
+	"state", "send", "state_time", "due_time", "rung", "replays", "attempts", "group_id", "reason",
+	"failure_time", "failure_event", "events", "flags",
+}
+
+type statusNumbers = [len(statusColumns)]int64
+
+func (s Status) numbers() statusNumbers {
+	return statusNumbers{
+		int64(s.State), s.Send, int64(s.StateTime), int64(s.DueTime), s.Rung, s.Replays, s.Attempts, s.Group, int64(s.Reason),
+		int64(s.FailureTime), s.FailureEvent, s.Events, int64(s.Flags),
+	}
+}
+
+func statusOf(n statusNumbers, detail string) Status {
+	return Status{
+		State: dlqv1.State(n[0]), Send: n[1], StateTime: Instant(n[2]), DueTime: Instant(n[3]), Rung: n[4], Replays: n[5],
+		Attempts: n[6], Group: n[7], Reason: dlqv1.Reason(n[8]), FailureTime: Instant(n[9]), FailureEvent: n[10],
+		Events: n[11], Flags: Flags(n[12]), Detail: detail,
+	}
+}
+
+var letterColumns = "id, route, create_time, payload, size, position, digest, business_key, order_key, detail, " +
+	strings.Join(statusColumns[:], ", ")
+
+func (l *Letter) appendValues(values []any) []any {
+	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.Position, l.Digest[:],
+		nullKey(l.BusinessKey), nullKey(l.OrderKey), nullText(l.Detail))
+	for _, n := range l.numbers() {
+		values = append(values, n)
+	}
+	return values
+}
+
+// letters returns the rows that the rest of a query selects.
+func (s *session) letters(rest string, values ...any) (letters []*Letter) {
+	var (
+		fixed                                 [6]int64
+		digest, businessKey, orderKey, detail sql.RawBytes
+		numbers                               statusNumbers
+	)
+	dest := args(&fixed[0], &fixed[1], &fixed[2], &fixed[3], &fixed[4], &fixed[5], &digest, &businessKey, &orderKey, &detail)
+	for i := range numbers {
+		dest = append(dest, &numbers[i])
+	}
+	s.each("SELECT "+letterColumns+" FROM letters "+rest, values, dest, func() {
+		l := &Letter{
+			ID: fixed[0], Route: fixed[1], CreateTime: Instant(fixed[2]), Payload: dlqv1.PayloadState(fixed[3]),
+			Size: fixed[4], Position: fixed[5], BusinessKey: string(businessKey), OrderKey: string(orderKey),
+			Status: statusOf(numbers, string(detail)),
+		}
+		copy(l.Digest[:], digest)
+		l.stored = l.Status
+		letters = append(letters, l)
+	})
+	return letters
+}
+
+// Letter returns one letter's row, of any route.
+func (s *Store) Letter(ctx context.Context, id int64) (*Letter, error) {
+	r := s.reader(ctx)
+	letters := r.letters("WHERE id = ?", id)
+	if len(letters) == 0 {
+		r.fail(ErrNotFound)
+		return nil, r.err
+	}
+	return letters[0], r.err
+}
+
+// IDs returns the ids of letters.
+func IDs(letters []*Letter) []int64 {
+	ids := make([]int64, len(letters))
+	for i, l := range letters {
+		ids[i] = l.ID
+	}
+	return ids
+}
+
+// Fitting returns how many of the first elements have at most limit bytes
+// together. It is at least one, if there are any.
+func Fitting[T any](elements []T, limit int64, size func(T) int64) int {
+	over := slices.IndexFunc(elements, func(element T) bool {
+		limit -= size(element)
+		return limit < 0
+	})
+	if over < 0 {
+		return len(elements)
+	}
+	return max(over, 1)
+}

@@ -1,0 +1,59 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"embed"
+	"fmt"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+)
+
+// Migrations run in the order of their names. A released one never changes.
+//
+//go:embed migrations/*.sql
+var migrationFiles embed.FS
+
+func (s *Store) migrate(ctx context.Context) error {
+	files, err := migrationFiles.ReadDir("migrations")
+	if err != nil {
+		return err
+	}
+	var migrations []*goose.Migration
+	for i, file := range files {
+		text, err := migrationFiles.ReadFile("migrations/" + file.Name())
+		if err != nil {
+			return err
+		}
+		migrations = append(migrations, goose.NewGoMigration(int64(i+1), &goose.GoFunc{
+			RunTx: func(ctx context.Context, tx *sql.Tx) error {
+				_, err := tx.ExecContext(ctx, s.dialect.words.Replace(string(text)))
+				return err
+			},
+		}, nil))
+	}
+	provider, err := goose.NewProvider(s.dialect.goose, s.engine.pool(), nil,
+		goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true), goose.WithTableName("dlq_migrations"))
+	if err != nil {
+		return err
+	}
+	version, err := provider.GetDBVersion(ctx)
+	if err != nil {
+		return err
+	}
+	if version > int64(len(migrations)) {
+		return fmt.Errorf("it has format %d, from a newer version of dlq; this one reads up to format %d, and has left it untouched",
+			version, len(migrations))
+	}
+	if _, err := provider.Up(ctx); err != nil {
+		return err
+	}
+	r := s.reader(ctx)
+	if !r.row("SELECT id FROM store", nil, &s.id) {
+		s.id = strings.ToLower(rand.Text()[:10])
+		r.exec("INSERT INTO store (id) VALUES (?)", s.id)
+	}
+	return r.err
+}

@@ -1,0 +1,92 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy"
+)
+
+// Queue is the open letters of one ordering key.
+type Queue struct {
+	Head *Letter
+	// LastPosition is the greatest position among them.
+	LastPosition int64
+}
+
+// Queues returns the queue of each ordering key that had open letters when this
+// Tx began.
+func (tx *Tx) Queues(keys []string) map[string]Queue {
+	queues := map[string]Queue{}
+	if len(keys) == 0 {
+		return queues
+	}
+	const ofKey = " FROM letters WHERE route = ? AND order_key = k.value AND order_key IS NOT NULL AND " + isOpen
+	var head, last sql.NullInt64
+	var heads, lasts []int64
+	tx.each("SELECT (SELECT id"+ofKey+" ORDER BY position, id LIMIT 1), (SELECT position"+ofKey+
+		" ORDER BY position DESC LIMIT 1) FROM {keys} k",
+		args(tx.Route.ID, tx.Route.ID, keyList(slices.Compact(slices.Sorted(slices.Values(keys))))), args(&head, &last), func() {
+			if head.Valid {
+				heads, lasts = append(heads, head.Int64), append(lasts, last.Int64)
+			}
+		})
+	tx.Load(heads)
+	for i, id := range heads {
+		if l := tx.Letter(id); l != nil {
+			queues[l.OrderKey] = Queue{Head: l, LastPosition: lasts[i]}
+		}
+	}
+	return queues
+}
+
+// releaseHeads hands the ladder each parked letter that has become first of its key.
+func (tx *Tx) releaseHeads(keys []string) {
+	for _, queue := range tx.Queues(keys) {
+		if queue.Head.State == dlqv1.State_STATE_PARKED {
+			tx.Move(queue.Head, policy.Release, dlqv1.State_STATE_RETRYING, "the letters before it are closed")
+			queue.Head.DueTime = tx.Now
+		}
+	}
+}
+
+// Mark is a message's place among those of its ordering key.
+type Mark struct {
+	// Log names what Position counts in. Position is zero if unknown.
+	Log      string
+	Position int64
+	// Time is when the gateway first saw the message.
+	Time Instant
+}
+
+// After says whether this message came later than the other.
+func (m Mark) After(other Mark) bool {
+	if m.Position > 0 && other.Position > 0 && m.Log == other.Log {
+		return m.Position > other.Position
+	}
+	return m.Time > other.Time
+}
+
+// Marks returns the latest completed message of each ordering key.
+func (tx *Tx) Marks(keys []string) map[string]Mark {
+	marks := map[string]Mark{}
+	if len(keys) == 0 {
+		return marks
+	}
+	var key string
+	var mark Mark
+	tx.each("SELECT order_key, log, position, time FROM marks WHERE route = ? AND order_key {in keys}",
+		args(tx.Route.ID, keyList(keys)), args(&key, &mark.Log, &mark.Position, &mark.Time), func() { marks[key] = mark })
+	return marks
+}
+
+// SetMarks replaces the marks of some keys.
+func (tx *Tx) SetMarks(marks map[string]Mark) {
+	var rows []any
+	for key, mark := range marks {
+		rows = append(rows, tx.Route.ID, []byte(key), []byte(mark.Log), mark.Position, int64(mark.Time))
+	}
+	tx.insert("marks (route, order_key, log, position, time)", rows,
+		"ON CONFLICT (route, order_key) DO UPDATE SET log = excluded.log, position = excluded.position, time = excluded.time")
+}

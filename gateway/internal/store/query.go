@@ -1,0 +1,204 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// maxRanges is the most index ranges that one page merges.
+const maxRanges = 400
+
+// Query selects letters. A field left empty matches every letter, except Routes.
+type Query struct {
+	Routes  []int64
+	IDs     []int64
+	States  []dlqv1.State
+	Reasons []dlqv1.Reason
+	// Group and ErrorType are those of the latest failure.
+	Group     *int64
+	ErrorType *string
+	// Since and Until bound the time of creation.
+	Since, Until *Instant
+	// StateBefore, if set, bounds the time of entering the state.
+	StateBefore Instant
+}
+
+// GroupKey names a group of one route.
+type GroupKey struct{ Route, Group int64 }
+
+func (q Query) narrowsGroups() bool {
+	return len(q.Reasons) > 0 || q.Group != nil || q.ErrorType != nil
+}
+
+// cell is the number of a route's letters in one group and state.
+type cell struct {
+	GroupKey
+	state   dlqv1.State
+	letters int64
+}
+
+// cells returns the counts, in every state, of the query's groups or of whole routes.
+func (s *session) cells(q Query, byGroup bool) (cells []cell) {
+	query, values := "SELECT c.route, c.group_id, c.state, c.letters FROM counts c", args(q.Routes)
+	if !byGroup {
+		query += " WHERE c.route {in ints} AND c.group_id = 0"
+	} else {
+		query += " JOIN failure_groups g ON g.route = c.route AND g.id = c.group_id WHERE c.route {in ints}"
+		if q.Group != nil {
+			query, values = query+" AND c.group_id = ?", append(values, *q.Group)
+		}
+		if len(q.Reasons) > 0 {
+			query, values = query+" AND g.reason {in ints}", append(values, int64s(q.Reasons))
+		}
+		if q.ErrorType != nil {
+			query, values = query+" AND g.error_type = ?", append(values, *q.ErrorType)
+		}
+	}
+	var c cell
+	s.each(query+" AND c.letters > 0", values, args(&c.Route, &c.Group, &c.state, &c.letters), func() { cells = append(cells, c) })
+	return cells
+}
+
+func (q Query) wants(state dlqv1.State) bool {
+	return len(q.States) == 0 || slices.Contains(q.States, state)
+}
+
+// where spells the query's conditions, other than its routes, so that no index
+// applies to them: Cursor chooses the index itself, from the counts.
+func (q Query) where(groups []int64) (where string, values []any) {
+	add := func(condition string, value any) { where, values = where+" AND "+condition, append(values, value) }
+	if len(q.IDs) > 0 {
+		add("id {in ints}", q.IDs)
+	}
+	if len(q.States) > 0 {
+		add("state + 0 {in ints}", int64s(q.States))
+	}
+	if q.narrowsGroups() {
+		add("group_id + 0 {in ints}", groups)
+	}
+	if q.Since != nil {
+		add("create_time >= ?", int64(*q.Since))
+	}
+	if q.Until != nil {
+		add("create_time < ?", int64(*q.Until))
+	}
+	if q.StateBefore != 0 {
+		add("state_time <= ?", int64(q.StateBefore))
+	}
+	return where, values
+}
+
+// Cursor reads the letters of a query in the order of their ids.
+type Cursor struct {
+	session *session
+	// Each range holds the arguments of scope that pick one stretch of an index.
+	scope      string
+	ranges     [][]any
+	where      string
+	values     []any
+	after      int64
+	descending bool
+}
+
+// Find returns a cursor that starts after a letter, or at the start for 0.
+func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool) *Cursor {
+	c := &Cursor{session: s.reader(ctx), after: after, descending: descending}
+	if descending && after == 0 {
+		c.after = math.MaxInt64
+	}
+	var byState [][]any
+	var inStates, inGroups int64
+	for _, cell := range c.session.cells(q, false) {
+		if q.wants(cell.state) {
+			byState, inStates = append(byState, args(cell.Route, int64(cell.state))), inStates+cell.letters
+		}
+	}
+	var byGroup [][]any
+	groups := map[int64]bool{}
+	if q.narrowsGroups() {
+		cells, matching := c.session.cells(q, true), map[GroupKey]bool{}
+		for _, cell := range cells {
+			if q.wants(cell.state) && !matching[cell.GroupKey] {
+				matching[cell.GroupKey], groups[cell.Group] = true, true
+				byGroup = append(byGroup, args(cell.Route, cell.Group))
+			}
+		}
+		for _, cell := range cells {
+			if matching[cell.GroupKey] {
+				inGroups += cell.letters
+			}
+		}
+	}
+	c.where, c.values = q.where(slices.Collect(maps.Keys(groups)))
+	switch {
+	case len(q.IDs) == 0 && q.narrowsGroups() && len(byGroup) <= maxRanges && inGroups <= inStates:
+		c.scope, c.ranges = "route = ? AND group_id = ?", byGroup
+	case len(q.IDs) == 0 && len(byState) <= maxRanges:
+		c.scope, c.ranges = "route = ? AND state = ?", byState
+	default:
+		c.scope, c.ranges = "route + 0 {in ints}", [][]any{args(q.Routes)}
+	}
+	return c
+}
+
+// Next returns up to limit letters, and none at the end.
+func (c *Cursor) Next(limit int) ([]*Letter, error) {
+	beyond, before, order := " AND id > ?", " AND id < ?", " ORDER BY id"
+	bound := int64(math.MaxInt64)
+	if c.descending {
+		beyond, before, order, bound = before, beyond, " ORDER BY id DESC", 0
+	}
+	rest := "WHERE " + c.scope + beyond + before + c.where + order + " LIMIT ?"
+	values := func(scope []any) []any { return slices.Concat(scope, args(c.after, bound), c.values, args(limit)) }
+
+	var letters []*Letter
+	if len(c.ranges) == 1 {
+		letters = c.session.letters(rest, values(c.ranges[0])...)
+	} else {
+		var ids []int64
+		for _, scope := range c.ranges {
+			ids = append(ids, c.session.ints("SELECT id FROM letters "+rest, values(scope)...)...)
+			slices.Sort(ids)
+			if ids = slices.Compact(ids); c.descending {
+				slices.Reverse(ids)
+			}
+			if len(ids) >= limit {
+				// Later ranges need only look for letters that come sooner.
+				ids, bound = ids[:limit], ids[limit-1]
+			}
+		}
+		if len(ids) > 0 {
+			letters = c.session.letters("WHERE id {in ints}"+order, ids)
+		}
+	}
+	if len(letters) > 0 {
+		c.after = letters[len(letters)-1].ID
+	}
+	return letters, c.session.err
+}
+
+// CountByGroup returns how many of a query's letters each group has.
+func (s *Store) CountByGroup(ctx context.Context, q Query) (map[GroupKey]int64, error) {
+	r := s.reader(ctx)
+	counts, groups := map[GroupKey]int64{}, map[int64]bool{}
+	for _, cell := range r.cells(q, true) {
+		if q.wants(cell.state) {
+			counts[cell.GroupKey] += cell.letters
+			groups[cell.Group] = true
+		}
+	}
+	if len(q.IDs) == 0 && q.Since == nil && q.Until == nil && q.StateBefore == 0 {
+		return counts, r.err
+	}
+	clear(counts)
+	where, values := q.where(slices.Collect(maps.Keys(groups)))
+	var key GroupKey
+	var letters int64
+	r.each("SELECT route, group_id, count(*) FROM letters WHERE route {in ints}"+where+" GROUP BY route, group_id",
+		append(args(q.Routes), values...), args(&key.Route, &key.Group, &letters), func() { counts[key] = letters })
+	return counts, r.err
+}

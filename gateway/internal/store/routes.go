@@ -1,0 +1,139 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"maps"
+	"slices"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// Housekeeping names the row whose lease covers retention and alerts. It is no route.
+const Housekeeping = ""
+
+// wholeRoute is the group that counts every letter of a route.
+const wholeRoute = 0
+
+// Profile is the configuration that still guards a route's letters once it is removed.
+type Profile struct {
+	Owner string
+	// Redact has one field on each line.
+	Redact string
+}
+
+// Route is a route's row. It outlives the route's configuration.
+type Route struct {
+	ID   int64
+	Name string
+	Profile
+	// Received always equals Purged plus the letters in every state.
+	Received, Purged int64
+	Paused           bool
+	// Unmarked says that some send had no room for its marker.
+	Unmarked bool
+	// LadderSent and LadderReturned count the ladder's sends and their failures.
+	LadderSent, LadderReturned int64
+	// OutageSince is set while the ladder sends only probes. It does not start
+	// doing so again before OutageBarred.
+	OutageSince, OutageBarred Instant
+
+	leaseHolder string
+	leaseEpoch  int64
+	leaseUntil  Instant
+}
+
+const routeColumns = `id, name, owner, redact, received, purged, paused, unmarked, ladder_sent, ladder_returned, outage_since,
+	outage_barred, lease_holder, lease_epoch, lease_until`
+
+func (r *Route) fields() []any {
+	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.Received, &r.Purged, &r.Paused, &r.Unmarked, &r.LadderSent, &r.LadderReturned,
+		&r.OutageSince, &r.OutageBarred, &r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
+}
+
+func (tx *Tx) flushRoute() {
+	if r := tx.Route; r != tx.storedRoute {
+		tx.exec(`UPDATE routes SET received = ?, purged = ?, paused = ?, unmarked = ?, ladder_sent = ?, ladder_returned = ?,
+			outage_since = ?, outage_barred = ?, lease_holder = ?, lease_epoch = ?, lease_until = ? WHERE id = ?`,
+			r.Received, r.Purged, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.OutageSince),
+			int64(r.OutageBarred), r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.ID)
+		tx.storedRoute = r
+	}
+}
+
+// Register gives each route, and Housekeeping, a row with its profile. It returns
+// every row by name, those of routes that are no longer configured included.
+func (s *Store) Register(ctx context.Context, profiles map[string]Profile) (map[string]Route, error) {
+	r := s.reader(ctx)
+	known := r.routes()
+	wanted := map[string]Profile{Housekeeping: {}}
+	maps.Copy(wanted, profiles)
+	var rows []any
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if row, ok := known[name]; !ok || row.Profile != wanted[name] {
+			rows = append(rows, name, wanted[name].Owner, wanted[name].Redact)
+		}
+	}
+	r.insert("routes (name, owner, redact)", rows, "ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, redact = excluded.redact")
+	known = r.routes()
+	return known, r.err
+}
+
+func (s *session) routes() map[string]Route {
+	routes := map[string]Route{}
+	var route Route
+	s.each("SELECT "+routeColumns+" FROM routes", nil, route.fields(), func() { routes[route.Name] = route })
+	return routes
+}
+
+// Route returns one route's row.
+func (s *Store) Route(ctx context.Context, id int64) (route Route, err error) {
+	r := s.reader(ctx)
+	r.row("SELECT "+routeColumns+" FROM routes WHERE id = ?", args(id), route.fields()...)
+	return route, r.err
+}
+
+// Summary is a route with its counts, all from one moment.
+type Summary struct {
+	Route
+	// Letters is indexed by state.
+	Letters [dlqv1.State_STATE_DISCARDED + 1]int64
+	Bytes   int64
+	// OldestDead and OldestParked are times of creation.
+	OldestDead, OldestParked Instant
+}
+
+// Summaries returns the summaries of routes, by id.
+func (s *Store) Summaries(ctx context.Context, routes []int64) (map[int64]*Summary, error) {
+	summaries := map[int64]*Summary{}
+	var route Route
+	var state, letters, bytes, oldest sql.NullInt64
+	r := s.reader(ctx)
+	r.each("SELECT "+routeColumns+`, c.state, c.letters, c.bytes, CASE WHEN c.letters > 0 AND c.state IN (2, 3) THEN
+			(SELECT create_time FROM letters l WHERE l.route = c.route AND l.state = c.state ORDER BY l.route, l.state, l.id LIMIT 1) END
+		FROM routes r LEFT JOIN counts c ON c.route = r.id AND c.group_id = 0 WHERE r.id {in ints}`,
+		args(routes), append(route.fields(), &state, &letters, &bytes, &oldest), func() {
+			summary := summaries[route.ID]
+			if summary == nil {
+				summary = &Summary{Route: route}
+				summaries[route.ID] = summary
+			}
+			summary.Letters[state.Int64] = letters.Int64
+			summary.Bytes += bytes.Int64
+			switch dlqv1.State(state.Int64) {
+			case dlqv1.State_STATE_DEAD:
+				summary.OldestDead = Instant(oldest.Int64)
+			case dlqv1.State_STATE_PARKED:
+				summary.OldestParked = Instant(oldest.Int64)
+			}
+		})
+	return summaries, r.err
+}
+
+// Usage returns how many letters, and how many bytes of bodies, the route had
+// when this Tx began.
+func (tx *Tx) Usage() (letters, bytes int64) {
+	tx.row(`SELECT CAST(coalesce(sum(letters), 0) AS BIGINT), CAST(coalesce(sum(bytes), 0) AS BIGINT)
+		FROM counts WHERE route = ? AND group_id = 0`, args(tx.Route.ID), &letters, &bytes)
+	return letters, bytes
+}

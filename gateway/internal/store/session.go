@@ -1,0 +1,126 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+)
+
+type connection interface {
+	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+}
+
+// session runs statements until one fails. It then keeps that error and does
+// nothing more, so a caller checks once, at the end.
+type session struct {
+	ctx     context.Context
+	dialect *dialect
+	conn    connection
+	err     error
+}
+
+func args(values ...any) []any { return values }
+
+// fail keeps the first error as it is.
+func (s *session) fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// check keeps the first error of the database, and says whether all is well.
+func (s *session) check(err error) bool {
+	switch {
+	case err == nil:
+	case s.dialect.full(err):
+		s.fail(fmt.Errorf("%w: the store's disk is full", ErrFull))
+	default:
+		s.fail(fmt.Errorf("%w: %w", ErrUnavailable, err))
+	}
+	return s.err == nil
+}
+
+// exec returns the number of rows changed.
+func (s *session) exec(query string, values ...any) int64 {
+	if s.err != nil {
+		return 0
+	}
+	result, err := s.conn.ExecContext(s.ctx, s.dialect.spell(query), s.dialect.bind(values)...)
+	if !s.check(err) {
+		return 0
+	}
+	changed, err := result.RowsAffected()
+	s.check(err)
+	return changed
+}
+
+// each scans every row into dest and calls visit, which must not use the session.
+func (s *session) each(query string, values, dest []any, visit func()) {
+	if s.err != nil {
+		return
+	}
+	rows, err := s.conn.QueryContext(s.ctx, s.dialect.spell(query), s.dialect.bind(values)...)
+	if !s.check(err) {
+		return
+	}
+	defer rows.Close()
+	for rows.Next() && s.check(rows.Scan(dest...)) {
+		visit()
+	}
+	s.check(rows.Err())
+}
+
+// row scans a query's only row, and says whether there was one.
+func (s *session) row(query string, values []any, dest ...any) (found bool) {
+	s.each(query, values, dest, func() { found = true })
+	return found
+}
+
+// ints returns a query's only column.
+func (s *session) ints(query string, values ...any) (column []int64) {
+	var value int64
+	s.each(query, values, args(&value), func() { column = append(column, value) })
+	return column
+}
+
+// insert adds rows, given one after another in values, to "table (columns)".
+func (s *session) insert(into string, values []any, onConflict string) {
+	width := strings.Count(into, ",") + 1
+	row := ",(?" + strings.Repeat(",?", width-1) + ")"
+	// Halving keeps the number of distinct statements small.
+	for rows := s.dialect.insertRows; len(values) > 0 && s.err == nil; rows /= 2 {
+		if len(values) < rows*width {
+			continue
+		}
+		query := s.dialect.spell("INSERT INTO " + into + " VALUES " + strings.Repeat(row, rows)[1:] + " " + onConflict)
+		for ; len(values) >= rows*width && s.err == nil; values = values[rows*width:] {
+			_, err := s.conn.ExecContext(s.ctx, query, values[:rows*width]...)
+			s.check(err)
+		}
+	}
+}
+
+// nullKey stores an empty key as NULL, which partial indexes leave out.
+func nullKey(key string) any {
+	if key == "" {
+		return nil
+	}
+	return []byte(key)
+}
+
+func nullText(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func int64s[T ~int32 | ~int64](values []T) []int64 {
+	converted := make([]int64, len(values))
+	for i, value := range values {
+		converted[i] = int64(value)
+	}
+	return converted
+}

@@ -1,0 +1,161 @@
+package store
+
+import (
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy"
+)
+
+// maxDetail bounds the explanation of a state.
+const maxDetail = 2048
+
+// Tx is one unit of work on one route. It tracks the letters that it returns,
+// and writes whatever has changed in them, and in Route, when it ends.
+//
+// Its methods return no errors. After a failure, reads find nothing, writes do
+// nothing, and Store.Write returns that failure.
+type Tx struct {
+	*session
+	// Route is the route's row.
+	Route Route
+	// Now is the time of everything that happens in this Tx.
+	Now Instant
+
+	store       *Store
+	rehearsal   bool
+	storedRoute Route
+	clock       Instant // the database's, which all replicas agree on
+	byID        map[int64]*Letter
+	tracked     []*Letter
+	spareIDs    []int64
+	expected    int
+	pending
+}
+
+// pending is what waits for the next flush. Rows lie one after another.
+type pending struct {
+	contents, events, sends, sightings []any
+	completions                        map[completion]Instant
+	failures                           map[policy.Group]int64
+	itemResults                        map[itemResult][]int64
+	counts                             map[countCell]countChange
+	vacatedKeys                        keyList
+}
+
+func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
+	tx := &Tx{session: conn, store: s, rehearsal: rehearsal, byID: map[int64]*Letter{}}
+	query := "SELECT " + routeColumns + ", {now} FROM routes WHERE id = ?"
+	if !rehearsal {
+		query += " {lock}"
+	}
+	if !tx.row(query, args(route), append(tx.Route.fields(), &tx.clock)...) {
+		tx.fail(fmt.Errorf("route %d: %w", route, ErrNotFound))
+	}
+	tx.storedRoute, tx.Now = tx.Route, Now()
+	return tx
+}
+
+// Load reads letters, so that Letter can return them.
+func (tx *Tx) Load(ids []int64) {
+	missing := make([]int64, 0, len(ids))
+	for _, id := range ids {
+		if tx.byID[id] == nil {
+			missing = append(missing, id)
+		}
+	}
+	if len(missing) > 0 {
+		tx.track(tx.letters("WHERE id {in ints}", missing))
+	}
+}
+
+// Letter returns a loaded letter, or nil if this route has no such letter.
+func (tx *Tx) Letter(id int64) *Letter { return tx.byID[id] }
+
+// track returns the route's letters among these, preferring copies already in use.
+func (tx *Tx) track(letters []*Letter) []*Letter {
+	own := letters[:0]
+	for _, l := range letters {
+		if l.Route != tx.Route.ID {
+			continue
+		}
+		if tx.byID[l.ID] == nil {
+			tx.byID[l.ID] = l
+			tx.tracked = append(tx.tracked, l)
+		}
+		own = append(own, tx.byID[l.ID])
+	}
+	return own
+}
+
+// Expect says about how many letters Create will make, to get their ids at once.
+func (tx *Tx) Expect(letters int) { tx.expected = letters }
+
+// Create adds a letter and gives it an id, unless it has one.
+func (tx *Tx) Create(l *Letter, content Encoded) {
+	if l.ID == 0 {
+		l.ID = tx.nextID()
+	}
+	l.Route, l.isNew, l.Detail = tx.Route.ID, true, envelope.Text(l.Detail, maxDetail)
+	tx.byID[l.ID] = l
+	tx.tracked = append(tx.tracked, l)
+	tx.Route.Received++
+	var body any
+	if len(content.body) > 0 {
+		body = content.body
+	}
+	tx.contents = append(tx.contents, l.ID, content.record, nullText(content.pointer), body)
+}
+
+func (tx *Tx) nextID() int64 {
+	if len(tx.spareIDs) == 0 && !tx.rehearsal {
+		n := max(tx.expected, 1)
+		tx.spareIDs = tx.ints(tx.dialect.nextIDs, n)
+		if len(tx.spareIDs) == 1 {
+			// The answer is the last id of a range.
+			first := tx.spareIDs[0] - int64(n) + 1
+			tx.spareIDs = make([]int64, n)
+			for i := range tx.spareIDs {
+				tx.spareIDs[i] = first + int64(i)
+			}
+		}
+	}
+	if len(tx.spareIDs) == 0 {
+		// This letter will not be kept, but must differ from the others.
+		return -int64(len(tx.tracked)) - 1
+	}
+	id := tx.spareIDs[0]
+	tx.spareIDs = tx.spareIDs[1:]
+	return id
+}
+
+// Move changes a letter's state, as far as policy allows, and clears its due time.
+func (tx *Tx) Move(l *Letter, change policy.Change, to dlqv1.State, detail string) {
+	if !change.Allows(l.State, to) {
+		tx.fail(fmt.Errorf("letter %d: %q cannot lead from %s to %s", l.ID, change, l.State, to))
+	}
+	l.State, l.StateTime, l.DueTime, l.Detail = to, tx.Now, 0, envelope.Text(detail, maxDetail)
+}
+
+// Record adds an event to a letter's history, and gives it the time if it has none.
+func (tx *Tx) Record(l *Letter, event *dlqv1.Event) {
+	if event.Time == nil {
+		event.Time = tx.Now.Proto()
+	}
+	event.Detail = envelope.Text(event.Detail, maxDetail)
+	data, err := proto.Marshal(event)
+	tx.fail(err)
+	l.Events++
+	tx.events = append(tx.events, l.ID, l.Events, data)
+}
+
+// CountFailure adds one failure to a group and to the route's activity.
+func (tx *Tx) CountFailure(group policy.Group) {
+	if tx.failures == nil {
+		tx.failures = map[policy.Group]int64{}
+	}
+	tx.failures[group]++
+}

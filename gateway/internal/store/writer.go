@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+)
+
+// maxSharedWrites bounds how many writes wait for one commit.
+const maxSharedWrites = 64
+
+type write struct {
+	ctx    context.Context
+	route  int64
+	change func(*Tx) error
+	err    error
+	done   chan struct{}
+}
+
+// Write runs change with the route locked, and returns once it is durable. If
+// change or any of its statements fails, nothing of it is kept. Writes that wait
+// together share a commit without sharing their errors.
+//
+// change holds up other writes, so it does no other I/O. Once it has started,
+// the context no longer stops it.
+func (s *Store) Write(ctx context.Context, route int64, change func(*Tx) error) error {
+	w := &write{ctx: ctx, route: route, change: change, done: make(chan struct{})}
+	lane := s.engine.lane(route)
+	s.mu.Lock()
+	if s.closed {
+		s.mu.Unlock()
+		return fmt.Errorf("%w: it is closed", ErrUnavailable)
+	}
+	waiting, running := s.lanes[lane]
+	s.lanes[lane] = append(waiting, w)
+	if !running {
+		s.busy.Go(func() { s.runLane(lane) })
+	}
+	s.mu.Unlock()
+	<-w.done
+	return w.err
+}
+
+// Rehearse runs change without a lock and keeps nothing of it. It says whether
+// change wanted to write.
+func (s *Store) Rehearse(ctx context.Context, route int64, change func(*Tx) error) (wrote bool, err error) {
+	tx := s.newTx(s.reader(ctx), route, true)
+	if tx.err == nil {
+		tx.fail(change(tx))
+	}
+	return tx.dirty(), tx.err
+}
+
+func (s *Store) runLane(lane int64) {
+	for {
+		s.mu.Lock()
+		waiting := s.lanes[lane]
+		if len(waiting) == 0 {
+			delete(s.lanes, lane)
+			s.mu.Unlock()
+			return
+		}
+		n := min(len(waiting), maxSharedWrites)
+		s.lanes[lane] = waiting[n:]
+		s.mu.Unlock()
+
+		err := s.commit(waiting[:n])
+		for _, w := range waiting[:n] {
+			if w.err == nil {
+				w.err = err
+			}
+			close(w.done)
+		}
+	}
+}
+
+func (s *Store) commit(writes []*write) error {
+	shared, release, err := s.engine.begin()
+	if err != nil {
+		return err
+	}
+	defer release()
+	for _, w := range writes {
+		if len(writes) == 1 {
+			w.err = s.apply(*shared, w)
+			shared.fail(w.err)
+			break
+		}
+		shared.exec("SAVEPOINT one")
+		if w.err = s.apply(*shared, w); w.err != nil {
+			shared.exec("ROLLBACK TO SAVEPOINT one")
+			if shared.err != nil {
+				// The database gave up the whole transaction, for this write's reason.
+				shared.err = w.err
+			}
+		}
+		shared.exec("RELEASE SAVEPOINT one")
+	}
+	if shared.exec("COMMIT"); shared.err != nil {
+		// This fails only if the transaction is already gone.
+		_, _ = shared.conn.ExecContext(shared.ctx, "ROLLBACK")
+	}
+	return shared.err
+}
+
+// apply runs one write on its own copy of the session, so that its error stays its own.
+func (s *Store) apply(own session, w *write) (err error) {
+	if err := w.ctx.Err(); err != nil {
+		return err
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a write panicked: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	tx := s.newTx(&own, w.route, false)
+	if tx.err == nil {
+		tx.fail(w.change(tx))
+	}
+	tx.flush()
+	return tx.err
+}

@@ -1,0 +1,76 @@
+package policy
+
+import (
+	"slices"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// Change is a cause for a letter to leave its state.
+type Change string
+
+// The changes.
+const (
+	Claim    Change = "claim"    // a send is about to be published
+	Unclaim  Change = "unclaim"  // the broker certainly did not get it
+	Confirm  Change = "confirm"  // the broker has it
+	Refuse   Change = "refuse"   // the broker will not take it
+	Doubt    Change = "doubt"    // no answer came, from the broker or the consumer
+	Fail     Change = "fail"     // the send failed at the consumer
+	GiveUp   Change = "give up"  // the ladder skipped it
+	Park     Change = "park"     // an earlier letter of its key appeared
+	Release  Change = "release"  // the letters before it closed
+	Complete Change = "complete" // the consumer handled it
+	Resolve  Change = "resolve"  // a person says that it is dealt with
+	Discard  Change = "discard"  // a person or retention closed it
+	Restore  Change = "restore"  // a person opened it again
+)
+
+const (
+	retrying  = dlqv1.State_STATE_RETRYING
+	parked    = dlqv1.State_STATE_PARKED
+	dead      = dlqv1.State_STATE_DEAD
+	sending   = dlqv1.State_STATE_SENDING
+	inDoubt   = dlqv1.State_STATE_IN_DOUBT
+	sent      = dlqv1.State_STATE_SENT
+	resolved  = dlqv1.State_STATE_RESOLVED
+	discarded = dlqv1.State_STATE_DISCARDED
+)
+
+type states = []dlqv1.State
+
+var transitions = map[Change]struct{ from, to states }{
+	Claim:    {states{retrying, dead, inDoubt}, states{sending}},
+	Unclaim:  {states{sending}, states{retrying, dead, inDoubt}},
+	Confirm:  {states{sending}, states{sent}},
+	Refuse:   {states{sending}, states{dead}},
+	Doubt:    {states{sending, sent}, states{inDoubt}},
+	Fail:     {states{sending, sent, inDoubt, resolved}, states{retrying, dead}},
+	GiveUp:   {states{retrying}, states{dead, resolved, discarded}},
+	Park:     {states{retrying}, states{parked}},
+	Release:  {states{parked}, states{retrying}},
+	Complete: {states{retrying, parked, dead, sending, inDoubt, sent, discarded}, states{resolved}},
+	Resolve:  {states{retrying, parked, dead, inDoubt, sent}, states{resolved}},
+	Discard:  {states{retrying, parked, dead, inDoubt, sent}, states{discarded}},
+	Restore:  {states{discarded}, states{dead, inDoubt}},
+}
+
+// From returns the states that the change applies to.
+func (c Change) From() []dlqv1.State {
+	return slices.Clone(transitions[c].from)
+}
+
+// AppliesTo says whether the change can happen to a letter in this state.
+func (c Change) AppliesTo(from dlqv1.State) bool {
+	return slices.Contains(transitions[c].from, from)
+}
+
+// Allows says whether the change can take a letter from one state to the other.
+func (c Change) Allows(from, to dlqv1.State) bool {
+	return c.AppliesTo(from) && slices.Contains(transitions[c].to, to)
+}
+
+// InFlight says whether a letter's latest send may be with the broker or the consumer.
+func InFlight(state dlqv1.State) bool {
+	return state == sending || state == sent || state == inDoubt
+}
