@@ -25,7 +25,6 @@ const (
 const (
 	comfortableLock = 30 * time.Second
 	manyDeliveries  = 1000
-	peekedMessages  = 100
 )
 
 // checker gathers the findings of one route.
@@ -173,12 +172,7 @@ func (c *checker) checkDestination(ctx context.Context, s settings) {
 
 // checkDeadLetters peeks, which takes no lock and counts as no delivery.
 func (c *checker) checkDeadLetters(ctx context.Context) {
-	err := c.peek(ctx, c.drainPath(), peekedMessages)
-	switch {
-	case errors.Is(err, errUnreadable):
-		c.add(warning, "undecodable-message", fmt.Sprintf("%s holds a message that stays there and slows the drain: %v.", c.drainPath(), err),
-			"Take it out with another client. It has a decimal or char value, or a DeadLetterReason or DeadLetterErrorDescription that is not a string.")
-	case err != nil:
+	if err := c.probe(ctx, c.drainPath()); err != nil {
 		c.add(unknown, "dead-letters-unreadable", fmt.Sprintf("%s could not be read: %v.", c.drainPath(), err),
 			"Give the credential the Listen right or the Data Receiver role, and let it reach the namespace over AMQP.")
 	}

@@ -1,15 +1,19 @@
 package servicebus
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
+	"io"
 	"net"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
+
+	"github.com/dlq-gateway/dlq/internal/sbmessage"
 )
 
 const (
@@ -29,6 +33,8 @@ type connection struct {
 	end    context.CancelFunc
 	dialed atomic.Bool
 	close  func()
+	// detaches counts the links that have been closed.
+	detaches atomic.Int64
 }
 
 // lostError is final to the SDK, which would otherwise renew tokens in a tight loop.
@@ -54,7 +60,7 @@ func (b *broker) connect() (*connection, error) {
 				return nil, err
 			}
 			context.AfterFunc(c.life, func() { _ = socket.Close() })
-			return watchedSocket{Conn: socket, lost: c.end}, nil
+			return watchedSocket{Conn: socket, stream: sbmessage.Shield(socket), owner: c}, nil
 		},
 	}
 	var err error
@@ -112,16 +118,26 @@ func (c *connection) setUp(parent context.Context, call func(context.Context) er
 	return err
 }
 
-// watchedSocket reports the end of a socket, from which go-amqp is always reading.
+// watchedSocket tells a connection what the SDK hides. go-amqp is always reading
+// from it, and writes one frame at a time.
 type watchedSocket struct {
 	net.Conn
-	lost func()
+	stream io.Reader
+	owner  *connection
+}
+
+func (s watchedSocket) Write(frame []byte) (int, error) {
+	const headerSize, detachDescriptor = 8, "\x00\x53\x16"
+	if len(frame) > headerSize && bytes.HasPrefix(frame[headerSize:], []byte(detachDescriptor)) {
+		s.owner.detaches.Add(1)
+	}
+	return s.Conn.Write(frame)
 }
 
 func (s watchedSocket) Read(p []byte) (int, error) {
-	n, err := s.Conn.Read(p)
+	n, err := s.stream.Read(p)
 	if err != nil {
-		s.lost()
+		s.owner.end()
 	}
 	return n, err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
+	"github.com/Azure/go-amqp"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -23,7 +24,9 @@ func (b *broker) Source(ctx context.Context, given drivers.Route) (drivers.Sourc
 	}
 	incarnation, err := b.incarnation(ctx, r.source)
 	if err != nil && !errors.Is(err, drivers.ErrNotFound) {
-		err = b.probe(ctx, r.source.Path()+deadLetterSuffix)
+		if err = b.probe(ctx, r.source.Path()+deadLetterSuffix); conditionOf(err) == amqp.ErrCondNotAllowed {
+			err = nil // It exists, but forwards its dead letters.
+		}
 	}
 	if err != nil {
 		return drivers.Source{}, fmt.Errorf("%s: %w", given.Source, err)
@@ -46,20 +49,12 @@ func (r route) resolve(origin *dlqv1.Origin) (string, bool) {
 
 // probe finds out whether a path can be read, without the administration API.
 func (b *broker) probe(ctx context.Context, path string) error {
-	if err := b.peek(ctx, path, 1); !errors.Is(err, errUnreadable) {
-		return err
-	}
-	return nil
-}
-
-// peek decodes the first n messages of a path, unless they are in sessions.
-func (b *broker) peek(ctx context.Context, path string, n int) error {
 	conn, err := b.connect()
 	if err != nil {
 		return err
 	}
 	defer conn.close()
-	if _, err := conn.attach(ctx, path, n); !needsSession(err) {
+	if _, err := conn.attach(ctx, path); !needsSession(err) {
 		return err
 	}
 	return nil

@@ -15,15 +15,18 @@ import (
 // errUnreadable marks something that arrived but that the SDK cannot decode.
 var errUnreadable = errors.New("the Azure SDK cannot decode what the broker sent")
 
-// contain turns a panic of the SDK into an error. The SDK asserts the types of
-// values that any producer or consumer can set, such as DeadLetterReason.
+// contain turns the SDK's failures to decode into errUnreadable. Some are panics:
+// it asserts the types of values that any producer or consumer can set.
 func contain(call func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("%w: %v", errUnreadable, cause)
 		}
 	}()
-	return call()
+	if err = call(); err != nil && undecodablePattern.MatchString(err.Error()) {
+		return fmt.Errorf("%w: %s", errUnreadable, undecodablePattern.FindString(err.Error()))
+	}
+	return err
 }
 
 // The SDK wraps many errors in a type that does not unwrap, leaving only their text.
@@ -56,15 +59,10 @@ func needsSession(err error) bool {
 	return conditionOf(err) == amqp.ErrCondNotAllowed && strings.Contains(strings.ToLower(err.Error()), "requires sessions")
 }
 
-// explain marks the errors that callers tell apart.
+// explain marks an error that says an entity does not exist.
 func explain(err error) error {
-	switch {
-	case err == nil:
-		return nil
-	case conditionOf(err) == amqp.ErrCondNotFound || hasCode(err, azservicebus.CodeNotFound):
+	if conditionOf(err) == amqp.ErrCondNotFound || hasCode(err, azservicebus.CodeNotFound) {
 		return fmt.Errorf("%w: %w", drivers.ErrNotFound, err)
-	case undecodablePattern.MatchString(err.Error()):
-		return fmt.Errorf("%w: %s", errUnreadable, undecodablePattern.FindString(err.Error()))
 	}
 	return err
 }

@@ -19,14 +19,19 @@ const (
 )
 
 // attach opens a receiving link, which the SDK does only on first use, by peeking.
-// With errUnreadable the link is open all the same.
-func (c *connection) attach(ctx context.Context, path string, peek int) (*azservicebus.Receiver, error) {
+func (c *connection) attach(ctx context.Context, path string) (*azservicebus.Receiver, error) {
 	link, err := c.client.NewReceiverForQueue(path, nil)
 	if err != nil {
 		return nil, err
 	}
 	return link, c.setUp(ctx, func(ctx context.Context) error {
-		_, err := link.PeekMessages(ctx, peek, nil)
+		err := contain(func() error {
+			_, err := link.PeekMessages(ctx, 1, nil)
+			return err
+		})
+		if errors.Is(err, errUnreadable) {
+			return nil // The link is open all the same.
+		}
 		return err
 	})
 }
@@ -74,7 +79,7 @@ func (r *reader) read(ctx context.Context, link messageLink, n int) (messages []
 		}
 	}
 	if !single {
-		slog.Warn("a Service Bus read was lost, perhaps to a message that the Azure SDK cannot decode; reading singly, see dlq check",
+		slog.Warn("a Service Bus read was lost, perhaps to a message that the Azure SDK cannot decode; reading one message at a time",
 			"queue", r.place.path(), "cause", err)
 	}
 	r.singleUntil = time.Now().Add(longestLock + time.Minute)

@@ -98,7 +98,8 @@ func (s *sender) sendAll(ctx context.Context, parcels []parcel) (sound bool) {
 			for _, p := range parcels {
 				*p.outcome = drivers.Outcome{Status: drivers.Retryable, Err: fmt.Errorf("not sent: %w", outcome.Err)}
 			}
-			return refusals[conditionOf(outcome.Err)] == drivers.Retryable
+			// A busy broker is spared a new connection.
+			return outcome.Status == drivers.Retryable && refusals[conditionOf(outcome.Err)] == drivers.Retryable && !linkClosed(outcome.Err)
 		}
 	}
 	return true
@@ -176,21 +177,26 @@ func (t *transfer) run(ctx context.Context, conn *connection, send func(context.
 		return notSent(err)
 	}
 	t.running = true
+	detaches := conn.detaches.Load()
 	err := conn.do(ctx, send)
 	switch {
 	case err == nil:
 		return drivers.Outcome{Status: drivers.Confirmed}
 	case t.count == 0:
 		return notSent(err)
-	case errors.As(err, new(*amqp.LinkError)):
+	case linkClosed(err) || conn.detaches.Load() != detaches:
+		// The error can be about the link, or about its replacement, and not the transfer.
 		return drivers.Outcome{Status: drivers.Unknown, Err: err}
 	}
 	return drivers.Outcome{Status: refusals[conditionOf(err)], Err: err}
 }
 
-// notSent is the outcome of an error that came before any transfer.
+func linkClosed(err error) bool { return errors.As(err, new(*amqp.LinkError)) }
+
+// notSent is the outcome of an error that came before any transfer. The reason
+// for which an old link was closed may no longer hold.
 func notSent(err error) drivers.Outcome {
-	if errors.Is(err, drivers.ErrNotFound) || conditionOf(err) == amqp.ErrCondNotAllowed {
+	if !linkClosed(err) && (errors.Is(err, drivers.ErrNotFound) || conditionOf(err) == amqp.ErrCondNotAllowed) {
 		return drivers.Outcome{Status: drivers.Rejected, Err: err}
 	}
 	return drivers.Outcome{Status: drivers.Retryable, Err: err}

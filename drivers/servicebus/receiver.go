@@ -84,12 +84,12 @@ func (b *broker) openReceiver(ctx context.Context, from place) (drivers.Receiver
 }
 
 func (r *receiver) attach(ctx context.Context, from place) error {
-	link, err := r.conn.attach(ctx, from.path(), 1)
+	link, err := r.conn.attach(ctx, from.path())
 	if needsSession(err) {
 		r.feeds = []feed{&sessionFeed{reader: reader{conn: r.conn, place: from}, lock: r.lock}}
 		return nil
 	}
-	if err != nil && !errors.Is(err, errUnreadable) {
+	if err != nil {
 		if from.role == roleTransfer && (errors.Is(err, drivers.ErrNotFound) || conditionOf(err) == amqp.ErrCondNotAllowed) {
 			return nil // This entity has no transfer queue.
 		}

@@ -105,8 +105,8 @@ func fromHeader(h *dlqv1.Header) (any, error) {
 		if wire != wireAMQP {
 			return v.Data, nil
 		}
-		if _, err := decode(v.Data); err != nil {
-			return nil, fmt.Errorf("header %q: %w", h.GetName(), err)
+		if !wellFormed(v.Data) {
+			return nil, fmt.Errorf("header %q: %w", h.GetName(), errMalformed)
 		}
 		return Raw(v.Data), nil
 	case *dlqv1.Header_Boolean:

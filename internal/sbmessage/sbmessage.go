@@ -56,8 +56,9 @@ func FromReceived(received *azservicebus.ReceivedMessage, from Entity) *dlqv1.Me
 	rest := propertiesOf(native)
 	var key, payload []byte
 	key, rest.Key = keyOf(received)
-	for _, name := range slices.Sorted(maps.Keys(native.ApplicationProperties)) {
-		value := native.ApplicationProperties[name]
+	headers := unshield(native.ApplicationProperties)
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		value := headers[name]
 		if carried, ok := value.([]byte); ok && name == keyHeader && key == nil {
 			key = append([]byte{}, carried...)
 			continue

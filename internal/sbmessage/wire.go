@@ -67,6 +67,8 @@ func encode(value any) []byte {
 	switch value := value.(type) {
 	case nil:
 		return []byte{codeNull}
+	case opaque:
+		return value
 	case string:
 		return append(binary.BigEndian.AppendUint32([]byte{codeString32}, uint32(len(value))), value...)
 	case []any:
@@ -130,7 +132,7 @@ func described(value any) (descriptor, inner any, ok bool) {
 // decode reads one value. The bytes can come from any caller, and go-amqp
 // recurses without a limit, so their shape is checked first.
 func decode(encoded []byte) (value any, err error) {
-	if rest, ok := skipValue(encoded, maxDepth); !ok || len(rest) > 0 {
+	if !wellFormed(encoded) {
 		return nil, errMalformed
 	}
 	defer func() {
@@ -144,6 +146,14 @@ func decode(encoded []byte) (value any, err error) {
 	}
 	return message.Value, nil
 }
+
+func wellFormed(encoded []byte) bool {
+	rest, ok := skipValue(encoded, maxDepth)
+	return ok && len(rest) == 0
+}
+
+// sizeWidth is the width of the size, and of any count, after a type code.
+func sizeWidth(code byte) int { return 1 + 3*int(code>>4&1) }
 
 func skipValue(b []byte, depth int) (rest []byte, ok bool) {
 	if len(b) == 0 || depth == 0 {
@@ -168,7 +178,7 @@ func skipData(code byte, b []byte, depth int) (rest []byte, ok bool) {
 		_, rest, ok = take(b, [...]uint64{0, 1, 2, 4, 8, 16}[layout-0x4])
 		return rest, ok
 	}
-	width := uint64(1 + 3*(layout&1))
+	width := uint64(sizeWidth(code))
 	size, b, ok := number(b, width)
 	if !ok {
 		return nil, false
@@ -189,7 +199,10 @@ func skipData(code byte, b []byte, depth int) (rest []byte, ok bool) {
 	for ; ok && count > 0; count-- {
 		items, ok = skipItem(items, depth-1)
 	}
-	return rest, ok && len(items) == 0
+	if !ok || len(items) > 0 {
+		return nil, false
+	}
+	return rest, true
 }
 
 func take(b []byte, n uint64) (head, rest []byte, ok bool) {

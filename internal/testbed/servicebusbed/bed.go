@@ -79,7 +79,7 @@ func New(t testing.TB) *Bed {
 	return b
 }
 
-// NewStandIn ignores the environment, for tests that need Fault or the stand-in's keys.
+// NewStandIn ignores the environment, for tests that need Inject or the stand-in's keys.
 func NewStandIn(t testing.TB) *Bed {
 	t.Helper()
 	b := &Bed{server: startServer(t), PKI: testbed.Certificates(t)}
@@ -172,10 +172,20 @@ func (b *Bed) Cut() (restore func()) {
 	}
 }
 
-// Fault has the stand-in fail the next transfer to an address with an AMQP error
-// condition: by refusing it or, if stored is set, by storing it and then closing
-// the link without an answer.
-func (b *Bed) Fault(t testing.TB, address, condition string, stored bool) {
+// Fault is a way for the stand-in to fail a transfer.
+type Fault struct {
+	// Condition is the AMQP error with which the transfer is refused.
+	Condition string
+	// Stored has the transfer stored instead, and its link closed with Condition.
+	Stored bool
+	// NextAttach, if set, is the error with which the next link is refused.
+	NextAttach string
+}
+
+// Inject has the stand-in fail the next transfer to an address.
+func (b *Bed) Inject(t testing.TB, address string, fault Fault) {
 	t.Helper()
-	require.NoError(t, b.server.command(map[string]any{"command": "fault", "path": address, "condition": condition, "stored": stored}))
+	require.NoError(t, b.server.command(map[string]any{
+		"command": "fault", "path": address, "condition": fault.Condition, "stored": fault.Stored, "nextAttach": fault.NextAttach,
+	}))
 }

@@ -56,12 +56,17 @@ function enabled(path) {
   return entity;
 }
 
+function admitSender(entity) {
+  const { nextAttach } = entity;
+  entity.nextAttach = undefined;
+  if (nextAttach) throw new Refusal(nextAttach, 'The test asked for this.');
+  if (!['Queue', 'Topic'].includes(entity.settings.kind)) throw new Refusal('amqp:not-allowed', 'Only a queue or a topic can be sent to.');
+}
+
 container.on('receiver_open', ({ receiver }) => {
   const { address } = receiver.target;
   const refusal = refusalOf(() => {
-    if (!isRequestNode(address) && !['Queue', 'Topic'].includes(enabled(address).settings.kind)) {
-      throw new Refusal('amqp:not-allowed', 'Only a queue or a topic can be sent to.');
-    }
+    if (!isRequestNode(address)) admitSender(enabled(address));
     attach(receiver);
     receiver.local.attach.max_message_size = MAX_MESSAGE_BYTES;
   });
@@ -79,6 +84,7 @@ container.on('message', ({ connection, receiver, message, delivery, format }) =>
   const error = refusalOf(() => {
     const entity = enabled(address);
     [fault, entity.fault] = [entity.fault, undefined];
+    if (fault) entity.nextAttach = fault.nextAttach;
     if (fault && !fault.stored) throw new Refusal(fault.condition, 'The test asked for this.');
     entity.send(format === BATCH_FORMAT ? Message.unbatch(message) : [new Message(message.bytes)]);
   });

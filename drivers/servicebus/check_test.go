@@ -1,0 +1,138 @@
+package servicebus_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
+)
+
+// check returns each finding as "severity code".
+func (f *fixture) check(route drivers.Route) (findings []string) {
+	for _, finding := range f.broker.Check(f.ctx, route) {
+		assert.NotEmpty(f.t, finding.GetFix())
+		assert.NotContains(f.t, finding.GetMessage(), servicebusbed.Secret)
+		findings = append(findings, strings.ToLower(strings.TrimPrefix(finding.GetSeverity().String(), "SEVERITY_"))+" "+finding.GetCode())
+	}
+	return findings
+}
+
+func TestCheckQueue(t *testing.T) {
+	f := setUp(t, servicebusbed.NewStandIn)
+	f.CreateQueue(t, "collector", admin.QueueProperties{})
+	f.CreateQueue(t, "leaky", admin.QueueProperties{DefaultMessageTimeToLive: new("P14D"), RequiresDuplicateDetection: new(true)})
+	f.CreateQueue(t, "plain", admin.QueueProperties{})
+	type queue = admin.QueueProperties
+	for i, c := range []struct {
+		given queue
+		route drivers.Route
+		want  []string
+	}{
+		{},
+		{given: queue{DefaultMessageTimeToLive: new("P1D"), DeadLetteringOnMessageExpiration: new(false)}, want: []string{"danger expired-messages-dropped"}},
+		{given: queue{DeadLetteringOnMessageExpiration: new(false)}, want: []string{"info expired-messages-dropped"}},
+		{given: queue{AutoDeleteOnIdle: new("PT5M")}, want: []string{"danger auto-delete"}},
+		{given: queue{LockDuration: new("PT5S")}, want: []string{"warning short-lock"}},
+		{given: queue{MaxDeliveryCount: new(int32(2000))}, want: []string{"warning unlimited-deliveries"}},
+		{given: queue{Status: new(admin.EntityStatusSendDisabled)}, want: []string{"warning entity-disabled"}},
+		{given: queue{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")}, want: []string{"danger dead-letters-elsewhere"}},
+		{given: queue{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")}, route: drivers.Route{DeadLetters: "Collector"}},
+		{route: drivers.Route{DeadLetters: "leaky"}, want: []string{"warning dead-letters-not-forwarded", "danger dead-letters-expire", "danger dead-letters-deduplicated"}},
+		{route: drivers.Route{DeadLetters: "absent"}, want: []string{"warning dead-letters-not-forwarded", "danger dead-letter-queue-missing", "unknown dead-letters-unreadable"}},
+		{route: drivers.Route{ReplayTo: "plain"}, want: []string{"info no-duplicate-detection"}},
+		{route: drivers.Route{ReplayTo: "absent"}, want: []string{"danger destination-missing"}},
+		{route: drivers.Route{ReplayTo: "a b"}, want: []string{"danger invalid-route"}},
+	} {
+		c.given.RequiresDuplicateDetection = new(true)
+		c.given.LockDuration = cmp.Or(c.given.LockDuration, new("PT1M"))
+		c.given.DeadLetteringOnMessageExpiration = cmp.Or(c.given.DeadLetteringOnMessageExpiration, new(true))
+		c.route.Source = f.CreateQueue(t, fmt.Sprint("queue-", i), c.given).Name
+		assert.ElementsMatch(t, c.want, f.check(c.route), "case %d", i)
+	}
+	assert.Equal(t, []string{"danger source-missing"}, f.check(drivers.Route{Source: "absent"}))
+}
+
+func TestCheckSubscription(t *testing.T) {
+	f := setUp(t, servicebusbed.New)
+	topic := f.CreateTopic(t, admin.TopicProperties{RequiresDuplicateDetection: new(true), DefaultMessageTimeToLive: new("PT1H")})
+	sound := f.CreateSubscription(t, topic, "sound", admin.SubscriptionProperties{LockDuration: new("PT1M"), DeadLetteringOnMessageExpiration: new(true)}).Route()
+	assert.Empty(t, f.check(sound))
+
+	lossy := f.CreateSubscription(t, topic, "lossy", admin.SubscriptionProperties{LockDuration: new("PT1M"), EnableDeadLetteringOnFilterEvaluationExceptions: new(false)})
+	assert.ElementsMatch(t, []string{"danger expired-messages-dropped", "danger filter-errors-dropped", "warning replay-fans-out"}, f.check(lossy.Route()))
+
+	sound.ReplayTo = f.CreateTopic(t, admin.TopicProperties{RequiresDuplicateDetection: new(true)})
+	assert.Equal(t, []string{"danger replay-unrouted"}, f.check(sound))
+	assert.Equal(t, []string{"danger source-missing"}, f.check(drivers.Route{Source: topic}))
+}
+
+func TestDiscover(t *testing.T) {
+	f := setUp(t, servicebusbed.NewStandIn)
+	f.CreateQueue(t, "collector", admin.QueueProperties{})
+	f.CreateQueue(t, "eu/orders", admin.QueueProperties{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")})
+	subscription := f.CreateSubscription(t, f.CreateTopic(t, admin.TopicProperties{}), "billing", admin.SubscriptionProperties{})
+	want := []drivers.Route{{Source: "queue:eu/orders", DeadLetters: "collector"}, {Source: subscription.Route().Source}}
+	for i := range 105 { // more than a page
+		want = append(want, drivers.Route{Source: f.CreateQueue(t, fmt.Sprint("queue-", i), admin.QueueProperties{}).Name})
+	}
+	routes, err := f.broker.Discover(f.ctx)
+	require.NoError(t, err)
+	assert.ElementsMatch(t, want, routes)
+	source, err := f.broker.Source(f.ctx, want[0])
+	require.NoError(t, err)
+	assert.Equal(t, "eu/orders", source.Address)
+}
+
+func TestWithoutTheManageRight(t *testing.T) {
+	f := setUp(t, servicebusbed.NewStandIn)
+	queue := f.NewQueue(t)
+	topic := f.CreateTopic(t, admin.TopicProperties{})
+	f.reopen(map[string]any{"url": f.ConnectionString("send-listen", servicebusbed.Secret)})
+
+	source, err := f.broker.Source(f.ctx, queue.Route())
+	require.NoError(t, err)
+	for address, want := range map[string]drivers.Destination{source.Address: {}, topic: {FansOut: true}} {
+		destination, err := f.broker.Destination(f.ctx, address)
+		require.NoError(t, err)
+		assert.Equal(t, want, destination, "no dedup window is assumed")
+	}
+	_, err = f.broker.Destination(f.ctx, "absent")
+	assert.ErrorIs(t, err, drivers.ErrNotFound)
+	_, err = f.broker.Source(f.ctx, drivers.Route{Source: "absent"})
+	assert.ErrorIs(t, err, drivers.ErrNotFound)
+	_, err = f.broker.Discover(f.ctx)
+	assert.ErrorContains(t, err, "Manage")
+	assert.Equal(t, []string{"unknown settings-unreadable"}, f.check(queue.Route()))
+
+	f.mustReplay(source.Address, message("a", "x"), message("b", "y"))
+	queue.Fail(t, 2)
+	assert.ElementsMatch(t, []string{"a", "b"}, bodies(messagesOf(f.drain(queue.Route(), 2))))
+}
+
+func TestResolveKeepsToTheSubscription(t *testing.T) {
+	f := setUp(t, servicebusbed.New)
+	topic := f.CreateTopic(t, admin.TopicProperties{})
+	source, err := f.broker.Source(f.ctx, f.CreateSubscription(t, topic, "billing", admin.SubscriptionProperties{}).Route())
+	require.NoError(t, err)
+	for origin, want := range map[*dlqv1.Origin]string{
+		{Address: topic, Consumer: "billing"}:                  topic,
+		{Address: strings.ToUpper(topic), Consumer: "Billing"}: topic,
+		{Address: topic}: topic,
+		{Address: topic + "/subscriptions/billing"}:  topic,
+		{Address: topic, Consumer: "shipping"}:       "",
+		{Address: topic + "/Subscriptions/shipping"}: "",
+		{Address: "another", Consumer: "billing"}:    "",
+	} {
+		address, ok := source.Resolve(origin)
+		assert.Equal(t, want, address, "%v", origin)
+		assert.Equal(t, want != "", ok, "%v", origin)
+	}
+}
