@@ -18,7 +18,6 @@ export function alertLink({ route, kind, groupId }) {
     case "ALERT_KIND_IN_DOUBT": return routeLink(route, "letters", { state: "STATE_IN_DOUBT" });
     case "ALERT_KIND_PARKED": return routeLink(route, "letters", { state: "STATE_PARKED" });
     case "ALERT_KIND_EXPIRY": return routeLink(route, "letters", { state: "STATE_DEAD", order: "oldest" });
-    case "ALERT_KIND_CAPTURE_STALLED": return routeLink(route, "check");
     default: return routeLink(route);
   }
 }

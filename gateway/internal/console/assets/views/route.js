@@ -56,6 +56,8 @@ export const inRoute = (current, tab) => (page) => [
       route.health.message && notice("warn", route.health.message),
     ];
   })),
-  choices("tabs", "Route", Object.entries(tabs).map(([name, text]) => ({ text, href: routeLink(page.id, name), current: name === current }))),
+  choices("tabs", "Route", Object.entries(tabs)
+    .filter(([name]) => name !== "check" || canOperate())
+    .map(([name, text]) => ({ text, href: routeLink(page.id, name), current: name === current }))),
   tab(page),
 ];

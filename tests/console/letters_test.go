@@ -1,0 +1,112 @@
+package console_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dlq-gateway/dlq/internal/testbed"
+	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+)
+
+func TestPayloadKeepsItsDigitsAndMarksFailingFields(t *testing.T) {
+	gateway := gatewaybed.Start(t, gatewaybed.Options{})
+	id := report(t, gateway, "m", `{"z":[9007199254740993,1.10,1E+2,{ }],"id":7,"1":"a\"},"}`, nil)
+	b := openTab(t, gateway.URL)
+	b.visit("#/letters/" + id)
+
+	b.see(".line.invalid", `"id": 7,`)
+	violation := b.text(".line .violation")
+	require.NotEmpty(t, violation)
+	assert.Equal(t, `{
+  "z": [
+    9007199254740993,
+    1.10,
+    1E+2,
+    { }
+  ],
+  "id": 7,
+  "1": "a\"},"
+}`, strings.Replace(b.text(".card > .code .line"), violation, "", 1))
+}
+
+func TestFiltersLiveInTheAddress(t *testing.T) {
+	gateway := gatewaybed.Start(t, gatewaybed.Options{})
+	reportValid(t, gateway, "Apple", 51)
+	reportValid(t, gateway, "Pear", 1)
+	b := openTab(t, gateway.URL)
+	b.visit("#/routes/default/letters")
+	b.see(".row-link", "Pear-0")
+
+	b.do(chromedp.KeyEvent("/apple\r"))
+	b.until(`location.hash.endsWith("?contains=apple")`)
+	b.do(chromedp.Reload())
+	b.see(".row-link", "Apple-50")
+	b.lacks(".row-link", "Pear-0", "Apple-0")
+	b.click(".pager a", "Next page")
+	b.see(".row-link", "Apple-0")
+	assert.Equal(t, "Apple-0", b.text(".row-link"))
+
+	b.do(chromedp.KeyEvent("j\r"))
+	b.see(".facts", "Apple-0")
+
+	b.visit("#/routes/default")
+	b.enter("#group-by", "error.type\r")
+	b.see("th", "error.type")
+	b.click(".row-link", "Pear")
+	b.see(".row-link", "Pear-0")
+	b.lacks(".row-link", "Apple")
+}
+
+func TestDiscardAndRestore(t *testing.T) {
+	gateway := gatewaybed.Start(t, gatewaybed.Options{})
+	reportValid(t, gateway, "Apple", 3)
+	reportValid(t, gateway, "Pear", 2)
+	b := openTab(t, gateway.URL)
+
+	b.visit("#/routes/default/letters?errorType=Apple")
+	b.click(".card .button", "Discard")
+	b.see("dialog h2", "Discard 3 letters")
+	b.enter("dialog [name=note]", "test orders\r")
+	b.see(".empty", "No open letters match")
+	assert.EqualValues(t, 3, counts(t, gateway, "default").GetDiscarded())
+
+	b.click(".empty a", "every state")
+	b.click("td input", "")
+	b.click(".card .button", "Restore")
+	b.click("dialog .primary", "Restore 1 letter")
+	b.see(".toast", "Restored 1 letter")
+	assert.EqualValues(t, 2, counts(t, gateway, "default").GetDiscarded())
+
+	b.visit("#/audit")
+	b.see("tr", "test orders")
+}
+
+func TestCopiedCurlDoesWhatTheButtonWould(t *testing.T) {
+	if _, err := exec.LookPath("curl"); err != nil {
+		testbed.Unavailable(t, "curl", err)
+	}
+	const note = `it's "$HOME" \n`
+	gateway := gatewaybed.Start(t, gatewaybed.Options{})
+	ids := reportValid(t, gateway, "Apple", 2)
+	b := openTab(t, gateway.URL)
+
+	b.visit("#/letters/" + ids[0])
+	b.click(".page-head .button", "Discard")
+	b.enter("dialog [name=note]", note)
+	b.click("dialog .button", "Copy as curl")
+	b.see("dialog pre", "curl")
+	require.Zero(t, counts(t, gateway, "default").GetDiscarded())
+
+	shell := exec.CommandContext(t.Context(), "sh", "-c", b.text("dialog pre"))
+	shell.Env = append(shell.Environ(), "no_proxy=127.0.0.1")
+	output, err := shell.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	assert.EqualValues(t, 1, counts(t, gateway, "default").GetDiscarded(), "%s", output)
+	b.do(chromedp.Reload())
+	b.see(".timeline", note)
+}
