@@ -20,8 +20,8 @@ import (
 type receiver struct {
 	*session
 	prefetch int
-	// arrived holds the whole prefetch, so filling it never blocks.
-	arrived chan drivers.Delivery
+	arrived  chan drivers.Delivery
+	stop     context.CancelFunc
 	// ended closes with the subscription, after err is set.
 	ended chan struct{}
 	err   error
@@ -55,13 +55,18 @@ func (b *broker) subscribe(ctx context.Context, queue string, describe func(*amq
 		session: s, prefetch: b.prefetch, arrived: make(chan drivers.Delivery, b.prefetch),
 		ended: make(chan struct{}), held: map[uint64]struct{}{},
 	}
+	var alive context.Context
+	alive, r.stop = context.WithCancel(context.Background())
 	go func() {
 		defer close(r.ended)
 		for from := range deliveries {
 			from.Headers = tap.next()
 			to := drivers.Delivery{Message: rabbitmqwire.Decode(&from), Redelivered: from.Redelivered, Handle: from.DeliveryTag}
 			describe(&from, &to)
-			r.arrived <- to
+			select {
+			case r.arrived <- to:
+			case <-alive.Done():
+			}
 		}
 		cause := errors.New("the broker cancelled the consumer, as it does when a queue is deleted")
 		if s.channel.IsClosed() {
@@ -168,6 +173,7 @@ func (r *receiver) Extend(ctx context.Context, _ []drivers.Delivery) error {
 func (r *receiver) LockPeriod() time.Duration { return 0 }
 
 func (r *receiver) Close() error {
+	r.stop()
 	r.close()
 	<-r.ended
 	return nil
