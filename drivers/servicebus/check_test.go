@@ -2,9 +2,12 @@ package servicebus_test
 
 import (
 	"cmp"
+	"context"
 	"fmt"
+	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
 	"github.com/stretchr/testify/assert"
@@ -115,6 +118,21 @@ func TestWithoutTheManageRight(t *testing.T) {
 	f.mustReplay(source.Address, message("a", "x"), message("b", "y"))
 	queue.Fail(t, 2)
 	assert.ElementsMatch(t, []string{"a", "b"}, bodies(messagesOf(f.drain(queue.Route(), 2))))
+}
+
+func TestSilentAdminAPILeavesTimeToPublish(t *testing.T) {
+	f := setUp(t, servicebusbed.NewStandIn)
+	address := f.NewQueue(t).Route().Source
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer silent.Close()
+	f.reopen(map[string]any{"admin_url": "https://" + silent.Addr().String()})
+	for outcome := (drivers.Outcome{}); outcome.Status != drivers.Confirmed; {
+		require.NoError(t, f.ctx.Err(), "last outcome: %v", outcome.Err)
+		ctx, cancel := context.WithTimeout(f.ctx, 2*time.Second)
+		outcome = f.broker.Publish(ctx, address, []drivers.Outgoing{{Message: message("a", "")}})[0]
+		cancel()
+	}
 }
 
 func TestResolveKeepsToTheSubscription(t *testing.T) {

@@ -22,7 +22,9 @@ func (b *broker) Source(ctx context.Context, given drivers.Route) (drivers.Sourc
 	if err != nil {
 		return drivers.Source{}, err
 	}
-	incarnation, err := b.incarnation(ctx, r.source)
+	look, cancel := halfOf(ctx)
+	defer cancel()
+	incarnation, err := b.incarnation(look, r.source)
 	if err != nil && !errors.Is(err, drivers.ErrNotFound) {
 		if err = b.probe(ctx, r.source.Path()+deadLetterSuffix); conditionOf(err) == amqp.ErrCondNotAllowed {
 			err = nil // It exists, but forwards its dead letters.
@@ -65,7 +67,9 @@ func (b *broker) Destination(ctx context.Context, address string) (drivers.Desti
 	if err != nil {
 		return drivers.Destination{}, fmt.Errorf("%w: %w", drivers.ErrNotFound, err)
 	}
-	known, err := b.destinationSettings(ctx, address)
+	look, cancel := halfOf(ctx)
+	defer cancel()
+	known, err := b.destinationSettings(look, address)
 	if errors.Is(err, drivers.ErrNotFound) {
 		return drivers.Destination{}, fmt.Errorf("%s: %w", address, err)
 	}

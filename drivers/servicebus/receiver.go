@@ -73,8 +73,10 @@ func (b *broker) openReceiver(ctx context.Context, from place) (drivers.Receiver
 		return nil, err
 	}
 	// Settings are a refinement here: reading needs only the right to listen.
-	known, _ := b.entitySettings(ctx, from.entity)
-	from.incarnation, _ = b.incarnation(ctx, from.entity)
+	look, cancel := halfOf(ctx)
+	defer cancel()
+	known, _ := b.entitySettings(look, from.entity)
+	from.incarnation, _ = b.incarnation(look, from.entity)
 	r := &receiver{conn: conn, lock: cmp.Or(known.lock, shortestLock), ask: firstAsk}
 	if err := r.attach(ctx, from); err != nil {
 		conn.close()

@@ -27,7 +27,9 @@ func (b *broker) acquire(ctx context.Context, address string) (*sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	known, err := b.destinationSettings(ctx, address)
+	look, cancel := halfOf(ctx)
+	defer cancel()
+	known, err := b.destinationSettings(look, address)
 	fresh.unpartitioned = err == nil && !known.partitioned
 	s := b.share(address, fresh)
 	if s != fresh {

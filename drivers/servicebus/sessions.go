@@ -37,6 +37,9 @@ type sessionBatch struct {
 // fetch leaves its search running when the context ends: a request for a session
 // that is dropped half way can leave that session locked.
 func (f *sessionFeed) fetch(ctx context.Context, n int) ([]drivers.Delivery, error) {
+	if f.conn.life.Err() != nil {
+		return nil, lostError{}
+	}
 	if f.next == nil {
 		f.next = make(chan sessionBatch)
 		go f.search(f.next, n)
@@ -62,6 +65,7 @@ func (f *sessionFeed) search(result chan<- sessionBatch, n int) {
 	}
 	select {
 	case result <- batch:
+	case <-f.conn.life.Done():
 	case <-time.After(shortestLock / 5):
 		if len(batch.deliveries) > 0 {
 			f.release(session) // Nobody is receiving now, so another reader may have it.

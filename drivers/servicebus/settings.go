@@ -67,6 +67,15 @@ func subscriptionSettings(p admin.SubscriptionProperties) settings {
 	return s
 }
 
+// halfOf leaves time for AMQP after a look at settings that can be done without,
+// in case a firewall silently drops HTTPS.
+func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithTimeout(ctx, min(httpTimeout, time.Until(deadline)/2))
+	}
+	return context.WithTimeout(ctx, httpTimeout)
+}
+
 // entitySettings reads a queue or a subscription.
 func (b *broker) entitySettings(ctx context.Context, entity sbmessage.Entity) (settings, error) {
 	if entity.Subscription == "" {
