@@ -239,7 +239,6 @@ func FuzzDecoding(f *testing.F) {
 		}
 	}
 	f.Add(everyAvroValue(f))
-	registry.server.Close()
 	f.Fuzz(func(t *testing.T, body string) {
 		for _, set := range sets {
 			payload := openBody(t, set, body)
