@@ -1,0 +1,172 @@
+package replay
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/dialect"
+)
+
+// terms are the conditions under which a job or the ladder sends.
+type terms struct {
+	// job is zero for the ladder.
+	job                int64
+	force              []dlqv1.Skip
+	patch, destination string
+}
+
+// ladderTerms leave out the checks that are about jobs. A retry of a message that
+// its consumer calls failed is wanted whatever other payloads share its key.
+var ladderTerms = terms{force: []dlqv1.Skip{dlqv1.Skip_SKIP_REPLAY_LIMIT, dlqv1.Skip_SKIP_KEY_CONFLICT}}
+
+func jobTerms(route *routing.Route, job int64, request *dlqv1.CreateReplayRequest) terms {
+	t := terms{job: job, force: request.GetForce(), patch: request.GetPatch(), destination: request.GetDestination()}
+	if route.Replay.ResendInDoubt {
+		t.force = append(slices.Clone(t.force), dlqv1.Skip_SKIP_IN_DOUBT)
+	}
+	return t
+}
+
+// candidate is a letter on its way out, with all that can be worked out before
+// the route is locked.
+type candidate struct {
+	store.Item
+	// stored is the message as the store has it, and message what would be sent.
+	stored, message *dlqv1.Message
+	patched         bool
+	violations      []*dlqv1.Violation
+	address         string
+	destination     drivers.Destination
+	// unreachable is why the broker could not describe the destination, and
+	// unchecked why the schema could not be applied.
+	unreachable, unchecked error
+	obstacles              policy.Obstacles
+	details                map[dlqv1.Skip]string
+
+	// The rest is set by the claim.
+	letter *store.Letter
+	before store.Status
+	send   *store.Send
+	resend bool
+}
+
+func (c *candidate) object(cause dlqv1.Skip, detail string) {
+	c.obstacles.Note(cause, true)
+	if c.details == nil {
+		c.details = map[dlqv1.Skip]string{}
+	}
+	c.details[cause] = detail
+}
+
+// prepare reads as many of the items as fit in one batch, and builds their messages.
+func prepare(ctx context.Context, letters *store.Store, route *routing.Route, t terms, items []store.Item) ([]*candidate, error) {
+	items = items[:store.Fitting(items, drivers.BatchBytes, func(item store.Item) int64 { return item.Size })]
+	ids := make([]int64, len(items))
+	for i, item := range items {
+		ids[i] = item.Letter
+	}
+	contents, err := letters.Contents(ctx, ids, true)
+	if err != nil {
+		return nil, err
+	}
+	candidates := make([]*candidate, len(items))
+	for i, item := range items {
+		c, content := &candidate{Item: item}, contents[item.Letter]
+		if candidates[i] = c; content == nil {
+			c.object(dlqv1.Skip_SKIP_WRONG_STATE, "it was purged")
+			continue
+		}
+		if err := letters.ReadBody(ctx, content); err != nil {
+			return nil, err
+		}
+		c.stored = content.Record.GetMessage()
+		if state := content.Record.GetPayloadState(); state == dlqv1.PayloadState_PAYLOAD_STATE_MISSING || state == dlqv1.PayloadState_PAYLOAD_STATE_OMITTED {
+			c.object(dlqv1.Skip_SKIP_NO_PAYLOAD, "the gateway does not have its payload")
+			continue
+		}
+		c.build(ctx, route, t.patch)
+		c.locate(ctx, route, t.destination)
+	}
+	return candidates, nil
+}
+
+// build makes the message to send, and checks it against the schema in force now.
+func (c *candidate) build(ctx context.Context, route *routing.Route, patch string) {
+	c.message = envelope.Copy(c.stored)
+	c.message.Headers = identity.Unstamped(dialect.Strip(c.stored.GetHeaders()))
+	if patch != "" {
+		patched, err := route.Inspector.Patch(ctx, c.message, patch)
+		switch {
+		case errors.Is(err, inspect.ErrUnavailable):
+			c.unchecked = err
+			return
+		case err != nil:
+			c.object(dlqv1.Skip_SKIP_PATCH_FAILED, err.Error())
+			return
+		}
+		c.message, c.patched = patched, true
+	}
+	if route.Schema == nil {
+		return
+	}
+	exam := route.Inspector.Examine(ctx, c.message)
+	if c.unchecked = exam.Unavailable; exam.Invalid != dlqv1.Reason_REASON_UNSPECIFIED {
+		c.violations = route.Inspector.RedactViolations(exam.Violations)
+		detail := exam.Invalid.String()
+		if len(c.violations) > 0 {
+			detail = fmt.Sprintf("%s: %s %s", detail, c.violations[0].GetPath(), c.violations[0].GetMessage())
+		}
+		c.object(dlqv1.Skip_SKIP_STILL_INVALID, detail)
+	}
+}
+
+func (c *candidate) locate(ctx context.Context, route *routing.Route, address string) {
+	var err error
+	if address == "" {
+		address, err = route.ReturnAddress(ctx, c.stored.GetOrigin())
+	}
+	if c.address = address; err == nil {
+		c.destination, err = route.DescribeDestination(ctx, address)
+	}
+	if errors.Is(err, routing.ErrNoDestination) {
+		c.object(dlqv1.Skip_SKIP_NO_DESTINATION, err.Error())
+	} else {
+		c.unreachable = err
+	}
+}
+
+// outgoingDigest is the digest of the payload that would be sent.
+func (c *candidate) outgoingDigest(l *store.Letter) identity.Digest {
+	if c.patched {
+		return identity.DigestOf(envelope.Body(c.message))
+	}
+	return l.Digest
+}
+
+// impediment returns the first reason to try these candidates later. A missing
+// destination is none: publishing to it gets the broker's own refusal.
+func impediment(candidates []*candidate, t terms) error {
+	for _, c := range candidates {
+		if c.obstacles.Skip(t.force) != dlqv1.Skip_SKIP_UNSPECIFIED {
+			continue
+		}
+		if errors.Is(c.unreachable, routing.ErrBroker) {
+			return c.unreachable
+		}
+		// The ladder never waits for a registry, and a job need not if it would send anyway.
+		if c.unchecked != nil && t.job != 0 && (t.patch != "" && !c.patched || !slices.Contains(t.force, dlqv1.Skip_SKIP_STILL_INVALID)) {
+			return c.unchecked
+		}
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package triage
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy"
+)
+
+// Depth is how much of a letter to read.
+type Depth int
+
+// Each depth includes those before it.
+const (
+	Summary Depth = iota
+	WithBody
+	WithHistory
+)
+
+// GroupID spells a group's id as the API does.
+func GroupID(id int64) string { return fmt.Sprintf("%016x", id) }
+
+func cleanText(text string) string { return envelope.Text(text, 3*len(text)) }
+
+// Assemble returns the whole, unredacted letter for each row, or nil for one
+// that has been purged meanwhile.
+func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth Depth) ([]*dlqv1.Letter, error) {
+	ids := store.IDs(rows)
+	contents, err := s.store.Contents(ctx, ids, depth >= WithBody)
+	if err != nil {
+		return nil, err
+	}
+	var events map[int64][]*dlqv1.Event
+	var sends store.Sends
+	if depth == WithHistory {
+		if events, err = s.store.Events(ctx, ids); err == nil {
+			sends, err = s.store.Sends(ctx, ids)
+		}
+	} else if slices.ContainsFunc(rows, func(l *store.Letter) bool { return l.FailureEvent > 0 }) {
+		events, err = s.store.LatestFailures(ctx, ids)
+	}
+	if err != nil {
+		return nil, err
+	}
+	letters := make([]*dlqv1.Letter, len(rows))
+	for i, row := range rows {
+		content := contents[row.ID]
+		if content == nil {
+			continue
+		}
+		if depth >= WithBody {
+			if err := s.store.ReadBody(ctx, content); err != nil {
+				return nil, err
+			}
+		}
+		letter, later := content.Record, events[row.ID]
+		failure := letter.GetHistory()[0]
+		if depth == WithHistory {
+			if row.FailureEvent > 0 && int(row.FailureEvent) <= len(later) {
+				failure = later[row.FailureEvent-1]
+			}
+			letter.History = history(row, append(letter.History, later...), sends[row.ID])
+		} else if letter.History = nil; len(later) > 0 {
+			failure = later[0]
+		}
+		s.describe(letter, row, failure)
+		letters[i] = letter
+	}
+	return letters, nil
+}
+
+// Show is Assemble as a viewer may see it, without the purged letters.
+func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth) ([]*dlqv1.Letter, error) {
+	letters, err := s.Assemble(ctx, rows, depth)
+	for i, letter := range letters {
+		if letter != nil {
+			s.routes[rows[i].Route].Inspector.Display(ctx, letter)
+		}
+	}
+	return slices.DeleteFunc(letters, func(l *dlqv1.Letter) bool { return l == nil }), err
+}
+
+func (s *Selection) describe(letter *dlqv1.Letter, row *store.Letter, failure *dlqv1.Event) {
+	route := s.routes[row.Route]
+	letter.Id, letter.Route = strconv.FormatInt(row.ID, 10), route.Name
+	letter.State, letter.StateDetail, letter.GroupId = row.State, row.Detail, GroupID(row.Group)
+	letter.PayloadSize, letter.ReplayCount = row.Size, int32(row.Replays)
+	letter.Reason, letter.FailureClass = row.Reason, policy.ClassOf(row.Reason)
+	letter.NativeReason, letter.Error, letter.Violations = failure.GetNativeReason(), failure.GetError(), failure.GetViolations()
+	if row.Attempts > 0 {
+		letter.Attempts = new(int32(min(row.Attempts, 1<<31-1)))
+	}
+	letter.PossibleDuplicate = row.Flags.Has(store.PossibleDuplicate)
+	letter.LastFailureTime, letter.CreateTime, letter.StateTime = row.FailureTime.Proto(), row.CreateTime.Proto(), row.StateTime.Proto()
+	if row.State == dlqv1.State_STATE_RETRYING {
+		letter.RetryTime = row.DueTime.Proto()
+	}
+	letter.ExpireTime = route.ExpireTime(row).Proto()
+}
+
+// history puts a letter's sends among its events. A send that was refused, or
+// is in doubt, shows as begun, and the event that follows says how it ended.
+func history(row *store.Letter, events []*dlqv1.Event, sends []*store.Send) []*dlqv1.Event {
+	for _, send := range sends {
+		event := &dlqv1.Event{
+			Kind: dlqv1.EventKind_EVENT_KIND_SENT, Time: send.ClaimTime.Proto(), Send: int32(send.Number), Destination: send.Destination,
+		}
+		if send.Job != 0 {
+			event.ReplayId = strconv.FormatInt(send.Job, 10)
+		}
+		unconfirmed := slices.ContainsFunc(events, func(e *dlqv1.Event) bool {
+			return e.GetSend() == event.GetSend() && e.GetDestination() != ""
+		})
+		if unconfirmed || send.Number == row.Send && row.State == dlqv1.State_STATE_SENDING {
+			event.Kind = dlqv1.EventKind_EVENT_KIND_SENDING
+		}
+		// Replicas' clocks can differ, so a send also precedes whatever names it.
+		at := slices.IndexFunc(events[1:], func(e *dlqv1.Event) bool {
+			return e.GetSend() >= event.GetSend() || send.ClaimTime < store.At(e.GetTime().AsTime())
+		})
+		if at < 0 {
+			at = len(events) - 1
+		}
+		events = slices.Insert(events, at+1, event)
+	}
+	return events
+}

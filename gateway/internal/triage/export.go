@@ -1,0 +1,128 @@
+package triage
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+)
+
+const custodyVersion = 1
+
+// custody is what a store knows of a letter beyond its public fields. Exports
+// hold it as JSON, so these names are a stored format.
+type custody struct {
+	Position     int64               `json:"position,omitempty"`
+	Digest       []byte              `json:"digest"`
+	BusinessKey  []byte              `json:"businessKey,omitempty"`
+	OrderKey     []byte              `json:"orderKey,omitempty"`
+	Send         int64               `json:"send,omitempty"`
+	DueTime      store.Instant       `json:"dueTime,omitempty"`
+	Rung         int64               `json:"rung,omitempty"`
+	FailureEvent int64               `json:"failureEvent,omitempty"`
+	Flags        store.Flags         `json:"flags,omitempty"`
+	Group        custodyGroup        `json:"group"`
+	Sends        []custodySend       `json:"sends,omitempty"`
+	Sightings    []custodySighting   `json:"sightings,omitempty"`
+	Completions  []custodyCompletion `json:"completions,omitempty"`
+}
+
+type custodyGroup struct {
+	ErrorType string        `json:"errorType,omitempty"`
+	Path      string        `json:"path,omitempty"`
+	Pattern   string        `json:"pattern,omitempty"`
+	FirstSeen store.Instant `json:"firstSeen"`
+}
+
+type custodySend struct {
+	Number      int64           `json:"number"`
+	Job         int64           `json:"job,omitempty"`
+	ClaimTime   store.Instant   `json:"claimTime"`
+	Flags       store.SendFlags `json:"flags,omitempty"`
+	Digest      []byte          `json:"digest"`
+	Destination string          `json:"destination"`
+}
+
+type custodySighting struct {
+	Lookup []byte `json:"lookup"`
+	Send   int64  `json:"send,omitempty"`
+	Proof  []byte `json:"proof"`
+}
+
+type custodyCompletion struct {
+	Digest []byte        `json:"digest"`
+	Time   store.Instant `json:"time"`
+}
+
+// Export returns whole, unredacted letters with their bookkeeping, and audits the read.
+func (s *Selection) Export(ctx context.Context, rows []*store.Letter, actor string, filter *dlqv1.Filter) ([]*dlqv1.Letter, error) {
+	letters, err := s.Assemble(ctx, rows, WithHistory)
+	if err != nil {
+		return nil, err
+	}
+	sends, err := s.store.Sends(ctx, store.IDs(rows))
+	if err != nil {
+		return nil, err
+	}
+	sightings, err := s.store.SightingsOf(ctx, store.IDs(rows))
+	if err != nil {
+		return nil, err
+	}
+	byRoute := map[int64][]int{}
+	for i, row := range rows {
+		if letters[i] != nil {
+			byRoute[row.Route] = append(byRoute[row.Route], i)
+		}
+	}
+	for route, places := range byRoute {
+		var keys []string
+		var groupIDs []int64
+		for _, i := range places {
+			keys, groupIDs = append(keys, rows[i].BusinessKey), append(groupIDs, rows[i].Group)
+		}
+		groups, err := s.store.Groups(ctx, route, groupIDs)
+		if err != nil {
+			return nil, err
+		}
+		var completions map[string][]store.Completion
+		err = s.store.Write(ctx, route, func(tx *store.Tx) error {
+			completions = tx.Completions(keys)
+			tx.Audit(store.Action{Actor: actor, Name: "export", Letters: int64(len(places)), Detail: DescribeFilter(filter)})
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, i := range places {
+			row := rows[i]
+			data, err := json.Marshal(custodyOf(row, groups[row.Group], sends[row.ID], sightings[row.ID], completions[row.BusinessKey]))
+			if err != nil {
+				return nil, err
+			}
+			letters[i].Custody = &dlqv1.Custody{Version: custodyVersion, Data: data}
+			envelope.SetBody(letters[i].GetMessage(), envelope.Body(letters[i].GetMessage()))
+		}
+	}
+	return slices.DeleteFunc(letters, func(l *dlqv1.Letter) bool { return l == nil }), nil
+}
+
+func custodyOf(l *store.Letter, group store.Group, sends []*store.Send, sightings []store.Sighting, completions []store.Completion) custody {
+	c := custody{
+		Position: l.Position, Digest: l.Digest[:], BusinessKey: []byte(l.BusinessKey), OrderKey: []byte(l.OrderKey),
+		Send: l.Send, DueTime: l.DueTime, Rung: l.Rung, FailureEvent: l.FailureEvent, Flags: l.Flags,
+		Group: custodyGroup{ErrorType: group.ErrorType, Path: group.Path, Pattern: group.Pattern, FirstSeen: group.FirstSeen},
+	}
+	for _, s := range sends {
+		c.Sends = append(c.Sends, custodySend{s.Number, s.Job, s.ClaimTime, s.Flags, s.Digest[:], s.Destination})
+	}
+	for _, s := range sightings {
+		c.Sightings = append(c.Sightings, custodySighting{[]byte(s.Lookup), s.Send, s.Proof[:]})
+	}
+	for _, done := range completions {
+		c.Completions = append(c.Completions, custodyCompletion{done.Digest[:], done.Time})
+	}
+	return c
+}

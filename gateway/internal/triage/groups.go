@@ -1,0 +1,108 @@
+package triage
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy"
+)
+
+const (
+	maxRegrouped = 100_000
+	maxGroupKey  = 256
+	trendHours   = 24
+)
+
+// Groups returns a page of the selection's groups, largest first, and whether there are more.
+func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Group, bool, error) {
+	counts, err := s.countByGroup(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	keys, more := pageOf(offset, size, slices.SortedFunc(maps.Keys(counts), func(a, b store.GroupKey) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a.Route, b.Route), cmp.Compare(a.Group, b.Group))
+	}))
+	byRoute := map[int64][]int64{}
+	for _, key := range keys {
+		byRoute[key.Route] = append(byRoute[key.Route], key.Group)
+	}
+	described := map[store.GroupKey]*dlqv1.Group{}
+	for route, ids := range byRoute {
+		groups, err := s.store.Groups(ctx, route, ids)
+		if err != nil {
+			return nil, false, err
+		}
+		trends, err := s.store.GroupActivity(ctx, route, ids, store.SeriesOver(trendHours*time.Hour, trendHours))
+		if err != nil {
+			return nil, false, err
+		}
+		for _, id := range ids {
+			key, g := store.GroupKey{Route: route, Group: id}, groups[id]
+			described[key] = &dlqv1.Group{
+				Id: GroupID(id), Route: s.routes[route].Name, Count: counts[key], Reason: g.Reason,
+				FailureClass: policy.ClassOf(g.Reason), ErrorType: g.ErrorType, Path: g.Path, Pattern: g.Pattern,
+				FirstSeenTime: g.FirstSeen.Proto(), LastSeenTime: g.LastSeen.Proto(), Trend: trends[id],
+			}
+		}
+	}
+	page := make([]*dlqv1.Group, len(keys))
+	for i, key := range keys {
+		page[i] = described[key]
+	}
+	return page, more, nil
+}
+
+func (s *Selection) countByGroup(ctx context.Context) (map[store.GroupKey]int64, error) {
+	if !s.search.NeedsBody() {
+		return s.store.CountByGroup(ctx, s.query)
+	}
+	counts := map[store.GroupKey]int64{}
+	return counts, s.Scan(ctx, func(letters []*store.Letter) error {
+		for _, l := range letters {
+			counts[store.GroupKey{Route: l.Route, Group: l.Group}]++
+		}
+		return nil
+	})
+}
+
+// Regroup is Groups by the value of the selection's `by` expression.
+func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Group, bool, error) {
+	groups := map[[2]string]*dlqv1.Group{}
+	cursor := s.store.Find(ctx, s.query, 0, false)
+	for more := true; more; {
+		rows, err := cursor.Next(scanBatch)
+		if more = len(rows) > 0; err == nil {
+			err = s.eachMatch(ctx, rows, func(row *store.Letter, letter *dlqv1.Letter) {
+				route := s.routes[row.Route]
+				key := [2]string{route.Name, envelope.Text(s.search.GroupKey(ctx, route.Inspector, letter), maxGroupKey)}
+				if groups[key] == nil {
+					groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: letter.GetCreateTime()}
+				}
+				groups[key].Count++
+				groups[key].LastSeenTime = letter.GetCreateTime()
+			})
+		}
+		if err != nil {
+			return nil, false, err
+		}
+		if len(groups) > maxRegrouped {
+			return nil, false, refusal.Field("by", "has more than %d different values; narrow the filter", maxRegrouped)
+		}
+	}
+	page, more := pageOf(offset, size, slices.SortedFunc(maps.Values(groups), func(a, b *dlqv1.Group) int {
+		return cmp.Or(cmp.Compare(b.GetCount(), a.GetCount()), cmp.Compare(a.GetRoute(), b.GetRoute()), cmp.Compare(a.GetId(), b.GetId()))
+	}))
+	return page, more, nil
+}
+
+func pageOf[T any](offset, size int, all []T) ([]T, bool) {
+	all = all[min(offset, len(all)):]
+	return all[:min(size, len(all))], len(all) > size
+}

@@ -1,0 +1,143 @@
+// Package triage is what a person does with letters short of sending them: find,
+// read, group, close, export and import.
+package triage
+
+import (
+	"context"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// scanBatch is how many letters a scan reads at once.
+const scanBatch = 1000
+
+// Selection is the letters of some routes that match a filter.
+type Selection struct {
+	store  *store.Store
+	routes map[int64]*routing.Route
+	query  store.Query
+	search *inspect.Search
+}
+
+// Select compiles a filter, which may be nil. usual is the states to match if the
+// filter names neither states nor ids, and by is an expression for Regroup.
+func Select(letters *store.Store, routes []*routing.Route, filter *dlqv1.Filter, usual []dlqv1.State, by string) (*Selection, error) {
+	if filter == nil {
+		filter = &dlqv1.Filter{}
+	}
+	search, err := inspect.NewSearch(filter, by)
+	if err != nil {
+		return nil, err
+	}
+	q := store.Query{Routes: routing.IDs(routes), States: filter.GetState(), Reasons: filter.GetReason(), ErrorType: filter.ErrorType}
+	if len(q.States) == 0 && len(filter.GetIds()) == 0 {
+		q.States = usual
+	}
+	for _, text := range filter.GetIds() {
+		id, err := strconv.ParseInt(text, 10, 64)
+		if err != nil {
+			return nil, refusal.Field("filter.ids", "%q is not a letter's id", text)
+		}
+		q.IDs = append(q.IDs, id)
+	}
+	if filter.GroupId != nil {
+		id, err := strconv.ParseUint(filter.GetGroupId(), 16, 64)
+		if err != nil {
+			return nil, refusal.Field("filter.groupId", "%q is not a group's id", filter.GetGroupId())
+		}
+		q.Group = new(int64(id))
+	}
+	if q.ErrorType != nil {
+		q.ErrorType = new(cleanText(*q.ErrorType))
+	}
+	if filter.GetSince() != nil {
+		q.Since = new(store.At(filter.GetSince().AsTime()))
+	}
+	if filter.GetUntil() != nil {
+		q.Until = new(store.At(filter.GetUntil().AsTime()))
+	}
+	s := &Selection{store: letters, routes: map[int64]*routing.Route{}, query: q, search: search}
+	for _, route := range routes {
+		s.routes[route.ID] = route
+	}
+	return s, nil
+}
+
+// CheckDeliberate refuses an empty filter for a call that changes letters, unless it says "all".
+func CheckDeliberate(filter *dlqv1.Filter) error {
+	if proto.Size(filter) == 0 {
+		return refusal.Field("filter", `is empty: choose some letters, or say "all": true`)
+	}
+	return nil
+}
+
+// Scan calls visit with the matching letters in batches, oldest first.
+func (s *Selection) Scan(ctx context.Context, visit func([]*store.Letter) error) error {
+	cursor := s.store.Find(ctx, s.query, 0, false)
+	for {
+		letters, err := cursor.Next(scanBatch)
+		if len(letters) == 0 || err != nil {
+			return err
+		}
+		if letters, err = s.matching(ctx, letters); err == nil && len(letters) > 0 {
+			err = visit(letters)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// Page returns up to size letters after the one given, and whether there are more.
+func (s *Selection) Page(ctx context.Context, after int64, size int, newestFirst bool) ([]*store.Letter, bool, error) {
+	cursor := s.store.Find(ctx, s.query, after, newestFirst)
+	var page []*store.Letter
+	for batch := size + 1; len(page) <= size; batch = min(2*batch, scanBatch) {
+		letters, err := cursor.Next(batch)
+		if len(letters) == 0 || err != nil {
+			return page, false, err
+		}
+		if letters, err = s.matching(ctx, letters); err != nil {
+			return nil, false, err
+		}
+		page = append(page, letters...)
+	}
+	return page[:size], true, nil
+}
+
+func (s *Selection) matching(ctx context.Context, letters []*store.Letter) ([]*store.Letter, error) {
+	if !s.search.NeedsBody() {
+		return letters, nil
+	}
+	var kept []*store.Letter
+	err := s.eachMatch(ctx, letters, func(row *store.Letter, _ *dlqv1.Letter) { kept = append(kept, row) })
+	return kept, err
+}
+
+// eachMatch reads a bounded number of bodies at a time, and visits those that the search accepts.
+func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit func(*store.Letter, *dlqv1.Letter)) error {
+	for len(rows) > 0 {
+		n := store.Fitting(rows, drivers.BatchBytes, sizeOf)
+		letters, err := s.Assemble(ctx, rows[:n], WithBody)
+		if err != nil {
+			return err
+		}
+		for i, letter := range letters {
+			if letter != nil && s.search.Match(ctx, s.routes[rows[i].Route].Inspector, letter) {
+				visit(rows[i], letter)
+			}
+		}
+		rows = rows[n:]
+	}
+	return ctx.Err()
+}
+
+func sizeOf(l *store.Letter) int64 { return l.Size }
