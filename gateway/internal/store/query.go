@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
 // maxRanges is the most index ranges that one page merges.
@@ -55,7 +56,7 @@ func (s *session) cells(q Query, byGroup bool) (cells []cell) {
 			query, values = query+" AND g.reason {in ints}", append(values, int64s(q.Reasons))
 		}
 		if q.ErrorType != nil {
-			query, values = query+" AND g.error_type = ?", append(values, *q.ErrorType)
+			query, values = query+" AND g.error_type = ?", append(values, envelope.Text(*q.ErrorType, maxDetail))
 		}
 	}
 	var c cell

@@ -1,0 +1,11 @@
+package store
+
+// Queued returns how many writes wait for the next commit of a route's lane.
+func (s *Store) Queued(route int64) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.lanes[s.engine.lane(route)])
+}
+
+// Exec changes rows behind the back of the Tx's tracking.
+func (tx *Tx) Exec(query string, values ...any) { tx.exec(query, values...) }
