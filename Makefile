@@ -1,15 +1,79 @@
-BUF := tools/node_modules/.bin/buf
+# `make help` lists the targets. What they install goes into .cache or a node_modules folder.
+.DEFAULT_GOAL := build
+.DELETE_ON_ERROR:
 
-.PHONY: generate
-generate: $(BUF) .cache/proto
-	rm -rf gen/go
-	$(BUF) format -w proto
-	$(BUF) generate
+include tools/generate.mk
 
-$(BUF): tools/package-lock.json
-	cd tools && npm ci --no-audit --no-fund
-	touch $@
+# Tests, linters and releases compile alike, so the tests run what ships and all share one build cache.
+export CGO_ENABLED ?= 0
+export GOFLAGS := $(shell go env GOFLAGS) -trimpath
+# Cloud SDKs would otherwise look for a metadata service.
+export AWS_EC2_METADATA_DISABLED := true
 
-.cache/proto: tools/go.mod tools/protodeps/main.go
-	rm -rf $@
-	cd tools && GOBIN=$(CURDIR)/.cache/bin go install tool && go run ./protodeps ../$@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+DIST ?= dist
+PACKAGES ?= ./...
+# Tests mostly wait for servers, so a few more than there are cores can run at once.
+TESTFLAGS ?= -p 3 -parallel 4
+FUZZTIME ?= 10s
+
+GOLANGCI_LINT := .cache/conda/golangci-lint/bin/golangci-lint
+BASELINE := tools/baseline.binpb
+GENERATED := gen openapi
+SKIPS := .cache/test-skips
+WITH_BINARY := DLQ_TEST_BINARY="$(CURDIR)/bin/dlq"
+
+.PHONY: help build test lint check-generated breaking baseline fuzz faults bench dist
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+build: ## Build bin/dlq
+	go build -ldflags "-X main.version=$(VERSION)" -o bin/dlq ./cmd/dlq
+
+test: build ## Run the tests, installing the servers that they need
+	@mkdir -p .cache && rm -f $(SKIPS)
+	@$(WITH_BINARY) DLQ_TEST_SKIPS="$(CURDIR)/$(SKIPS)" go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES); \
+	status=$$?; \
+	if [ -s $(SKIPS) ]; then printf '\nSkipped:\n'; sort -u $(SKIPS) | sed 's/^/  /'; fi; \
+	exit $$status
+
+lint: $(GOLANGCI_LINT) $(BUF) .cache/proto $(TYPESCRIPT_ENV) lint-sdks ## Run every linter and type checker
+	$(BUF) lint proto
+	$(BUF) format --diff --exit-code proto
+	$(TSC) --project gateway/internal/console
+	$(GOLANGCI_LINT) run $(PACKAGES)
+
+$(GOLANGCI_LINT):
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.cache/conda/golangci-lint" --override-channels --channel conda-forge golangci-lint=2.12
+
+check-generated: ## Regenerate, and fail if that changed anything
+	rm -rf .cache/generated && mkdir -p .cache/generated && cp -R $(GENERATED) .cache/generated
+	$(MAKE) generate
+	@for dir in $(GENERATED); do \
+		diff -ru -x __pycache__ .cache/generated/$$dir $$dir || { echo "$$dir was stale: commit what make generate wrote." >&2; exit 1; }; \
+	done
+
+breaking: $(BUF) .cache/proto ## Fail if proto/ breaks clients of the baseline
+	$(BUF) breaking proto --against $(BASELINE) --exclude-imports
+
+baseline: $(BUF) .cache/proto ## Make today's proto/ the baseline
+	$(BUF) build proto --exclude-source-info --output $(BASELINE)
+
+fuzz: ## Run each fuzz target for FUZZTIME
+	@go list -f '{{.Dir}}' $(PACKAGES) | while read -r dir; do \
+		for target in $$(find "$$dir" -maxdepth 1 -name '*_test.go' -exec sed -n 's/^func \(Fuzz[[:alnum:]_]*\)(.*/\1/p' {} +); do \
+			echo "$$target in $$dir"; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$dir" || exit; \
+		done; \
+	done
+
+faults: build ## Run the full fault schedule
+	$(WITH_BINARY) DLQ_FAULTS=full go test -count=1 -timeout 60m -v ./tests/faults
+
+bench: build ## Measure speed beside baselines; CONTRIBUTING.md lists the settings
+	$(WITH_BINARY) DLQ_BENCH="$${DLQ_BENCH:-all}" go test -count=1 -timeout 0 -v -run '^TestBench$$' ./tests/bench
+
+dist: ## Build archives and checksums for PLATFORMS in DIST
+	bash tools/dist.sh "$(VERSION)" "$(DIST)" $(PLATFORMS)
