@@ -32,6 +32,8 @@ type Options struct {
 	Token string
 	// TLS is for the clients of a gateway whose Config has listen.tls.
 	TLS *tls.Config
+	// Binary is the program to run. The default is what Binary returns.
+	Binary string
 }
 
 // Gateway is a running `dlq serve`. Its clients outlive restarts.
@@ -69,6 +71,9 @@ func Start(t testing.TB, options Options) *Gateway {
 	if g.Dir == "" {
 		g.Dir = t.TempDir()
 	}
+	if options.Binary == "" {
+		g.options.Binary = Binary(t)
+	}
 	for name, text := range options.Files {
 		g.WriteFile(name, text)
 	}
@@ -88,7 +93,7 @@ func Start(t testing.TB, options Options) *Gateway {
 
 func (g *Gateway) run() {
 	g.t.Helper()
-	cmd := exec.Command(Binary(g.t), g.args...)
+	cmd := exec.Command(g.options.Binary, g.args...)
 	cmd.Dir = g.Dir
 	cmd.Env = append(append(os.Environ(), "AWS_EC2_METADATA_DISABLED=true"), g.options.Env...)
 	g.process = testbed.StartProcess(g.t, cmd)

@@ -49,8 +49,9 @@ type Bed struct {
 	lastDeclared time.Time
 }
 
-// New starts a node that lasts until the test ends.
-func New(t testing.TB) *Bed {
+// New starts a node that lasts until the test ends. erlangArgs reach settings
+// that rabbitmq.conf has no key for.
+func New(t testing.TB, erlangArgs ...string) *Bed {
 	t.Helper()
 	prefix, home := testbed.Conda(t, "rabbitmq", "rabbitmq-server=4.2"), t.TempDir()
 	b := &Bed{
@@ -70,7 +71,7 @@ func New(t testing.TB) *Bed {
 		"RABBITMQ_MNESIA_BASE=" + filepath.Join(home, "data"), "RABBITMQ_LOG_BASE=" + filepath.Join(home, "log"),
 		"RABBITMQ_CONFIG_FILE=" + write("rabbitmq.conf", b.configuration()),
 		"RABBITMQ_ENABLED_PLUGINS_FILE=" + write("plugins", "[rabbitmq_management,rabbitmq_shovel,rabbitmq_shovel_management].\n"),
-		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}",
+		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} " + strings.Join(erlangArgs, " "),
 	}
 	testbed.StartProcess(t, exec.Command(filepath.Join(prefix, "bin", "epmd"), "-address", "127.0.0.1", "-port", epmdPort))
 	testbed.WaitForPort(t, "127.0.0.1:"+epmdPort)

@@ -1,0 +1,132 @@
+package faults
+
+import (
+	"cmp"
+	"context"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+)
+
+const (
+	advisoryStream = "DLQ_GATEWAY_ADVISORIES"
+	// natsTimeout ends a request that a restart has swallowed.
+	natsTimeout = 5 * time.Second
+)
+
+type natsBroker struct {
+	bed *natsbed.Bed
+	// terminating is read-locked while a consumer terminates a message.
+	terminating sync.RWMutex
+	terminated  atomic.Uint64
+}
+
+func startNATS(t *testing.T) broker { return &natsBroker{bed: natsbed.New(t)} }
+
+func (b *natsBroker) name() string        { return "nats" }
+func (b *natsBroker) cut() func()         { return b.bed.Cut() }
+func (b *natsBroker) dropReplies() func() { return b.bed.Proxy().DropReplies() }
+
+func (b *natsBroker) settings() map[string]any { return b.bed.Settings() }
+
+// restart first lets the server store the advisories it owes. It publishes each
+// once, so one that a shutdown overtakes is lost before any gateway can see it.
+func (b *natsBroker) restart(t *testing.T) {
+	b.terminating.Lock()
+	defer b.terminating.Unlock()
+	require.Eventually(t, func() bool {
+		state, ok := b.advisories(t.Context())
+		return ok && state.LastSeq >= b.terminated.Load()
+	}, patience, poll, "NATS did not store an advisory for each terminated message")
+	b.bed.Restart(t)
+}
+
+func (b *natsBroker) advisories(ctx context.Context) (jetstream.StreamState, bool) {
+	stream, err := b.bed.JetStream().Stream(ctx, advisoryStream)
+	if err != nil {
+		return jetstream.StreamState{}, false
+	}
+	return stream.CachedInfo().State, true
+}
+
+func (b *natsBroker) newQueue(t *testing.T) queue {
+	return &natsQueue{broker: b, source: b.bed.NewSource(t, natsbed.Spec{Consumer: func(c *jetstream.ConsumerConfig) {
+		c.MaxDeliver, c.MaxAckPending, c.AckWait = -1, prefetch, natsTimeout
+	}})}
+}
+
+type natsQueue struct {
+	broker *natsBroker
+	source *natsbed.Queue
+}
+
+func (q *natsQueue) route() drivers.Route { return q.source.Route() }
+
+func (q *natsQueue) publish(ctx context.Context, messages []Content) []bool {
+	ctx, cancel := context.WithTimeout(ctx, natsTimeout)
+	defer cancel()
+	confirmed := make([]bool, len(messages))
+	for i, m := range messages {
+		_, err := q.broker.bed.JetStream().PublishMsg(ctx, &nats.Msg{Subject: q.source.Subject, Data: []byte(m.Body), Header: nats.Header{
+			jetstream.MsgIDHeader: {m.ID}, keyHeader: {m.Key}, "Content-Type": {m.ContentType}, TraceHeader: {m.Trace},
+		}})
+		confirmed[i] = err == nil
+	}
+	return confirmed
+}
+
+func (q *natsQueue) consume(ctx context.Context, deliver func(arrival)) {
+	for ctx.Err() == nil {
+		batch, err := q.source.Consumer.Fetch(prefetch, jetstream.FetchMaxWait(time.Second))
+		if err != nil {
+			return
+		}
+		for msg := range batch.Messages() {
+			if meta, err := msg.Metadata(); err == nil {
+				deliver(q.arrivalOf(msg, meta))
+			}
+		}
+	}
+}
+
+func (q *natsQueue) arrivalOf(msg jetstream.Msg, meta *jetstream.MsgMetadata) arrival {
+	header := msg.Headers()
+	return arrival{
+		Delivery: Delivery{Position: meta.Sequence.Stream, Content: Content{
+			ID: cmp.Or(header.Get("dlq-message-id"), header.Get(jetstream.MsgIDHeader)), Key: header.Get(keyHeader),
+			ContentType: header.Get("Content-Type"), Trace: header.Get(TraceHeader), Body: string(msg.Data()),
+		}},
+		marker: header.Get(markerHeader),
+		origin: &dlqv1.Origin{
+			Address: msg.Subject(), Stream: meta.Stream, Consumer: meta.Consumer, Position: strconv.FormatUint(meta.Sequence.Stream, 10),
+		},
+		ack: func() { _ = msg.Ack() },
+		reject: func() {
+			q.broker.terminating.RLock()
+			defer q.broker.terminating.RUnlock()
+			if _, err := q.broker.bed.JetStream().Conn().Request(msg.Reply(), []byte("+TERM"), natsTimeout); err == nil {
+				q.broker.terminated.Add(1)
+			}
+		},
+	}
+}
+
+func (q *natsQueue) drained(ctx context.Context) bool {
+	info := q.source.Consumer.CachedInfo()
+	consumer, err := q.broker.bed.JetStream().Consumer(ctx, info.Stream, info.Name)
+	if err != nil {
+		return false
+	}
+	advisories, ok := q.broker.advisories(ctx)
+	return ok && advisories.Msgs == 0 && consumer.CachedInfo().NumPending == 0 && consumer.CachedInfo().NumAckPending == 0
+}
