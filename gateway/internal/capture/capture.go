@@ -6,7 +6,6 @@ import (
 	"context"
 	"log/slog"
 	"sync"
-	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
@@ -14,14 +13,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
-
-// Health is how a route's drain is doing.
-type Health struct {
-	State   dlqv1.HealthState
-	Message string
-	// Since is when it last stopped working.
-	Since time.Time
-}
 
 // Drains runs one drain for each dead-letter queue.
 type Drains struct {
@@ -78,23 +69,10 @@ func (d *Drains) Apply(routes []*routing.Route) {
 		fresh := &drain{
 			store: d.store, intake: d.intake, log: d.log.With("route", routes[0].Name, "queue", key.queue),
 			stop: stop, done: make(chan struct{}),
-			health: Health{State: dlqv1.HealthState_HEALTH_STATE_CONNECTING, Since: time.Now()},
+			health: Health{State: dlqv1.HealthState_HEALTH_STATE_CONNECTING},
 		}
 		fresh.routes.Store(&routes)
 		d.running[key] = fresh
 		go fresh.run(ctx)
 	}
-}
-
-// Health returns the health of a route's drain. A route without one is healthy.
-func (d *Drains) Health(route *routing.Route) Health {
-	d.mu.Lock()
-	running := d.running[queueKey{route.Link, route.Queue}]
-	d.mu.Unlock()
-	if running == nil {
-		return Health{State: dlqv1.HealthState_HEALTH_STATE_OK}
-	}
-	running.mu.Lock()
-	defer running.mu.Unlock()
-	return running.health
 }

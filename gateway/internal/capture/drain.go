@@ -129,9 +129,6 @@ func (d *drain) report(state dlqv1.HealthState, message string) {
 		d.log.Info("capture resumed")
 	default:
 		d.log.Warn("capture is not running; dead letters stay with the broker", "cause", message)
-		if was == ok {
-			d.health.Since = time.Now()
-		}
 	}
 	d.health.State, d.health.Message = state, envelope.Text(message, 1024)
 }

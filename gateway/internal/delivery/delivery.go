@@ -14,6 +14,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 var (
@@ -93,4 +94,10 @@ type held struct {
 	// key is empty unless the route holds keys.
 	key string
 	lease
+}
+
+func (h *held) examine(ctx context.Context, in *intake.Intake, route *routing.Route) {
+	if h.examined = in.Examine(ctx, route, []*dlqv1.Message{h.delivery.Message})[0]; route.Holds() {
+		h.key = h.examined.OrderKey()
+	}
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/pause"
 	"github.com/dlq-gateway/dlq/gateway/internal/routing"
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 const (
@@ -112,16 +111,10 @@ func (p *Pool) take(ctx context.Context, route *routing.Route, receiver drivers.
 		p.disconnect(receiver)
 		return nil, err
 	}
-	messages := make([]*dlqv1.Message, len(deliveries))
-	for i, d := range deliveries {
-		messages[i] = d.Message
-	}
 	fetched := make([]*held, len(deliveries))
-	for i, examined := range p.intake.Examine(p.ctx, route, messages) {
-		fetched[i] = &held{delivery: deliveries[i], receiver: receiver, examined: examined}
-		if route.Holds() {
-			fetched[i].key = examined.OrderKey()
-		}
+	for i, d := range deliveries {
+		fetched[i] = &held{delivery: d, receiver: receiver}
+		fetched[i].examine(p.ctx, p.intake, route)
 	}
 	return fetched, nil
 }

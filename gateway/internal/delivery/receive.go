@@ -1,11 +1,13 @@
 package delivery
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
@@ -34,6 +36,7 @@ func (p *Pool) Receive(ctx context.Context, limit int, wait, period time.Duratio
 	defer p.leave()
 
 	for asked := false; ; {
+		p.reexamine()
 		p.mu.Lock()
 		route, failure, changed := p.route, p.failure, p.changed
 		picked := p.pick(limit)
@@ -62,6 +65,19 @@ func (p *Pool) Receive(ctx context.Context, limit int, wait, period time.Duratio
 			return nil, ctx.Err()
 		case <-p.ctx.Done():
 			return nil, errClosed
+		}
+	}
+}
+
+// reexamine reads the keys of messages that were fetched while the schema registry was down.
+func (p *Pool) reexamine() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, h := range p.backlog {
+		if h.examined.Incomplete() {
+			if h.examine(p.ctx, p.intake, p.route); h.examined.Incomplete() {
+				return
+			}
 		}
 	}
 }
@@ -100,79 +116,79 @@ func (p *Pool) pick(limit int) (picked []*held) {
 // took or skipped, and puts the rest back.
 func (p *Pool) screen(ctx context.Context, route *routing.Route, picked []*held, limit int, period time.Duration) ([]*dlqv1.Delivery, error) {
 	results, err := p.intake.Screen(ctx, route, examinedOf(picked))
-	if err == nil {
-		err = ctx.Err()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		results = slices.Repeat([]intake.Result{{Err: err}}, len(picked))
 	}
-	passed, back, settled := map[*held]store.Status{}, []*held(nil), []*held(nil)
-	var out []*held
-	keysOut := map[string]bool{}
-	for i, h := range picked {
-		switch result := results[i]; {
-		case err != nil:
-			back = append(back, h)
-		case result.Err != nil:
-			back = append(back, h)
-			keysOut[h.key] = h.key != ""
-		case result.Verdict.GetAck():
-			settled = append(settled, h)
-		case keysOut[h.key]:
-			back = append(back, h)
-		default:
-			passed[h], out = result.Letter, append(out, h)
-			keysOut[h.key] = h.key != ""
-		}
-	}
-	n := handOut(out, passed, limit)
-	back = slices.DeleteFunc(slices.Clone(picked), func(h *held) bool { return !slices.Contains(back, h) && !slices.Contains(out[n:], h) })
+	out := handOut(picked, results, limit)
 
-	deliveries := make([]*dlqv1.Delivery, n)
+	var deliveries []*dlqv1.Delivery
+	var settled, back []*held
 	p.mu.Lock()
-	for i, h := range picked {
+	for _, h := range picked {
 		delete(p.busyKeys, h.key)
-		if delete(p.parkedKeys, h.key); err == nil && results[i].Verdict.GetAction() == dlqv1.Action_ACTION_PARKED {
-			p.parkedKeys[h.key] = slices.ContainsFunc(p.backlog, func(next *held) bool { return next.key == h.key })
-		}
-		if !p.parkedKeys[h.key] {
-			delete(p.parkedKeys, h.key)
-		}
+		delete(p.parkedKeys, h.key)
 	}
-	for i, h := range out[:n] {
-		h.lease = lease{receipt: rand.Text(), period: period, until: time.Now().Add(period)}
-		if p.leased[h.receipt] = h; h.key != "" {
-			p.busyKeys[h.key] = true
+	for i, h := range picked {
+		verdict := results[i].Verdict
+		switch {
+		case out[h]:
+			h.lease = lease{receipt: rand.Text(), period: period, until: time.Now().Add(period)}
+			if p.leased[h.receipt] = h; h.key != "" {
+				p.busyKeys[h.key] = true
+			}
+			deliveries = append(deliveries, h.describe(results[i].Letter))
+		case verdict.GetAck():
+			settled = append(settled, h)
+		default:
+			back, err = append(back, h), cmp.Or(err, results[i].Err)
 		}
-		deliveries[i] = h.describe(passed[h])
+		if verdict.GetAction() == dlqv1.Action_ACTION_PARKED && slices.ContainsFunc(p.backlog, func(next *held) bool { return next.key == h.key }) {
+			p.parkedKeys[h.key] = true
+		}
 	}
 	p.putBack(back)
 	p.mu.Unlock()
 	// If the broker misses this, it delivers again and screening answers the same.
 	_ = p.acknowledge(settled)
-
-	if i := slices.IndexFunc(results, func(r intake.Result) bool { return r.Err != nil }); err == nil && n == 0 && i >= 0 {
-		err = results[i].Err
+	if len(deliveries) > 0 {
+		return deliveries, nil
 	}
-	return deliveries, err
+	return nil, err
 }
 
-// handOut returns how many of the passed messages go into one response. A message
-// whose last delivery timed out goes alone: if it kills its consumer again, it
-// takes no neighbour with it.
-func handOut(out []*held, letters map[*held]store.Status, limit int) int {
-	n := min(limit, store.Fitting(out, responseBytes, func(h *held) int64 { return int64(len(envelope.Body(h.delivery.Message))) }))
-	if suspect := slices.IndexFunc(out[:n], func(h *held) bool { return letters[h].Reason == dlqv1.Reason_REASON_TIMEOUT }); suspect >= 0 {
-		return max(suspect, 1)
+// handOut chooses the messages for one response, at most one of each key. A
+// message whose last delivery timed out goes alone: if it kills its consumer
+// again, it takes no neighbour with it.
+func handOut(picked []*held, results []intake.Result, limit int) map[*held]bool {
+	out, keysSeen, bytes := map[*held]bool{}, map[string]bool{}, 0
+	for i, h := range picked {
+		if results[i].Verdict.GetAck() || h.key != "" && keysSeen[h.key] {
+			continue
+		}
+		if keysSeen[h.key] = true; results[i].Err != nil {
+			continue
+		}
+		suspect := results[i].Letter.Reason == dlqv1.Reason_REASON_TIMEOUT
+		if bytes += proto.Size(h.delivery.Message); len(out) > 0 && (suspect || bytes > responseBytes) {
+			break
+		}
+		if out[h] = true; suspect || len(out) == limit {
+			break
+		}
 	}
-	return n
+	return out
 }
 
 // putBack returns messages to the front of the backlog, unless the broker has
 // them again already. The caller holds mu.
 func (p *Pool) putBack(back []*held) {
-	if len(back) > 0 && back[0].receiver != p.receiver {
+	switch {
+	case len(back) == 0:
+	case back[0].receiver == p.receiver:
+		p.backlog = append(back, p.backlog...)
+	default:
 		p.inFlight -= len(back)
-		return
 	}
-	p.backlog = append(back, p.backlog...)
 }
 
 func (h *held) describe(letter store.Status) *dlqv1.Delivery {

@@ -30,6 +30,8 @@ type arrival struct {
 	digest  identity.Digest
 	// The keys are whole, as the route's expressions gave them.
 	businessKey, orderKey string
+	// keysUnknown says why the ordering key could not be read from the payload.
+	keysUnknown error
 	// marker is zero unless the message names a send of this store.
 	marker identity.Marker
 	// exact is the lookup key of a request id or queue entry, and origin that of
@@ -71,6 +73,9 @@ func (in *Intake) examine(ctx context.Context, route *routing.Route, m *dlqv1.Me
 		}
 	}
 	a.businessKey, a.orderKey = exam.IdempotencyKey(), exam.OrderingKey()
+	if errors.Is(exam.Unavailable, inspect.ErrUnavailable) && route.Ordering.Key.Source != "" {
+		a.keysUnknown = exam.Unavailable
+	}
 	a.origin = identity.OfOrigin(a.message.GetOrigin())
 	if a.origin != "" {
 		a.proof = identity.ProofOf(a.digest, a.message.GetOrigin())

@@ -23,6 +23,9 @@ type Examined struct{ arrival arrival }
 // OrderKey is empty on a route without ordering.
 func (e *Examined) OrderKey() string { return e.arrival.orderKey }
 
+// Incomplete says that the registry was down, and the message is worth examining again.
+func (e *Examined) Incomplete() bool { return e.arrival.keysUnknown != nil }
+
 // Examine checks messages against the route's schema.
 func (in *Intake) Examine(ctx context.Context, route *routing.Route, messages []*dlqv1.Message) []*Examined {
 	examined := make([]*Examined, len(messages))
@@ -94,6 +97,9 @@ func (g *ledger) screen() {
 			a.skip(m, "it is a replay made for another route")
 		case m.letter != nil && !m.awaited():
 			a.skip(m, "the gateway already has this message, as a letter that is "+m.letter.State.String())
+		case m.letter == nil && a.keysUnknown != nil && a.orderKey == "":
+			// Letting it pass could take it past a held key.
+			a.result.Err = a.keysUnknown
 		case a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_SCREENED:
 			g.fail(a)
 		case !forced && g.processed(a, m, completions[identity.Key(a.businessKey)]):

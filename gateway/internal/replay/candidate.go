@@ -120,7 +120,10 @@ func (c *candidate) build(ctx context.Context, route *routing.Route, patch strin
 		return
 	}
 	exam := route.Inspector.Examine(ctx, c.message)
-	if c.unchecked = exam.Unavailable; exam.Invalid != dlqv1.Reason_REASON_UNSPECIFIED {
+	if errors.Is(exam.Unavailable, inspect.ErrUnavailable) {
+		c.unchecked = exam.Unavailable
+	}
+	if exam.Invalid != dlqv1.Reason_REASON_UNSPECIFIED {
 		c.violations = route.Inspector.RedactViolations(exam.Violations)
 		detail := exam.Invalid.String()
 		if len(c.violations) > 0 {

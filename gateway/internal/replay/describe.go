@@ -29,6 +29,10 @@ func Describe(route *routing.Route, job *store.Job) *dlqv1.Replay {
 		Destination: request.GetDestination(), MaxReturnRatio: returnRatio(request), RequestId: request.GetRequestId(),
 		Note: request.GetNote(), Creator: job.Creator, CreateTime: job.CreateTime.Proto(), EndTime: job.EndTime.Proto(),
 	}
+	if replay.Patch != "" && route.Inspector.Redacts() {
+		// A patch can hold the very values that the route hides.
+		replay.Patch = `"[redacted]"`
+	}
 	if job.ID != 0 {
 		replay.Id = strconv.FormatInt(job.ID, 10)
 	}

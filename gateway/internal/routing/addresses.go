@@ -57,6 +57,9 @@ func (r *Route) SourceAddress(ctx context.Context, origin *dlqv1.Origin) (string
 	if !ok {
 		return "", fmt.Errorf("%w: its origin %.200q is outside source %s", ErrNoDestination, origin.GetAddress(), r.Source)
 	}
+	if address == "" {
+		return "", fmt.Errorf("%w: nothing can be sent to source %s; set replay_to", ErrNoDestination, r.Source)
+	}
 	return address, nil
 }
 

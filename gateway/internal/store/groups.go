@@ -34,6 +34,7 @@ func (tx *Tx) flushFailures() {
 		// Parked letters have a group, but have not failed.
 		if group.Reason != dlqv1.Reason_REASON_UNSPECIFIED {
 			byGroup[wholeRoute] += failures
+			tx.Route.Failures += failures
 		}
 	}
 	var rows []any

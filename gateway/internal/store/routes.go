@@ -29,7 +29,9 @@ type Route struct {
 	Profile
 	// Received always equals Purged plus the letters in every state.
 	Received, Purged int64
-	Paused           bool
+	// Failures counts first failures and returns alike.
+	Failures int64
+	Paused   bool
 	// Unmarked says that some send had no room for its marker.
 	Unmarked bool
 	// LadderSent and LadderReturned count the ladder's sends and their failures.
@@ -43,19 +45,19 @@ type Route struct {
 	leaseUntil  Instant
 }
 
-const routeColumns = `id, name, owner, redact, received, purged, paused, unmarked, ladder_sent, ladder_returned, outage_since,
+const routeColumns = `id, name, owner, redact, received, purged, failures, paused, unmarked, ladder_sent, ladder_returned, outage_since,
 	outage_barred, lease_holder, lease_epoch, lease_until`
 
 func (r *Route) fields() []any {
-	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.Received, &r.Purged, &r.Paused, &r.Unmarked, &r.LadderSent, &r.LadderReturned,
+	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.Received, &r.Purged, &r.Failures, &r.Paused, &r.Unmarked, &r.LadderSent, &r.LadderReturned,
 		&r.OutageSince, &r.OutageBarred, &r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
 }
 
 func (tx *Tx) flushRoute() {
 	if r := tx.Route; r != tx.storedRoute {
-		tx.exec(`UPDATE routes SET received = ?, purged = ?, paused = ?, unmarked = ?, ladder_sent = ?, ladder_returned = ?,
+		tx.exec(`UPDATE routes SET received = ?, purged = ?, failures = ?, paused = ?, unmarked = ?, ladder_sent = ?, ladder_returned = ?,
 			outage_since = ?, outage_barred = ?, lease_holder = ?, lease_epoch = ?, lease_until = ? WHERE id = ?`,
-			r.Received, r.Purged, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.OutageSince),
+			r.Received, r.Purged, r.Failures, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.OutageSince),
 			int64(r.OutageBarred), r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.ID)
 		tx.storedRoute = r
 	}

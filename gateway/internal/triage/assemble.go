@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -76,13 +77,33 @@ func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth De
 
 // Show is Assemble as a viewer may see it, without the purged letters.
 func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth) ([]*dlqv1.Letter, error) {
-	letters, err := s.Assemble(ctx, rows, depth)
-	for i, letter := range letters {
-		if letter != nil {
-			s.routes[rows[i].Route].Inspector.Display(ctx, letter)
-		}
+	reading := depth
+	if slices.ContainsFunc(rows, func(l *store.Letter) bool { return s.routes[l.Route].Inspector.Redacts() }) {
+		// A hidden value can be repeated in a header or an error, and only the body tells what it is.
+		reading = max(depth, WithBody)
 	}
-	return slices.DeleteFunc(letters, func(l *dlqv1.Letter) bool { return l == nil }), err
+	var shown []*dlqv1.Letter
+	for len(rows) > 0 {
+		n := len(rows)
+		if reading >= WithBody {
+			n = store.Fitting(rows, drivers.BatchBytes, sizeOf)
+		}
+		letters, err := s.Assemble(ctx, rows[:n], reading)
+		if err != nil {
+			return nil, err
+		}
+		for i, letter := range letters {
+			if letter == nil {
+				continue
+			}
+			if s.routes[rows[i].Route].Inspector.Display(ctx, letter); depth == Summary {
+				letter.Message.Body, letter.DecodedPayload = nil, ""
+			}
+			shown = append(shown, letter)
+		}
+		rows = rows[n:]
+	}
+	return shown, nil
 }
 
 func (s *Selection) describe(letter *dlqv1.Letter, row *store.Letter, failure *dlqv1.Event) {

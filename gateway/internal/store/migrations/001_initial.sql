@@ -15,6 +15,7 @@ CREATE TABLE routes (
     redact          TEXT    NOT NULL DEFAULT '',
     received        BIGINT  NOT NULL DEFAULT 0,
     purged          BIGINT  NOT NULL DEFAULT 0,
+    failures        BIGINT  NOT NULL DEFAULT 0,
     paused          BOOLEAN NOT NULL DEFAULT FALSE,
     unmarked        BOOLEAN NOT NULL DEFAULT FALSE,
     ladder_sent     BIGINT  NOT NULL DEFAULT 0,

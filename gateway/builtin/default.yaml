@@ -1,0 +1,6 @@
+routes:
+  default:
+    broker: embedded
+    source: DEFAULT/default
+    confirms: true
+    schema: {json: order.schema.json}

@@ -1,0 +1,42 @@
+package gateway
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/alert"
+	"github.com/dlq-gateway/dlq/gateway/internal/pause"
+	"github.com/dlq-gateway/dlq/gateway/internal/retention"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+)
+
+// keepHouse runs retention and alerts whenever this replica has the lease for them.
+func (g *instance) keepHouse(ctx context.Context, lease, sweep time.Duration) {
+	for ok := true; ok; ok = pause.For(ctx, lease/4) {
+		_, err := g.Store.WithLease(ctx, g.Routes.Load().Housekeeping, lease, func(ctx context.Context, _ *store.Lease) {
+			// A long purge must not hold up an alert.
+			var chores sync.WaitGroup
+			chores.Go(func() { g.repeat(ctx, sweep, "retention", retention.New(g.Store).Sweep) })
+			chores.Go(func() { g.repeat(ctx, sweep, "checking alerts", alert.NewWatcher(g.Store, g.Drains, g.Log).Evaluate) })
+			alert.CallWebhooks(ctx, g.Store, g.Routes, g.Log)
+			chores.Wait()
+		})
+		if err != nil {
+			g.Log.Debug("taking the housekeeping lease failed", "error", err)
+		}
+	}
+}
+
+// repeat logs the first of each run of failures.
+func (g *instance) repeat(ctx context.Context, interval time.Duration, name string, chore func(context.Context, *routing.Table) error) {
+	failing := false
+	for ok := true; ok; ok = pause.For(ctx, interval) {
+		err := chore(ctx, g.Routes.Load())
+		if err != nil && !failing && ctx.Err() == nil {
+			g.Log.Warn(name+" failed, and will be tried again", "error", err)
+		}
+		failing = err != nil
+	}
+}

@@ -1,0 +1,129 @@
+// Package alert watches routes for conditions that need their owners, and tells
+// webhooks when one starts and ends. Alerts and owed calls are in the store, so
+// they survive a restart and pass from one replica to the next.
+package alert
+
+import (
+	"context"
+	"log/slog"
+	"strconv"
+	"time"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/capture"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/triage"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// Watcher is used by one goroutine, on the replica that has the housekeeping lease.
+type Watcher struct {
+	store  *store.Store
+	drains *capture.Drains
+	log    *slog.Logger
+	// samples are each route's recent totals of failures, oldest first.
+	samples      map[int64][]sample
+	stalledSince map[int64]time.Time
+}
+
+// NewWatcher returns a watcher with no memory of the past.
+func NewWatcher(letters *store.Store, drains *capture.Drains, log *slog.Logger) *Watcher {
+	return &Watcher{store: letters, drains: drains, log: log, samples: map[int64][]sample{}, stalledSince: map[int64]time.Time{}}
+}
+
+// Describe returns an alert as the API and webhooks show it.
+func Describe(route *routing.Route, a store.Alert) *dlqv1.Alert {
+	described := &dlqv1.Alert{
+		Id: strconv.FormatInt(a.ID, 10), Route: route.Name, Owner: route.Owner, Kind: a.Kind, Summary: a.Summary, FireTime: a.FireTime.Proto(),
+	}
+	if a.Group != 0 {
+		described.GroupId = triage.GroupID(a.Group)
+	}
+	return described
+}
+
+// Evaluate fires and resolves alerts to match the routes as they are now.
+func (w *Watcher) Evaluate(ctx context.Context, table *routing.Table) error {
+	summaries, err := w.store.Summaries(ctx, routing.IDs(table.All))
+	if err != nil {
+		return err
+	}
+	alerts, err := w.store.Alerts(ctx)
+	if err != nil {
+		return err
+	}
+	var newness time.Duration
+	for _, route := range table.All {
+		newness = max(newness, route.Alerts.NewGroup)
+	}
+	groups, err := w.store.NewGroups(ctx, store.Now().Add(-newness))
+	if err != nil {
+		return err
+	}
+	for _, route := range table.All {
+		firing := map[store.Condition]store.Alert{}
+		for _, a := range alerts {
+			if a.Route == route.ID {
+				firing[a.Condition] = a
+			}
+		}
+		view := &view{Watcher: w, route: route, summary: summaries[route.ID], firing: firing, holding: map[store.Condition]string{}}
+		if err := view.look(ctx, groups); err != nil {
+			return err
+		}
+		if err := view.commit(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// commit stores the difference between what is firing and what holds.
+func (v *view) commit(ctx context.Context) error {
+	same := len(v.firing) == len(v.holding)
+	for condition, a := range v.firing {
+		same = same && v.holding[condition] == a.Summary
+	}
+	if same {
+		return nil
+	}
+	var news []*dlqv1.Alert
+	err := v.store.Write(ctx, v.route.ID, func(tx *store.Tx) error {
+		for condition, a := range v.firing {
+			if summary, holds := v.holding[condition]; holds {
+				tx.Reword(a.ID, summary)
+			} else if tx.ResolveAlert(a.ID) {
+				news = append(news, Describe(v.route, a))
+				news[len(news)-1].ResolveTime = tx.Now.Proto()
+			}
+		}
+		for condition, summary := range v.holding {
+			if _, known := v.firing[condition]; known {
+				continue
+			}
+			if a, fired := tx.Fire(condition, summary); fired {
+				news = append(news, Describe(v.route, a))
+			}
+		}
+		for _, a := range news {
+			for _, webhook := range v.route.Alerts.Webhooks {
+				tx.Notify(webhookID(webhook), a)
+			}
+		}
+		return nil
+	})
+	for _, a := range news {
+		if err == nil {
+			// A summary can quote an error, so it stays out of the log.
+			v.log.Warn("alert "+phase(a), "route", a.GetRoute(), "owner", a.GetOwner(), "kind", a.GetKind().String(), "alert", a.GetId())
+		}
+	}
+	return err
+}
+
+func phase(a *dlqv1.Alert) string {
+	if a.GetResolveTime() != nil {
+		return "resolved"
+	}
+	return "firing"
+}

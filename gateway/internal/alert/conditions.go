@@ -1,0 +1,143 @@
+package alert
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// maxNewGroups bounds a route's alerts for new kinds of failure.
+const maxNewGroups = 10
+
+// view is one route during one evaluation.
+type view struct {
+	*Watcher
+	route   *routing.Route
+	summary *store.Summary
+	firing  map[store.Condition]store.Alert
+	// holding has the summary of each condition that is true now.
+	holding map[store.Condition]string
+}
+
+type sample struct {
+	time     time.Time
+	failures int64
+}
+
+func (v *view) raise(kind dlqv1.AlertKind, holds bool, format string, args ...any) {
+	if holds {
+		v.holding[store.Condition{Kind: kind}] = fmt.Sprintf(format, args...)
+	}
+}
+
+// keep leaves an alert as it is, when a new watcher cannot tell yet.
+func (v *view) keep(kind dlqv1.AlertKind) {
+	if a, ok := v.firing[store.Condition{Kind: kind}]; ok {
+		v.holding[a.Condition] = a.Summary
+	}
+}
+
+func (v *view) look(ctx context.Context, newGroups []store.Group) error {
+	limits, letters, now := v.route.Alerts, v.summary.Letters, store.Now()
+	if v.route.Removed {
+		var open int64
+		for _, n := range letters[:dlqv1.State_STATE_SENT] {
+			open += n
+		}
+		v.raise(dlqv1.AlertKind_ALERT_KIND_ROUTE_REMOVED, open > 0,
+			"The route is no longer configured and has %d open letters. Configure it again, or export or discard them.", open)
+		return nil
+	}
+	olderThan := func(created store.Instant, age time.Duration) bool {
+		return age > 0 && created != 0 && now.Sub(created) > age
+	}
+	dead, inDoubt := letters[dlqv1.State_STATE_DEAD], letters[dlqv1.State_STATE_IN_DOUBT]
+	v.raise(dlqv1.AlertKind_ALERT_KIND_DEPTH, limits.Depth > 0 && dead >= limits.Depth,
+		"%d letters are dead; alerts.depth is %d.", dead, limits.Depth)
+	v.raise(dlqv1.AlertKind_ALERT_KIND_AGE, olderThan(v.summary.OldestDead, limits.Age), "A dead letter is more than %s old.", limits.Age)
+	v.raise(dlqv1.AlertKind_ALERT_KIND_IN_DOUBT, limits.InDoubt && inDoubt > 0, "%d letters may or may not have been delivered.", inDoubt)
+	v.raise(dlqv1.AlertKind_ALERT_KIND_PARKED, olderThan(v.summary.OldestParked, limits.Parked),
+		"A letter has been parked for more than %s, behind a failed one of its key.", limits.Parked)
+	v.lookAtRate()
+	v.lookAtCapture()
+	v.lookAtGroups(newGroups, now)
+	return v.lookAtExpiry(ctx, now)
+}
+
+func (v *view) lookAtRate() {
+	limits, now := v.route.Alerts, time.Now()
+	if limits.RateCount == 0 {
+		return
+	}
+	samples := append(v.samples[v.route.ID], sample{now, v.summary.Failures})
+	// One sample from just outside the window stays, so that all of it is covered.
+	for len(samples) > 2 && now.Sub(samples[1].time) >= limits.RateWindow {
+		samples = samples[1:]
+	}
+	v.samples[v.route.ID] = samples
+	span, failures := now.Sub(samples[0].time), float64(v.summary.Failures-samples[0].failures)
+	if span < limits.RateWindow {
+		v.keep(dlqv1.AlertKind_ALERT_KIND_RATE)
+	} else if span > 2*limits.RateWindow {
+		failures *= float64(limits.RateWindow) / float64(span)
+	}
+	v.raise(dlqv1.AlertKind_ALERT_KIND_RATE, failures >= float64(limits.RateCount),
+		"Failures arrive at %d or more in %s.", limits.RateCount, limits.RateWindow)
+}
+
+func (v *view) lookAtCapture() {
+	health := v.drains.RouteHealth(v.route, v.summary)
+	if !health.Stalled() || v.route.Alerts.Stalled == 0 {
+		delete(v.stalledSince, v.route.ID)
+		return
+	}
+	if v.stalledSince[v.route.ID].IsZero() {
+		v.stalledSince[v.route.ID] = time.Now()
+	}
+	v.keep(dlqv1.AlertKind_ALERT_KIND_CAPTURE_STALLED)
+	v.raise(dlqv1.AlertKind_ALERT_KIND_CAPTURE_STALLED, time.Since(v.stalledSince[v.route.ID]) >= v.route.Alerts.Stalled,
+		"Dead letters are not being taken in. %s", health.Message)
+}
+
+func (v *view) lookAtGroups(newGroups []store.Group, now store.Instant) {
+	raised := 0
+	for _, g := range newGroups {
+		if g.Route != v.route.ID || now.Sub(g.FirstSeen) >= v.route.Alerts.NewGroup || raised == maxNewGroups {
+			continue
+		}
+		raised++
+		what := slices.DeleteFunc([]string{g.Reason.String(), g.ErrorType, g.Path, g.Pattern}, func(part string) bool { return part == "" })
+		v.holding[store.Condition{Kind: dlqv1.AlertKind_ALERT_KIND_NEW_GROUP, Group: g.ID}] = "A new kind of failure: " + strings.Join(what, " ")
+	}
+}
+
+func (v *view) lookAtExpiry(ctx context.Context, now store.Instant) error {
+	horizon := now.Add(v.route.Retention.Warn)
+	if v.route.Retention.Warn == 0 || v.summary.OldestDead == 0 {
+		return nil
+	}
+	reasonsByKeep := map[time.Duration][]dlqv1.Reason{}
+	for number := range dlqv1.Reason_name {
+		reason := dlqv1.Reason(number)
+		if keep := v.route.DeadRetention(reason); keep > 0 && v.summary.OldestDead.Add(keep) <= horizon {
+			reasonsByKeep[keep] = append(reasonsByKeep[keep], reason)
+		}
+	}
+	for keep, reasons := range reasonsByKeep {
+		letters, err := v.store.Find(ctx, store.Query{
+			Routes: []int64{v.route.ID}, States: []dlqv1.State{dlqv1.State_STATE_DEAD}, Reasons: reasons, StateBefore: horizon.Add(-keep),
+		}, 0, false).Next(100)
+		if err != nil {
+			return err
+		}
+		v.raise(dlqv1.AlertKind_ALERT_KIND_EXPIRY, slices.ContainsFunc(letters, func(l *store.Letter) bool { return v.route.ExpireTime(l) != 0 }),
+			"Retention will discard dead letters within %s.", v.route.Retention.Warn)
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package api
+
+import (
+	"context"
+
+	"google.golang.org/genproto/googleapis/api/httpbody"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/triage"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+)
+
+var unsettledStates = []dlqv1.State{
+	dlqv1.State_STATE_RETRYING, dlqv1.State_STATE_PARKED, dlqv1.State_STATE_DEAD, dlqv1.State_STATE_SENDING, dlqv1.State_STATE_IN_DOUBT,
+}
+
+type letterListRequest interface {
+	pagedRequest
+	GetRoute() string
+	GetFilter() *dlqv1.Filter
+}
+
+func (s *Services) selection(ctx context.Context, request letterListRequest, usual []dlqv1.State, by string) (*triage.Selection, page, error) {
+	routes, err := s.routes(ctx, request.GetRoute())
+	if err != nil {
+		return nil, page{}, err
+	}
+	p, err := pageOf(request)
+	if err != nil {
+		return nil, p, err
+	}
+	selection, err := triage.Select(s.Store, routes, request.GetFilter(), usual, by)
+	return selection, p, err
+}
+
+// letterPage returns a page's rows and the token that follows it.
+func letterPage(ctx context.Context, selection *triage.Selection, p page, bodies, newestFirst bool) ([]*store.Letter, string, error) {
+	rows, more, err := selection.Page(ctx, p.after, p.size, newestFirst)
+	if n := store.Fitting(rows, pageBytes, func(l *store.Letter) int64 { return l.Size }); bodies && n < len(rows) {
+		rows, more = rows[:n], true
+	}
+	if !more || err != nil {
+		return rows, "", err
+	}
+	return rows, p.token(rows[len(rows)-1].ID), nil
+}
+
+func (s *Services) ListLetters(ctx context.Context, request *dlqv1.ListLettersRequest) (*dlqv1.ListLettersResponse, error) {
+	selection, p, err := s.selection(ctx, request, nil, "")
+	if err != nil {
+		return nil, err
+	}
+	rows, next, err := letterPage(ctx, selection, p, request.GetIncludePayload(), request.GetNewestFirst())
+	if err != nil {
+		return nil, err
+	}
+	depth := triage.Summary
+	if request.GetIncludePayload() {
+		depth = triage.WithBody
+	}
+	letters, err := selection.Show(ctx, rows, depth)
+	return &dlqv1.ListLettersResponse{Letters: letters, NextPageToken: next}, err
+}
+
+// letter reads one letter with Selection.Show or Selection.Assemble.
+func (s *Services) letter(ctx context.Context, id string, depth triage.Depth,
+	read func(*triage.Selection, context.Context, []*store.Letter, triage.Depth) ([]*dlqv1.Letter, error),
+) (*dlqv1.Letter, *routing.Route, error) {
+	row, route, err := lookUp(ctx, s, "letter", id, s.Store.Letter, func(l *store.Letter) int64 { return l.Route })
+	if err != nil {
+		return nil, nil, err
+	}
+	selection, err := triage.Select(s.Store, []*routing.Route{route}, nil, nil, "")
+	if err != nil {
+		return nil, nil, err
+	}
+	letters, err := read(selection, ctx, []*store.Letter{row}, depth)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(letters) == 0 || letters[0] == nil {
+		return nil, nil, status.Errorf(codes.NotFound, "letter %d was purged", row.ID)
+	}
+	return letters[0], route, nil
+}
+
+func (s *Services) GetLetter(ctx context.Context, request *dlqv1.GetLetterRequest) (*dlqv1.GetLetterResponse, error) {
+	letter, _, err := s.letter(ctx, request.GetId(), triage.WithHistory, (*triage.Selection).Show)
+	return &dlqv1.GetLetterResponse{Letter: letter}, err
+}
+
+func (s *Services) GetPayload(ctx context.Context, request *dlqv1.GetPayloadRequest) (*httpbody.HttpBody, error) {
+	letter, route, err := s.letter(ctx, request.GetId(), triage.WithBody, (*triage.Selection).Assemble)
+	if err != nil {
+		return nil, err
+	}
+	if state := letter.GetPayloadState(); state != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && state != dlqv1.PayloadState_PAYLOAD_STATE_NULL {
+		return nil, status.Errorf(codes.NotFound, "the gateway does not have the payload of letter %s: it is %s", letter.GetId(), state)
+	}
+	err = s.Store.Write(ctx, route.ID, func(tx *store.Tx) error {
+		tx.Audit(store.Action{Actor: auth.Name(ctx), Name: "payload.read", Target: letter.GetId(), Letters: 1})
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &httpbody.HttpBody{ContentType: "application/octet-stream", Data: envelope.Body(letter.GetMessage())}, nil
+}
+
+func (s *Services) ListGroups(ctx context.Context, request *dlqv1.ListGroupsRequest) (*dlqv1.ListGroupsResponse, error) {
+	selection, p, err := s.selection(ctx, request, unsettledStates, request.GetBy())
+	if err != nil {
+		return nil, err
+	}
+	list := selection.Groups
+	if request.GetBy() != "" {
+		list = selection.Regroup
+	}
+	groups, more, err := list(ctx, int(p.after), p.size)
+	response := &dlqv1.ListGroupsResponse{Groups: groups}
+	if more {
+		response.NextPageToken = p.token(p.after + int64(len(groups)))
+	}
+	return response, err
+}
+
+type changeRequest interface {
+	GetRoute() string
+	GetFilter() *dlqv1.Filter
+	GetNote() string
+	GetValidateOnly() bool
+}
+
+func (s *Services) change(ctx context.Context, verb triage.Verb, request changeRequest, expected *int64) (int64, error) {
+	route, err := s.route(request.GetRoute())
+	if err != nil {
+		return 0, err
+	}
+	count, err := triage.Apply(ctx, s.Store, route, triage.Order{
+		Verb: verb, Filter: request.GetFilter(), Actor: auth.Name(ctx), Note: request.GetNote(),
+		ValidateOnly: request.GetValidateOnly(), ExpectedCount: expected,
+	})
+	if route.Holds() {
+		s.Replays.Wake(route.ID)
+	}
+	return count, err
+}
+
+func (s *Services) DiscardLetters(ctx context.Context, request *dlqv1.DiscardLettersRequest) (*dlqv1.DiscardLettersResponse, error) {
+	count, err := s.change(ctx, triage.Discard, request, request.ExpectedCount)
+	return &dlqv1.DiscardLettersResponse{Count: count}, err
+}
+
+func (s *Services) RestoreLetters(ctx context.Context, request *dlqv1.RestoreLettersRequest) (*dlqv1.RestoreLettersResponse, error) {
+	count, err := s.change(ctx, triage.Restore, request, request.ExpectedCount)
+	return &dlqv1.RestoreLettersResponse{Count: count}, err
+}
+
+func (s *Services) ResolveLetters(ctx context.Context, request *dlqv1.ResolveLettersRequest) (*dlqv1.ResolveLettersResponse, error) {
+	count, err := s.change(ctx, triage.Resolve, request, request.ExpectedCount)
+	return &dlqv1.ResolveLettersResponse{Count: count}, err
+}
+
+func (s *Services) PurgeLetters(ctx context.Context, request *dlqv1.PurgeLettersRequest) (*dlqv1.PurgeLettersResponse, error) {
+	count, err := s.change(ctx, triage.Purge, request, request.ExpectedCount)
+	return &dlqv1.PurgeLettersResponse{Count: count}, err
+}

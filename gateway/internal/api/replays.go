@@ -1,0 +1,111 @@
+package api
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/replay"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+var replayStates = []dlqv1.ReplayState{
+	dlqv1.ReplayState_REPLAY_STATE_RUNNING, dlqv1.ReplayState_REPLAY_STATE_PAUSED, dlqv1.ReplayState_REPLAY_STATE_DONE,
+	dlqv1.ReplayState_REPLAY_STATE_CANCELLED, dlqv1.ReplayState_REPLAY_STATE_FAILED,
+}
+
+func (s *Services) CreateReplay(ctx context.Context, request *dlqv1.CreateReplayRequest) (*dlqv1.CreateReplayResponse, error) {
+	route, err := s.liveRoute(request.GetRoute())
+	if err != nil {
+		return nil, err
+	}
+	if request.RequestId, err = requestID(ctx, request.GetRequestId()); err != nil {
+		return nil, err
+	}
+	created, err := s.Replays.Create(ctx, route, request, auth.Name(ctx))
+	return &dlqv1.CreateReplayResponse{Replay: created}, err
+}
+
+func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRequest) (*dlqv1.ListReplaysResponse, error) {
+	routes, err := s.routes(ctx, request.GetRoute())
+	if err != nil {
+		return nil, err
+	}
+	p, err := pageOf(request)
+	if err != nil {
+		return nil, err
+	}
+	states := request.GetState()
+	if len(states) == 0 {
+		states = replayStates
+	}
+	jobs, err := s.Store.Jobs(ctx, routing.IDs(routes), states, p.before(), p.size+1)
+	response := &dlqv1.ListReplaysResponse{}
+	jobs, response.NextPageToken = cut(p, jobs, func(job *store.Job) int64 { return job.ID })
+	for _, job := range jobs {
+		response.Replays = append(response.Replays, replay.Describe(s.Routes.Load().ByID(job.Route), job))
+	}
+	return response, err
+}
+
+func (s *Services) job(ctx context.Context, id string) (*store.Job, *routing.Route, error) {
+	return lookUp(ctx, s, "replay", id, s.Store.Job, func(job *store.Job) int64 { return job.Route })
+}
+
+func (s *Services) GetReplay(ctx context.Context, request *dlqv1.GetReplayRequest) (*dlqv1.GetReplayResponse, error) {
+	job, route, err := s.job(ctx, request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	return &dlqv1.GetReplayResponse{Replay: replay.Describe(route, job)}, nil
+}
+
+func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListReplayItemsRequest) (*dlqv1.ListReplayItemsResponse, error) {
+	job, _, err := s.job(ctx, request.GetId())
+	if err != nil {
+		return nil, err
+	}
+	p, err := pageOf(request)
+	if err != nil {
+		return nil, err
+	}
+	items, err := s.Store.Items(ctx, job.ID, request.GetState(), p.after, p.size+1)
+	response := &dlqv1.ListReplayItemsResponse{}
+	items, response.NextPageToken = cut(p, items, func(item store.ItemReport) int64 { return item.Seq })
+	for _, item := range items {
+		response.Items = append(response.Items, &dlqv1.ReplayItem{
+			LetterId: strconv.FormatInt(item.Letter, 10), State: item.State, Skip: item.Skip, Detail: item.Detail,
+		})
+	}
+	return response, err
+}
+
+func (s *Services) steer(ctx context.Context, id string, command replay.Command) (*dlqv1.Replay, error) {
+	job, route, err := s.job(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.Replays.Steer(ctx, route, job.ID, command, auth.Name(ctx))
+}
+
+func (s *Services) PauseReplay(ctx context.Context, request *dlqv1.PauseReplayRequest) (*dlqv1.PauseReplayResponse, error) {
+	steered, err := s.steer(ctx, request.GetId(), replay.Pause())
+	return &dlqv1.PauseReplayResponse{Replay: steered}, err
+}
+
+func (s *Services) ResumeReplay(ctx context.Context, request *dlqv1.ResumeReplayRequest) (*dlqv1.ResumeReplayResponse, error) {
+	steered, err := s.steer(ctx, request.GetId(), replay.Resume(request.GetSkipReturned()))
+	return &dlqv1.ResumeReplayResponse{Replay: steered}, err
+}
+
+func (s *Services) CancelReplay(ctx context.Context, request *dlqv1.CancelReplayRequest) (*dlqv1.CancelReplayResponse, error) {
+	steered, err := s.steer(ctx, request.GetId(), replay.Cancel())
+	return &dlqv1.CancelReplayResponse{Replay: steered}, err
+}
+
+func (s *Services) UpdateReplay(ctx context.Context, request *dlqv1.UpdateReplayRequest) (*dlqv1.UpdateReplayResponse, error) {
+	steered, err := s.steer(ctx, request.GetId(), replay.Repace(request.GetRate()))
+	return &dlqv1.UpdateReplayResponse{Replay: steered}, err
+}

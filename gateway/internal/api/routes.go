@@ -1,0 +1,152 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+const (
+	defaultActivityWindow  = 24 * time.Hour
+	defaultActivityBuckets = 48
+)
+
+func (s *Services) ListRoutes(ctx context.Context, _ *dlqv1.ListRoutesRequest) (*dlqv1.ListRoutesResponse, error) {
+	routes, err := s.routes(ctx, everyRoute)
+	if err != nil {
+		return nil, err
+	}
+	summaries, err := s.Store.Summaries(ctx, routing.IDs(routes))
+	if err != nil {
+		return nil, err
+	}
+	response := &dlqv1.ListRoutesResponse{}
+	for _, route := range routes {
+		if summary := summaries[route.ID]; !route.Removed || summary.Received > summary.Purged {
+			response.Routes = append(response.Routes, s.describeRoute(route, summary))
+		}
+	}
+	return response, nil
+}
+
+func (s *Services) GetRoute(ctx context.Context, request *dlqv1.GetRouteRequest) (*dlqv1.GetRouteResponse, error) {
+	route, err := s.route(request.GetRoute())
+	if err != nil {
+		return nil, err
+	}
+	described, err := s.readRoute(ctx, route)
+	return &dlqv1.GetRouteResponse{Route: described}, err
+}
+
+func (s *Services) readRoute(ctx context.Context, route *routing.Route) (*dlqv1.Route, error) {
+	summaries, err := s.Store.Summaries(ctx, []int64{route.ID})
+	if err != nil {
+		return nil, err
+	}
+	return s.describeRoute(route, summaries[route.ID]), nil
+}
+
+func (s *Services) describeRoute(route *routing.Route, summary *store.Summary) *dlqv1.Route {
+	letters, health := summary.Letters, s.Drains.RouteHealth(route, summary)
+	return &dlqv1.Route{
+		Name: route.Name, Broker: route.Broker, Driver: route.Driver, Source: route.Source, DeadLetters: route.DeadLetters,
+		Owner: route.Owner, Paused: summary.Paused, Removed: route.Removed,
+		Health: &dlqv1.Health{State: health.State, Message: health.Message},
+		Counts: &dlqv1.Counts{
+			Received: summary.Received, Retrying: letters[dlqv1.State_STATE_RETRYING], Parked: letters[dlqv1.State_STATE_PARKED],
+			Dead: letters[dlqv1.State_STATE_DEAD], Sending: letters[dlqv1.State_STATE_SENDING], InDoubt: letters[dlqv1.State_STATE_IN_DOUBT],
+			Sent: letters[dlqv1.State_STATE_SENT], Resolved: letters[dlqv1.State_STATE_RESOLVED],
+			Discarded: letters[dlqv1.State_STATE_DISCARDED], Purged: summary.Purged,
+		},
+		OldestDeadTime: summary.OldestDead.Proto(), StoredBytes: summary.Bytes,
+		Policy: &dlqv1.RoutePolicy{
+			ReplayTo: route.ReplayTo, Confirms: route.Confirms, HasSchema: route.Schema != nil, IdempotencyKey: route.IdempotencyKey.Source,
+			OrderingMode: string(route.Ordering.Mode), OrderingKey: route.Ordering.Key.Source,
+			InlineRetries: durations(route.Retry.Inline), DelayedRetries: durations(route.Retry.Delayed),
+			ReplayRate: route.Replay.Rate, MaxPerLetter: int32(route.Replay.MaxPerLetter),
+			DeadRetention: unlessForEver(route.Retention.Dead), ClosedRetention: unlessForEver(route.Retention.Closed), Redact: route.Redact,
+		},
+	}
+}
+
+func durations(waits []time.Duration) (converted []*durationpb.Duration) {
+	for _, wait := range waits {
+		converted = append(converted, durationpb.New(wait))
+	}
+	return converted
+}
+
+func unlessForEver(keep time.Duration) *durationpb.Duration {
+	if keep == 0 {
+		return nil
+	}
+	return durationpb.New(keep)
+}
+
+func (s *Services) GetSchema(_ context.Context, request *dlqv1.GetSchemaRequest) (*dlqv1.GetSchemaResponse, error) {
+	route, err := s.route(request.GetRoute())
+	if err != nil {
+		return nil, err
+	}
+	return &dlqv1.GetSchemaResponse{Schemas: route.Inspector.Schemas()}, nil
+}
+
+func (s *Services) GetActivity(ctx context.Context, request *dlqv1.GetActivityRequest) (*dlqv1.GetActivityResponse, error) {
+	routes, err := s.routes(ctx, request.GetRoute())
+	if err != nil {
+		return nil, err
+	}
+	series := store.SeriesOver(cmp.Or(request.GetWindow().AsDuration(), defaultActivityWindow), cmp.Or(int(request.GetBuckets()), defaultActivityBuckets))
+	failures, err := s.Store.RouteActivity(ctx, routing.IDs(routes), series)
+	response := &dlqv1.GetActivityResponse{}
+	for _, route := range routes {
+		response.Activity = append(response.Activity, &dlqv1.Activity{
+			Route: route.Name, StartTime: series.Start.Proto(), Step: durationpb.New(series.Step), Failures: failures[route.ID],
+		})
+	}
+	return response, err
+}
+
+func (s *Services) setPaused(ctx context.Context, name string, paused bool, action, note string) (*dlqv1.Route, error) {
+	route, err := s.route(name)
+	if err != nil {
+		return nil, err
+	}
+	err = s.Store.Write(ctx, route.ID, func(tx *store.Tx) error {
+		if tx.Route.Paused != paused {
+			tx.Route.Paused = paused
+			tx.Audit(store.Action{Actor: auth.Name(ctx), Name: action, Note: note})
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.Replays.Wake(route.ID)
+	return s.readRoute(ctx, route)
+}
+
+func (s *Services) PauseRoute(ctx context.Context, request *dlqv1.PauseRouteRequest) (*dlqv1.PauseRouteResponse, error) {
+	route, err := s.setPaused(ctx, request.GetRoute(), true, "route.pause", request.GetNote())
+	return &dlqv1.PauseRouteResponse{Route: route}, err
+}
+
+func (s *Services) ResumeRoute(ctx context.Context, request *dlqv1.ResumeRouteRequest) (*dlqv1.ResumeRouteResponse, error) {
+	route, err := s.setPaused(ctx, request.GetRoute(), false, "route.resume", request.GetNote())
+	return &dlqv1.ResumeRouteResponse{Route: route}, err
+}
+
+func (s *Services) CheckRoute(ctx context.Context, request *dlqv1.CheckRouteRequest) (*dlqv1.CheckRouteResponse, error) {
+	route, err := s.liveRoute(request.GetRoute())
+	if err != nil {
+		return nil, err
+	}
+	return &dlqv1.CheckRouteResponse{Findings: route.Check(ctx)}, nil
+}

@@ -1,0 +1,63 @@
+package api
+
+import (
+	"context"
+	"fmt"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/triage"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+func (s *Services) ExportLetters(ctx context.Context, request *dlqv1.ExportLettersRequest) (*dlqv1.ExportLettersResponse, error) {
+	selection, p, err := s.selection(ctx, request, nil, "")
+	if err != nil {
+		return nil, err
+	}
+	rows, next, err := letterPage(ctx, selection, p, true, false)
+	if err != nil {
+		return nil, err
+	}
+	letters, err := selection.Export(ctx, rows, auth.Name(ctx), request.GetFilter())
+	return &dlqv1.ExportLettersResponse{Letters: letters, NextPageToken: next}, err
+}
+
+// ImportLetters checks every letter before it stores any.
+func (s *Services) ImportLetters(ctx context.Context, request *dlqv1.ImportLettersRequest) (*dlqv1.ImportLettersResponse, error) {
+	var routes []*routing.Route
+	imports := map[int64][]*triage.Import{}
+	for i, letter := range request.GetLetters() {
+		name := request.GetRoute()
+		if name == everyRoute {
+			if name = letter.GetRoute(); !auth.Allowed(ctx, name) {
+				return nil, status.Errorf(codes.PermissionDenied, "letters[%d] belongs to route %.200q, which you may not import to", i, name)
+			}
+		}
+		route, err := s.route(name)
+		if err != nil {
+			return nil, err
+		}
+		parsed, err := triage.ParseImport(letter)
+		if err != nil {
+			return nil, refusal.Field(fmt.Sprintf("letters[%d]", i), "%v", err)
+		}
+		if imports[route.ID] == nil {
+			routes = append(routes, route)
+		}
+		imports[route.ID] = append(imports[route.ID], parsed)
+	}
+	var stored int64
+	for _, route := range routes {
+		n, err := triage.ImportAll(ctx, s.Store, route, imports[route.ID], auth.Name(ctx))
+		if err != nil {
+			return nil, err
+		}
+		stored += n
+	}
+	return &dlqv1.ImportLettersResponse{Count: stored, Existing: int64(len(request.GetLetters())) - stored}, nil
+}

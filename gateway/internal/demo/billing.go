@@ -1,0 +1,116 @@
+package demo
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/pause"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+)
+
+const (
+	batchSize    = 200
+	pollInterval = 100 * time.Millisecond
+)
+
+// billing is the consumer. It acknowledges a message only when a verdict says so.
+type billing struct {
+	gateway        dlqv1.MessageServiceServer
+	consumer       jetstream.Consumer
+	knowsDiscounts bool
+}
+
+func (b *billing) run(ctx context.Context) {
+	for pause.For(ctx, pollInterval) {
+		// After an error nothing is acknowledged, and the broker delivers again.
+		for handled := batchSize; handled == batchSize; {
+			handled, _ = b.work(ctx)
+		}
+	}
+}
+
+// work takes the orders that are waiting, and returns how many it settled.
+func (b *billing) work(ctx context.Context) (int, error) {
+	batch, err := b.consumer.FetchNoWait(batchSize)
+	if err != nil {
+		return 0, err
+	}
+	var received []jetstream.Msg
+	var messages []*dlqv1.Message
+	for msg := range batch.Messages() {
+		received, messages = append(received, msg), append(messages, messageOf(msg))
+	}
+	if len(messages) == 0 {
+		return 0, batch.Error()
+	}
+	screened, err := b.gateway.Screen(ctx, &dlqv1.ScreenRequest{Route: Route, Messages: messages})
+	if err != nil {
+		return 0, err
+	}
+	for i, verdict := range screened.GetVerdicts() {
+		if verdict.GetAction() == dlqv1.Action_ACTION_PROCESS {
+			if verdict, err = b.handle(ctx, messages[i]); err != nil {
+				return i, err
+			}
+		}
+		if !verdict.GetAck() {
+			return i, fmt.Errorf("the gateway did not take an order: %s", verdict.GetStatus().GetMessage())
+		}
+		if err := received[i].Ack(); err != nil {
+			return i, err
+		}
+	}
+	return len(messages), nil
+}
+
+func (b *billing) handle(ctx context.Context, message *dlqv1.Message) (*dlqv1.Verdict, error) {
+	if failure := b.bill(envelope.Body(message)); failure != nil {
+		reported, err := b.gateway.ReportFailure(ctx, &dlqv1.ReportFailureRequest{Route: Route, Message: message, Error: failure})
+		return reported.GetVerdict(), err
+	}
+	completed, err := b.gateway.Complete(ctx, &dlqv1.CompleteRequest{Route: Route, Messages: []*dlqv1.Message{message}})
+	if err != nil {
+		return nil, err
+	}
+	return completed.GetVerdicts()[0], nil
+}
+
+func (b *billing) bill(body []byte) *dlqv1.Error {
+	var order struct {
+		ID       any    `json:"order_id"`
+		Discount string `json:"discount_code"`
+	}
+	if err := json.Unmarshal(body, &order); err != nil {
+		return &dlqv1.Error{Type: "BadOrder", Message: err.Error()}
+	}
+	if order.Discount == "" || b.knowsDiscounts {
+		return nil
+	}
+	return &dlqv1.Error{
+		Type: "DiscountNotFound", Message: fmt.Sprintf("no discount for order %v in the price list", order.ID),
+		Stack: "billing.lookUpDiscount\n\tbilling/discounts.go:58\nbilling.priceOrder\n\tbilling/invoice.go:131\nbilling.handleOrder\n\tbilling/consumer.go:44",
+	}
+}
+
+func messageOf(msg jetstream.Msg) *dlqv1.Message {
+	headers := msg.Headers()
+	message := &dlqv1.Message{ContentType: headers.Get("Content-Type"), Origin: &dlqv1.Origin{Address: msg.Subject()}}
+	envelope.SetBody(message, msg.Data())
+	envelope.SetID(message, []byte(headers.Get(jetstream.MsgIDHeader)))
+	for name := range headers {
+		if name != "Content-Type" && name != jetstream.MsgIDHeader {
+			message.Headers = append(message.Headers, envelope.NewHeader(name, []byte(headers.Get(name))))
+		}
+	}
+	if place, err := msg.Metadata(); err == nil {
+		message.Origin.Stream, message.Origin.Consumer = place.Stream, place.Consumer
+		message.Origin.Position = strconv.FormatUint(place.Sequence.Stream, 10)
+	}
+	return message
+}

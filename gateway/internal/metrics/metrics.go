@@ -1,0 +1,132 @@
+// Package metrics serves the gateway's Prometheus metrics. Labels are bounded by
+// the configuration and by enums; nothing from a message becomes one.
+package metrics
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/capture"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+const scrapeTimeout = 5 * time.Second
+
+func routeMetric(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, append([]string{"route", "owner"}, labels...), nil)
+}
+
+var (
+	storeUp     = prometheus.NewDesc("dlq_store_up", "Whether the store answered this scrape.", nil, nil)
+	letters     = routeMetric("dlq_letters", "Letters in each state.", "state")
+	received    = routeMetric("dlq_letters_received_total", "Letters ever created.")
+	purged      = routeMetric("dlq_letters_purged_total", "Letters deleted for good.")
+	storedBytes = routeMetric("dlq_stored_bytes", "Size of the stored bodies.")
+	oldestDead  = routeMetric("dlq_oldest_dead_seconds", "Age of the oldest dead letter, or 0.")
+	paused      = routeMetric("dlq_route_paused", "Whether the route's sends are paused.")
+	stalled     = routeMetric("dlq_capture_stalled", "Whether this replica should be taking in dead letters and is not.")
+	firing      = routeMetric("dlq_alerts_firing", "Alerts that are firing.", "kind")
+)
+
+// Counters count what this replica does.
+type Counters struct {
+	failures, sends *prometheus.CounterVec
+}
+
+// NewCounters returns counters at zero.
+func NewCounters() *Counters {
+	return &Counters{
+		failures: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "dlq_failures_total", Help: "Failures that this replica stored.",
+		}, []string{"route", "reason"}),
+		sends: prometheus.NewCounterVec(prometheus.CounterOpts{
+			Name: "dlq_sends_total", Help: "Retries and replays that this replica published, by the broker's answer.",
+		}, []string{"route", "outcome"}),
+	}
+}
+
+// Failed counts a stored failure.
+func (c *Counters) Failed(route string, reason dlqv1.Reason) {
+	c.failures.WithLabelValues(route, label(reason.String(), "REASON_")).Inc()
+}
+
+// Published counts a broker's answer to a send.
+func (c *Counters) Published(route string, status drivers.Status) {
+	c.sends.WithLabelValues(route, status.String()).Inc()
+}
+
+func label(name, prefix string) string { return strings.ToLower(strings.TrimPrefix(name, prefix)) }
+
+// Handler serves the counters, and the state of every route as the store has it.
+func (c *Counters) Handler(letters *store.Store, routes *routing.Current, drains *capture.Drains) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(c.failures, c.sends, routeCollector{letters, routes, drains},
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
+}
+
+type routeCollector struct {
+	store  *store.Store
+	routes *routing.Current
+	drains *capture.Drains
+}
+
+func (routeCollector) Describe(descriptions chan<- *prometheus.Desc) {
+	for _, d := range []*prometheus.Desc{storeUp, letters, received, purged, storedBytes, oldestDead, paused, stalled, firing} {
+		descriptions <- d
+	}
+}
+
+func (c routeCollector) Collect(out chan<- prometheus.Metric) {
+	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
+	defer cancel()
+	routes := c.routes.Load().All
+	summaries, err := c.store.Summaries(ctx, routing.IDs(routes))
+	var alerts []store.Alert
+	if err == nil {
+		alerts, err = c.store.Alerts(ctx)
+	}
+	if out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, oneIf(err == nil)); err != nil {
+		return
+	}
+	for _, route := range routes {
+		summary := summaries[route.ID]
+		emit := func(d *prometheus.Desc, kind prometheus.ValueType, value float64, labels ...string) {
+			out <- prometheus.MustNewConstMetric(d, kind, value, append([]string{route.Name, route.Owner}, labels...)...)
+		}
+		for state := dlqv1.State_STATE_RETRYING; state <= dlqv1.State_STATE_DISCARDED; state++ {
+			emit(letters, prometheus.GaugeValue, float64(summary.Letters[state]), label(state.String(), "STATE_"))
+		}
+		emit(received, prometheus.CounterValue, float64(summary.Received))
+		emit(purged, prometheus.CounterValue, float64(summary.Purged))
+		emit(storedBytes, prometheus.GaugeValue, float64(summary.Bytes))
+		emit(oldestDead, prometheus.GaugeValue, oneIf(summary.OldestDead != 0)*store.Now().Sub(summary.OldestDead).Seconds())
+		emit(paused, prometheus.GaugeValue, oneIf(summary.Paused))
+		emit(stalled, prometheus.GaugeValue, oneIf(c.drains.RouteHealth(route, summary).Stalled()))
+		byKind := map[dlqv1.AlertKind]float64{}
+		for _, a := range alerts {
+			if a.Route == route.ID {
+				byKind[a.Kind]++
+			}
+		}
+		for kind, count := range byKind {
+			emit(firing, prometheus.GaugeValue, count, label(kind.String(), "ALERT_KIND_"))
+		}
+	}
+}
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

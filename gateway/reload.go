@@ -1,0 +1,61 @@
+package gateway
+
+import (
+	"context"
+	"reflect"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+)
+
+// apply puts a configuration's brokers, routes and access rules in force, or
+// fails and changes nothing. Brokers whose settings are the same stay connected.
+func (g *instance) apply(ctx context.Context, c *Config) error {
+	opened, err := c.openBrokers(g.links)
+	if err != nil {
+		return err
+	}
+	routes, err := c.bindRoutes(opened)
+	var table *routing.Table
+	if err == nil {
+		table, err = routing.NewTable(ctx, g.Store, routes)
+	}
+	if err == nil && c != g.config {
+		err = g.auth.Reload(c.settings.Auth)
+	}
+	if err != nil {
+		opened.closeExcept(g.links)
+		return err
+	}
+	g.Routes.Store(table)
+	g.Pools.Apply(table)
+	g.Drains.Apply(table.All)
+	g.links.closeExcept(opened)
+	g.links = opened
+	return nil
+}
+
+func (g *instance) reload(ctx context.Context) {
+	fresh, err := g.config.reload()
+	if err == nil {
+		err = g.apply(ctx, fresh)
+	}
+	if err != nil {
+		g.Log.Error("reload failed; the last good configuration stays in force", "error", err)
+		return
+	}
+	g.Log.Info("configuration reloaded", "routes", len(fresh.settings.Routes))
+	if !reflect.DeepEqual(fixedAtStart(g.config.settings), fixedAtStart(fresh.settings)) {
+		g.Log.Warn("changes to listen, store, min_free_disk, lease, sweep, log, tracing and embedded brokers wait for a restart")
+	}
+}
+
+func fixedAtStart(c *config.Config) []any {
+	embedded := map[string]string{}
+	for _, broker := range c.Brokers {
+		if broker.Embedded != "" {
+			embedded[broker.Embedded] = broker.Config.URL
+		}
+	}
+	return []any{c.Listen, c.Store, c.MinFreeDisk, c.Lease, c.Sweep, c.Log, c.Tracing, embedded}
+}

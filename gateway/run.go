@@ -1,0 +1,180 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/api"
+	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/capture"
+	"github.com/dlq-gateway/dlq/gateway/internal/console"
+	"github.com/dlq-gateway/dlq/gateway/internal/delivery"
+	"github.com/dlq-gateway/dlq/gateway/internal/demo"
+	"github.com/dlq-gateway/dlq/gateway/internal/intake"
+	"github.com/dlq-gateway/dlq/gateway/internal/metrics"
+	"github.com/dlq-gateway/dlq/gateway/internal/replay"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/transport"
+)
+
+// drainTimeout is how long calls under way may go on after a shutdown begins.
+const drainTimeout = 15 * time.Second
+
+// Options adjust Run. The zero value is fine.
+type Options struct {
+	// HTTP and GRPC replace the configured addresses.
+	HTTP, GRPC string
+	// AllowUnauthenticated permits addresses other than loopback with no auth.
+	AllowUnauthenticated bool
+	// Version is what the API reports.
+	Version string
+	// Log is slog.Default if nil.
+	Log *slog.Logger
+	// Each signal on Reload reads the configuration again. A bad one changes nothing.
+	Reload <-chan struct{}
+	// Started is called with the base URL of the REST API and the gRPC address,
+	// once they answer.
+	Started func(url, grpc string)
+}
+
+// instance is a running gateway.
+type instance struct {
+	api.Services
+	config *Config
+	links  links
+	auth   *auth.Authenticator
+	// cleanups run in reverse order.
+	cleanups []func()
+}
+
+// Run serves until the context ends. It then stops taking work, finishes what it
+// holds and closes the store. It needs the store to start, but no broker.
+func Run(ctx context.Context, c *Config, options Options) error {
+	g := &instance{config: c, Services: api.Services{
+		Routes: &routing.Current{}, Version: options.Version, Log: cmp.Or(options.Log, slog.Default()),
+	}}
+	defer func() {
+		for _, cleanup := range slices.Backward(g.cleanups) {
+			cleanup()
+		}
+	}()
+	server, err := g.start(ctx, options)
+	if err != nil {
+		return err
+	}
+	served := make(chan error, 1)
+	go func() { served <- server.Serve() }()
+	url := "http://" + server.HTTPAddr()
+	if c.settings.Listen.TLS != nil {
+		url = "https://" + server.HTTPAddr()
+	}
+	g.Log.Info("serving", "http", server.HTTPAddr(), "grpc", server.GRPCAddr(), "routes", len(c.settings.Routes), "version", options.Version)
+	if options.Started != nil {
+		options.Started(url, server.GRPCAddr())
+	}
+	for {
+		select {
+		case <-ctx.Done():
+			g.Log.Info("shutting down")
+			return nil
+		case err := <-served:
+			return err
+		case <-options.Reload:
+			g.reload(ctx)
+		}
+	}
+}
+
+func (g *instance) onStop(cleanup func()) { g.cleanups = append(g.cleanups, cleanup) }
+
+func (g *instance) start(ctx context.Context, options Options) (*transport.Server, error) {
+	settings := g.config.settings
+	var err error
+	if g.Store, err = store.Open(ctx, store.Options{URL: settings.Store, MinFreeDisk: settings.MinFreeDisk, Lease: settings.Lease}); err != nil {
+		return nil, err
+	}
+	g.onStop(func() {
+		if err := g.Store.Close(); err != nil {
+			g.Log.Error("closing the store failed", "error", err)
+		}
+	})
+	for name, broker := range settings.Brokers {
+		if broker.Embedded != "" {
+			stop, err := g.config.startEmbedded(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			g.onStop(stop)
+		}
+	}
+	counters := metrics.NewCounters()
+	g.Replays = replay.New(replay.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: counters.Published})
+	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Replays.Wake, Failed: counters.Failed})
+	g.Drains, g.Pools = capture.New(g.Store, g.Intake, g.Log), delivery.New(g.Intake, g.Log)
+	if g.auth, err = auth.New(settings.Auth, g.ownerOf); err != nil {
+		return nil, err
+	}
+
+	// Binding first means that a gateway which cannot serve has taken no message.
+	server, err := g.listen(ctx, options, counters)
+	if err != nil {
+		return nil, err
+	}
+	background, stopBackground := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	g.onStop(func() {
+		stopBackground()
+		workers.Go(func() { g.Drains.Apply(nil) })
+		g.Pools.Close()
+		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+		defer cancel()
+		if err := server.Shutdown(draining); err != nil {
+			g.Log.Warn("some calls were cut short", "error", err)
+		}
+		workers.Wait()
+		g.links.closeExcept(nil)
+	})
+	if err := g.apply(ctx, g.config); err != nil {
+		return nil, err
+	}
+	workers.Go(func() { g.Replays.Run(background) })
+	workers.Go(func() { g.keepHouse(background, settings.Lease, settings.Sweep) })
+	if name := g.config.demoBroker; name != "" {
+		wait, err := demo.Play(background, settings.Brokers[name].Config.URL, &g.Services)
+		if wait != nil {
+			workers.Go(wait)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("play the demo: %w", err)
+		}
+	}
+	return server, nil
+}
+
+func (g *instance) listen(ctx context.Context, options Options, counters *metrics.Counters) (*transport.Server, error) {
+	tracer, stopTracing, err := startTracing(ctx, g.config.settings.Tracing, options.Version, g.Log)
+	if err != nil {
+		return nil, err
+	}
+	g.onStop(stopTracing)
+	listen := g.config.settings.Listen
+	listen.HTTP, listen.GRPC = cmp.Or(options.HTTP, listen.HTTP), cmp.Or(options.GRPC, listen.GRPC)
+	listen.AllowUnauthenticated = listen.AllowUnauthenticated || options.AllowUnauthenticated
+	return transport.Listen(transport.Options{
+		Listen: listen, Auth: g.auth, Register: g.Register, MapError: g.MapError, Ready: g.Store.Ping,
+		Metrics: counters.Handler(g.Store, g.Routes, g.Drains), Console: console.Handler(), Tracer: tracer, Log: g.Log,
+	})
+}
+
+func (g *instance) ownerOf(name string) string {
+	if route := g.Routes.Load().Named(name); route != nil {
+		return route.Owner
+	}
+	return ""
+}
