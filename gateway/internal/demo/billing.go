@@ -53,12 +53,11 @@ func (b *billing) work(ctx context.Context) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	for i, verdict := range screened.GetVerdicts() {
-		if verdict.GetAction() == dlqv1.Action_ACTION_PROCESS {
-			if verdict, err = b.handle(ctx, messages[i]); err != nil {
-				return i, err
-			}
-		}
+	verdicts := screened.GetVerdicts()
+	if err := b.handle(ctx, messages, verdicts); err != nil {
+		return 0, err
+	}
+	for i, verdict := range verdicts {
 		if !verdict.GetAck() {
 			return i, fmt.Errorf("the gateway did not take an order: %s", verdict.GetStatus().GetMessage())
 		}
@@ -69,16 +68,31 @@ func (b *billing) work(ctx context.Context) (int, error) {
 	return len(messages), nil
 }
 
-func (b *billing) handle(ctx context.Context, message *dlqv1.Message) (*dlqv1.Verdict, error) {
-	if failure := b.bill(envelope.Body(message)); failure != nil {
+// handle bills the messages that passed screening, and replaces their verdicts
+// with those of their report or completion.
+func (b *billing) handle(ctx context.Context, messages []*dlqv1.Message, verdicts []*dlqv1.Verdict) error {
+	done := &dlqv1.CompleteRequest{Route: Route}
+	var places []int
+	for i, message := range messages {
+		if verdicts[i].GetAction() != dlqv1.Action_ACTION_PROCESS {
+			continue
+		}
+		failure := b.bill(envelope.Body(message))
+		if failure == nil {
+			done.Messages, places = append(done.Messages, message), append(places, i)
+			continue
+		}
 		reported, err := b.gateway.ReportFailure(ctx, &dlqv1.ReportFailureRequest{Route: Route, Message: message, Error: failure})
-		return reported.GetVerdict(), err
+		if err != nil {
+			return err
+		}
+		verdicts[i] = reported.GetVerdict()
 	}
-	completed, err := b.gateway.Complete(ctx, &dlqv1.CompleteRequest{Route: Route, Messages: []*dlqv1.Message{message}})
-	if err != nil {
-		return nil, err
+	completed, err := b.gateway.Complete(ctx, done)
+	for i, verdict := range completed.GetVerdicts() {
+		verdicts[places[i]] = verdict
 	}
-	return completed.GetVerdicts()[0], nil
+	return err
 }
 
 func (b *billing) bill(body []byte) *dlqv1.Error {

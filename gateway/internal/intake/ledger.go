@@ -56,15 +56,17 @@ func (m match) awaited() bool {
 
 func (in *Intake) openLedger(tx *store.Tx, route *routing.Route, arrivals []*arrival) *ledger {
 	g := &ledger{store: in.store, tx: tx, route: route, arrivals: arrivals}
-	tx.Expect(len(arrivals))
 	var lookups, orderKeys []string
 	var letters, sent []int64
+	newcomers := 0
 	for _, a := range arrivals {
 		if tx.Route.Received > tx.Route.Purged {
 			lookups = g.appendLookups(lookups, a)
 		}
 		if a.marker.Letter != 0 {
 			letters, sent = append(letters, a.marker.Letter), append(sent, a.marker.Letter)
+		} else if a.packed {
+			newcomers++
 		}
 		if route.Holds() && a.orderKey != "" {
 			orderKeys = append(orderKeys, identity.Key(a.orderKey))
@@ -79,6 +81,7 @@ func (in *Intake) openLedger(tx *store.Tx, route *routing.Route, arrivals []*arr
 		}
 	}
 	tx.Load(letters)
+	tx.Expect(newcomers)
 	g.sends, g.queues = tx.Sends(sent), tx.Queues(orderKeys)
 	return g
 }
