@@ -42,16 +42,16 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 		c.add(danger, "invalid-route", err.Error(), "Correct the route in the configuration.")
 		return c.findings
 	}
-	from := c.inspect(ctx, src.topic, "source-missing")
+	from := c.inspect(ctx, src.topic, "source-not-found")
 	if route.DeadLetters == "" {
-		c.add(info, "no-dead-letter-topic", "The route drains no topic, so only failures that its consumer reports are kept.",
+		c.add(info, "dead-letters-not-drained", "The route drains no topic, so only failures that its consumer reports are kept.",
 			"If a framework or share group writes dead letters, name their topic in dead_letters.")
-	} else if dead := c.inspect(ctx, route.DeadLetters, "dead-letter-queue-missing"); dead != nil {
+	} else if dead := c.inspect(ctx, route.DeadLetters, "dead-letters-not-found"); dead != nil {
 		c.checkDeadLetters(dead, from)
 	}
 	to := from
 	if cmp.Or(route.ReplayTo, src.topic) != src.topic {
-		to = c.inspect(ctx, route.ReplayTo, "destination-missing")
+		to = c.inspect(ctx, route.ReplayTo, "replay-to-not-found")
 	}
 	if to != nil {
 		c.checkReplays(ctx, to, src)
@@ -71,7 +71,7 @@ func (c *checker) inspect(ctx context.Context, name, missingCode string) *inspec
 		return nil
 	}
 	if err != nil {
-		c.add(unknown, "topic-unreadable", fmt.Sprintf("Could not describe %v", err), "Check url, tls and sasl, and allow Describe on the topic.")
+		c.add(unknown, "settings-unreadable", fmt.Sprintf("Could not describe %v", err), "Check url, tls and sasl, and allow Describe on the topic.")
 		return nil
 	}
 	l, err := c.broker.limits(ctx, name)
@@ -85,7 +85,7 @@ func (c *checker) inspect(ctx context.Context, name, missingCode string) *inspec
 
 func (c *checker) checkDeadLetters(dead, from *inspected) {
 	if dead.replicas < 2 {
-		c.add(warning, "dead-letters-single-replica", fmt.Sprintf("Topic %s has one replica, so one failed disk loses the dead letters not yet captured.", dead.name),
+		c.add(warning, "dead-letters-few-replicas", fmt.Sprintf("Topic %s has one replica, so one failed disk loses the dead letters not yet captured.", dead.name),
 			"Raise its replication factor to 3.")
 	}
 	l := dead.limits
@@ -97,7 +97,7 @@ func (c *checker) checkDeadLetters(dead, from *inspected) {
 			"Set its cleanup.policy to delete.")
 	}
 	if l.retentionMillis == defaultRetention.Milliseconds() {
-		c.add(warning, "dead-letters-default-retention", fmt.Sprintf("Topic %s has Kafka's default retention and deletes dead letters after 7 days, captured or not.", dead.name),
+		c.add(warning, "dead-letters-short-retention", fmt.Sprintf("Topic %s has Kafka's default retention and deletes dead letters after 7 days, captured or not.", dead.name),
 			"Set its retention.ms to -1, or to longer than capture could ever be stopped.")
 	}
 	if l.retentionBytes >= 0 {
@@ -108,7 +108,7 @@ func (c *checker) checkDeadLetters(dead, from *inspected) {
 		return
 	}
 	if kept := from.limits.retentionMillis; l.retentionMillis >= 0 && (kept < 0 || l.retentionMillis <= kept) {
-		c.add(danger, "dead-letters-expire-first", fmt.Sprintf("Topic %s keeps records no longer than its source %s. Kafka Connect and Kafka Streams "+
+		c.add(danger, "dead-letters-expire", fmt.Sprintf("Topic %s keeps records no longer than its source %s. Kafka Connect and Kafka Streams "+
 			"give a dead letter the source's timestamp, so an old record can expire as soon as it fails.", dead.name, from.name),
 			"Set the dead-letter topic's retention.ms to -1, or well above the source's.")
 	}

@@ -24,7 +24,7 @@ func (f *fixture) findings(route drivers.Route) []string {
 		assert.NotEmpty(f, finding.GetFix())
 		all = append(all, strings.TrimPrefix(finding.GetSeverity().String(), "SEVERITY_")+" "+finding.GetCode())
 	}
-	return slices.DeleteFunc(all, func(s string) bool { return s == "WARNING dead-letters-single-replica" })
+	return slices.DeleteFunc(all, func(s string) bool { return s == "WARNING dead-letters-few-replicas" })
 }
 
 func TestCheckTopicSettings(t *testing.T) {
@@ -36,9 +36,9 @@ func TestCheckTopicSettings(t *testing.T) {
 	}{
 		"kept for ever":      {nil, config{"retention.ms": "-1"}, nil},
 		"kept for longer":    {nil, config{"retention.ms": "2592000000"}, nil},
-		"Kafka's defaults":   {nil, nil, []string{"WARNING dead-letters-default-retention", "DANGER dead-letters-expire-first"}},
-		"a short source":     {config{"retention.ms": "3600000"}, nil, []string{"WARNING dead-letters-default-retention"}},
-		"an endless source":  {config{"retention.ms": "-1"}, config{"retention.ms": "2592000000"}, []string{"DANGER dead-letters-expire-first"}},
+		"Kafka's defaults":   {nil, nil, []string{"WARNING dead-letters-short-retention", "DANGER dead-letters-expire"}},
+		"a short source":     {config{"retention.ms": "3600000"}, nil, []string{"WARNING dead-letters-short-retention"}},
+		"an endless source":  {config{"retention.ms": "-1"}, config{"retention.ms": "2592000000"}, []string{"DANGER dead-letters-expire"}},
 		"compacted":          {nil, config{"cleanup.policy": "compact"}, []string{"DANGER dead-letters-compacted"}},
 		"a compacted source": {config{"cleanup.policy": "compact"}, config{"retention.ms": "-1"}, []string{"WARNING replay-to-compacted"}},
 		"small": {nil, config{"retention.ms": "-1", "retention.bytes": "1000", "max.message.bytes": "1000"},
@@ -50,18 +50,18 @@ func TestCheckTopicSettings(t *testing.T) {
 		f.bed.Commit(t, "billing", topic, 0)
 		assert.ElementsMatch(t, c.want, f.findings(drivers.Route{Source: topic + "/billing", DeadLetters: topic + ".DLT"}), name)
 	}
-	assert.Equal(t, "dead-letters-single-replica", f.broker.Check(f.ctx, f.route)[0].GetCode())
+	assert.Equal(t, "dead-letters-few-replicas", f.broker.Check(f.ctx, f.route)[0].GetCode())
 }
 
 func TestCheckNames(t *testing.T) {
 	f := newFixture(t)
 	for want, route := range map[string]drivers.Route{
-		"DANGER invalid-route":             {Source: f.topic},
-		"DANGER source-missing":            {Source: "typo/billing", DeadLetters: f.route.DeadLetters},
-		"DANGER dead-letter-queue-missing": {Source: f.route.Source, DeadLetters: "typo"},
-		"DANGER destination-missing":       {Source: f.route.Source, DeadLetters: f.route.DeadLetters, ReplayTo: "typo"},
-		"WARNING group-not-seen":           {Source: f.topic + "/typo", DeadLetters: f.route.DeadLetters},
-		"INFO no-dead-letter-topic":        {Source: f.route.Source},
+		"DANGER invalid-route":          {Source: f.topic},
+		"DANGER source-not-found":       {Source: "typo/billing", DeadLetters: f.route.DeadLetters},
+		"DANGER dead-letters-not-found": {Source: f.route.Source, DeadLetters: "typo"},
+		"DANGER replay-to-not-found":    {Source: f.route.Source, DeadLetters: f.route.DeadLetters, ReplayTo: "typo"},
+		"WARNING group-not-seen":        {Source: f.topic + "/typo", DeadLetters: f.route.DeadLetters},
+		"INFO dead-letters-not-drained": {Source: f.route.Source},
 	} {
 		assert.Equal(t, []string{want}, f.findings(route))
 	}

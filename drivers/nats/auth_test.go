@@ -161,7 +161,7 @@ func TestDocumentedPermissionsSuffice(t *testing.T) {
 
 func TestMissingPermissionsAreNamed(t *testing.T) {
 	q, broker := restricted(t, "orders.created")
-	assert.Equal(t, []string{"UNKNOWN unreadable"}, check(t, broker, q.Route()))
+	assert.Equal(t, []string{"UNKNOWN settings-unreadable"}, check(t, broker, q.Route()))
 	_, err := broker.Drain(t.Context(), q.Route())
 	assert.ErrorContains(t, err, "may not publish to $JS.API.STREAM.NAMES")
 	assert.Equal(t, drivers.Destination{MaxBytes: 1 << 20, FansOut: true}, must(broker.Destination(t.Context(), q.Subject)))

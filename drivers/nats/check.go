@@ -38,7 +38,7 @@ func (r *report) failed(key string, err error) bool {
 	case errors.Is(err, drivers.ErrNotFound):
 		r.add(danger, strings.ReplaceAll(key, "_", "-")+"-not-found", err.Error()+".", "Create it, or correct the route's "+key+".")
 	case err != nil:
-		r.add(unknown, "unreadable", fmt.Sprintf("Could not check the route's %s: %v.", key, err),
+		r.add(unknown, "settings-unreadable", fmt.Sprintf("Could not check the route's %s: %v.", key, err),
 			"Make the server reachable, and let the user call the JetStream API.")
 	}
 	return err != nil
@@ -144,12 +144,12 @@ func (r *report) checkHolding(stream *jetstream.StreamInfo, src *source) {
 			"Remove the limit, or raise it above the source's and the longest outage of the gateway.")
 	}
 	if config.Storage == jetstream.MemoryStorage {
-		r.add(danger, "dead-letters-in-memory",
+		r.add(danger, "dead-letters-not-durable",
 			fmt.Sprintf("Stream %s is kept in memory, so a restart can lose failures that are not yet captured.", config.Name),
 			"Create it with file storage.")
 	}
 	if want := src.streamInfo.Config.Replicas; config.Replicas < want {
-		r.add(warning, "dead-letters-less-replicated",
+		r.add(warning, "dead-letters-few-replicas",
 			fmt.Sprintf("Stream %s has %d replicas and the source has %d.", config.Name, config.Replicas, want), "Give it as many as the source.")
 	}
 }

@@ -79,7 +79,7 @@ func TestCheckRoutes(t *testing.T) {
 		{Source: source, DeadLetters: "SAFE"}:                        {"WARNING replay-fans-out"},
 		{Source: source, DeadLetters: "BRIEF", ReplayTo: "retry"}:    {"DANGER dead-letters-expire"},
 		{Source: source, DeadLetters: "CAPPED", ReplayTo: "retry"}:   {"WARNING dead-letters-expire"},
-		{Source: source, DeadLetters: "MEMORY", ReplayTo: "retry"}:   {"DANGER dead-letters-in-memory"},
+		{Source: source, DeadLetters: "MEMORY", ReplayTo: "retry"}:   {"DANGER dead-letters-not-durable"},
 		{Source: source, DeadLetters: "POINTERS", ReplayTo: "retry"}: {"DANGER dead-letters-are-advisories"},
 		{Source: source, DeadLetters: "NOPE", ReplayTo: "nowhere"}:   {"DANGER dead-letters-not-found", "DANGER replay-to-not-found"},
 		{Source: source, ReplayTo: "retry"}:                          {"WARNING unlimited-deliveries", "WARNING source-evicts", "DANGER advisories-split"},

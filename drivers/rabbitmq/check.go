@@ -34,8 +34,8 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 	r := &report{route: route}
 	for _, named := range []struct{ key, queue, code string }{
 		{"source", route.Source, "source-not-found"},
-		{"dead_letters", route.DeadLetters, "dlq-not-found"},
-		{"replay_to", route.ReplayTo, "destination-not-found"},
+		{"dead_letters", route.DeadLetters, "dead-letters-not-found"},
+		{"replay_to", route.ReplayTo, "replay-to-not-found"},
 	} {
 		if named.queue == "" {
 			continue
@@ -44,7 +44,7 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 			r.add(danger, named.code, fmt.Sprintf("Queue %q does not exist, or its node is down.", named.queue),
 				fmt.Sprintf("Declare it, or correct `%s` or the virtual host in `url`.", named.key))
 		} else if err != nil {
-			r.add(unknown, "unreachable", fmt.Sprintf("Nothing could be read: %v.", err), "Check the broker's `url` and that it is running.")
+			r.add(unknown, "settings-unreadable", fmt.Sprintf("Nothing could be read: %v.", err), "Check the broker's `url` and that it is running.")
 			return r.findings
 		}
 	}
@@ -84,9 +84,9 @@ func (r *report) checkRouting(t *topology, source queue) {
 		r.add(danger, "replay-unroutable", fmt.Sprintf(
 			"A replay has the routing key %q. If it fails again, dead-letter exchange %q routes it to no queue.", source.Name, name), bind)
 	case r.route.DeadLetters == "":
-		r.add(warning, "dlq-not-drained", fmt.Sprintf("Dead letters go to %q, and the route drains nothing.", targets), "Set `dead_letters`.")
+		r.add(warning, "dead-letters-not-drained", fmt.Sprintf("Dead letters go to %q, and the route drains nothing.", targets), "Set `dead_letters`.")
 	case !slices.Contains(targets, r.route.DeadLetters):
-		r.add(warning, "dlq-mismatch", fmt.Sprintf("Dead letters go to %q, and the route drains %q.", targets, r.route.DeadLetters),
+		r.add(warning, "dead-letters-elsewhere", fmt.Sprintf("Dead letters go to %q, and the route drains %q.", targets, r.route.DeadLetters),
 			"Correct `dead_letters`, unless the consumer publishes its failures there itself.")
 	}
 	strategy, _ := source.text("dead-letter-strategy")
@@ -116,11 +116,11 @@ func (r *report) checkSource(source queue) {
 
 func (r *report) checkDeadLetters(source, q queue) {
 	if q.Type == "stream" {
-		r.add(danger, "dlq-is-stream", fmt.Sprintf("%q is a stream. The gateway reads only what arrives while it is connected.", q.Name),
+		r.add(danger, "dead-letters-in-stream", fmt.Sprintf("%q is a stream. The gateway reads only what arrives while it is connected.", q.Name),
 			"Dead-letter to a quorum or classic queue.")
 	}
 	if !q.Durable || q.AutoDelete || q.has("expires") {
-		r.add(danger, "dlq-not-durable", fmt.Sprintf("Queue %q is deleted, with its messages, on a restart or when it is not in use.", q.Name),
+		r.add(danger, "dead-letters-not-durable", fmt.Sprintf("Queue %q is deleted, with its messages, on a restart or when it is not in use.", q.Name),
 			"Declare it durable, without auto-delete or `expires`.")
 	}
 	// With an exchange of its own, the queue passes on what it would have deleted.
@@ -129,19 +129,19 @@ func (r *report) checkDeadLetters(source, q queue) {
 		severity, fate = warning, "dead-letters"
 	}
 	if limit, limited := q.deliveryLimit(); limited {
-		r.add(severity, "dlq-delivery-limit", fmt.Sprintf(
+		r.add(severity, "dead-letters-delivery-limit", fmt.Sprintf(
 			"Queue %q %s a message after %d redeliveries, and every lost connection of the gateway counts as one.", q.Name, fate, limit),
 			"Set `delivery-limit: -1` on it.")
 	}
 	if q.dropsHead() {
-		r.add(severity, "dlq-length-limit", fmt.Sprintf("When queue %q is full it %s its oldest message.", q.Name, fate),
+		r.add(severity, "dead-letters-size-limit", fmt.Sprintf("When queue %q is full it %s its oldest message.", q.Name, fate),
 			"Remove `max-length` and `max-length-bytes` from it.")
 	}
 	if ttl, set := q.limit("message-ttl"); set {
 		if sourceTTL, expires := source.limit("message-ttl"); expires && ttl > sourceTTL {
 			severity = warning
 		}
-		r.add(severity, "dlq-expires",
+		r.add(severity, "dead-letters-expire",
 			fmt.Sprintf("Queue %q %s a message that is not captured within %v.", q.Name, fate, time.Duration(ttl)*time.Millisecond),
 			"Remove `message-ttl` from it, and use the route's `retention`.")
 	}

@@ -46,18 +46,18 @@ func checkFindings(f *fixture) {
 			source: safeSource(amqp.Table{"x-overflow": "drop-head", "x-max-length": 5, "x-consumer-timeout": 60000, "x-delivery-limit": -1}),
 			want:   []string{"warning at-most-once-dead-lettering", "warning unlimited-deliveries", "warning short-lock", "warning replay-evicts"},
 		},
-		"default quorum DLQ": {source: safeSource(nil), deadLetters: amqp.Table{"x-queue-type": "quorum"}, want: []string{"danger dlq-delivery-limit"}},
+		"default quorum DLQ": {source: safeSource(nil), deadLetters: amqp.Table{"x-queue-type": "quorum"}, want: []string{"danger dead-letters-delivery-limit"}},
 		"limit lifted by a policy": {source: safeSource(nil), deadLetters: amqp.Table{"x-queue-type": "quorum"}, change: func(r *drivers.Route) {
 			f.bed.Put(f, "policies/%2F/"+r.Name, map[string]any{"pattern": "^" + r.DeadLetters, "definition": map[string]any{"delivery-limit": -1}})
 		}},
 		"lossy DLQ": {
 			source: safeSource(nil), deadLetters: amqp.Table{"x-message-ttl": 1000, "x-max-length": 5, "x-expires": 600000},
-			want: []string{"danger dlq-not-durable", "danger dlq-length-limit", "danger dlq-expires"},
+			want: []string{"danger dead-letters-not-durable", "danger dead-letters-size-limit", "danger dead-letters-expire"},
 		},
 		"DLQ outlasts its source": {
-			source: safeSource(amqp.Table{"x-message-ttl": 1000}), deadLetters: amqp.Table{"x-message-ttl": 2000}, want: []string{"warning dlq-expires"},
+			source: safeSource(amqp.Table{"x-message-ttl": 1000}), deadLetters: amqp.Table{"x-message-ttl": 2000}, want: []string{"warning dead-letters-expire"},
 		},
-		"stream":           {source: safeSource(nil), deadLetters: amqp.Table{"x-queue-type": "stream"}, want: []string{"danger dlq-is-stream"}},
+		"stream":           {source: safeSource(nil), deadLetters: amqp.Table{"x-queue-type": "stream"}, want: []string{"danger dead-letters-in-stream"}},
 		"missing exchange": {source: safeSource(amqp.Table{"x-dead-letter-exchange": "gone"}), want: []string{"danger dead-letters-unroutable"}},
 		"exchange that knows only the producer's key": {
 			source: safeSource(amqp.Table{"x-dead-letter-exchange": "narrow"}),
@@ -70,13 +70,13 @@ func checkFindings(f *fixture) {
 			r.Source += ".bare"
 			f.bed.Declare(f, r.Source, amqp.Table{"x-queue-type": "quorum"})
 		}, want: []string{"danger no-dead-letter-exchange"}},
-		"not drained": {source: safeSource(nil), change: func(r *drivers.Route) { r.DeadLetters = "" }, want: []string{"warning dlq-not-drained"}},
+		"not drained": {source: safeSource(nil), change: func(r *drivers.Route) { r.DeadLetters = "" }, want: []string{"warning dead-letters-not-drained"}},
 		"wrong DLQ": {
-			source: safeSource(nil), change: func(r *drivers.Route) { r.DeadLetters = "typo" }, want: []string{"danger dlq-not-found", "warning dlq-mismatch"},
+			source: safeSource(nil), change: func(r *drivers.Route) { r.DeadLetters = "typo" }, want: []string{"danger dead-letters-not-found", "warning dead-letters-elsewhere"},
 		},
 		"missing queues": {
 			change: func(r *drivers.Route) { r.Source, r.ReplayTo = "typo", "another/typo" },
-			want:   []string{"danger source-not-found", "danger destination-not-found"},
+			want:   []string{"danger source-not-found", "danger replay-to-not-found"},
 		},
 	} {
 		route := f.bed.NewQueueWith(f, c.source, c.deadLetters).Route()

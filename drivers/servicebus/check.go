@@ -43,7 +43,7 @@ func (b *broker) Check(ctx context.Context, given drivers.Route) []*dlqv1.Findin
 		return c.findings
 	}
 	source, err := b.entitySettings(ctx, r.source)
-	if c.read("source-missing", r.source.Path(), err) {
+	if c.read("source-not-found", r.source.Path(), err) {
 		c.checkSource(ctx, source)
 		c.checkForwarding(forwardTarget(source.forwardDeadLettersTo))
 	}
@@ -52,12 +52,12 @@ func (b *broker) Check(ctx context.Context, given drivers.Route) []*dlqv1.Findin
 	}
 	if r.collected {
 		collector, err := b.entitySettings(ctx, r.deadLetters)
-		if c.read("dead-letter-queue-missing", r.deadLetters.Path(), err) {
+		if c.read("dead-letters-not-found", r.deadLetters.Path(), err) {
 			c.checkCollector(collector)
 		}
 	}
 	destination, err := b.destinationSettings(ctx, r.replayTo)
-	if c.read("destination-missing", r.replayTo, err) {
+	if c.read("replay-to-not-found", r.replayTo, err) {
 		c.checkDestination(ctx, destination)
 	}
 	c.checkDeadLetters(ctx)
@@ -98,7 +98,7 @@ func (c *checker) checkSource(ctx context.Context, s settings) {
 	c.checkEntity(path, s)
 	if c.source.Subscription != "" {
 		topic, err := c.destinationSettings(ctx, c.source.Name)
-		if c.read("source-missing", c.source.Name, err) {
+		if c.read("source-not-found", c.source.Name, err) {
 			c.checkEntity(c.source.Name, topic)
 		}
 		if topic.ttl > 0 && (s.ttl == 0 || topic.ttl < s.ttl) {
@@ -131,7 +131,7 @@ func (c *checker) checkForwarding(target string) {
 		c.add(danger, "dead-letters-elsewhere", fmt.Sprintf("%s forwards its dead letters to %s, which this route does not drain.", c.source.Path(), target),
 			fmt.Sprintf("Set dead_letters to %s or, if that is a topic, to one of its subscriptions.", spell(sbmessage.Entity{Name: target})))
 	case target == "" && (c.collected || !strings.EqualFold(c.deadLetters.Path(), c.source.Path())):
-		c.add(warning, "dead-letters-not-forwarded", fmt.Sprintf("%s keeps its dead letters in its own sub-queue, and this route drains %s.", c.source.Path(), c.drainPath()),
+		c.add(warning, "dead-letters-elsewhere", fmt.Sprintf("%s keeps its dead letters in its own sub-queue, and this route drains %s.", c.source.Path(), c.drainPath()),
 			"Set ForwardDeadLetteredMessagesTo, or leave dead_letters out.")
 	}
 }
@@ -160,7 +160,7 @@ func (c *checker) checkDestination(ctx context.Context, s settings) {
 	}
 	subscriptions, err := c.subscriptions(ctx, c.replayTo)
 	switch {
-	case !c.read("destination-missing", c.replayTo, err):
+	case !c.read("replay-to-not-found", c.replayTo, err):
 	case len(subscriptions) == 0:
 		c.add(danger, "replay-unrouted", c.replayTo+" has no subscription, so it accepts a replay and drops it.",
 			"Set replay_to to a queue or topic that the consumer reads.")

@@ -48,10 +48,10 @@ func TestCheckQueue(t *testing.T) {
 		{given: queue{Status: new(admin.EntityStatusSendDisabled)}, want: []string{"warning entity-disabled"}},
 		{given: queue{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")}, want: []string{"danger dead-letters-elsewhere"}},
 		{given: queue{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")}, route: drivers.Route{DeadLetters: "Collector"}},
-		{route: drivers.Route{DeadLetters: "leaky"}, want: []string{"warning dead-letters-not-forwarded", "danger dead-letters-expire", "danger dead-letters-deduplicated"}},
-		{route: drivers.Route{DeadLetters: "absent"}, want: []string{"warning dead-letters-not-forwarded", "danger dead-letter-queue-missing", "unknown dead-letters-unreadable"}},
+		{route: drivers.Route{DeadLetters: "leaky"}, want: []string{"warning dead-letters-elsewhere", "danger dead-letters-expire", "danger dead-letters-deduplicated"}},
+		{route: drivers.Route{DeadLetters: "absent"}, want: []string{"warning dead-letters-elsewhere", "danger dead-letters-not-found", "unknown dead-letters-unreadable"}},
 		{route: drivers.Route{ReplayTo: "plain"}, want: []string{"info no-duplicate-detection"}},
-		{route: drivers.Route{ReplayTo: "absent"}, want: []string{"danger destination-missing"}},
+		{route: drivers.Route{ReplayTo: "absent"}, want: []string{"danger replay-to-not-found"}},
 		{route: drivers.Route{ReplayTo: "a b"}, want: []string{"danger invalid-route"}},
 	} {
 		c.given.RequiresDuplicateDetection = new(true)
@@ -60,7 +60,7 @@ func TestCheckQueue(t *testing.T) {
 		c.route.Source = f.CreateQueue(t, fmt.Sprint("queue-", i), c.given).Name
 		assert.ElementsMatch(t, c.want, f.check(c.route), "case %d", i)
 	}
-	assert.Equal(t, []string{"danger source-missing"}, f.check(drivers.Route{Source: "absent"}))
+	assert.Equal(t, []string{"danger source-not-found"}, f.check(drivers.Route{Source: "absent"}))
 }
 
 func TestCheckSubscription(t *testing.T) {
@@ -74,7 +74,7 @@ func TestCheckSubscription(t *testing.T) {
 
 	sound.ReplayTo = f.CreateTopic(t, admin.TopicProperties{RequiresDuplicateDetection: new(true)})
 	assert.Equal(t, []string{"danger replay-unrouted"}, f.check(sound))
-	assert.Equal(t, []string{"danger source-missing"}, f.check(drivers.Route{Source: topic}))
+	assert.Equal(t, []string{"danger source-not-found"}, f.check(drivers.Route{Source: topic}))
 }
 
 func TestDiscover(t *testing.T) {

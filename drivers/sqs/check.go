@@ -45,8 +45,8 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 	} else if route.ReplayTo == "" {
 		r.add(warning, "no-destination", "The source is not a queue, so its letters have nowhere to be replayed to.", "Set `replay_to` to a queue.")
 	}
-	deadLetters := r.read(ctx, "dead_letters", route.DeadLetters, "dlq-not-found")
-	r.read(ctx, "replay_to", route.ReplayTo, "destination-not-found")
+	deadLetters := r.read(ctx, "dead_letters", route.DeadLetters, "dead-letters-not-found")
+	r.read(ctx, "replay_to", route.ReplayTo, "replay-to-not-found")
 	if source != nil {
 		r.checkSource(source)
 	}
@@ -68,7 +68,7 @@ func (r *report) read(ctx context.Context, key, name, missingCode string) *queue
 		r.add(danger, missingCode, fmt.Sprintf("Queue %q does not exist, or these credentials cannot see it.", name),
 			fmt.Sprintf("Correct `%s`, or the broker's `region` or `account`.", key))
 	case err != nil:
-		r.add(unknown, "unreachable", fmt.Sprintf("Nothing could be read of %v.", err), "Check the broker's `url`, `region` and credentials.")
+		r.add(unknown, "settings-unreadable", fmt.Sprintf("Nothing could be read of %v.", err), "Check the broker's `url`, `region` and credentials.")
 	case q.hidden != nil:
 		r.add(unknown, "settings-unreadable", fmt.Sprintf("The settings of queue %q were not checked: %v.", name, q.hidden),
 			"Allow sqs:GetQueueAttributes on it.")
@@ -86,9 +86,9 @@ func (r *report) checkSource(source *queue) {
 			fmt.Sprintf("Queue %q has no redrive policy, so a failing message is redelivered until it expires and is deleted.", source.name),
 			"Give it a RedrivePolicy that names a dead-letter queue.")
 	case r.route.DeadLetters == "":
-		r.add(warning, "dlq-not-drained", fmt.Sprintf("Dead letters go to %q, and the route drains nothing.", target), "Set `dead_letters`.")
+		r.add(warning, "dead-letters-not-drained", fmt.Sprintf("Dead letters go to %q, and the route drains nothing.", target), "Set `dead_letters`.")
 	case r.route.DeadLetters != target:
-		r.add(warning, "dlq-mismatch", fmt.Sprintf("Dead letters go to %q, and the route drains %q.", target, r.route.DeadLetters),
+		r.add(warning, "dead-letters-elsewhere", fmt.Sprintf("Dead letters go to %q, and the route drains %q.", target, r.route.DeadLetters),
 			"Correct `dead_letters`, unless the consumer sends its failures there itself.")
 	}
 	if maxReceives == 1 {
@@ -105,18 +105,18 @@ func (r *report) checkRetention(source, deadLetters *queue) {
 	const retention = "MessageRetentionPeriod"
 	kept := deadLetters.seconds(retention)
 	if source != nil && !isFIFO(deadLetters.name) && kept <= source.seconds(retention) {
-		r.add(danger, "dlq-expires", fmt.Sprintf(
+		r.add(danger, "dead-letters-expire", fmt.Sprintf(
 			"Queue %q keeps messages no longer than %q, counted from when they were first sent, so one that fails late expires on arrival.",
 			deadLetters.name, source.name), "Give the dead-letter queue a longer MessageRetentionPeriod than its source.")
 	} else if kept < longestRetention {
-		r.add(info, "dlq-short-retention", fmt.Sprintf("Queue %q deletes what is not captured within %v.", deadLetters.name, kept),
+		r.add(info, "dead-letters-short-retention", fmt.Sprintf("Queue %q deletes what is not captured within %v.", deadLetters.name, kept),
 			fmt.Sprintf("Raise its MessageRetentionPeriod to %d.", longestRetention/time.Second))
 	}
 }
 
 func (r *report) checkDeadLetters(ctx context.Context, q *queue) {
 	if target, maxReceives := q.redrive(); target != "" {
-		r.add(warning, "dlq-delivery-limit",
+		r.add(warning, "dead-letters-delivery-limit",
 			fmt.Sprintf("Queue %q moves a message on to %q after %d receives, and those in its source count.", q.name, target, maxReceives),
 			"Remove its RedrivePolicy.")
 	}
@@ -136,7 +136,7 @@ func (r *report) checkDeadLetters(ctx context.Context, q *queue) {
 		}
 	}
 	if slices.Sort(others); len(others) > 0 {
-		r.add(info, "shared-dlq", fmt.Sprintf("Queue %q also takes the dead letters of %q.", q.name, others),
+		r.add(info, "dead-letters-shared", fmt.Sprintf("Queue %q also takes the dead letters of %q.", q.name, others),
 			"Give each a route with the same `dead_letters`, or mark one route `catch_all`.")
 	}
 }

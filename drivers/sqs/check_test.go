@@ -36,24 +36,24 @@ func checkFindings(f *fixture) {
 	}{
 		{source: settings{}, deadLetters: longest(), maxReceives: 5},
 		{source: settings{}, deadLetters: longest(), want: []string{"danger no-redrive-policy"}},
-		{source: settings{}, deadLetters: settings{}, maxReceives: 5, want: []string{"danger dlq-expires"}},
-		{suffix: ".fifo", source: settings{}, deadLetters: settings{}, maxReceives: 5, want: []string{"info dlq-short-retention"}},
+		{source: settings{}, deadLetters: settings{}, maxReceives: 5, want: []string{"danger dead-letters-expire"}},
+		{suffix: ".fifo", source: settings{}, deadLetters: settings{}, maxReceives: 5, want: []string{"info dead-letters-short-retention"}},
 		{source: settings{"VisibilityTimeout": "2"}, deadLetters: longest(), maxReceives: 1, want: []string{"warning single-delivery", "warning short-lock"}},
 		{
 			source: settings{}, deadLetters: settings{"MessageRetentionPeriod": "1209600", "RedrivePolicy": sqsbed.RedrivePolicy("overflow", 9)},
-			maxReceives: 5, want: []string{"warning dlq-delivery-limit"},
+			maxReceives: 5, want: []string{"warning dead-letters-delivery-limit"},
 		},
 		{
 			source: settings{}, deadLetters: longest(), maxReceives: 5,
-			change: func(r *drivers.Route) { f.bed.NewSource(f, r.DeadLetters) }, want: []string{"info shared-dlq"},
+			change: func(r *drivers.Route) { f.bed.NewSource(f, r.DeadLetters) }, want: []string{"info dead-letters-shared"},
 		},
 		{
 			source: settings{}, deadLetters: longest(), maxReceives: 5,
-			change: func(r *drivers.Route) { r.DeadLetters = "" }, want: []string{"warning dlq-not-drained"},
+			change: func(r *drivers.Route) { r.DeadLetters = "" }, want: []string{"warning dead-letters-not-drained"},
 		},
 		{
 			source: settings{}, deadLetters: longest(), maxReceives: 5, change: func(r *drivers.Route) { r.DeadLetters, r.ReplayTo = "typo", "typo2" },
-			want: []string{"danger dlq-not-found", "danger destination-not-found", "warning dlq-mismatch"},
+			want: []string{"danger dead-letters-not-found", "danger replay-to-not-found", "warning dead-letters-elsewhere"},
 		},
 		{source: settings{}, deadLetters: longest(), change: func(r *drivers.Route) { r.Source = "typo" }, want: []string{"danger source-not-found"}},
 		{
