@@ -3,11 +3,8 @@ package nats
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -15,12 +12,11 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/internal/natsmessage"
 )
 
 const (
-	keyHeader         = "dlq-key"
-	contentTypeHeader = "Content-Type"
-	counterHeader     = "Nats-Incr"
+	counterHeader = "Nats-Incr"
 	// rawHeader keeps a header block that cannot be parsed.
 	rawHeader = "Nats-Unparsed-Headers"
 
@@ -34,53 +30,15 @@ var controlHeaders = regexp.MustCompile(`(?i)^Nats-(Expected-.*|Batch-.*|Schedul
 	`Msg-Id|Msg-Size|Rollup|TTL|Marker-Reason|Counter-Sources|Subject|Sequence|Time-Stamp|Num-Pending|` +
 	`UpTo-Sequence|Pin-Id|Request-Info|Required-Api-Level|Unparsed-Headers)$`)
 
-// decode lifts the id, key and content type out of the headers, and sorts the
-// rest by name, since the client does not keep their order.
-func decode(header nats.Header, body []byte) *dlqv1.Message {
-	m := &dlqv1.Message{}
-	if body == nil {
-		body = []byte{} // NATS has no null body.
-	}
-	envelope.SetRawBody(m, body)
-	var room [8]string
-	names := slices.AppendSeq(room[:0], maps.Keys(header))
-	slices.Sort(names)
-	for _, name := range names {
-		values := header[name]
-		if len(values) == 1 && lift(m, name, values[0]) {
-			continue
-		}
-		for _, value := range values {
-			m.Headers = append(m.Headers, envelope.NewHeader(name, []byte(value)))
-		}
-	}
-	envelope.RestoreID(m)
-	return m
-}
-
-func lift(m *dlqv1.Message, name, value string) bool {
-	switch {
-	case name == jetstream.MsgIDHeader:
-		envelope.SetID(m, []byte(value))
-	case name == keyHeader:
-		envelope.SetKey(m, []byte(value))
-	case name == contentTypeHeader && value != "" && utf8.ValidString(value):
-		m.ContentType = value
-	default:
-		return false
-	}
-	return true
-}
-
 func decodeStored(stored *storedMessage) *dlqv1.Message {
 	if len(stored.Header) == 0 {
-		return decode(nil, stored.Data)
+		return natsmessage.Decode(nil, stored.Data)
 	}
 	header, err := nats.DecodeHeadersMsg(stored.Header)
 	if err != nil {
 		header = nats.Header{rawHeader: {string(stored.Header)}}
 	}
-	return decode(header, stored.Data)
+	return natsmessage.Decode(header, stored.Data)
 }
 
 // headerBlock builds the headers of one message after another, reusing its map.
@@ -138,10 +96,10 @@ func (b *headerBlock) encode(out drivers.Outgoing, room int) error {
 		}
 	}
 	if key := envelope.Key(m); key != nil {
-		b.set(keyHeader, string(key))
+		b.set(natsmessage.KeyHeader, string(key))
 	}
 	if m.GetContentType() != "" {
-		b.set(contentTypeHeader, m.GetContentType())
+		b.set(natsmessage.ContentTypeHeader, m.GetContentType())
 	}
 	stamps := out.Stamps(true)
 	for _, stamp := range stamps {

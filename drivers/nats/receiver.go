@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/internal/natsmessage"
 )
 
 var (
@@ -58,10 +57,9 @@ func identity(kind byte, at time.Time, sequence uint64) []byte {
 }
 
 func newOrigin(source consumerName, incarnation, subject string, sequence uint64) *dlqv1.Origin {
-	return &dlqv1.Origin{
-		Address: envelope.Text(subject, len(subject)), Position: strconv.FormatUint(sequence, 10),
-		Stream: source.stream, Consumer: source.consumer, Incarnation: incarnation,
-	}
+	origin := natsmessage.Origin(source.stream, source.consumer, subject, sequence)
+	origin.Incarnation = incarnation
+	return origin
 }
 
 // receiver hands out a consumer's messages as they are.
@@ -97,7 +95,7 @@ func (r *receiver) deliver(messages []*nats.Msg) ([]drivers.Delivery, error) {
 		}
 		entries[i] = entry{reply: msg.Reply, sequence: meta.Sequence.Stream, count: int(meta.NumDelivered)}
 		deliveries[i] = drivers.Delivery{
-			Message:     decode(msg.Header, msg.Data),
+			Message:     natsmessage.Decode(msg.Header, msg.Data),
 			Identity:    identity(byEntry, meta.Timestamp, meta.Sequence.Stream),
 			Redelivered: meta.NumDelivered > 1,
 			Handle:      &entries[i],
