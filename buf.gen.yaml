@@ -19,3 +19,19 @@ plugins:
       - merge_file_name=dlq
       - openapi_naming_strategy=simple
       - openapi_configuration=tools/openapi.yaml
+  - protoc_builtin: python
+    protoc_path: .cache/conda/python/bin/protoc
+    out: gen/python
+    # Only the server reads these options, and each would add a dependency to the SDKs.
+    exclude_types: &server-options [buf.validate.field, google.api.http]
+  - protoc_builtin: pyi
+    protoc_path: .cache/conda/python/bin/protoc
+    out: gen/python
+    exclude_types: *server-options
+  - local: [.cache/conda/python/bin/python, tools/protoc_gen_python_client.py]
+    out: gen/python
+    strategy: all
+  - local: tools/node_modules/.bin/protoc-gen-es
+    out: gen/typescript
+    opt: [target=ts, import_extension=js]
+    exclude_types: *server-options

@@ -1,13 +1,49 @@
-BUF := tools/node_modules/.bin/buf
+# Generates code from proto/, and builds and lints the SDKs. Run from the repository root.
+NODE_TOOLS := tools/node_modules/.bin
+BUF := $(NODE_TOOLS)/buf
+PYTHON_TOOLS := .cache/conda/python/bin
+PYTHON_ENV := .cache/conda/python/.installed
+TYPESCRIPT_ENV := sdk/typescript/node_modules/.package-lock.json
+TSC := sdk/typescript/node_modules/.bin/tsc
 
 .PHONY: generate
-generate: $(BUF) .cache/proto
-	rm -rf gen/go
+generate: $(BUF) .cache/proto $(PYTHON_ENV) ## Generate the Go, Python and TypeScript clients and the OpenAPI spec
 	$(BUF) format -w proto
+	rm -rf gen/go gen/python gen/typescript
 	$(BUF) generate
+	$(BUF) generate --template tools/buf.gen.google.yaml
+
+.PHONY: sdk-packages sdk-wheel sdk-tarball
+sdk-packages: sdk-wheel sdk-tarball ## Build the Python wheel and the npm tarball in dist/
+
+sdk-wheel: $(PYTHON_ENV)
+	rm -f dist/dlq_gateway-*.whl
+	cd sdk/python && $(CURDIR)/$(PYTHON_TOOLS)/python -m hatchling build --target wheel --directory $(CURDIR)/dist
+
+sdk-tarball: $(TYPESCRIPT_ENV)
+	mkdir -p dist
+	rm -rf dist/dlq-gateway-sdk-*.tgz sdk/typescript/dist
+	cd sdk/typescript && npm pack --loglevel warn --pack-destination $(CURDIR)/dist
+
+.PHONY: lint-sdks
+lint-sdks: $(BUF) $(PYTHON_ENV) $(TYPESCRIPT_ENV) ## Lint and type-check the handwritten Python and TypeScript
+	$(PYTHON_TOOLS)/ruff check
+	$(PYTHON_TOOLS)/ruff format --check
+	$(PYTHON_TOOLS)/mypy
+	$(TSC) --project sdk/typescript
+	$(TSC) --project gateway/internal/console
+	$(NODE_TOOLS)/eslint --max-warnings 0
 
 $(BUF): tools/package-lock.json
 	cd tools && npm ci --no-audit --no-fund
+	touch $@
+
+$(TYPESCRIPT_ENV): sdk/typescript/package-lock.json
+	cd sdk/typescript && npm ci --no-audit --no-fund
+
+$(PYTHON_ENV): tools/conda.txt
+	rm -rf $(@D)
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge --file $<
 	touch $@
 
 .cache/proto: tools/go.mod tools/protodeps/main.go

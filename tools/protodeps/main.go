@@ -1,5 +1,5 @@
-// Command protodeps writes the third-party .proto files that the contract
-// imports into a folder, from the descriptors in their Go packages. That lets
+// Command protodeps writes the third-party .proto files that the contract and the
+// SDKs use into a folder, from the descriptors in their Go packages. That lets
 // buf work without a schema registry.
 package main
 
@@ -11,6 +11,7 @@ import (
 	"github.com/jhump/protoreflect/v2/protoprint"
 	"google.golang.org/genproto/googleapis/api/annotations"
 	"google.golang.org/genproto/googleapis/api/httpbody"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -24,6 +25,7 @@ func main() {
 		annotations.File_google_api_annotations_proto,
 		annotations.File_google_api_http_proto,
 		httpbody.File_google_api_httpbody_proto,
+		errdetails.File_google_rpc_error_details_proto,
 		status.File_google_rpc_status_proto,
 	}
 	if err := new(protoprint.Printer).PrintProtosToFileSystem(files, os.Args[1]); err != nil {

@@ -1,0 +1,189 @@
+from dlq.v1 import letter_pb2 as _letter_pb2
+from google.api import httpbody_pb2 as _httpbody_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class ListLettersRequest(_message.Message):
+    __slots__ = ("route", "filter", "page_size", "page_token", "include_payload", "newest_first")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+    NEWEST_FIRST_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    page_size: int
+    page_token: str
+    include_payload: bool
+    newest_first: bool
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., include_payload: _Optional[bool] = ..., newest_first: _Optional[bool] = ...) -> None: ...
+
+class ListLettersResponse(_message.Message):
+    __slots__ = ("letters", "next_page_token")
+    LETTERS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    letters: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Letter]
+    next_page_token: str
+    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class GetLetterRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class GetLetterResponse(_message.Message):
+    __slots__ = ("letter",)
+    LETTER_FIELD_NUMBER: _ClassVar[int]
+    letter: _letter_pb2.Letter
+    def __init__(self, letter: _Optional[_Union[_letter_pb2.Letter, _Mapping]] = ...) -> None: ...
+
+class GetPayloadRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class ListGroupsRequest(_message.Message):
+    __slots__ = ("route", "filter", "page_size", "page_token", "by")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    BY_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    page_size: int
+    page_token: str
+    by: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., by: _Optional[str] = ...) -> None: ...
+
+class ListGroupsResponse(_message.Message):
+    __slots__ = ("groups", "next_page_token")
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    groups: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Group]
+    next_page_token: str
+    def __init__(self, groups: _Optional[_Iterable[_Union[_letter_pb2.Group, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DiscardLettersRequest(_message.Message):
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    note: str
+    validate_only: bool
+    expected_count: int
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+
+class DiscardLettersResponse(_message.Message):
+    __slots__ = ("count",)
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    def __init__(self, count: _Optional[int] = ...) -> None: ...
+
+class RestoreLettersRequest(_message.Message):
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    note: str
+    validate_only: bool
+    expected_count: int
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+
+class RestoreLettersResponse(_message.Message):
+    __slots__ = ("count",)
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    def __init__(self, count: _Optional[int] = ...) -> None: ...
+
+class ResolveLettersRequest(_message.Message):
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    note: str
+    validate_only: bool
+    expected_count: int
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+
+class ResolveLettersResponse(_message.Message):
+    __slots__ = ("count",)
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    def __init__(self, count: _Optional[int] = ...) -> None: ...
+
+class PurgeLettersRequest(_message.Message):
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    note: str
+    validate_only: bool
+    expected_count: int
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+
+class PurgeLettersResponse(_message.Message):
+    __slots__ = ("count",)
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    def __init__(self, count: _Optional[int] = ...) -> None: ...
+
+class ExportLettersRequest(_message.Message):
+    __slots__ = ("route", "filter", "page_size", "page_token")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    page_size: int
+    page_token: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ExportLettersResponse(_message.Message):
+    __slots__ = ("letters", "next_page_token")
+    LETTERS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    letters: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Letter]
+    next_page_token: str
+    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class ImportLettersRequest(_message.Message):
+    __slots__ = ("route", "letters")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    LETTERS_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    letters: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Letter]
+    def __init__(self, route: _Optional[str] = ..., letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ...) -> None: ...
+
+class ImportLettersResponse(_message.Message):
+    __slots__ = ("count", "existing")
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    EXISTING_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    existing: int
+    def __init__(self, count: _Optional[int] = ..., existing: _Optional[int] = ...) -> None: ...

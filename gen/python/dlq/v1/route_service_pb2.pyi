@@ -1,0 +1,264 @@
+import datetime
+
+from google.protobuf import duration_pb2 as _duration_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class HealthState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    HEALTH_STATE_UNSPECIFIED: _ClassVar[HealthState]
+    HEALTH_STATE_OK: _ClassVar[HealthState]
+    HEALTH_STATE_CONNECTING: _ClassVar[HealthState]
+    HEALTH_STATE_BROKER_DOWN: _ClassVar[HealthState]
+    HEALTH_STATE_INTAKE_STOPPED: _ClassVar[HealthState]
+    HEALTH_STATE_CAPTURE_PAUSED: _ClassVar[HealthState]
+    HEALTH_STATE_PROBING: _ClassVar[HealthState]
+    HEALTH_STATE_REMOVED: _ClassVar[HealthState]
+
+class Severity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    SEVERITY_UNSPECIFIED: _ClassVar[Severity]
+    SEVERITY_INFO: _ClassVar[Severity]
+    SEVERITY_UNKNOWN: _ClassVar[Severity]
+    SEVERITY_WARNING: _ClassVar[Severity]
+    SEVERITY_DANGER: _ClassVar[Severity]
+HEALTH_STATE_UNSPECIFIED: HealthState
+HEALTH_STATE_OK: HealthState
+HEALTH_STATE_CONNECTING: HealthState
+HEALTH_STATE_BROKER_DOWN: HealthState
+HEALTH_STATE_INTAKE_STOPPED: HealthState
+HEALTH_STATE_CAPTURE_PAUSED: HealthState
+HEALTH_STATE_PROBING: HealthState
+HEALTH_STATE_REMOVED: HealthState
+SEVERITY_UNSPECIFIED: Severity
+SEVERITY_INFO: Severity
+SEVERITY_UNKNOWN: Severity
+SEVERITY_WARNING: Severity
+SEVERITY_DANGER: Severity
+
+class Route(_message.Message):
+    __slots__ = ("name", "broker", "driver", "source", "dead_letters", "owner", "paused", "removed", "health", "counts", "oldest_dead_time", "stored_bytes", "policy")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    BROKER_FIELD_NUMBER: _ClassVar[int]
+    DRIVER_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    DEAD_LETTERS_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
+    PAUSED_FIELD_NUMBER: _ClassVar[int]
+    REMOVED_FIELD_NUMBER: _ClassVar[int]
+    HEALTH_FIELD_NUMBER: _ClassVar[int]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    OLDEST_DEAD_TIME_FIELD_NUMBER: _ClassVar[int]
+    STORED_BYTES_FIELD_NUMBER: _ClassVar[int]
+    POLICY_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    broker: str
+    driver: str
+    source: str
+    dead_letters: str
+    owner: str
+    paused: bool
+    removed: bool
+    health: Health
+    counts: Counts
+    oldest_dead_time: _timestamp_pb2.Timestamp
+    stored_bytes: int
+    policy: RoutePolicy
+    def __init__(self, name: _Optional[str] = ..., broker: _Optional[str] = ..., driver: _Optional[str] = ..., source: _Optional[str] = ..., dead_letters: _Optional[str] = ..., owner: _Optional[str] = ..., paused: _Optional[bool] = ..., removed: _Optional[bool] = ..., health: _Optional[_Union[Health, _Mapping]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ..., oldest_dead_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stored_bytes: _Optional[int] = ..., policy: _Optional[_Union[RoutePolicy, _Mapping]] = ...) -> None: ...
+
+class Health(_message.Message):
+    __slots__ = ("state", "message")
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    state: HealthState
+    message: str
+    def __init__(self, state: _Optional[_Union[HealthState, str]] = ..., message: _Optional[str] = ...) -> None: ...
+
+class Counts(_message.Message):
+    __slots__ = ("received", "retrying", "parked", "dead", "sending", "in_doubt", "sent", "resolved", "discarded", "purged")
+    RECEIVED_FIELD_NUMBER: _ClassVar[int]
+    RETRYING_FIELD_NUMBER: _ClassVar[int]
+    PARKED_FIELD_NUMBER: _ClassVar[int]
+    DEAD_FIELD_NUMBER: _ClassVar[int]
+    SENDING_FIELD_NUMBER: _ClassVar[int]
+    IN_DOUBT_FIELD_NUMBER: _ClassVar[int]
+    SENT_FIELD_NUMBER: _ClassVar[int]
+    RESOLVED_FIELD_NUMBER: _ClassVar[int]
+    DISCARDED_FIELD_NUMBER: _ClassVar[int]
+    PURGED_FIELD_NUMBER: _ClassVar[int]
+    received: int
+    retrying: int
+    parked: int
+    dead: int
+    sending: int
+    in_doubt: int
+    sent: int
+    resolved: int
+    discarded: int
+    purged: int
+    def __init__(self, received: _Optional[int] = ..., retrying: _Optional[int] = ..., parked: _Optional[int] = ..., dead: _Optional[int] = ..., sending: _Optional[int] = ..., in_doubt: _Optional[int] = ..., sent: _Optional[int] = ..., resolved: _Optional[int] = ..., discarded: _Optional[int] = ..., purged: _Optional[int] = ...) -> None: ...
+
+class RoutePolicy(_message.Message):
+    __slots__ = ("replay_to", "confirms", "has_schema", "idempotency_key", "ordering_mode", "ordering_key", "inline_retries", "delayed_retries", "replay_rate", "max_per_letter", "dead_retention", "closed_retention", "redact")
+    REPLAY_TO_FIELD_NUMBER: _ClassVar[int]
+    CONFIRMS_FIELD_NUMBER: _ClassVar[int]
+    HAS_SCHEMA_FIELD_NUMBER: _ClassVar[int]
+    IDEMPOTENCY_KEY_FIELD_NUMBER: _ClassVar[int]
+    ORDERING_MODE_FIELD_NUMBER: _ClassVar[int]
+    ORDERING_KEY_FIELD_NUMBER: _ClassVar[int]
+    INLINE_RETRIES_FIELD_NUMBER: _ClassVar[int]
+    DELAYED_RETRIES_FIELD_NUMBER: _ClassVar[int]
+    REPLAY_RATE_FIELD_NUMBER: _ClassVar[int]
+    MAX_PER_LETTER_FIELD_NUMBER: _ClassVar[int]
+    DEAD_RETENTION_FIELD_NUMBER: _ClassVar[int]
+    CLOSED_RETENTION_FIELD_NUMBER: _ClassVar[int]
+    REDACT_FIELD_NUMBER: _ClassVar[int]
+    replay_to: str
+    confirms: bool
+    has_schema: bool
+    idempotency_key: str
+    ordering_mode: str
+    ordering_key: str
+    inline_retries: _containers.RepeatedCompositeFieldContainer[_duration_pb2.Duration]
+    delayed_retries: _containers.RepeatedCompositeFieldContainer[_duration_pb2.Duration]
+    replay_rate: float
+    max_per_letter: int
+    dead_retention: _duration_pb2.Duration
+    closed_retention: _duration_pb2.Duration
+    redact: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, replay_to: _Optional[str] = ..., confirms: _Optional[bool] = ..., has_schema: _Optional[bool] = ..., idempotency_key: _Optional[str] = ..., ordering_mode: _Optional[str] = ..., ordering_key: _Optional[str] = ..., inline_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., delayed_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., replay_rate: _Optional[float] = ..., max_per_letter: _Optional[int] = ..., dead_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., closed_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., redact: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Schema(_message.Message):
+    __slots__ = ("version", "format", "definition", "message")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    version: str
+    format: str
+    definition: str
+    message: str
+    def __init__(self, version: _Optional[str] = ..., format: _Optional[str] = ..., definition: _Optional[str] = ..., message: _Optional[str] = ...) -> None: ...
+
+class Activity(_message.Message):
+    __slots__ = ("route", "start_time", "step", "failures")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    START_TIME_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    FAILURES_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    start_time: _timestamp_pb2.Timestamp
+    step: _duration_pb2.Duration
+    failures: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, route: _Optional[str] = ..., start_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., step: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., failures: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("severity", "code", "message", "fix", "route")
+    SEVERITY_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    FIX_FIELD_NUMBER: _ClassVar[int]
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    severity: Severity
+    code: str
+    message: str
+    fix: str
+    route: str
+    def __init__(self, severity: _Optional[_Union[Severity, str]] = ..., code: _Optional[str] = ..., message: _Optional[str] = ..., fix: _Optional[str] = ..., route: _Optional[str] = ...) -> None: ...
+
+class ListRoutesRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListRoutesResponse(_message.Message):
+    __slots__ = ("routes",)
+    ROUTES_FIELD_NUMBER: _ClassVar[int]
+    routes: _containers.RepeatedCompositeFieldContainer[Route]
+    def __init__(self, routes: _Optional[_Iterable[_Union[Route, _Mapping]]] = ...) -> None: ...
+
+class GetRouteRequest(_message.Message):
+    __slots__ = ("route",)
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    def __init__(self, route: _Optional[str] = ...) -> None: ...
+
+class GetRouteResponse(_message.Message):
+    __slots__ = ("route",)
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    route: Route
+    def __init__(self, route: _Optional[_Union[Route, _Mapping]] = ...) -> None: ...
+
+class GetSchemaRequest(_message.Message):
+    __slots__ = ("route",)
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    def __init__(self, route: _Optional[str] = ...) -> None: ...
+
+class GetSchemaResponse(_message.Message):
+    __slots__ = ("schemas",)
+    SCHEMAS_FIELD_NUMBER: _ClassVar[int]
+    schemas: _containers.RepeatedCompositeFieldContainer[Schema]
+    def __init__(self, schemas: _Optional[_Iterable[_Union[Schema, _Mapping]]] = ...) -> None: ...
+
+class GetActivityRequest(_message.Message):
+    __slots__ = ("route", "window", "buckets")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    WINDOW_FIELD_NUMBER: _ClassVar[int]
+    BUCKETS_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    window: _duration_pb2.Duration
+    buckets: int
+    def __init__(self, route: _Optional[str] = ..., window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., buckets: _Optional[int] = ...) -> None: ...
+
+class GetActivityResponse(_message.Message):
+    __slots__ = ("activity",)
+    ACTIVITY_FIELD_NUMBER: _ClassVar[int]
+    activity: _containers.RepeatedCompositeFieldContainer[Activity]
+    def __init__(self, activity: _Optional[_Iterable[_Union[Activity, _Mapping]]] = ...) -> None: ...
+
+class PauseRouteRequest(_message.Message):
+    __slots__ = ("route", "note")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    note: str
+    def __init__(self, route: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class PauseRouteResponse(_message.Message):
+    __slots__ = ("route",)
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    route: Route
+    def __init__(self, route: _Optional[_Union[Route, _Mapping]] = ...) -> None: ...
+
+class ResumeRouteRequest(_message.Message):
+    __slots__ = ("route", "note")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    note: str
+    def __init__(self, route: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class ResumeRouteResponse(_message.Message):
+    __slots__ = ("route",)
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    route: Route
+    def __init__(self, route: _Optional[_Union[Route, _Mapping]] = ...) -> None: ...
+
+class CheckRouteRequest(_message.Message):
+    __slots__ = ("route",)
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    def __init__(self, route: _Optional[str] = ...) -> None: ...
+
+class CheckRouteResponse(_message.Message):
+    __slots__ = ("findings",)
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,106 @@
+// Package servicebusdlq puts DLQ Gateway around an azservicebus receiver.
+package servicebusdlq
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
+
+	"github.com/dlq-gateway/dlq/internal/sbmessage"
+	"github.com/dlq-gateway/dlq/sdk/go/dlq"
+	"github.com/dlq-gateway/dlq/sdk/go/internal/renewal"
+)
+
+const (
+	completeTimeout = 30 * time.Second
+	// shortestLock is the least that Service Bus allows. Renewing at this pace is
+	// safe whatever the entity's setting, and whatever this machine's clock says.
+	shortestLock = 5 * time.Second
+)
+
+// Handler handles a message and leaves settling it to the middleware. An error or
+// a panic is a failure, which is retried unless it is a [*dlq.PermanentError].
+type Handler func(ctx context.Context, message *azservicebus.ReceivedMessage) error
+
+// Receiver is an [*azservicebus.Receiver] or an [*azservicebus.SessionReceiver], in peek-lock mode.
+type Receiver interface {
+	ReceiveMessages(context.Context, int, *azservicebus.ReceiveMessagesOptions) ([]*azservicebus.ReceivedMessage, error)
+	CompleteMessage(context.Context, *azservicebus.ReceivedMessage, *azservicebus.CompleteMessageOptions) error
+}
+
+// Middleware ties a receiver to its route.
+type Middleware struct {
+	Client   *dlq.Client
+	Route    string
+	Receiver Receiver
+	// Entity is the queue or topic that Receiver reads, which the Azure SDK does not tell.
+	Entity string
+	// Subscription is empty for a queue.
+	Subscription string
+}
+
+// Run receives and handles one message at a time until ctx ends, then finishes the
+// one in hand and returns nil. It returns an error if the receiver fails or the
+// gateway refuses it, as for an unknown route or a wrong token.
+func (m Middleware) Run(ctx context.Context, handler Handler) error {
+	for ctx.Err() == nil {
+		messages, err := m.Receiver.ReceiveMessages(ctx, 1, nil)
+		if err != nil && ctx.Err() == nil {
+			return err
+		}
+		for _, message := range messages {
+			err := m.Handle(ctx, message, handler)
+			if refusal, ok := errors.AsType[*dlq.Error](err); (ok && !refusal.Transient()) || errors.Is(err, errNoEntity) {
+				return err
+			}
+			if err != nil {
+				m.Client.Logger().WarnContext(ctx, "a message was left unsettled", "route", m.Route, "error", err)
+			}
+		}
+	}
+	return nil
+}
+
+var errNoEntity = errors.New("servicebusdlq: Middleware.Entity must name the queue or topic")
+
+// Handle passes a message through [dlq.Client.Process], renews its lock meanwhile,
+// and completes it if the gateway says to. After an error the lock runs out and
+// Service Bus delivers it again.
+func (m Middleware) Handle(ctx context.Context, received *azservicebus.ReceivedMessage, handler Handler) error {
+	if m.Entity == "" {
+		return errNoEntity
+	}
+	message := sbmessage.FromReceived(received, sbmessage.Entity{Name: m.Entity, Subscription: m.Subscription})
+	stopRenewing := m.keepLocked(ctx, *received)
+	err := m.Client.Process(ctx, m.Route, message, func(ctx context.Context) error { return handler(ctx, received) })
+	stopRenewing()
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), completeTimeout)
+	defer cancel()
+	return m.Receiver.CompleteMessage(ctx, received, nil)
+}
+
+// keepLocked takes a copy, since a renewal writes to the message that the handler is reading.
+// A lock that is lost shows when the message is completed.
+func (m Middleware) keepLocked(ctx context.Context, received azservicebus.ReceivedMessage) (stop func()) {
+	return renewal.Keep(ctx, shortestLock, func(ctx context.Context) {
+		switch receiver := m.Receiver.(type) {
+		case sessionLocker:
+			_ = receiver.RenewSessionLock(ctx, nil)
+		case messageLocker:
+			_ = receiver.RenewMessageLock(ctx, &received, nil)
+		}
+	})
+}
+
+type sessionLocker interface {
+	RenewSessionLock(context.Context, *azservicebus.RenewSessionLockOptions) error
+}
+
+type messageLocker interface {
+	RenewMessageLock(context.Context, *azservicebus.ReceivedMessage, *azservicebus.RenewMessageLockOptions) error
+}
