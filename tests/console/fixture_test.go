@@ -32,7 +32,7 @@ func reportValid(t *testing.T, gateway *gatewaybed.Gateway, errorType string, co
 	t.Helper()
 	for n := range count {
 		id := fmt.Sprintf("%s-%d", errorType, n)
-		ids = append(ids, report(t, gateway, id, fmt.Sprintf(`{"id":%q}`, id), &dlqv1.Error{Type: errorType}))
+		ids = append(ids, report(t, gateway, id, fmt.Sprintf(`{"order_id":%q}`, id), &dlqv1.Error{Type: errorType}))
 	}
 	return ids
 }

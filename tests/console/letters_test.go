@@ -15,11 +15,11 @@ import (
 
 func TestPayloadKeepsItsDigitsAndMarksFailingFields(t *testing.T) {
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
-	id := report(t, gateway, "m", `{"z":[9007199254740993,1.10,1E+2,{ }],"id":7,"1":"a\"},"}`, nil)
+	id := report(t, gateway, "m", `{"z":[9007199254740993,1.10,1E+2,{ }],"order_id":true,"1":"a\"},"}`, nil)
 	b := openTab(t, gateway.URL)
 	b.visit("#/letters/" + id)
 
-	b.see(".line.invalid", `"id": 7,`)
+	b.see(".line.invalid", `"order_id": true,`)
 	violation := b.text(".line .violation")
 	require.NotEmpty(t, violation)
 	assert.Equal(t, `{
@@ -29,7 +29,7 @@ func TestPayloadKeepsItsDigitsAndMarksFailingFields(t *testing.T) {
     1E+2,
     { }
   ],
-  "id": 7,
+  "order_id": true,
   "1": "a\"},"
 }`, strings.Replace(b.text(".card > .code .line"), violation, "", 1))
 }
@@ -42,7 +42,9 @@ func TestFiltersLiveInTheAddress(t *testing.T) {
 	b.visit("#/routes/default/letters")
 	b.see(".row-link", "Pear-0")
 
-	b.do(chromedp.KeyEvent("/apple\r"))
+	b.do(chromedp.KeyEvent("/"))
+	b.until(`document.activeElement.id === "contains"`)
+	b.enter("#contains", "apple\r")
 	b.until(`location.hash.endsWith("?contains=apple")`)
 	b.do(chromedp.Reload())
 	b.see(".row-link", "Apple-50")

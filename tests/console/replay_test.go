@@ -11,9 +11,9 @@ import (
 )
 
 func TestAPatchShowsItsDiffAndKeepsItsDigits(t *testing.T) {
-	const patch = `{"id":"a","total":9007199254740993}`
+	const patch = `{"order_id":"a","total":9007199254740993}`
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
-	report(t, gateway, "m", `{"id":7,"kept":1.10}`, nil)
+	report(t, gateway, "m", `{"order_id":true,"kept":1.10}`, nil)
 	b := openTab(t, gateway.URL)
 
 	b.visit("#/routes/default/plan")
@@ -21,7 +21,7 @@ func TestAPatchShowsItsDiffAndKeepsItsDigits(t *testing.T) {
 	assert.Equal(t, "Nothing to send", b.text(".start .primary"))
 	b.enter("[name=patch]", patch)
 	b.see(".line.added", `"total": 9007199254740993`)
-	assert.Equal(t, `  "id": 7,`, b.text(".line.removed"))
+	assert.Equal(t, `  "order_id": true,`, b.text(".line.removed"))
 	b.see(".line.same", `"kept": 1.10`)
 	b.click(".start .primary", "Replay 1 letter")
 	b.see("h2", "1 of 1 letter sent")
@@ -30,7 +30,7 @@ func TestAPatchShowsItsDiffAndKeepsItsDigits(t *testing.T) {
 
 func TestACheckCanBeOverridden(t *testing.T) {
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
-	report(t, gateway, "m", `{"id":7}`, nil)
+	report(t, gateway, "m", `{"order_id":true}`, nil)
 	b := openTab(t, gateway.URL)
 
 	b.visit("#/routes/default/plan")

@@ -82,7 +82,7 @@ func TestAMistypedAddressNeverWidensAReplay(t *testing.T) {
 	for query, want := range map[string]string{
 		"eror=Refused":            `unknown filter, "eror"`,
 		"errorType=A&errorType=B": "more than once",
-		"reason=REASON_TIMEOT":    "REASON_TIMEOT",
+		"reason=REASON_TIMEOT":    "filter.reason",
 		"groupId=":                "group",
 	} {
 		b.visit("#/routes/default/plan?" + query)
