@@ -25,7 +25,7 @@ func (k *checks) claim(c *candidate) {
 	if l.Send++; k.terms.job != 0 {
 		l.Replays++
 	} else {
-		tx.Route.LadderSent++
+		countRetry(tx)
 	}
 	c.send = &store.Send{
 		Letter: l.ID, Number: l.Send, Job: k.terms.job, Item: c.Seq, ClaimTime: tx.Now,

@@ -12,16 +12,18 @@ import (
 // ladder is a sender's memory of its retries.
 type ladder struct {
 	obstacle
-	returns returnWindow
 	probing probing
 }
 
 // ladderTurn sends the letters whose rung has come. It returns how long to wait,
 // or zero if it did something.
 func (s *sender) ladderTurn(ctx context.Context, nextRetry store.Instant) (time.Duration, error) {
+	if nextRetry == 0 {
+		return poll, nil
+	}
 	probing, err := s.watchForOutage(ctx)
-	if err != nil || nextRetry == 0 {
-		return poll, err
+	if err != nil {
+		return 0, err
 	}
 	wait := max(nextRetry.Sub(store.Now()), s.ladder.remaining())
 	if probing {

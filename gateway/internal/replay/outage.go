@@ -13,6 +13,8 @@ import (
 const (
 	// An outage takes this many recent returns, and more than half of recent retries.
 	outageReturns = 50
+	// Retries stop being recent after a pause of recentTime, or fade after recentRetries more.
+	recentRetries = 1000
 	// quietProbes in a row that stay away end an outage. One completion does too.
 	quietProbes = 2
 )
@@ -28,10 +30,22 @@ func (p *probing) sent(send *store.Send, interval time.Duration) {
 	p.latest, p.next = send, time.Now().Add(interval)
 }
 
+// countRetry adds a send to the route's recent retries. They are in its row
+// because they often come back after the sender has gone idle.
+func countRetry(tx *store.Tx) {
+	row := &tx.Route
+	if tx.Now.Sub(row.LadderTime) > recentTime {
+		row.LadderSent, row.LadderReturned = 0, 0
+	} else if row.LadderSent >= recentRetries {
+		row.LadderSent, row.LadderReturned = row.LadderSent/2, row.LadderReturned/2
+	}
+	row.LadderSent, row.LadderTime = row.LadderSent+1, tx.Now
+}
+
 // watchForOutage starts and ends outages, and says whether one is on.
 func (s *sender) watchForOutage(ctx context.Context) (bool, error) {
 	now := store.Now()
-	sent, returned := s.ladder.returns.observe(s.row.LadderSent, s.row.LadderReturned, time.Now())
+	sent, returned := s.row.LadderSent, s.row.LadderReturned
 	switch {
 	case s.row.OutageSince == 0:
 		if s.route.Retry.OutageLimit == 0 || now < s.row.OutageBarred || returned < outageReturns || 2*returned <= sent {
@@ -74,9 +88,10 @@ func (s *sender) probesSucceed(ctx context.Context) (bool, error) {
 }
 
 func (s *sender) setOutage(ctx context.Context, since, barred store.Instant) error {
-	s.ladder.returns, s.ladder.probing = returnWindow{}, probing{}
+	s.ladder.probing = probing{}
 	return s.lease.Write(ctx, func(tx *store.Tx) error {
 		tx.Route.OutageSince, tx.Route.OutageBarred = since, barred
+		tx.Route.LadderSent, tx.Route.LadderReturned = 0, 0
 		return nil
 	})
 }

@@ -148,7 +148,7 @@ func (s *sender) record(tx *store.Tx, l *store.Letter, c *candidate, outcome dri
 		tx.Move(l, policy.Unclaim, c.before.State, c.before.Detail)
 		l.StateTime, l.DueTime, l.Send, l.Replays = c.before.StateTime, c.before.DueTime, c.before.Send, c.before.Replays
 		if tx.DropSend(c.send); c.send.Job == 0 {
-			tx.Route.LadderSent--
+			tx.Route.LadderSent = max(tx.Route.LadderSent-1, 0)
 		}
 	case outcome.Status == drivers.Unknown && c.resend:
 		s.unanswered[l.ID]++

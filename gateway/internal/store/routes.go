@@ -34,8 +34,10 @@ type Route struct {
 	Paused   bool
 	// Unmarked says that some send had no room for its marker.
 	Unmarked bool
-	// LadderSent and LadderReturned count the ladder's sends and their failures.
+	// LadderSent and LadderReturned count the ladder's recent sends and their
+	// failures. LadderTime is the time of the latest send.
 	LadderSent, LadderReturned int64
+	LadderTime                 Instant
 	// OutageSince is set while the ladder sends only probes. It does not start
 	// doing so again before OutageBarred.
 	OutageSince, OutageBarred Instant
@@ -45,19 +47,19 @@ type Route struct {
 	leaseUntil  Instant
 }
 
-const routeColumns = `id, name, owner, redact, received, purged, failures, paused, unmarked, ladder_sent, ladder_returned, outage_since,
-	outage_barred, lease_holder, lease_epoch, lease_until`
+const routeColumns = `id, name, owner, redact, received, purged, failures, paused, unmarked, ladder_sent, ladder_returned,
+	ladder_time, outage_since, outage_barred, lease_holder, lease_epoch, lease_until`
 
 func (r *Route) fields() []any {
 	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.Received, &r.Purged, &r.Failures, &r.Paused, &r.Unmarked, &r.LadderSent, &r.LadderReturned,
-		&r.OutageSince, &r.OutageBarred, &r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
+		&r.LadderTime, &r.OutageSince, &r.OutageBarred, &r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
 }
 
 func (tx *Tx) flushRoute() {
 	if r := tx.Route; r != tx.storedRoute {
 		tx.exec(`UPDATE routes SET received = ?, purged = ?, failures = ?, paused = ?, unmarked = ?, ladder_sent = ?, ladder_returned = ?,
-			outage_since = ?, outage_barred = ?, lease_holder = ?, lease_epoch = ?, lease_until = ? WHERE id = ?`,
-			r.Received, r.Purged, r.Failures, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.OutageSince),
+			ladder_time = ?, outage_since = ?, outage_barred = ?, lease_holder = ?, lease_epoch = ?, lease_until = ? WHERE id = ?`,
+			r.Received, r.Purged, r.Failures, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.LadderTime), int64(r.OutageSince),
 			int64(r.OutageBarred), r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.ID)
 		tx.storedRoute = r
 	}

@@ -20,6 +20,7 @@ CREATE TABLE routes (
     unmarked        BOOLEAN NOT NULL DEFAULT FALSE,
     ladder_sent     BIGINT  NOT NULL DEFAULT 0,
     ladder_returned BIGINT  NOT NULL DEFAULT 0,
+    ladder_time     BIGINT  NOT NULL DEFAULT 0,
     outage_since    BIGINT  NOT NULL DEFAULT 0,
     outage_barred   BIGINT  NOT NULL DEFAULT 0,
     lease_holder    TEXT    NOT NULL DEFAULT '',
