@@ -139,7 +139,7 @@ func (c *apiClient) connect() error {
 
 // hint spells a command to run next against the same gateway.
 func (c *apiClient) hint(words ...string) string {
-	if server, err := url.Parse(c.server); c.server != "" && (err != nil || server.User == nil) {
+	if hasPassword := strings.Contains(c.server, "@"); c.server != "" && !hasPassword {
 		words = append(words, "--server", c.server)
 	}
 	return "dlq " + strings.Join(words, " ")

@@ -106,7 +106,7 @@ func (o *replayOptions) run(ctx context.Context, c *apiClient) error {
 	var plan, started *dlqv1.CreateReplayResponse
 	err := o.apply(func() (_ int64, err error) {
 		request := proto.CloneOf(&o.request)
-		request.ValidateOnly, request.RequestId = true, ""
+		request.ValidateOnly, request.RequestId, request.ExpectedCount = true, "", nil
 		plan, err = c.replays.CreateReplay(ctx, request)
 		return plan.GetReplay().GetCounts().GetSelected(), err
 	}, func(selected int64) (err error) {
