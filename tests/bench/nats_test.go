@@ -2,6 +2,7 @@ package bench
 
 import (
 	"strconv"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -78,8 +79,9 @@ func (s natsServer) consume(consumer jetstream.Consumer, n int, handle func(jets
 }
 
 // awaitAcks returns once the server has handled the acks of the first n messages.
+// It looks often, or the wait would slow a short baseline.
 func (s natsServer) awaitAcks(consumer jetstream.Consumer, n int) {
-	s.tr.await("messages acknowledged", n, func() int {
+	s.tr.awaitEvery(2*time.Millisecond, "messages acknowledged", n, func() int {
 		info, err := consumer.Info(s.tr.Context())
 		require.NoError(s.tr, err)
 		return int(info.AckFloor.Stream)

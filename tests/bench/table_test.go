@@ -85,7 +85,7 @@ func (r row) line(measured samples) string {
 	if r.baseline != "" {
 		baseline := median(measured[r.baseline])
 		ratio = figure / baseline
-		baselineCell, ratioCell = english.Sprintf(r.format, baseline)+" "+r.against, fmt.Sprintf("%.2f", ratio)
+		baselineCell, ratioCell = english.Sprintf(r.format, baseline)+" "+r.against, fmt.Sprintf("%.3g", ratio)
 	}
 	var targets []string
 	judge := func(limit float64, target string, met bool) {

@@ -87,6 +87,11 @@ func (tr *trial) start(config string) {
 // await polls until progress reaches the goal, and fails if it stands still or passes it.
 func (tr *trial) await(what string, goal int, progress func() int) {
 	tr.Helper()
+	tr.awaitEvery(pollInterval, what, goal, progress)
+}
+
+func (tr *trial) awaitEvery(interval time.Duration, what string, goal int, progress func() int) {
+	tr.Helper()
 	last, moved := -1, time.Now()
 	for {
 		now := progress()
@@ -98,7 +103,7 @@ func (tr *trial) await(what string, goal int, progress func() int) {
 			last, moved = now, time.Now()
 		}
 		require.Less(tr, time.Since(moved), patience, "%s: stuck at %d of %d", what, now, goal)
-		time.Sleep(pollInterval)
+		time.Sleep(interval)
 	}
 }
 
