@@ -41,6 +41,17 @@ func (w *world) idle() bool {
 	})
 }
 
+// logRoutes shows where traffic has stalled, as each replica sees it.
+func (w *world) logRoutes() {
+	for i, gateway := range w.fleet.replicas {
+		response, err := gateway.Routes.ListRoutes(w.t.Context(), &dlqv1.ListRoutesRequest{})
+		require.NoError(w.t, err)
+		for _, r := range response.GetRoutes() {
+			w.t.Logf("replica %d, %s: %v; %v", i, r.GetName(), r.GetHealth(), r.GetCounts())
+		}
+	}
+}
+
 // evidence ends the traffic and reads everything through the API.
 func (w *world) evidence() Evidence {
 	w.stopTraffic()

@@ -68,6 +68,9 @@ func (b *natsBroker) newQueue(t *testing.T) queue {
 type natsQueue struct {
 	broker *natsBroker
 	source *natsbed.Queue
+	// inHand has the sequences that await the consumer. Queueing their redeliveries
+	// too would bury a slow consumer in them.
+	inHand sync.Map
 }
 
 func (q *natsQueue) route() drivers.Route { return q.source.Route() }
@@ -92,7 +95,11 @@ func (q *natsQueue) consume(ctx context.Context, deliver func(arrival)) {
 			return
 		}
 		for msg := range batch.Messages() {
-			if meta, err := msg.Metadata(); err == nil {
+			meta, err := msg.Metadata()
+			if err != nil {
+				continue
+			}
+			if _, held := q.inHand.LoadOrStore(meta.Sequence.Stream, true); !held {
 				deliver(q.arrivalOf(msg, meta))
 			}
 		}
@@ -110,8 +117,12 @@ func (q *natsQueue) arrivalOf(msg jetstream.Msg, meta *jetstream.MsgMetadata) ar
 		origin: &dlqv1.Origin{
 			Address: msg.Subject(), Stream: meta.Stream, Consumer: meta.Consumer, Position: strconv.FormatUint(meta.Sequence.Stream, 10),
 		},
-		ack: func() { _ = msg.Ack() },
+		ack: func() {
+			defer q.inHand.Delete(meta.Sequence.Stream)
+			_ = msg.Ack()
+		},
 		reject: func() {
+			defer q.inHand.Delete(meta.Sequence.Stream)
 			q.broker.terminating.RLock()
 			defer q.broker.terminating.RUnlock()
 			if _, err := q.broker.bed.JetStream().Conn().Request(msg.Reply(), []byte("+TERM"), natsTimeout); err == nil {

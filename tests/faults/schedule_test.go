@@ -140,6 +140,7 @@ func (w *world) endure(strikes []strike) map[string]int {
 		case <-s.moment:
 		case <-time.After(time.Until(deadline)):
 			w.t.Errorf("traffic stalled before fault %d (%s), with a backlog of %d; it waited for %s", i+1, s.name, w.backlog(), s.target.name)
+			w.logRoutes()
 			return struck
 		}
 		time.Sleep(s.delay)
@@ -148,6 +149,7 @@ func (w *world) endure(strikes []strike) map[string]int {
 		time.Sleep(s.duration)
 		mend()
 		struck[s.name]++
+		w.t.Logf("%s fault %d: %s, after a message of %s; backlog %d", time.Now().Format(time.TimeOnly), i+1, s.name, s.target.name, w.backlog())
 	}
 	return struck
 }
