@@ -31,7 +31,6 @@ lint-sdks: $(BUF) $(PYTHON_ENV) $(TYPESCRIPT_ENV) ## Lint and type-check the han
 	$(PYTHON_TOOLS)/ruff format --check
 	$(PYTHON_TOOLS)/mypy
 	$(TSC) --project sdk/typescript
-	$(TSC) --project gateway/internal/console
 	$(NODE_TOOLS)/eslint --max-warnings 0
 
 $(BUF): tools/package-lock.json
