@@ -107,7 +107,7 @@ func TestEveryRPCChecksItsCaller(t *testing.T) {
 		assert.Equal(t, before, s.trail("billing"), "a refused %s changes nothing", r.name())
 
 		want := codes.OK
-		if r.takes("receipt") {
+		if r.takes("receipt") || r.takes("receipts") {
 			want = codes.NotFound
 		}
 		for _, caller := range allowed {

@@ -35,7 +35,8 @@ func scrapeBusyRoute(t *testing.T) string {
 	s.report("orders", &dlqv1.Failure{Message: s.message("orders", "dead"), Reason: rejected, Error: &dlqv1.Error{Type: "Marmalade"}})
 	s.awaitAlerts(1)
 	must(s.Routes.PauseRoute(t.Context(), &dlqv1.PauseRouteRequest{Route: "orders"}))(t)
-	require.Error(t, s.Conn.Invoke(t.Context(), dlqv1.RouteService_GetRoute_FullMethodName, &dlqv1.GetRouteRequest{Route: "marmalade"}, &dlqv1.GetRouteResponse{}))
+	status, _ := s.REST(http.MethodPost, "/v1/routes/marmalade/failures", `{"message": {"text": "{}"}}`)
+	require.Equal(t, http.StatusNotFound, status)
 	status, metrics := s.REST(http.MethodGet, "/metrics", "")
 	require.Equal(t, http.StatusOK, status)
 	return metrics
@@ -105,11 +106,11 @@ func TestExamplesAndDocsNameOnlyServedMetrics(t *testing.T) {
 		}
 	}
 
-	var served, documented []string
+	var served []string
 	for _, match := range declared.FindAllStringSubmatch(metrics, -1) {
 		served = append(served, match[1])
 	}
-	documented = regexp.MustCompile(`\bdlq_\w+`).FindAllString(string(read("docs/operations.md")), -1)
+	documented := regexp.MustCompile(`\bdlq_\w+`).FindAllString(string(read("docs/operations.md")), -1)
 	assert.ElementsMatch(t, served, slices.Compact(slices.Sorted(slices.Values(documented))))
 }
 

@@ -46,12 +46,16 @@ func TestExportImportAndReplayGiveTheSameBytes(t *testing.T) {
 	must(old.Messages.Screen(t.Context(), &dlqv1.ScreenRequest{Route: "held", Messages: []*dlqv1.Message{old.keyed("held", "\xff\x00")}}))(t)
 	old.AwaitCounts(t, "held", &dlqv1.Counts{Received: 2, Retrying: 1, Parked: 1})
 
+	const paused = "\ndefaults: {capture: {paused: true}}"
+	old.reload(paused + movable)
+	old.AwaitHealth(t, "orders", dlqv1.HealthState_HEALTH_STATE_CAPTURE_PAUSED)
+	old.exhaust("orders", "during the move")
 	old.cli("export", "--file", "letters.jsonl")
 	file := filepath.Join(old.Dir, "letters.jsonl")
 	routes := must(old.Routes.ListRoutes(t.Context(), &dlqv1.ListRoutesRequest{}))(t)
 	old.Stop()
 
-	s := old.start(t, gatewaybed.Options{Config: "store: " + postgres + movable})
+	s := old.start(t, gatewaybed.Options{Config: "store: " + postgres + paused + movable})
 	require.Contains(t, s.cli("import", file), "Imported 8 letters; 0 already there")
 	require.Contains(t, s.cli("import", file), "Imported 0 letters; 8 already there")
 	require.Equal(t, string(must(os.ReadFile(file))(t)), s.cli("export"))
@@ -68,6 +72,9 @@ func TestExportImportAndReplayGiveTheSameBytes(t *testing.T) {
 	}
 	require.True(t, s.queues["orders"].Empty(t))
 	require.Equal(t, "new", s.Letter(t, s.reject("held", "new")[0]).GetMessage().GetText(), "new ids follow the imported ones")
+
+	s.reload("store: " + postgres + movable)
+	s.AwaitCounts(t, "orders", &dlqv1.Counts{Received: 7, Dead: 1, Sent: 5, Discarded: 1})
 }
 
 func TestBackupOfRunningGatewayCanBeServed(t *testing.T) {

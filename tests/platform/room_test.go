@@ -42,6 +42,13 @@ func fill(t *testing.T, dir string, leave int64) string {
 	return filler.Name()
 }
 
+// awaitStoppedCapture waits until the drain itself has found that there is no room.
+func (s *site) awaitStoppedCapture(route string) {
+	s.t.Helper()
+	s.awaitOutput("dead letters stay with the broker")
+	s.AwaitHealth(s.t, route, stopped)
+}
+
 func TestFullDiskStopsIntakeUntilThereIsRoom(t *testing.T) {
 	t.Parallel()
 	t.Run("below min_free_disk", func(t *testing.T) {
@@ -84,7 +91,7 @@ func outlastFullDisk(t *testing.T, dir string, minFree, leave int64, cause strin
 
 	stored, waiting := int64(len(bodies)), []string{large + "1", large + "2", large + "3"}
 	s.exhaust("orders", waiting...)
-	s.AwaitHealth(t, "orders", stopped)
+	s.awaitStoppedCapture("orders")
 	require.Equal(t, stored, s.Counts(t, "orders").GetReceived())
 	require.Equal(t, dead, s.Letter(t, first).GetState(), "reading goes on")
 	alive, _ := s.REST(http.MethodGet, "/healthz", "")
@@ -111,8 +118,8 @@ func TestQuotasPauseIntakeAndEvictNothing(t *testing.T) {
 			require.Equal(t, codes.ResourceExhausted, status.Code(err))
 			require.ErrorContains(t, err, "capture."+quota)
 			s.exhaust("orders", "waits")
-			s.AwaitHealth(t, "orders", stopped)
-			s.AwaitCounts(t, "orders", &dlqv1.Counts{Received: 2, Dead: 2})
+			s.awaitStoppedCapture("orders")
+			require.Equal(t, []int64{2, 2}, []int64{s.Counts(t, "orders").GetReceived(), s.Counts(t, "orders").GetDead()})
 			s.reject("search", "another route goes on")
 
 			s.purgeDead("orders")

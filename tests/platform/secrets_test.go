@@ -77,10 +77,13 @@ func TestSecretsReachNeitherViewersNorLogs(t *testing.T) {
 	lookEverywhere := func(when string) {
 		var all strings.Builder
 		for _, r := range allRPCs() {
-			if r.verb != http.MethodGet {
-				continue
-			}
+			distinct := map[string]fields{}
 			for _, request := range requests {
+				if r.verb == http.MethodGet {
+					distinct[fmt.Sprint(r.own(request))] = request
+				}
+			}
+			for _, request := range distinct {
 				for transport, call := range transports {
 					got := call(t, viewer, r, request)
 					all.WriteString(got.body)
