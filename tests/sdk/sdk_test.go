@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/testbed"
 	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
 	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
@@ -129,14 +130,17 @@ func (p project) runTests(command ...string) {
 }
 
 // routesPerSuite is at least the number of tests in a language.
-const routesPerSuite = 20
+const routesPerSuite = 18
 
 // serveBed lets tests in another language use an sdkbed. Each request is a POST:
 //
 //	/routes                 an unused route: {name, address, token}
 //	/routes/{name}/cut      breaks the link at that address
 //	/routes/{name}/restore  mends it
+//	/routes/{name}/send     puts an order straight on the broker
 //	/routes/{name}/drained  whether the broker has nothing left
+//	/restart                stops the gateway gracefully and starts it again
+//	/tls                    a gateway that needs mutual TLS: {address, ca, cert, key}, the last three as PEM
 func serveBed(t *testing.T) (url string) {
 	broker := sdkbed.NATS(t)
 	queues, sources := map[string]*natsbed.Queue{}, make([]drivers.Route, routesPerSuite)
@@ -146,6 +150,7 @@ func serveBed(t *testing.T) (url string) {
 	}
 	unused := sdkbed.Start(t, broker, sources...)
 
+	order := &dlqv1.Message{Body: &dlqv1.Message_Text{Text: `{"order_id":1}`}}
 	mux := http.NewServeMux()
 	var mu sync.Mutex
 	answer := func(path string, act func() any) {
@@ -159,6 +164,7 @@ func serveBed(t *testing.T) (url string) {
 		path, restore := "/routes/"+route.Name, func() {}
 		answer(path+"/cut", func() any { restore = route.Link.Cut(); return nil })
 		answer(path+"/restore", func() any { restore(); return nil })
+		answer(path+"/send", func() any { queues[route.Name].Send(t, order); return nil })
 		answer(path+"/drained", func() any { return queues[route.Name].Empty(t) })
 	}
 	answer("/routes", func() any {
@@ -166,6 +172,16 @@ func serveBed(t *testing.T) (url string) {
 		unused = unused[1:]
 		return map[string]string{"name": route.Name, "address": route.Link.Addr(), "token": sdkbed.Token}
 	})
+	gateway := unused[0].Gateway
+	answer("/restart", func() any { gateway.Restart(); return nil })
+	address, pki := sdkbed.StartTLS(t)
+	secure := map[string]string{"address": address}
+	for name, path := range map[string]string{"ca": pki.CA, "cert": pki.ClientCert, "key": pki.ClientKey} {
+		pem, err := os.ReadFile(path)
+		require.NoError(t, err)
+		secure[name] = string(pem)
+	}
+	answer("/tls", func() any { return secure })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	return server.URL

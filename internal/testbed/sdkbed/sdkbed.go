@@ -4,6 +4,7 @@ package sdkbed
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -67,6 +68,14 @@ func Start(t testing.TB, broker drivertest.Harness, sources ...drivers.Route) []
 		})
 	}
 	return routes
+}
+
+// StartTLS runs a gateway with no routes that needs TLS and a client certificate.
+func StartTLS(t testing.TB) (address string, pki testbed.PKI) {
+	t.Helper()
+	pki = testbed.Certificates(t)
+	config := fmt.Sprintf("listen: {tls: {cert: %q, key: %q, client_ca: %q}}", pki.ServerCert, pki.ServerKey, pki.CA)
+	return gatewaybed.Start(t, gatewaybed.Options{Config: config, TLS: pki.Client}).GRPCAddr, pki
 }
 
 // Letters returns the route's letters, oldest first, with their bodies and histories.

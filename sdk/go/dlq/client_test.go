@@ -2,6 +2,7 @@ package dlq_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"iter"
@@ -42,6 +43,18 @@ func TestErrorsNameTheirFields(t *testing.T) {
 	require.NoError(t, err)
 	assert.NoError(t, dlq.VerdictError(batch.GetVerdicts()[0]))
 	assert.Len(t, violatedFields(t, dlq.VerdictError(batch.GetVerdicts()[1])), 1)
+}
+
+func TestMutualTLS(t *testing.T) {
+	t.Parallel()
+	address, pki := sdkbed.StartTLS(t)
+	for config, want := range map[*tls.Config]codes.Code{pki.Client: codes.OK, {}: codes.Unavailable} {
+		client, err := dlq.NewClient(address, dlq.Options{TLS: config})
+		require.NoError(t, err)
+		defer client.Close()
+		_, err = client.Platform.GetCaller(t.Context(), &dlqv1.GetCallerRequest{})
+		assert.Equal(t, want, status.Code(err), err)
+	}
 }
 
 func collect[T any](t *testing.T, all iter.Seq2[T, error]) (items []T) {

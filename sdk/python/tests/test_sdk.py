@@ -44,7 +44,7 @@ class Route:
         self.client = Client(self.address, token=self.token)
 
     def bed(self, action: str) -> bool:
-        """Cut or restore the link to the gateway, or ask whether the broker is drained."""
+        """Cut or restore the link, send an order straight to the broker, or ask whether the broker is drained."""
         return bool(post(f"/routes/{self.name}/{action}"))
 
     def publish(self, *bodies: str) -> None:
@@ -187,6 +187,29 @@ def test_receive_and_ack_wait_for_the_gateway(route: Route, caplog: pytest.LogCa
     running.result()
     assert handled == [ORDER.encode()]
     route.assert_all_handled()
+
+
+def test_a_long_poll_outlasts_a_restart(route: Route) -> None:
+    consumer: Consumer = Consumer(route.client, route.name, lambda _: consumer.stop(), wait=60)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(consumer.run)
+        try:
+            post("/restart")
+            route.bed("send")
+            running.result(PATIENCE)
+        finally:
+            consumer.stop()
+    route.assert_all_handled()
+
+
+def test_mutual_tls() -> None:
+    gateway = post("/tls")
+    ca, key, cert = (gateway[name].encode() for name in ("ca", "key", "cert"))
+    with Client(gateway["address"], tls=grpc.ssl_channel_credentials(ca, key, cert)) as client:
+        assert list(client.routes.list_routes(v1.ListRoutesRequest()).routes) == []
+    untrusting = Client(gateway["address"], tls=grpc.ssl_channel_credentials(None, key, cert))
+    with untrusting, pytest.raises(GatewayError, match="UNAVAILABLE"):
+        untrusting.routes.list_routes(v1.ListRoutesRequest())
 
 
 def test_a_stop_during_an_outage_leaves_the_message_with_the_broker(route: Route) -> None:

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 
@@ -63,6 +64,7 @@ export async function consume(
   }
   const refused = new AbortController();
   const stop = signal ? AbortSignal.any([signal, refused.signal]) : refused.signal;
+  setMaxListeners(concurrency, stop);
   const worker = new Worker(client.messages, route, handler, { signal: stop, leaseMs, waitMs, logger });
   const workers = Array.from({ length: concurrency }, () =>
     worker.run().catch((error: unknown) => {

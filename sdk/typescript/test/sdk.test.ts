@@ -49,7 +49,7 @@ class Route {
     this.client = new Client(address, { token });
   }
 
-  bed(action: "cut" | "restore" | "drained"): Promise<unknown> {
+  bed(action: "cut" | "restore" | "send" | "drained"): Promise<unknown> {
     return post(`/routes/${this.name}/${action}`);
   }
 
@@ -177,6 +177,24 @@ routeTest("receive and ack wait for the gateway", async (route) => {
   await running;
   assert.deepEqual(handled, [order]);
   await route.assertAllHandled();
+});
+
+routeTest("a long poll outlasts a restart", async (route) => {
+  const running = route.consumeOnce(() => undefined, { waitMs: 60_000 });
+  await post("/restart");
+  await route.bed("send");
+  await running;
+  await route.assertAllHandled();
+});
+
+test("mutual TLS", async () => {
+  const { address, ca, cert, key } = (await post("/tls")) as Record<"address" | "ca" | "cert" | "key", string>;
+  const trusting = new Client(address, { tls: { ca, cert, key } });
+  const untrusting = new Client(address, { tls: { cert, key } });
+  assert.deepEqual((await trusting.routes.listRoutes({})).routes, []);
+  await assert.rejects(untrusting.routes.listRoutes({}), { name: "GatewayError", message: /certificate/ });
+  trusting.close();
+  untrusting.close();
 });
 
 routeTest("a stop during an outage leaves the message with the broker", async (route) => {
