@@ -18,7 +18,12 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 	routes, err := c.bindRoutes(opened)
 	var table *routing.Table
 	if err == nil {
-		table, err = routing.NewTable(ctx, g.Store, routes)
+		table, err = routing.NewTable(ctx, g.Store, routes, func(removed string) []config.Webhook {
+			if before := g.Routes.Load(); before != nil && before.Named(removed) != nil {
+				return before.Named(removed).Alerts.Webhooks
+			}
+			return c.settings.DefaultWebhooks
+		})
 	}
 	if err == nil && c != g.config {
 		err = g.auth.Reload(c.settings.Auth)
@@ -26,6 +31,9 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 	if err != nil {
 		opened.closeExcept(g.links)
 		return err
+	}
+	for _, route := range routes {
+		g.counters.Announce(route.Name)
 	}
 	g.Routes.Store(table)
 	g.Pools.Apply(table)

@@ -46,9 +46,10 @@ type Options struct {
 // instance is a running gateway.
 type instance struct {
 	api.Services
-	config *Config
-	links  links
-	auth   *auth.Authenticator
+	config   *Config
+	links    links
+	auth     *auth.Authenticator
+	counters *metrics.Counters
 	// cleanups run in reverse order.
 	cleanups []func()
 }
@@ -113,16 +114,16 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 			g.onStop(stop)
 		}
 	}
-	counters := metrics.NewCounters()
-	g.Replays = replay.New(replay.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: counters.Published})
-	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Replays.Wake, Failed: counters.Failed})
+	g.counters = metrics.NewCounters()
+	g.Replays = replay.New(replay.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published})
+	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Replays.Wake, Failed: g.counters.Failed})
 	g.Drains, g.Pools = capture.New(g.Store, g.Intake, g.Log), delivery.New(g.Intake, g.Log)
 	if g.auth, err = auth.New(settings.Auth, g.ownerOf); err != nil {
 		return nil, err
 	}
 
 	// Binding first means that a gateway which cannot serve has taken no message.
-	server, err := g.listen(ctx, options, counters)
+	server, err := g.listen(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -157,7 +158,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	return server, nil
 }
 
-func (g *instance) listen(ctx context.Context, options Options, counters *metrics.Counters) (*transport.Server, error) {
+func (g *instance) listen(ctx context.Context, options Options) (*transport.Server, error) {
 	tracer, stopTracing, err := startTracing(ctx, g.config.settings.Tracing, options.Version, g.Log)
 	if err != nil {
 		return nil, err
@@ -168,7 +169,7 @@ func (g *instance) listen(ctx context.Context, options Options, counters *metric
 	listen.AllowUnauthenticated = listen.AllowUnauthenticated || options.AllowUnauthenticated
 	return transport.Listen(transport.Options{
 		Listen: listen, Auth: g.auth, Register: g.Register, MapError: g.MapError, Ready: g.Store.Ping,
-		Metrics: counters.Handler(g.Store, g.Routes, g.Drains), Console: console.Handler(), Tracer: tracer, Log: g.Log,
+		Metrics: g.counters.Handler(g.Store, g.Routes, g.Drains), Console: console.Handler(), Tracer: tracer, Log: g.Log,
 	})
 }
 

@@ -18,11 +18,16 @@ func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Rece
 	if config.DeliverSubject != "" || config.AckPolicy != jetstream.AckExplicitPolicy || config.HeadersOnly {
 		return nil, fmt.Errorf("consumer %s must be a pull consumer of whole messages, with explicit acks, to be read through the gateway", src)
 	}
-	return sourceReceiver{newReceiver(s, src.consumerInfo)}, nil
+	return sourceReceiver{newReceiver(s, src.consumerInfo), src.consumerInfo.NumAckPending}, nil
 }
 
 // sourceReceiver reads a route's own consumer.
-type sourceReceiver struct{ *receiver }
+type sourceReceiver struct {
+	*receiver
+	inherited int
+}
+
+func (r sourceReceiver) Inherited() int { return r.inherited }
 
 func (r sourceReceiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
 	messages, err := r.next(ctx, limit)

@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 	"sync"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/pause"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
+
+// mergedBatches is how many batches one commit takes when the store is the slower
+// side. Indexes of random keys then rewrite fewer pages for each letter.
+const mergedBatches = 3
 
 // batch is what one Receive returned.
 type batch struct {
@@ -37,7 +42,7 @@ func (p *pipeline) run(ctx context.Context) error {
 	defer stop(nil)
 	finishing, giveUp := pause.Lingering(receiving)
 	defer giveUp()
-	toCommit, toAck := make(chan *batch), make(chan *batch, 1)
+	toCommit, toAck := make(chan *batch, mergedBatches-1), make(chan *batch, mergedBatches)
 
 	var stages sync.WaitGroup
 	stages.Go(func() {
@@ -47,8 +52,14 @@ func (p *pipeline) run(ctx context.Context) error {
 	stages.Go(func() {
 		defer close(toAck)
 		for b := range toCommit {
-			p.commit(finishing, b)
-			toAck <- b
+			waiting := []*batch{b}
+			for range len(toCommit) {
+				waiting = append(waiting, <-toCommit)
+			}
+			p.commit(finishing, waiting)
+			for _, b := range waiting {
+				toAck <- b
+			}
 		}
 	})
 	stages.Go(func() {
@@ -96,25 +107,38 @@ func (p *pipeline) receive(receiving, finishing context.Context, toCommit chan<-
 
 // commit tries until it succeeds. Handing the batch back instead would use up
 // its deliveries, after which some brokers delete it.
-func (p *pipeline) commit(ctx context.Context, b *batch) {
-	defer close(b.committed)
-	for _, share := range b.shares {
+func (p *pipeline) commit(ctx context.Context, batches []*batch) {
+	var routes []*routing.Route
+	byRoute := map[*routing.Route][]*intake.Captured{}
+	for _, b := range batches {
+		defer close(b.committed)
+		for _, share := range b.shares {
+			if byRoute[share.route] == nil {
+				routes = append(routes, share.route)
+			}
+			byRoute[share.route] = append(byRoute[share.route], share.captured)
+		}
+	}
+	for _, route := range routes {
 		var backoff pause.Backoff
-		results, err := share.captured.Commit(ctx)
-		for ; err != nil; results, err = share.captured.Commit(ctx) {
-			p.reportFailure(err)
-			if !pause.For(ctx, backoff.Next()) {
+		for err := p.intake.Commit(ctx, byRoute[route]); err != nil; err = p.intake.Commit(ctx, byRoute[route]) {
+			if p.reportFailure(err); !pause.For(ctx, backoff.Next()) {
 				return
 			}
 		}
 		p.report(dlqv1.HealthState_HEALTH_STATE_OK, "")
-		for i, result := range results {
-			if result.Err != nil {
-				p.log.Error("a dead letter cannot be stored, and stays with the broker", "error", result.Err)
-				continue
+	}
+	for _, b := range batches {
+		for _, share := range b.shares {
+			for i, result := range share.captured.Results() {
+				if result.Err != nil {
+					p.log.Error("a dead letter cannot be stored, and stays with the broker", "error", result.Err)
+					continue
+				}
+				b.stored = append(b.stored, share.deliveries[i])
 			}
-			b.stored = append(b.stored, share.deliveries[i])
 		}
+		b.shares = nil
 	}
 }
 
@@ -134,7 +158,7 @@ func (p *pipeline) extendLocks(ctx context.Context) error {
 		p.heldMu.Lock()
 		held := maps.Clone(p.held)
 		p.heldMu.Unlock()
-		for _, b := range slices.Collect(maps.Keys(held)) {
+		for b := range held {
 			if !before[b] {
 				continue
 			}

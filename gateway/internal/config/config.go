@@ -23,9 +23,11 @@ type Config struct {
 	Sweep   time.Duration
 	Brokers map[string]Broker
 	Routes  map[string]*Route
-	Auth    Auth
-	Log     Log
-	Tracing Tracing
+	// DefaultWebhooks are those under `defaults`, which also serve removed routes.
+	DefaultWebhooks []Webhook
+	Auth            Auth
+	Log             Log
+	Tracing         Tracing
 }
 
 // Position is a place in a configuration or schema file.

@@ -51,7 +51,9 @@ func Parse(data []byte, name, dir string) (*Config, error) {
 		config.Brokers[name] = readBroker(entry)
 	}
 	// Shared settings are checked even if no route uses them.
-	l.newDraft().inherit(l.defaults)
+	defaults := l.newDraft()
+	defaults.inherit(l.defaults)
+	config.DefaultWebhooks = defaults.Alerts.Webhooks
 	for _, policy := range l.policies {
 		l.newDraft().inherit(policy)
 	}

@@ -144,7 +144,7 @@ func (d *draft) check(v *value) {
 		"a route's name is up to 128 of a-z, 0-9, '.', '_' and '-', and starts with a letter or a digit": !routeName.MatchString(d.Name),
 
 		"needs broker": d.Broker == "" && v.get("broker") == nil,
-		"needs source": d.Source == "" && d.DeadLetters == "" && v.get("source") == nil,
+		"needs source": d.Source == "" && v.get("source") == nil,
 
 		"ordering.mode: hold needs confirms: true, since only a completion releases a key":    holds && !d.Confirms,
 		"ordering.mode: hold cannot go with capture.payload: none, which loses parked bodies": holds && d.payload == "none",

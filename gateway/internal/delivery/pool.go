@@ -46,6 +46,8 @@ type Pool struct {
 	stopFetch            context.CancelFunc // nil unless a fetch is under way
 	failure              error              // the latest fetch's
 	tending              bool
+	// gathering keeps the backlog from being handed out.
+	gathering bool
 	// changed is closed and replaced when a waiter may find something new.
 	changed chan struct{}
 }
@@ -84,12 +86,17 @@ func (p *Pool) fetch(want int) {
 		if err != nil {
 			p.failure = fmt.Errorf("%w: %w", routing.ErrBroker, err)
 		}
-		if len(fetched) > 0 && fetched[0].receiver == p.receiver {
-			p.backlog, p.inFlight = append(p.backlog, fetched...), p.inFlight+len(fetched)
-		}
+		p.keep(fetched)
 		p.stopFetch = nil
 		p.notify()
 	})
+}
+
+// keep adds to the backlog, unless the broker has the messages back already. The caller holds mu.
+func (p *Pool) keep(fetched []*held) {
+	if len(fetched) > 0 && fetched[0].receiver == p.receiver {
+		p.backlog, p.inFlight = append(p.backlog, fetched...), p.inFlight+len(fetched)
+	}
 }
 
 func (p *Pool) take(ctx context.Context, route *routing.Route, receiver drivers.Receiver, limit int) ([]*held, error) {
@@ -102,7 +109,15 @@ func (p *Pool) take(ctx context.Context, route *routing.Route, receiver drivers.
 		p.mu.Lock()
 		p.receiver = receiver
 		p.mu.Unlock()
+		if heir, ok := receiver.(drivers.Heir); ok && route.Holds() && heir.Inherited() > 0 {
+			return nil, p.gatherInherited(route, heir)
+		}
 	}
+	return p.receive(ctx, route, receiver, limit)
+}
+
+// receive returns nothing, and no error, when the context ends.
+func (p *Pool) receive(ctx context.Context, route *routing.Route, receiver drivers.Receiver, limit int) ([]*held, error) {
 	deliveries, err := receiver.Receive(ctx, limit)
 	if err != nil {
 		if ctx.Err() != nil {

@@ -94,6 +94,9 @@ func (p *Pool) leave() {
 
 // pick takes the next messages whose keys are free out of the backlog. The caller holds mu.
 func (p *Pool) pick(limit int) (picked []*held) {
+	if p.gathering {
+		return nil
+	}
 	own := map[string]bool{}
 	p.backlog = slices.DeleteFunc(p.backlog, func(h *held) bool {
 		follows := own[h.key] && p.parkedKeys[h.key]

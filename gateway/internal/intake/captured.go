@@ -8,6 +8,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
 	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/dialect"
@@ -61,28 +62,37 @@ func (c *Captured) Add(ctx context.Context, d drivers.Delivery, unclaimed bool) 
 	} else if c.route.Retry.Captured {
 		a.checkLadder(ctx, c.route)
 	}
-	// Encoding here keeps it off the committing goroutine. Commit reports any error.
+	// Encoding here keeps it off the committing goroutine. Results has any error.
 	if !c.route.Offloads(len(a.body)) {
 		_ = a.encode()
 	}
 	c.arrivals = append(c.arrivals, a)
 }
 
-// Commit makes the batch durable, and says which of its dead letters, in the
-// order added, could not be stored. It can be called again after an error.
-func (c *Captured) Commit(ctx context.Context) ([]Result, error) {
-	err := c.intake.store.Room()
-	if err == nil {
-		err = c.intake.fail(ctx, c.route, c.arrivals)
+// Commit makes batches of one route durable. It can be called again after an error.
+func (in *Intake) Commit(ctx context.Context, batches []*Captured) error {
+	var arrivals []*arrival
+	for _, c := range batches {
+		arrivals = append(arrivals, c.arrivals...)
+	}
+	// The room that there was may have gone while the drain waited for these.
+	route, err := batches[0].route, in.store.Room()
+	if err == nil && route.HasQuota() {
+		_, err = in.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error { return route.CheckQuota(tx.Usage()) })
 	}
 	if err != nil {
-		for _, a := range c.arrivals {
+		return err
+	}
+	if err = in.fail(ctx, route, arrivals); err != nil {
+		for _, a := range arrivals {
 			// The commit may have gone through. The next try then finds the letter, and
 			// must not take its object for unused: it writes another.
 			a.redelivered, a.stored = true, false
-			a.packed = a.packed && !c.route.Offloads(len(a.body))
+			a.packed = a.packed && !route.Offloads(len(a.body))
 		}
-		return nil, err
 	}
-	return results(c.arrivals), nil
+	return err
 }
+
+// Results says, after Commit and in the order added, which dead letters could not be stored.
+func (c *Captured) Results() []Result { return results(c.arrivals) }

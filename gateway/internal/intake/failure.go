@@ -46,6 +46,10 @@ func (g *ledger) fail(a *arrival) {
 		}
 		g.remember(a, m)
 	}
+	if a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_CAPTURED {
+		// No one waits for its verdict.
+		return
+	}
 	a.result = g.custodyResult(m.letter)
 	if a.event.GetReason() == m.letter.Reason {
 		a.result.Verdict.Violations = g.route.Inspector.RedactViolations(a.event.GetViolations())

@@ -54,6 +54,13 @@ func NewCounters() *Counters {
 	}
 }
 
+// Announce starts a route's counts of sends at zero, so that a rate sees their first rise.
+func (c *Counters) Announce(route string) {
+	for status := drivers.Unknown; status <= drivers.Retryable; status++ {
+		c.sends.WithLabelValues(route, status.String())
+	}
+}
+
 // Failed counts a stored failure.
 func (c *Counters) Failed(route string, reason dlqv1.Reason) {
 	c.failures.WithLabelValues(route, label(reason.String(), "REASON_")).Inc()

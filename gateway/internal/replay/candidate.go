@@ -3,8 +3,8 @@ package replay
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
@@ -54,10 +54,11 @@ type candidate struct {
 	details                map[dlqv1.Skip]string
 
 	// The rest is set by the claim.
-	letter *store.Letter
-	before store.Status
-	send   *store.Send
-	resend bool
+	checkedIn *store.Tx
+	letter    *store.Letter
+	before    store.Status
+	send      *store.Send
+	resend    bool
 }
 
 func (c *candidate) object(cause dlqv1.Skip, detail string) {
@@ -125,9 +126,9 @@ func (c *candidate) build(ctx context.Context, route *routing.Route, patch strin
 	}
 	if exam.Invalid != dlqv1.Reason_REASON_UNSPECIFIED {
 		c.violations = route.Inspector.RedactViolations(exam.Violations)
-		detail := exam.Invalid.String()
+		detail := "it fails the schema"
 		if len(c.violations) > 0 {
-			detail = fmt.Sprintf("%s: %s %s", detail, c.violations[0].GetPath(), c.violations[0].GetMessage())
+			detail += ": " + strings.TrimSpace(c.violations[0].GetPath()+" "+c.violations[0].GetMessage())
 		}
 		c.object(dlqv1.Skip_SKIP_STILL_INVALID, detail)
 	}

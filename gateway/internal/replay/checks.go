@@ -33,23 +33,22 @@ func newChecks(tx *store.Tx, route *routing.Route, t terms, candidates []*candid
 		ids[i] = c.Letter
 	}
 	tx.Load(ids)
-	var businessKeys, orderKeys []string
+	var businessKeys, shared, orderKeys []string
 	for _, c := range candidates {
-		if c.letter = tx.Letter(c.Letter); c.letter == nil {
+		if c.checkedIn, c.letter = tx, tx.Letter(c.Letter); c.letter == nil {
 			continue
 		}
 		if c.letter.BusinessKey != "" {
 			businessKeys = append(businessKeys, c.letter.BusinessKey)
+		}
+		if key := c.letter.BusinessKey; c.letter.Flags.Has(store.SharesKey) && reserved[key] == nil {
+			shared, reserved[key] = append(shared, key), map[identity.Digest][]int64{}
 		}
 		if c.letter.OrderKey != "" {
 			orderKeys = append(orderKeys, c.letter.OrderKey)
 		}
 	}
 	k := &checks{tx: tx, route: route, terms: t, completions: tx.Completions(businessKeys), reserved: reserved}
-	shared := slices.DeleteFunc(tx.SharedKeys(businessKeys), func(key string) bool { return reserved[key] != nil })
-	for _, key := range shared {
-		reserved[key] = map[identity.Digest][]int64{}
-	}
 	for _, l := range tx.Outstanding(shared) {
 		k.reserve(l)
 	}

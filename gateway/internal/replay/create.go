@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
 	"google.golang.org/grpc/codes"
@@ -46,7 +45,11 @@ func (s *Service) Create(ctx context.Context, route *routing.Route, request *dlq
 			return nil, refusal.Field("destination", "%v", err)
 		}
 	}
-	items, err := s.selectItems(ctx, route, request.GetFilter())
+	selection, err := triage.Select(s.Store, []*routing.Route{route}, request.GetFilter(), policy.Claim.From(), "")
+	if err != nil {
+		return nil, err
+	}
+	items, err := selection.Items(ctx)
 	if err = cmp.Or(err, triage.CheckCount(request.ExpectedCount, len(items))); err != nil {
 		return nil, err
 	}
@@ -93,27 +96,6 @@ func repeated(tx *store.Tx, request *dlqv1.CreateReplayRequest) (*store.Job, err
 		return nil, status.Errorf(codes.AlreadyExists, "requestId %q started replay %d with a different request", request.GetRequestId(), earlier.ID)
 	}
 	return earlier, nil
-}
-
-// selectItems freezes the letters that a filter selects, in source order.
-func (s *Service) selectItems(ctx context.Context, route *routing.Route, filter *dlqv1.Filter) ([]store.Item, error) {
-	selection, err := triage.Select(s.Store, []*routing.Route{route}, filter, policy.Claim.From(), "")
-	if err != nil {
-		return nil, err
-	}
-	var items []store.Item
-	err = selection.Scan(ctx, func(letters []*store.Letter) error {
-		for _, l := range letters {
-			// Seq holds the position until the order is known.
-			items = append(items, store.Item{Seq: l.Position, Letter: l.ID, Replays: l.Replays, Size: l.Size})
-		}
-		return nil
-	})
-	slices.SortFunc(items, func(a, b store.Item) int { return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Letter, b.Letter)) })
-	for i := range items {
-		items[i].Seq = int64(i + 1)
-	}
-	return items, err
 }
 
 // start stores a job, which no one sees until the commit that adds its last items.

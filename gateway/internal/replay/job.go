@@ -30,6 +30,7 @@ type run struct {
 	// waiting has the letters that this pass left for the next.
 	waiting  map[int64]bool
 	nextPass time.Time
+	ahead    *reading
 }
 
 // jobRate is the tighter of a job's rate and its route's, or zero for none.
@@ -68,16 +69,16 @@ func (s *sender) jobTurn(ctx context.Context, job *store.Job) (time.Duration, er
 		return wait, nil
 	}
 	limit := min(byRoute, byJob, byCanary)
-	items, err := s.Store.PendingItems(ctx, job.ID, r.cursor, min(limit+len(r.waiting), maxBatch))
+	candidates, err := s.nextCandidates(ctx, job, r, min(limit+len(r.waiting), maxBatch))
 	if err != nil {
 		return 0, err
 	}
-	if len(items) == 0 {
+	if len(candidates) == 0 {
 		r.startPass()
 		r.nextPass = now.Add(passInterval)
 		return passInterval, nil
 	}
-	trouble, err := s.sendItems(ctx, job, r, items, limit)
+	trouble, err := s.sendItems(ctx, job, r, candidates, limit)
 	if r.note(trouble); err != nil || trouble != nil {
 		// Some items may be pending again.
 		r.floor = 0
@@ -113,13 +114,9 @@ func (s *sender) amend(ctx context.Context, seen *store.Job, change func(*store.
 	})
 }
 
-// sendItems claims and delivers up to limit of the items, and skips those that must not go.
-func (s *sender) sendItems(ctx context.Context, job *store.Job, r *run, items []store.Item, limit int) (trouble, err error) {
+// sendItems claims and delivers up to limit of the candidates, and skips those that must not go.
+func (s *sender) sendItems(ctx context.Context, job *store.Job, r *run, candidates []*candidate, limit int) (trouble, err error) {
 	t := jobTerms(s.route, job.ID, job.Request)
-	candidates, err := prepare(ctx, s.Store, s.route, t, items)
-	if err != nil {
-		return nil, err
-	}
 	if trouble := impediment(candidates, t); trouble != nil {
 		return trouble, nil
 	}

@@ -29,6 +29,7 @@ func (s *sender) deliver(ctx context.Context, claimed []*candidate) (trouble, er
 	if len(claimed) == 0 {
 		return nil, nil
 	}
+	claim := claimed[0].checkedIn
 	// Stopping here would leave the batch in doubt.
 	ctx, cancel := pause.Lingering(ctx)
 	defer cancel()
@@ -46,12 +47,15 @@ func (s *sender) deliver(ctx context.Context, claimed []*candidate) (trouble, er
 	ended := store.Now()
 	for backoff := (pause.Backoff{}); ; {
 		err = s.Store.Write(ctx, s.routeID, func(tx *store.Tx) error {
+			tx.Continue(claim)
 			s.settle(tx, claimed, outcomes, ended)
 			return nil
 		})
 		if err == nil || !pause.For(ctx, backoff.Next()) {
 			return trouble, err
 		}
+		// The failed write has changed the claim's letters.
+		claim = nil
 		s.logOnce(ctx, err)
 	}
 }

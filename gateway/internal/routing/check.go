@@ -25,6 +25,10 @@ func (r *Route) Check(ctx context.Context) []*dlqv1.Finding {
 	}
 	for _, finding := range findings {
 		finding.Route = r.Name
+		// Consumers that confirm talk to the gateway, so they report a failure before they drop it.
+		if r.Confirms && finding.GetCode() == "terminate-drops-payload" {
+			finding.Severity = dlqv1.Severity_SEVERITY_WARNING
+		}
 	}
 	slices.SortStableFunc(findings, func(a, b *dlqv1.Finding) int { return cmp.Compare(b.GetSeverity(), a.GetSeverity()) })
 	return findings

@@ -31,8 +31,8 @@ type Table struct {
 }
 
 // NewTable registers the configured routes, which have no ID yet, and adds those
-// that only the store remembers.
-func NewTable(ctx context.Context, letters *store.Store, configured []*Route) (*Table, error) {
+// that only the store remembers. webhooks says where to send the alerts of those.
+func NewTable(ctx context.Context, letters *store.Store, configured []*Route, webhooks func(route string) []config.Webhook) (*Table, error) {
 	t := &Table{byName: map[string]*Route{}, byID: map[int64]*Route{}}
 	profiles := map[string]store.Profile{}
 	for _, route := range configured {
@@ -47,7 +47,7 @@ func NewTable(ctx context.Context, letters *store.Store, configured []*Route) (*
 	delete(rows, store.Housekeeping)
 	for name, row := range rows {
 		if t.byName[name] == nil {
-			if t.byName[name], err = removed(row); err != nil {
+			if t.byName[name], err = removed(row, webhooks(name)); err != nil {
 				return nil, err
 			}
 		}
@@ -58,9 +58,10 @@ func NewTable(ctx context.Context, letters *store.Store, configured []*Route) (*
 	return t, nil
 }
 
-func removed(row store.Route) (*Route, error) {
+func removed(row store.Route, webhooks []config.Webhook) (*Route, error) {
 	settings := &config.Route{
 		Route: drivers.Route{Name: row.Name}, Owner: row.Owner, Ordering: config.Ordering{Mode: config.OrderNone},
+		Alerts: config.Alerts{Webhooks: webhooks},
 		Redact: strings.FieldsFunc(row.Redact, func(r rune) bool { return r == '\n' }),
 	}
 	inspector, err := inspect.Compile(settings)

@@ -14,8 +14,8 @@ import (
 
 // Encoded is the unchanging part of a letter, ready for Tx.Create.
 type Encoded struct {
-	record, body []byte
-	pointer      string
+	record, body, sightings []byte
+	pointer                 string
 }
 
 // Encode prepares a letter's content. record has the message, whose body is

@@ -34,15 +34,15 @@ func (tx *Tx) dirty() bool {
 
 // flush writes everything pending, counts last.
 func (tx *Tx) flush() {
+	tx.flagSharedKeys()
 	tx.flushLetters()
 	if len(tx.vacatedKeys) > 0 {
 		tx.releaseHeads(tx.vacatedKeys)
 		tx.flushLetters()
 	}
-	tx.insert("contents (letter, record, pointer, body)", tx.contents, "")
 	tx.insert("events (letter, seq, event)", tx.events, "")
 	tx.insert("sends ("+sendColumns+")", tx.sends, "")
-	tx.insert("sightings (route, lookup, letter, send, proof)", tx.sightings, "ON CONFLICT DO NOTHING")
+	tx.insert("sightings (route, lookup, letter, send, proof, later)", tx.sightings, "ON CONFLICT DO NOTHING")
 	tx.flushCompletions()
 	tx.flushItems()
 	tx.flushFailures()
@@ -52,15 +52,16 @@ func (tx *Tx) flush() {
 }
 
 func (tx *Tx) flushLetters() {
-	var created []any
+	var created, contents []any
 	updates := map[letterUpdate][]int64{}
 	for _, l := range tx.tracked {
 		switch {
-		case l.isNew:
+		case l.content != nil:
 			if created == nil {
 				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+10))
 			}
 			created = l.appendValues(created)
+			contents = append(contents, l.ID, l.content.record, nullBytes(l.content.sightings), nullText(l.content.pointer), nullBytes(l.content.body))
 			tx.count(l.Status, 1, l.storedBytes())
 		case l.Status != l.stored:
 			update := updateOf(l)
@@ -73,9 +74,13 @@ func (tx *Tx) flushLetters() {
 		if l.OrderKey != "" && (!l.Open() || l.State == dlqv1.State_STATE_PARKED) {
 			tx.vacatedKeys = append(tx.vacatedKeys, l.OrderKey)
 		}
-		l.stored, l.isNew = l.Status, false
+		l.stored, l.content = l.Status, nil
 	}
 	tx.insert("letters ("+letterColumns+")", created, "")
+	tx.insert("contents (letter, record, sightings, pointer, body)", contents, "")
+	if len(created)+len(updates) > 0 {
+		tx.Route.version++
+	}
 	for update, ids := range updates {
 		tx.updateLetters(update, ids)
 	}
@@ -114,7 +119,7 @@ func (tx *Tx) updateLetters(update letterUpdate, ids []int64) {
 	if update.newDetail {
 		columns, values = append(columns, "detail"), append(values, nullText(update.detail))
 	}
-	query := "UPDATE letters SET " + strings.Join(columns, " = ?, ") + " = ? WHERE id {in ints} AND state + 0 = ? AND send = ?"
+	query := "UPDATE {unjournaled} letters SET " + strings.Join(columns, " = ?, ") + " = ? WHERE id {in ints} AND state + 0 = ? AND send = ?"
 	if changed := tx.exec(query, append(values, ids, int64(update.fromState), update.fromSend)...); changed != int64(len(ids)) {
 		tx.fail(fmt.Errorf("%d of %d letters were no longer %s", int64(len(ids))-changed, len(ids), update.fromState))
 	}

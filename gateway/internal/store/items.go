@@ -75,7 +75,7 @@ func (tx *Tx) flushItems() {
 		var moved int64
 		for _, state := range from {
 			if moved < int64(len(seqs)) {
-				n := tx.exec("UPDATE items SET state = ?, skip = ?, detail = ? WHERE job = ? AND seq {in ints} AND state = ?",
+				n := tx.exec("UPDATE {unjournaled} items SET state = ?, skip = ?, detail = ? WHERE job = ? AND seq {in ints} AND state = ?",
 					int64(to.State), int64(to.Skip), to.detail, to.job, seqs, int64(state))
 				tx.tally(to.job, Result{State: state}, -n)
 				moved += n

@@ -37,7 +37,8 @@ func (tx *Tx) flushCompletions() {
 // Completions returns the completions of each business key.
 func (tx *Tx) Completions(keys []string) map[string][]Completion {
 	found := map[string][]Completion{}
-	if len(keys) == 0 {
+	// A route whose consumers do not confirm has none at all.
+	if len(keys) == 0 || len(keys) > 100 && !tx.row("SELECT time FROM completions WHERE route = ? LIMIT 1", args(tx.Route.ID), new(int64)) {
 		return found
 	}
 	var key string
@@ -51,16 +52,56 @@ func (tx *Tx) Completions(keys []string) map[string][]Completion {
 	return found
 }
 
-// SharedKeys returns those business keys that more than one letter has.
-func (tx *Tx) SharedKeys(keys []string) (shared []string) {
-	if len(keys) == 0 {
-		return nil
+// taken returns those of the business keys that a stored letter has.
+func (tx *Tx) taken(keys []string) (taken keyList) {
+	if tx.takenKeys == nil {
+		tx.takenKeys = make(map[string]bool, len(keys))
 	}
-	var key string
-	tx.each(`SELECT business_key FROM letters WHERE route = ? AND business_key {in keys}
-		GROUP BY business_key HAVING count(*) > 1`, args(tx.Route.ID, keyList(keys)), args(&key),
-		func() { shared = append(shared, key) })
-	return shared
+	var unasked keyList
+	for _, key := range keys {
+		if _, asked := tx.takenKeys[key]; !asked {
+			tx.takenKeys[key], unasked = false, append(unasked, key)
+		}
+	}
+	if len(unasked) > 0 {
+		var key string
+		tx.each("SELECT k.value FROM {keys} k WHERE (SELECT 1 FROM letters WHERE route = ? AND business_key = k.value LIMIT 1) = 1",
+			args(unasked, tx.Route.ID), args(&key), func() { tx.takenKeys[key] = true })
+	}
+	for _, key := range keys {
+		if tx.takenKeys[key] {
+			taken = append(taken, key)
+		}
+	}
+	return taken
+}
+
+// flagSharedKeys sets SharesKey where new letters call for it. Most keys are never
+// shared, and a claim then need not look for duplicates.
+func (tx *Tx) flagSharedKeys() {
+	var keys []string
+	var firsts map[string]*Letter
+	for _, l := range tx.tracked {
+		if l.content == nil || l.BusinessKey == "" {
+			continue
+		}
+		if firsts == nil {
+			firsts = make(map[string]*Letter, len(tx.tracked))
+		}
+		if first := firsts[l.BusinessKey]; first != nil {
+			first.Flags, l.Flags = first.Flags|SharesKey, l.Flags|SharesKey
+		} else {
+			firsts[l.BusinessKey], keys = l, append(keys, l.BusinessKey)
+		}
+	}
+	if taken := tx.taken(keys); len(taken) > 0 {
+		// If a key has several stored letters, all of them are flagged already.
+		for _, l := range tx.track(tx.letters(`WHERE id IN (SELECT (SELECT id FROM letters
+			WHERE route = ? AND business_key = k.value LIMIT 1) FROM {keys} k)`, tx.Route.ID, taken)) {
+			l.Flags |= SharesKey
+			firsts[l.BusinessKey].Flags |= SharesKey
+		}
+	}
 }
 
 // Outstanding returns the letters with these business keys that were sent and
@@ -75,12 +116,8 @@ func (tx *Tx) Outstanding(keys []string) []*Letter {
 
 // Twins returns the letters that have one of the business keys and one of the digests.
 func (tx *Tx) Twins(keys []string, digests []identity.Digest) []*Letter {
-	if len(keys) == 0 {
-		return nil
-	}
-	// Most keys are new, which the index alone can tell.
-	var one int64
-	if !tx.row("SELECT 1 FROM letters WHERE route = ? AND business_key {in keys} LIMIT 1", args(tx.Route.ID, keyList(keys)), &one) {
+	taken := tx.taken(keys)
+	if len(taken) == 0 {
 		return nil
 	}
 	payloads := make(keyList, len(digests))
@@ -89,5 +126,5 @@ func (tx *Tx) Twins(keys []string, digests []identity.Digest) []*Letter {
 	}
 	return tx.track(tx.letters(`WHERE id IN (SELECT max(id) FROM letters
 		WHERE route = ? AND business_key {in keys} AND digest {in keys} GROUP BY business_key, digest)`,
-		tx.Route.ID, keyList(keys), payloads))
+		tx.Route.ID, taken, payloads))
 }

@@ -22,7 +22,7 @@ func ordered(key string, position int64) func(*store.Letter) {
 func due(at store.Instant) func(*store.Letter) { return func(l *store.Letter) { l.DueTime = at } }
 
 func findsByBusinessKey(f *fixture) {
-	f.add(dead, keyed(binaryKey, "a"))
+	first := f.add(dead, keyed(binaryKey, "a"))
 	latestTwin := f.add(resolved, keyed(binaryKey, "a"))
 	outstanding := []int64{
 		f.add(sending, keyed(binaryKey, "b")), f.add(inDoubt, keyed(binaryKey, "c")), f.add(sent, keyed("single", "d")),
@@ -31,7 +31,9 @@ func findsByBusinessKey(f *fixture) {
 	f.add(sent, keyed("unasked", "a"))
 	keys := []string{binaryKey, "single", "absent"}
 
-	f.Equal([]string{binaryKey}, ask(f, func(tx *store.Tx) []string { return tx.SharedKeys(keys) }))
+	for id, shared := range map[int64]bool{first: true, latestTwin: true, outstanding[0]: true, outstanding[2]: false} {
+		f.Equal(shared, must(f.store.Letter(f.ctx, id)).Flags.Has(store.SharesKey))
+	}
 	f.ElementsMatch(outstanding, ask(f, func(tx *store.Tx) []int64 { return store.IDs(tx.Outstanding(keys)) }))
 	twins := func(keys ...string) []int64 {
 		return ask(f, func(tx *store.Tx) []int64 { return store.IDs(tx.Twins(keys, []identity.Digest{digest("a")})) })

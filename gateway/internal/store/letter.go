@@ -24,7 +24,8 @@ type Letter struct {
 	Status
 
 	stored Status
-	isNew  bool
+	// content is set until a new letter is written.
+	content *Encoded
 }
 
 // Status is the part of a letter that changes. Tx.Move changes State.
@@ -59,6 +60,8 @@ const (
 	Unsettled
 	// Unclaimed says that it came from a shared queue and no route's source matched.
 	Unclaimed
+	// SharesKey says that another letter has, or had, its business key. The store sets it.
+	SharesKey
 )
 
 // Has says whether a flag is set.

@@ -34,6 +34,7 @@ var postgresDialect = &dialect{
 		"{in keys}", "= ANY(?::bytea[])",
 		"{keys}", "(SELECT unnest(?::bytea[]) AS value)",
 		"{lock}", "FOR UPDATE",
+		"{unjournaled}", "",
 		"{now}", "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
 	),
 	numbered:   true,
@@ -86,6 +87,7 @@ func openPostgres(url string, lease time.Duration) (engine, error) {
 }
 
 func (e *postgresEngine) pool() *sql.DB          { return e.db }
+func (e *postgresEngine) reader() connection     { return e.db }
 func (e *postgresEngine) lane(route int64) int64 { return route }
 func (e *postgresEngine) holder() string         { return e.replica }
 func (e *postgresEngine) room() error            { return nil }

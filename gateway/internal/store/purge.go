@@ -15,7 +15,9 @@ func (tx *Tx) Purge(letters []*Letter) {
 	}
 	ids := IDs(letters)
 	tx.exec("INSERT INTO orphans (pointer) SELECT pointer FROM contents WHERE letter {in ints} AND pointer IS NOT NULL", ids)
-	for _, table := range []string{"contents", "events", "sends", "sightings"} {
+	tx.deleteSightings(ids)
+	tx.Route.version++
+	for _, table := range []string{"contents", "events", "sends"} {
 		tx.exec("DELETE FROM "+table+" WHERE letter {in ints}", ids)
 	}
 	tx.Route.Purged += tx.exec("DELETE FROM letters WHERE id {in ints}", ids)

@@ -95,6 +95,9 @@ func (q Query) where(groups []int64) (where string, values []any) {
 
 // Cursor reads the letters of a query in the order of their ids.
 type Cursor struct {
+	// AtMost bounds the number of letters that matched at the start.
+	AtMost int64
+
 	session *session
 	// Each range holds the arguments of scope that pick one stretch of an index.
 	scope      string
@@ -134,6 +137,12 @@ func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool)
 			}
 		}
 	}
+	if c.AtMost = inStates; q.narrowsGroups() {
+		c.AtMost = min(inStates, inGroups)
+	}
+	if len(q.IDs) > 0 {
+		c.AtMost = min(c.AtMost, int64(len(q.IDs)))
+	}
 	c.where, c.values = q.where(slices.Collect(maps.Keys(groups)))
 	switch {
 	case len(q.IDs) == 0 && q.narrowsGroups() && len(byGroup) <= maxRanges && inGroups <= inStates:
@@ -148,6 +157,26 @@ func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool)
 
 // Next returns up to limit letters, and none at the end.
 func (c *Cursor) Next(limit int) ([]*Letter, error) {
+	rest, values := c.nextRows(limit)
+	letters := c.session.letters(rest, values...)
+	if len(letters) > 0 {
+		c.after = letters[len(letters)-1].ID
+	}
+	return letters, c.session.err
+}
+
+// NextItems is Next for a job's selection, which needs few columns. It appends to
+// items, with each letter's position as its Seq.
+func (c *Cursor) NextItems(items []Item, limit int) ([]Item, error) {
+	var item Item
+	rest, values := c.nextRows(limit)
+	c.session.each("SELECT position, id, replays, size FROM letters "+rest, values, args(&item.Seq, &item.Letter, &item.Replays, &item.Size),
+		func() { items, c.after = append(items, item), item.Letter })
+	return items, c.session.err
+}
+
+// nextRows returns the end of a query for the next letters, with its arguments.
+func (c *Cursor) nextRows(limit int) (string, []any) {
 	beyond, before, order := " AND id > ?", " AND id < ?", " ORDER BY id"
 	bound := int64(math.MaxInt64)
 	if c.descending {
@@ -156,30 +185,22 @@ func (c *Cursor) Next(limit int) ([]*Letter, error) {
 	rest := "WHERE " + c.scope + beyond + before + c.where + order + " LIMIT ?"
 	values := func(scope []any) []any { return slices.Concat(scope, args(c.after, bound), c.values, args(limit)) }
 
-	var letters []*Letter
 	if len(c.ranges) == 1 {
-		letters = c.session.letters(rest, values(c.ranges[0])...)
-	} else {
-		var ids []int64
-		for _, scope := range c.ranges {
-			ids = append(ids, c.session.ints("SELECT id FROM letters "+rest, values(scope)...)...)
-			slices.Sort(ids)
-			if ids = slices.Compact(ids); c.descending {
-				slices.Reverse(ids)
-			}
-			if len(ids) >= limit {
-				// Later ranges need only look for letters that come sooner.
-				ids, bound = ids[:limit], ids[limit-1]
-			}
+		return rest, values(c.ranges[0])
+	}
+	var ids []int64
+	for _, scope := range c.ranges {
+		ids = append(ids, c.session.ints("SELECT id FROM letters "+rest, values(scope)...)...)
+		slices.Sort(ids)
+		if ids = slices.Compact(ids); c.descending {
+			slices.Reverse(ids)
 		}
-		if len(ids) > 0 {
-			letters = c.session.letters("WHERE id {in ints}"+order, ids)
+		if len(ids) >= limit {
+			// Later ranges need only look for letters that come sooner.
+			ids, bound = ids[:limit], ids[limit-1]
 		}
 	}
-	if len(letters) > 0 {
-		c.after = letters[len(letters)-1].ID
-	}
-	return letters, c.session.err
+	return "WHERE id {in ints}" + order, args(ids)
 }
 
 // CountByGroup returns how many of a query's letters each group has.

@@ -59,7 +59,7 @@ func (tx *Tx) AddSend(s *Send) {
 // DropSend forgets a send that never left.
 func (tx *Tx) DropSend(s *Send) {
 	tx.exec("DELETE FROM sends WHERE letter = ? AND send = ?", s.Letter, s.Number)
-	tx.exec("DELETE FROM sightings WHERE letter = ? AND send = ?", s.Letter, s.Number)
+	tx.exec("DELETE FROM sightings WHERE letter = ? AND send = ? AND later", s.Letter, s.Number)
 }
 
 // Sends returns the sends of letters of any route.

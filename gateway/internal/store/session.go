@@ -94,7 +94,7 @@ func (s *session) insert(into string, values []any, onConflict string) {
 		if len(values) < rows*width {
 			continue
 		}
-		query := s.dialect.spell("INSERT INTO " + into + " VALUES " + strings.Repeat(row, rows)[1:] + " " + onConflict)
+		query := s.dialect.spell("INSERT {unjournaled} INTO " + into + " VALUES " + strings.Repeat(row, rows)[1:] + " " + onConflict)
 		for ; len(values) >= rows*width && s.err == nil; values = values[rows*width:] {
 			_, err := s.conn.ExecContext(s.ctx, query, values[:rows*width]...)
 			s.check(err)
@@ -103,11 +103,13 @@ func (s *session) insert(into string, values []any, onConflict string) {
 }
 
 // nullKey stores an empty key as NULL, which partial indexes leave out.
-func nullKey(key string) any {
-	if key == "" {
+func nullKey(key string) any { return nullBytes([]byte(key)) }
+
+func nullBytes(data []byte) any {
+	if len(data) == 0 {
 		return nil
 	}
-	return []byte(key)
+	return data
 }
 
 func nullText(text string) any {

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"database/sql"
+	"math"
+	"slices"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 )
@@ -16,8 +18,8 @@ type Sighting struct {
 
 // Sightings returns what is known under each lookup key.
 func (tx *Tx) Sightings(lookups []string) map[string][]Sighting {
-	found := map[string][]Sighting{}
-	if len(lookups) > 0 {
+	found := make(map[string][]Sighting, len(lookups))
+	if lookups = tx.possiblyKnown(lookups); len(lookups) > 0 {
 		tx.eachSighting("route = ? AND lookup {in keys}", args(tx.Route.ID, keyList(lookups)), func(s Sighting) {
 			found[s.Lookup] = append(found[s.Lookup], s)
 		})
@@ -25,19 +27,66 @@ func (tx *Tx) Sightings(lookups []string) map[string][]Sighting {
 	return found
 }
 
+// possiblyKnown leaves out each kind of lookup key, told by its first byte, whose
+// whole range is unused. That is the usual case for keys that grow with a queue.
+func (tx *Tx) possiblyKnown(lookups []string) (possible []string) {
+	const worthAsking = 16
+	if len(lookups) < worthAsking {
+		return lookups
+	}
+	kinds := map[byte][]string{}
+	for _, lookup := range lookups {
+		kinds[lookup[0]] = append(kinds[lookup[0]], lookup)
+	}
+	for _, kind := range kinds {
+		if tx.row("SELECT send FROM sightings WHERE route = ? AND lookup BETWEEN ? AND ? LIMIT 1",
+			args(tx.Route.ID, []byte(slices.Min(kind)), []byte(slices.Max(kind))), new(int64)) {
+			possible = append(possible, kind...)
+		}
+	}
+	return possible
+}
+
 // Sight records a sighting.
 func (tx *Tx) Sight(s Sighting) {
-	tx.sightings = append(tx.sightings, tx.Route.ID, []byte(s.Lookup), s.Letter, s.Send, s.Proof[:])
+	l := tx.byID[s.Letter]
+	later := l == nil || l.content == nil || s.Send != 0 || len(s.Lookup) > math.MaxUint8
+	if !later {
+		listed := append(l.content.sightings, byte(len(s.Lookup)))
+		l.content.sightings = append(append(listed, s.Lookup...), s.Proof[:]...)
+	}
+	tx.sightings = append(tx.sightings, tx.Route.ID, []byte(s.Lookup), s.Letter, s.Send, s.Proof[:], later)
 }
 
 // SightingsOf returns the sightings of each letter.
 func (s *Store) SightingsOf(ctx context.Context, ids []int64) (map[int64][]Sighting, error) {
 	found := map[int64][]Sighting{}
+	add := func(s Sighting) { found[s.Letter] = append(found[s.Letter], s) }
 	r := s.reader(ctx)
-	r.eachSighting("letter {in ints} ORDER BY letter, lookup", args(ids), func(s Sighting) {
-		found[s.Letter] = append(found[s.Letter], s)
-	})
+	r.eachFirstSighting(ids, add)
+	r.eachSighting("letter {in ints} AND later ORDER BY letter, lookup", args(ids), add)
 	return found, r.err
+}
+
+func (tx *Tx) deleteSightings(ids []int64) {
+	var lookups keyList
+	tx.eachFirstSighting(ids, func(s Sighting) { lookups = append(lookups, s.Lookup) })
+	tx.exec("DELETE FROM sightings WHERE route = ? AND lookup {in keys} AND letter + 0 {in ints}", tx.Route.ID, lookups, ids)
+	tx.exec("DELETE FROM sightings WHERE letter {in ints} AND later", ids)
+}
+
+// eachFirstSighting reads what Sight listed: a length, a lookup key and a proof, repeated.
+func (s *session) eachFirstSighting(ids []int64, visit func(Sighting)) {
+	var sighting Sighting
+	var list sql.RawBytes
+	s.each("SELECT letter, sightings FROM contents WHERE letter {in ints}", args(ids), args(&sighting.Letter, &list), func() {
+		for rest := list; len(rest) > 0 && len(rest) > int(rest[0])+len(sighting.Proof); {
+			end := 1 + int(rest[0])
+			sighting.Lookup = string(rest[1:end])
+			rest = rest[end+copy(sighting.Proof[:], rest[end:]):]
+			visit(sighting)
+		}
+	})
 }
 
 func (s *session) eachSighting(where string, values []any, visit func(Sighting)) {

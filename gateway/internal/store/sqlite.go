@@ -35,10 +35,12 @@ var sqliteDialect = &dialect{
 		"{in keys}", "IN (SELECT unhex(value) FROM json_each(?))",
 		"{keys}", "(SELECT unhex(value) AS value FROM json_each(?))",
 		"{lock}", "",
+		// A failed write is rolled back whole, so a statement need not journal its own pages.
+		"{unjournaled}", "OR FAIL",
 		"{now}", "CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
 	),
 	// The driver's binding is quadratic in the number of arguments.
-	insertRows: 8,
+	insertRows: 16,
 	list:       jsonList,
 	nextIDs:    "UPDATE letter_ids SET last = last + ? RETURNING last",
 	skipIDs:    "UPDATE letter_ids SET last = max(last, ?)",
@@ -65,11 +67,11 @@ func jsonList(list any) any {
 
 // sqliteEngine has one process, by a file lock, and one writing connection.
 type sqliteEngine struct {
-	db      *sql.DB
-	writer  *preparedConn
-	lock    *flock.Flock
-	dir     string
-	minFree int64
+	db              *sql.DB
+	readers, writer *prepared
+	lock            *flock.Flock
+	dir             string
+	minFree         int64
 
 	mu       sync.Mutex
 	measured time.Time
@@ -98,7 +100,7 @@ func openSQLite(path string, minFree int64) (engine, error) {
 	}
 	if err == nil {
 		e.db, err = sql.Open("sqlite", sqliteDSN(path, url.Values{"_pragma": {
-			"page_size(8192)", "synchronous(FULL)", "temp_store(MEMORY)", "cache_size(-4000)",
+			"page_size(8192)", "synchronous(FULL)", "temp_store(MEMORY)", "cache_size(-1500)",
 		}}))
 	}
 	if err != nil {
@@ -106,11 +108,13 @@ func openSQLite(path string, minFree int64) (engine, error) {
 	}
 	e.db.SetMaxOpenConns(6)
 	e.db.SetMaxIdleConns(6)
+	e.readers = &prepared{on: e.db}
 	return e, nil
 }
 
-func (e *sqliteEngine) pool() *sql.DB    { return e.db }
-func (e *sqliteEngine) lane(int64) int64 { return 0 }
+func (e *sqliteEngine) pool() *sql.DB      { return e.db }
+func (e *sqliteEngine) reader() connection { return e.readers }
+func (e *sqliteEngine) lane(int64) int64   { return 0 }
 
 // holder is the same after a restart, which so takes over its own leases at once.
 func (e *sqliteEngine) holder() string { return "sqlite" }
@@ -123,8 +127,8 @@ func (e *sqliteEngine) exclusively(ctx context.Context, migrate func() error) er
 	if err != nil {
 		return err
 	}
-	e.writer = &preparedConn{conn: conn, statements: map[string]*sql.Stmt{}}
-	_, err = conn.ExecContext(ctx, `PRAGMA journal_mode = WAL; PRAGMA cache_size = -32000;
+	e.writer = &prepared{on: conn}
+	_, err = conn.ExecContext(ctx, `PRAGMA journal_mode = WAL; PRAGMA cache_size = -24000;
 		PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864`)
 	return err
 }
@@ -162,45 +166,5 @@ func (e *sqliteEngine) close() error {
 	if e.writer != nil {
 		err = e.writer.close()
 	}
-	return errors.Join(err, e.db.Close(), e.lock.Close())
-}
-
-// preparedConn parses each statement once.
-type preparedConn struct {
-	conn       *sql.Conn
-	statements map[string]*sql.Stmt
-}
-
-func (c *preparedConn) prepare(ctx context.Context, query string) (*sql.Stmt, error) {
-	if statement, ok := c.statements[query]; ok {
-		return statement, nil
-	}
-	statement, err := c.conn.PrepareContext(ctx, query)
-	if err == nil {
-		c.statements[query] = statement
-	}
-	return statement, err
-}
-
-func (c *preparedConn) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	statement, err := c.prepare(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.ExecContext(ctx, args...)
-}
-
-func (c *preparedConn) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	statement, err := c.prepare(ctx, query)
-	if err != nil {
-		return nil, err
-	}
-	return statement.QueryContext(ctx, args...)
-}
-
-func (c *preparedConn) close() (err error) {
-	for _, statement := range c.statements {
-		err = errors.Join(err, statement.Close())
-	}
-	return errors.Join(err, c.conn.Close())
+	return errors.Join(err, e.readers.close(), e.lock.Close())
 }

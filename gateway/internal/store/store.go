@@ -42,8 +42,9 @@ type Store struct {
 
 // engine is what differs between the databases, other than spelling.
 type engine interface {
-	// pool serves reads and migrations.
+	// pool serves migrations, and reader every statement outside a transaction.
 	pool() *sql.DB
+	reader() connection
 	// exclusively keeps other replicas out while migrate runs.
 	exclusively(ctx context.Context, migrate func() error) error
 	// lane names the queue for a route's writes. A lane commits its writes together.
@@ -110,5 +111,5 @@ func (s *Store) Close() error {
 }
 
 func (s *Store) reader(ctx context.Context) *session {
-	return &session{ctx: ctx, dialect: s.dialect, conn: s.engine.pool()}
+	return &session{ctx: ctx, dialect: s.dialect, conn: s.engine.reader()}
 }

@@ -33,17 +33,19 @@ type Tx struct {
 	tracked     []*Letter
 	spareIDs    []int64
 	expected    int
+	// takenKeys says, for the business keys asked about, whether a stored letter has them.
+	takenKeys map[string]bool
 	pending
 }
 
 // pending is what waits for the next flush. Rows lie one after another.
 type pending struct {
-	contents, events, sends, sightings []any
-	completions                        map[completion]Instant
-	failures                           map[policy.Group]int64
-	itemResults                        map[itemResult][]int64
-	counts                             map[countCell]countChange
-	vacatedKeys                        keyList
+	events, sends, sightings []any
+	completions              map[completion]Instant
+	failures                 map[policy.Group]int64
+	itemResults              map[itemResult][]int64
+	counts                   map[countCell]countChange
+	vacatedKeys              keyList
 }
 
 func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
@@ -57,6 +59,14 @@ func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
 	}
 	tx.storedRoute, tx.Now = tx.Route, Now()
 	return tx
+}
+
+// Continue takes over the letters of an earlier Tx that committed, if no letter of
+// the route has changed since. Load then need not read them again.
+func (tx *Tx) Continue(earlier *Tx) {
+	if earlier != nil && earlier.Route.version == tx.Route.version && len(tx.tracked) == 0 {
+		tx.byID, tx.tracked = earlier.byID, earlier.tracked
+	}
 }
 
 // Load reads letters, so that Letter can return them.
@@ -99,15 +109,10 @@ func (tx *Tx) Create(l *Letter, content Encoded) {
 	if l.ID == 0 {
 		l.ID = tx.nextID()
 	}
-	l.Route, l.isNew, l.Detail = tx.Route.ID, true, envelope.Text(l.Detail, maxDetail)
+	l.Route, l.content, l.Detail = tx.Route.ID, &content, envelope.Text(l.Detail, maxDetail)
 	tx.byID[l.ID] = l
 	tx.tracked = append(tx.tracked, l)
 	tx.Route.Received++
-	var body any
-	if len(content.body) > 0 {
-		body = content.body
-	}
-	tx.contents = append(tx.contents, l.ID, content.record, nullText(content.pointer), body)
 }
 
 func (tx *Tx) nextID() int64 {

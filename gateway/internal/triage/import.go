@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
@@ -101,6 +103,9 @@ func ImportAll(ctx context.Context, letters *store.Store, route *routing.Route, 
 	var lookups []string
 	for _, im := range imports {
 		ids, lookups = append(ids, im.row.ID), append(lookups, im.lookup())
+		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Capture.OmitPayload {
+			return 0, status.Errorf(codes.FailedPrecondition, "letter %d has a payload, and route %s has capture.payload: none", im.row.ID, route.Name)
+		}
 		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(int(im.row.Size)) {
 			if err := letters.Offload(ctx, &im.content, route.Capture.Bucket); err != nil {
 				return 0, err

@@ -3,7 +3,9 @@
 package triage
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"google.golang.org/protobuf/proto"
@@ -94,6 +96,31 @@ func (s *Selection) Scan(ctx context.Context, visit func([]*store.Letter) error)
 			return err
 		}
 	}
+}
+
+// Items returns the matching letters as a job's items, in source order.
+func (s *Selection) Items(ctx context.Context) (items []store.Item, err error) {
+	if s.search.NeedsBody() {
+		err = s.Scan(ctx, func(letters []*store.Letter) error {
+			for _, l := range letters {
+				items = append(items, store.Item{Seq: l.Position, Letter: l.ID, Replays: l.Replays, Size: l.Size})
+			}
+			return nil
+		})
+	} else {
+		// Growing a list of a million items would briefly take twice its memory.
+		cursor := s.store.Find(ctx, s.query, 0, false)
+		items = make([]store.Item, 0, cursor.AtMost)
+		for found := -1; found < len(items) && err == nil; {
+			found = len(items)
+			items, err = cursor.NextItems(items, 10*scanBatch)
+		}
+	}
+	slices.SortFunc(items, func(a, b store.Item) int { return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Letter, b.Letter)) })
+	for i := range items {
+		items[i].Seq = int64(i + 1)
+	}
+	return items, err
 }
 
 // Page returns up to size letters after the one given, and whether there are more.

@@ -16,6 +16,7 @@ CREATE TABLE routes (
     received        BIGINT  NOT NULL DEFAULT 0,
     purged          BIGINT  NOT NULL DEFAULT 0,
     failures        BIGINT  NOT NULL DEFAULT 0,
+    version         BIGINT  NOT NULL DEFAULT 0,
     paused          BOOLEAN NOT NULL DEFAULT FALSE,
     unmarked        BOOLEAN NOT NULL DEFAULT FALSE,
     ladder_sent     BIGINT  NOT NULL DEFAULT 0,
@@ -62,11 +63,13 @@ CREATE INDEX letters_open ON letters (route, order_key, position, id)
 
 -- What never changes. record is a dlq.v1.Letter with the message, less its body,
 -- and the first event. A body in object storage leaves a pointer instead.
+-- sightings lists those made when the letter was created, which spares them an index.
 CREATE TABLE contents (
-    letter  {key},
-    record  {bytes} NOT NULL,
-    pointer TEXT,
-    body    {bytes}
+    letter    {key},
+    record    {bytes} NOT NULL,
+    sightings {bytes},
+    pointer   TEXT,
+    body      {bytes}
 );
 
 -- Later history, as dlq.v1.Event. Sends are history too, and have their own table.
@@ -97,9 +100,10 @@ CREATE TABLE sightings (
     letter BIGINT  NOT NULL,
     send   INTEGER NOT NULL,
     proof  {bytes} NOT NULL,
+    later  BOOLEAN NOT NULL,
     PRIMARY KEY (route, lookup, letter, send)
 ) {clustered};
-CREATE INDEX sightings_by_letter ON sightings (letter);
+CREATE INDEX sightings_by_letter ON sightings (letter) WHERE later;
 
 CREATE TABLE completions (
     route        BIGINT  NOT NULL,
