@@ -4,15 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"hash/crc32"
 	"math/rand/v2"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
-
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
 )
 
 // level is how far an application's consumer is integrated with the gateway.
@@ -28,7 +23,7 @@ const (
 )
 
 const (
-	keys     = 16
+	keys     = 48
 	prefetch = 128
 )
 
@@ -59,13 +54,6 @@ type application struct {
 	failing, resent chan struct{}
 }
 
-func signal(moment chan struct{}) {
-	select {
-	case moment <- struct{}{}:
-	default:
-	}
-}
-
 // produce never publishes a message twice: it replaces an unconfirmed one with a new one.
 func (a *application) produce(ctx context.Context, random *rand.Rand) {
 	for serial := 0; sleep(ctx, poll); {
@@ -88,92 +76,5 @@ func (a *application) produce(ctx context.Context, random *rand.Rand) {
 				a.owed.Add(-1)
 			}
 		}
-	}
-}
-
-// consume handles the messages of one key in turn, and different keys at once.
-func (a *application) consume(ctx context.Context) {
-	var workers sync.WaitGroup
-	inboxes := make([]chan arrival, keys)
-	for i := range inboxes {
-		inboxes[i] = make(chan arrival, prefetch)
-		workers.Go(func() {
-			gateway := a.fleet.caller(i)
-			for m := range inboxes[i] {
-				a.handle(ctx, gateway, m)
-			}
-		})
-	}
-	for sleep(ctx, poll) {
-		a.queue.consume(ctx, func(m arrival) {
-			// A marker is VERSION.STORE.LETTER.SEND.
-			if parts := strings.Split(m.marker, "."); len(parts) == 4 {
-				m.Letter = parts[2]
-				m.Send, _ = strconv.Atoi(parts[3])
-				signal(a.resent)
-			}
-			m.Route = a.name
-			inboxes[crc32.ChecksumIEEE([]byte(m.Key))%keys] <- m
-		})
-	}
-	for _, inbox := range inboxes {
-		close(inbox)
-	}
-	workers.Wait()
-}
-
-func (a *application) handle(ctx context.Context, gateway *caller, m arrival) {
-	messages := []*dlqv1.Message{m.message()}
-	if a.level == screenLevel {
-		verdict := gateway.verdict(ctx, func(ctx context.Context, c *gatewaybed.Client) ([]*dlqv1.Verdict, error) {
-			response, err := c.Messages.Screen(ctx, &dlqv1.ScreenRequest{Route: a.name, Messages: messages})
-			return response.GetVerdicts(), err
-		})
-		if verdict.GetAction() != dlqv1.Action_ACTION_PROCESS {
-			a.journal.delivered(m.Delivery)
-			m.obey(verdict)
-			return
-		}
-	}
-	var body payload
-	_ = json.Unmarshal([]byte(m.Body), &body) // The checker reports a damaged body.
-	m.Handled = m.Send >= body.Failures
-	if a.journal.delivered(m.Delivery); !m.Handled {
-		signal(a.failing)
-	}
-	switch {
-	case a.level == captureLevel && m.Handled:
-		m.ack()
-	case a.level == captureLevel:
-		m.reject()
-	case m.Handled:
-		m.obey(gateway.verdict(ctx, func(ctx context.Context, c *gatewaybed.Client) ([]*dlqv1.Verdict, error) {
-			response, err := c.Messages.Complete(ctx, &dlqv1.CompleteRequest{Route: a.name, Messages: messages})
-			return response.GetVerdicts(), err
-		}))
-	default:
-		m.obey(gateway.verdict(ctx, func(ctx context.Context, c *gatewaybed.Client) ([]*dlqv1.Verdict, error) {
-			response, err := c.Messages.ReportFailure(ctx, &dlqv1.ReportFailureRequest{
-				Route: a.name, Message: messages[0], Reason: dlqv1.Reason_REASON_TIMEOUT, RequestId: m.ID + "/" + m.marker,
-			})
-			return []*dlqv1.Verdict{response.GetVerdict()}, err
-		}))
-	}
-}
-
-func (m arrival) obey(verdict *dlqv1.Verdict) {
-	if verdict.GetAck() {
-		m.ack()
-	}
-}
-
-func (m arrival) message() *dlqv1.Message {
-	headers := []*dlqv1.Header{{Name: TraceHeader, Value: &dlqv1.Header_Text{Text: m.Trace}}}
-	if m.marker != "" {
-		headers = append(headers, &dlqv1.Header{Name: markerHeader, Value: &dlqv1.Header_Text{Text: m.marker}})
-	}
-	return &dlqv1.Message{
-		IdValue: &dlqv1.Message_Id{Id: m.ID}, KeyValue: &dlqv1.Message_Key{Key: m.Key}, ContentType: m.ContentType,
-		Body: &dlqv1.Message_Text{Text: m.Body}, Headers: headers, Origin: m.origin,
 	}
 }

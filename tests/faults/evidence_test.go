@@ -18,7 +18,7 @@ func (w *world) settle(grace time.Duration) {
 			last, moved = deliveries, time.Now()
 		}
 		still := time.Since(moved)
-		if (still > grace || still > lease && w.backlog() == 0) && w.idle() && w.idle() {
+		if (still > grace || still > time.Second && w.backlog() == 0) && w.idle() && w.idle() {
 			if deliveries, _ := w.journal.progress(); deliveries == last {
 				return
 			}

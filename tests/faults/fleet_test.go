@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -42,7 +43,7 @@ func (f *fleet) caller(replica int) *caller { return &caller{f, replica} }
 
 // call repeats a request until it is answered. It returns zero if the context ends first.
 func call[T any](ctx context.Context, c *caller, request func(context.Context, *gatewaybed.Client) (T, error)) (none T) {
-	for timeout := time.Second; ; c.replica++ {
+	for timeout := lease; ; c.replica++ {
 		attempt, cancel := context.WithTimeout(ctx, timeout)
 		response, err := request(attempt, c.fleet.replicas[c.replica%len(c.fleet.replicas)].Client)
 		cancel()
@@ -65,14 +66,17 @@ func call[T any](ctx context.Context, c *caller, request func(context.Context, *
 	}
 }
 
-// verdict is call for a request about one message, whose verdict can itself be an error.
-func (c *caller) verdict(ctx context.Context, request func(context.Context, *gatewaybed.Client) ([]*dlqv1.Verdict, error)) *dlqv1.Verdict {
-	return call(ctx, c, func(ctx context.Context, client *gatewaybed.Client) (*dlqv1.Verdict, error) {
-		verdicts, err := request(ctx, client)
-		if err != nil {
-			return nil, err
+// judged is a response with a verdict for each message.
+type judged interface{ GetVerdicts() []*dlqv1.Verdict }
+
+// verdicts is call for a batch, all of which it repeats if any verdict is an error.
+func (c *caller) verdicts(ctx context.Context, request func(context.Context, *gatewaybed.Client) (judged, error)) []*dlqv1.Verdict {
+	return call(ctx, c, func(ctx context.Context, client *gatewaybed.Client) ([]*dlqv1.Verdict, error) {
+		response, err := request(ctx, client)
+		for _, verdict := range response.GetVerdicts() {
+			err = cmp.Or(err, status.ErrorProto(verdict.GetStatus()))
 		}
-		return verdicts[0], status.ErrorProto(verdicts[0].GetStatus())
+		return response.GetVerdicts(), err
 	})
 }
 

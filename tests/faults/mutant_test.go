@@ -18,9 +18,10 @@ import (
 
 const (
 	patchedFile = "gateway/internal/capture/pipeline.go"
-	commitStep  = "p.commit(finishing, b)\n"
+	commitStep  = "p.commit(finishing, waiting)\n"
 	// ackFirst acknowledges a batch, commits it, and leaves nothing to acknowledge later.
-	ackFirst = "_ = p.receiver.Ack(finishing, b.deliveries)\n" + commitStep + "b.stored = nil\n"
+	ackFirst = "for _, b := range waiting { _ = p.receiver.Ack(finishing, b.deliveries) }\n" + commitStep +
+		"for _, b := range waiting { b.stored = nil }\n"
 )
 
 func TestCatchesABuildThatAcknowledgesBeforeCommitting(t *testing.T) {

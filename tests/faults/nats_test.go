@@ -79,12 +79,16 @@ func (q *natsQueue) publish(ctx context.Context, messages []Content) []bool {
 	ctx, cancel := context.WithTimeout(ctx, natsTimeout)
 	defer cancel()
 	confirmed := make([]bool, len(messages))
+	var publishing sync.WaitGroup
 	for i, m := range messages {
-		_, err := q.broker.bed.JetStream().PublishMsg(ctx, &nats.Msg{Subject: q.source.Subject, Data: []byte(m.Body), Header: nats.Header{
-			jetstream.MsgIDHeader: {m.ID}, keyHeader: {m.Key}, "Content-Type": {m.ContentType}, TraceHeader: {m.Trace},
-		}})
-		confirmed[i] = err == nil
+		publishing.Go(func() {
+			_, err := q.broker.bed.JetStream().PublishMsg(ctx, &nats.Msg{Subject: q.source.Subject, Data: []byte(m.Body), Header: nats.Header{
+				jetstream.MsgIDHeader: {m.ID}, keyHeader: {m.Key}, "Content-Type": {m.ContentType}, TraceHeader: {m.Trace},
+			}})
+			confirmed[i] = err == nil
+		})
 	}
+	publishing.Wait()
 	return confirmed
 }
 

@@ -21,7 +21,7 @@ var (
 	}}
 	freeze = fault{"SIGSTOP past the lease", func(_ *world, s strike) func() {
 		s.victim.Signal(syscall.SIGSTOP)
-		thaw := time.After(2 * lease)
+		thaw := time.After(lease * 3 / 2)
 		return func() {
 			<-thaw
 			s.victim.Signal(syscall.SIGCONT)
@@ -111,7 +111,7 @@ func (w *world) schedule(quotas []quota, full bool, seed uint64) []strike {
 				fault: q.fault, victim: w.fleet.replicas[random.IntN(len(w.fleet.replicas))],
 				target: target, moment: []chan struct{}{target.failing, target.resent}[random.IntN(2)],
 				delay:    time.Duration(random.Int64N(int64(2 * time.Millisecond))),
-				duration: 300*time.Millisecond + time.Duration(random.Int64N(int64(lease))),
+				duration: 300*time.Millisecond + time.Duration(random.Int64N(int64(time.Second))),
 			})
 		}
 	}
@@ -120,7 +120,7 @@ func (w *world) schedule(quotas []quota, full bool, seed uint64) []strike {
 }
 
 // maxBacklog keeps a slow machine from falling ever further behind the waves.
-const maxBacklog = 1500
+const maxBacklog = 2000
 
 // endure sends a wave before each fault and another during it. It returns the
 // faults that struck, by name, which is all of them unless traffic stalled.

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	lease    = time.Second
+	lease    = 2 * time.Second
 	poll     = 10 * time.Millisecond
 	patience = 2 * time.Minute
 	pageSize = 1000
@@ -28,7 +28,7 @@ const (
 )
 
 // shares is how many messages a wave brings each route of a broker.
-var shares = map[level]int64{captureLevel: 50, reportLevel: 50, screenLevel: 25}
+var shares = map[level]int64{captureLevel: 75, reportLevel: 35, screenLevel: 15}
 
 // setup says what a run is made of.
 type setup struct {
