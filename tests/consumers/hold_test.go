@@ -204,3 +204,20 @@ func TestReceiveKeepsOrderAcrossACrash(t *testing.T) {
 	r.drain(r.handle)
 	assert.Equal(t, []int{1, 2}, r.seen[42])
 }
+
+func TestInvalidMessageHoldsItsKeyOnlyOnceInTheSource(t *testing.T) {
+	t.Parallel()
+	b := routebed.New(t, "confirms: true, ordering: {mode: hold, key: payload.order_id}, "+routebed.OrderSchema)
+	valid := func(id string) *dlqv1.Message { return routebed.Text(id, `{"order_id":42,"currency":"EUR"}`) }
+	_, err := b.Messages.Publish(t.Context(), &dlqv1.PublishRequest{Route: route, Messages: []*dlqv1.Message{event{42, 1}.message()}})
+	require.NoError(t, err)
+	b.Expect(&dlqv1.Counts{Received: 1, Dead: 1})
+	assert.Equal(t, process, b.Screen(b.Queue.Deliver(valid("passes"))).GetAction())
+
+	assert.Equal(t, deadLettered, b.Screen(b.Queue.Deliver(event{42, 2}.message())).GetAction())
+	assert.Equal(t, dlqv1.Action_ACTION_PARKED, b.Screen(b.Queue.Deliver(valid("waits"))).GetAction())
+
+	repair := routebed.Only(b.Screen(b.Queue.Deliver(event{42, 3}.message())).GetLetterId())
+	repair.Patch = `{"currency":"EUR"}`
+	assert.Equal(t, skips{dlqv1.Skip_SKIP_KEY_HELD: 1}, routebed.Skips(b.RunReplay(t, repair)))
+}
