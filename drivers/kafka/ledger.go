@@ -62,14 +62,20 @@ func (l *ledger) acknowledge(offsets map[int64]bool) {
 // position returns the offset to commit, and its note.
 func (l *ledger) position() (offset int64, note string) {
 	bounds := append(slices.Clip(l.open), l.next)
+	offset = bounds[0]
 	var settled []span
 	for i := range l.open {
 		settled = append(settled, span{bounds[i] + 1, bounds[i+1]})
 	}
 	for _, s := range l.inherited {
-		settled = append(settled, span{max(s.start, l.next), s.end})
+		if s.start <= offset && len(l.open) == 0 {
+			// No later acknowledgement may come to move the offset past these.
+			offset = max(offset, s.end)
+		} else {
+			settled = append(settled, span{max(s.start, l.next), s.end})
+		}
 	}
-	return bounds[0], formatNote(settled)
+	return offset, formatNote(settled)
 }
 
 func formatNote(spans []span) string {

@@ -53,6 +53,15 @@ func TestNoteIsForgottenWhenTheLogIsCutBack(t *testing.T) {
 	}
 }
 
+func TestOffsetPassesWhatEarlierOwnersAcknowledged(t *testing.T) {
+	l := &ledger{next: 1, inherited: []span{{2, 4}, {4, 5}, {6, 7}}}
+	l.read(1)
+	l.acknowledge(map[int64]bool{1: true})
+	offset, note := l.position()
+	assert.EqualValues(t, 5, offset)
+	assert.Equal(t, []span{{6, 7}}, parseNote(note))
+}
+
 func TestNoteIsBounded(t *testing.T) {
 	l, odd := &ledger{}, map[int64]bool{}
 	for offset := range int64(10_000) {
