@@ -20,16 +20,16 @@ import (
 var forgetful = natsbed.Spec{Stream: func(c *jetstream.StreamConfig) { c.Duplicates = 100 * time.Millisecond }}
 
 // loseConfirmations returns once the broker has stored a send of the running
-// replay whose answer the gateway will never get. before is what the stream held
-// when the replay began.
-func (r *rig) loseConfirmations(t *testing.T, replayID string, before int64) (restore func()) {
+// replay whose answer the gateway will never get.
+func (r *rig) loseConfirmations(t *testing.T, replayID string) (restore func()) {
 	t.Helper()
 	for sent := int64(0); ; {
 		sent = r.awaitSent(t, replayID, sent)
 		restore = r.nats.Proxy().DropReplies()
-		// If it was a question about the stream that went unanswered, nothing is sent.
+		before := r.published(t)
+		// Nothing more is sent if the gateway already waits for an answer, so try again then.
 		time.Sleep(500 * time.Millisecond)
-		if counts := r.Counts(t, orders); counts.GetSending() > 0 && r.published(t) > before+counts.GetSent() {
+		if r.published(t) > before {
 			return restore
 		}
 		restore()
@@ -43,13 +43,13 @@ func TestKillDuringCaptureAndReplay(t *testing.T) {
 	messages := numbered(0, total)
 	r.queue.Send(t, messages...)
 	for range waves {
-		before := r.Counts(t, orders).GetReceived()
+		before, killed := r.Counts(t, orders).GetReceived(), false
 		for i, delivery := range r.queue.Fetch(t, wave) {
 			require.NoError(t, delivery.Term())
-			// The kill follows the first commit at once, with more of the wave arriving.
-			if i >= wave/2 && before >= 0 && (r.Counts(t, orders).GetReceived() > before || i == wave-1) {
+			// The kill follows a commit at once, with more of the wave arriving.
+			if !killed && i >= wave/2 && (r.Counts(t, orders).GetReceived() > before || i == wave-1) {
 				r.Kill()
-				before = -1
+				killed = true
 			}
 		}
 		r.Restart()
@@ -57,8 +57,8 @@ func TestKillDuringCaptureAndReplay(t *testing.T) {
 	r.AwaitCounts(t, orders, &dlqv1.Counts{Received: total, Dead: total})
 	require.ElementsMatch(t, bodies(messages), bodies(each(r.AllLetters(t, orders, nil), (*dlqv1.Letter).GetMessage)))
 
-	id := r.StartReplay(t, pacedReplay(50)).GetId()
-	restore := r.loseConfirmations(t, id, total)
+	id := r.StartReplay(t, pacedReplay(10)).GetId()
+	restore := r.loseConfirmations(t, id)
 	r.Kill()
 	restore()
 	r.Restart()
@@ -76,7 +76,7 @@ func (r *rig) replayLosingConfirmations(t *testing.T, messages []*dlqv1.Message)
 	t.Helper()
 	r.bury(t, messages...)
 	id := r.StartReplay(t, pacedReplay(10)).GetId()
-	r.loseConfirmations(t, id, 0)()
+	r.loseConfirmations(t, id)()
 	r.repace(t, id, 0)
 	return r.AwaitReplay(t, id, done)
 }
@@ -128,7 +128,7 @@ func TestFailureWinsOverAnUnansweredSend(t *testing.T) {
 	r := start(t, "")
 	r.bury(t, numbered(0, 200)...)
 	id := r.StartReplay(t, pacedReplay(10)).GetId()
-	restore := r.loseConfirmations(t, id, 0)
+	restore := r.loseConfirmations(t, id)
 	arrived := r.queue.Take(t, int(r.published(t)))
 	letterID := r.bury(t, arrived[len(arrived)-1])[0]
 	restore()
@@ -199,7 +199,7 @@ func TestRemovedRouteStaysReadable(t *testing.T) {
 	}, func(routes []string) bool { return slices.Contains(routes, orders) })
 	_, err := r.Replays.CreateReplay(t.Context(), replayOf(everything))
 	requireCode(t, codes.FailedPrecondition, err)
-	assert.Never(t, func() bool { return r.published(t) > sent }, 500*time.Millisecond, 100*time.Millisecond, "a removed route sends")
+	assert.Equal(t, sent, r.requireStill(t))
 
 	r.Reload(r.config(other, routeEntry(orders, r.queue, "")))
 	r.AwaitHealth(t, orders, healthy)
