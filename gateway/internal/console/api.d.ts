@@ -1,10 +1,10 @@
 // The parts of proto/dlq/v1 that the console uses, as they travel over REST.
 declare namespace Api {
   type Int64 = string;
-  /** RFC 3339, or null when unset. */
-  type Time = string | null;
-  /** Seconds with an "s" suffix, or null when unset. */
-  type Duration = string | null;
+  /** RFC 3339, or absent when unset. */
+  type Time = string | undefined;
+  /** Seconds with an "s" suffix, or absent when unset. */
+  type Duration = string | undefined;
   type Paged<T> = T & { nextPageToken: string };
 
   interface Caller { name: string; roles: string[]; version: string }
@@ -16,7 +16,7 @@ declare namespace Api {
   interface Route {
     name: string; broker: string; driver: string; source: string; deadLetters: string; owner: string;
     paused: boolean; removed: boolean; health: { state: string; message: string };
-    counts: Counts; oldestDeadTime: Time; storedBytes: Int64; policy: RoutePolicy | null;
+    counts: Counts; oldestDeadTime: Time; storedBytes: Int64; policy: RoutePolicy | undefined;
   }
   interface RoutePolicy {
     replayTo: string; confirms: boolean; idempotencyKey: string; orderingMode: string; orderingKey: string;
@@ -42,18 +42,18 @@ declare namespace Api {
   interface Message {
     id?: string; idData?: string; key?: string; keyData?: string; text?: string; data?: string;
     contentType: string; headers: Header[];
-    origin: { address: string; partition?: number; position: string; consumer: string } | null;
+    origin: { address: string; partition?: number; position: string; consumer: string } | undefined;
   }
   interface Failure { type: string; message: string; stack: string }
   interface Violation { path: string; message: string }
   interface Event {
-    kind: string; time: Time; send: number; reason: string; nativeReason: string; error: Failure | null;
+    kind: string; time: Time; send: number; reason: string; nativeReason: string; error: Failure | undefined;
     detail: string; actor: string; replayId: string; destination: string;
   }
   interface Letter {
     id: string; route: string; state: string; stateDetail: string; groupId: string; message: Message;
     payloadState: string; payloadSize: Int64; decodedPayload: string; reason: string; failureClass: string;
-    nativeReason: string; error: Failure | null; violations: Violation[]; attempts?: number; replayCount: number;
+    nativeReason: string; error: Failure | undefined; violations: Violation[]; attempts?: number; replayCount: number;
     idempotencyKey: string; orderingKey: string; possibleDuplicate: boolean; firstFailureTime: Time;
     createTime: string; retryTime: Time; expireTime: Time; history: Event[];
   }
@@ -66,8 +66,8 @@ declare namespace Api {
   interface PatchPreview { letterId: string; before: string; after: string; violations: Violation[]; problem: string }
   interface Replay {
     id: string; route: string; state: string; stateDetail: string; counts: ReplayCounts; skips: SkipCount[];
-    warnings: string[]; filter: Filter | null; rate: number; force: string[]; patch: string; destination: string;
-    canary: { size: number } | null; note: string; creator: string; createTime: Time; endTime: Time;
+    warnings: string[]; filter: Filter | undefined; rate: number; force: string[]; patch: string; destination: string;
+    canary: { size: number } | undefined; note: string; creator: string; createTime: Time; endTime: Time;
     estimatedDuration: Duration; previews: PatchPreview[];
   }
   interface ReplayItem { letterId: string; state: string; skip: string; detail: string }

@@ -73,7 +73,7 @@ export function activityCard(series, query) {
 
   return card("Failures",
     [
-      muted(`${count(sum(values))} in all, per ${duration(step)}`),
+      muted(sum(values) ? `${count(sum(values))} in all · ${duration(step)} a bar` : "None in this time"),
       choices("segments", "Time span", windows.map(({ name }) => ({ text: name, href: hereWith({ window: name }), current: name === chosen.name }))),
     ],
     h("div", { class: "chart" },

@@ -12,7 +12,7 @@ import { rowLink, table } from "../ui/table.js";
  * The page on which to deal with an alert.
  * @param {Api.Alert} alert
  */
-export function alertLink({ route, kind, groupId }) {
+function alertLink({ route, kind, groupId }) {
   switch (kind) {
     case "ALERT_KIND_NEW_GROUP": return routeLink(route, "letters", { groupId });
     case "ALERT_KIND_IN_DOUBT": return routeLink(route, "letters", { state: "STATE_IN_DOUBT" });
@@ -28,7 +28,7 @@ export const alertsView = ({ signal }) => [
   h("section", { class: "card" }, region(signal, 3000, async () => {
     /** @type {{alerts: Api.Alert[]}} */
     const { alerts } = await send(get("alerts"), signal);
-    if (!alerts.length) return empty("No alerts are firing", "Each route's thresholds are set under alerts: in the configuration file.");
+    if (!alerts.length) return empty("No alerts are firing", "Each route's thresholds are set in the configuration file, under “alerts”.");
     return table(alerts, (alert) => alert.id, [
       { name: "Alert", kind: "main", cell: (alert) => rowLink(alertLink(alert), alert.route, alert.summary) },
       { name: "Kind", cell: (alert) => badge(label(alert.kind), "bad") },

@@ -10,7 +10,6 @@ import { activityCall, activityCard, sparkline } from "../ui/charts.js";
 import { card, empty, linkButton, muted, notice, stats, when } from "../ui/parts.js";
 import { region } from "../ui/region.js";
 import { pager, rowLink, table } from "../ui/table.js";
-import { alertLink } from "./alerts.js";
 import { getRoute } from "./route.js";
 
 /** @param {Api.Group} group */
@@ -54,8 +53,8 @@ const summary = ({ id, query, signal }) => region(signal, 3000, async () => {
   const inState = (state) => routeLink(id, "letters", { state });
   const [alert] = alerts;
   return [
-    alert && notice("bad", h("a", { href: alertLink(alert) }, alert.summary),
-      alerts.length > 1 && [" ", h("a", { href: "#/alerts" }, `(and ${count(alerts.length - 1)} more)`)]),
+    alert && notice("bad", h("strong", {}, "Alert: "), alert.summary,
+      alerts.length > 1 && [" ", h("a", { href: "#/alerts" }, `And ${count(alerts.length - 1)} more.`)]),
     stats([
       { name: "Dead", value: count(counts.dead), tone: "bad", href: inState("STATE_DEAD") },
       { name: "Oldest dead", value: oldestDeadTime ? age(oldestDeadTime) : "–" },

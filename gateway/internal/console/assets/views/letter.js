@@ -22,6 +22,7 @@ const absentPayloads = {
 function failureCard({ error, violations, reason, failureClass, nativeReason }) {
   return label(reason) && card("Failure", [badge(label(reason), "bad"), badge(label(failureClass), "plain")],
     padded(
+      !error && !violations.length && !nativeReason && muted("No error text came with it."),
       error?.type && h("h3", {}, error.type),
       error?.message && h("p", { class: "verbatim" }, error.message),
       violationList(violations),

@@ -67,7 +67,7 @@ export function overviewView({ query, signal }) {
     /** @type {[{routes: Api.Route[]}, {activity: Api.Activity[]}, {alerts: Api.Alert[]}]} */
     const [{ routes }, { activity }, { alerts }] = await Promise.all(
       [send(get("routes"), signal), send(activityCall("-", query), signal), send(get("alerts"), signal)]);
-    if (!routes.length) return empty("No routes", "None is configured, or your token covers none. Routes are listed under routes: in the configuration file.");
+    if (!routes.length) return empty("No routes", "None is configured, or your token covers none. Add routes in the configuration file, under “routes”.");
     const rows = routes.map((route) => ({
       route,
       alerts: alerts.filter((alert) => alert.route === route.name).length,

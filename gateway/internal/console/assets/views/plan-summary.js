@@ -2,16 +2,19 @@
 
 import { h } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
-import { letterLink } from "../lib/links.js";
 import { diffBlock, violationList } from "../ui/code.js";
-import { badge, card, cluster, empty, notice, padded, stats } from "../ui/parts.js";
+import { badge, card, empty, notice, padded, stats } from "../ui/parts.js";
 import { skipTable } from "../ui/skips.js";
 
-/** @param {Api.PatchPreview} preview */
-const previewOf = ({ letterId, before, after, violations, problem }) => padded(
-  cluster(h("a", { href: letterLink(letterId) }, `Letter ${letterId}`), violations.length > 0 && badge("Still invalid", "bad")),
-  problem ? notice("bad", problem) : diffBlock(before, after),
-  violationList(violations));
+/**
+ * The first preview is unfolded, and so is any that shows the patch failing.
+ * @param {Api.PatchPreview} preview
+ * @param {number} index
+ */
+const previewOf = ({ letterId, before, after, violations, problem }, index) =>
+  h("details", { class: "padded", open: index === 0 || !!problem || violations.length > 0 },
+    h("summary", {}, `Letter ${letterId} `, violations.length > 0 && badge("Still invalid", "bad")),
+    h("div", { class: "stack" }, problem ? notice("bad", problem) : diffBlock(before, after), violationList(violations)));
 
 /** @param {Api.Replay} plan */
 function timeNeeded({ counts, estimatedDuration }) {
