@@ -77,11 +77,11 @@ func (l *Lease) renew(ctx context.Context) {
 
 func (l *Lease) extend(ctx context.Context, check func(*Tx) error) error {
 	until := time.Now().Add(l.period)
-	err := l.store.Write(ctx, l.route, func(tx *Tx) error {
+	err := l.store.write(ctx, l.route, func(tx *Tx) error {
 		err := check(tx)
 		tx.Route.leaseUntil = tx.clock.Add(l.period)
 		return err
-	})
+	}, urgent)
 	if err == nil {
 		l.validUntil.Store(&until)
 	}

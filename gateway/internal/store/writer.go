@@ -1,20 +1,36 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime/debug"
+	"slices"
+	"time"
 )
 
-// maxSharedWrites bounds how many writes wait for one commit.
-const maxSharedWrites = 64
+// A commit takes no more writes after maxSharedWrites or maxSharedTime, since the
+// first of them, and other replicas, are waiting.
+const (
+	maxSharedWrites = 64
+	maxSharedTime   = 50 * time.Millisecond
+)
+
+type urgency int
+
+const (
+	ordinary urgency = iota
+	// urgent is for renewing a lease, which must not lapse behind a flood of reports.
+	urgent
+)
 
 type write struct {
-	ctx    context.Context
-	route  int64
-	change func(*Tx) error
-	err    error
-	done   chan struct{}
+	ctx     context.Context
+	route   int64
+	change  func(*Tx) error
+	urgency urgency
+	err     error
+	done    chan struct{}
 }
 
 // Write runs change with the route locked, and returns once it is durable. If
@@ -24,7 +40,11 @@ type write struct {
 // change holds up other writes, so it does no other I/O. Once it has started,
 // the context no longer stops it.
 func (s *Store) Write(ctx context.Context, route int64, change func(*Tx) error) error {
-	w := &write{ctx: ctx, route: route, change: change, done: make(chan struct{})}
+	return s.write(ctx, route, change, ordinary)
+}
+
+func (s *Store) write(ctx context.Context, route int64, change func(*Tx) error, urgency urgency) error {
+	w := &write{ctx: ctx, route: route, change: change, urgency: urgency, done: make(chan struct{})}
 	lane := s.engine.lane(route)
 	s.mu.Lock()
 	if s.closed {
@@ -60,31 +80,36 @@ func (s *Store) runLane(lane int64) {
 			s.mu.Unlock()
 			return
 		}
-		n := min(len(waiting), maxSharedWrites)
-		s.lanes[lane] = waiting[n:]
+		s.lanes[lane] = nil
 		s.mu.Unlock()
 
-		err := s.commit(waiting[:n])
-		for _, w := range waiting[:n] {
+		taken, err := s.commit(waiting[:min(len(waiting), maxSharedWrites)])
+		for _, w := range waiting[:taken] {
 			if w.err == nil {
 				w.err = err
 			}
 			close(w.done)
 		}
+		s.mu.Lock()
+		s.lanes[lane] = append(waiting[taken:], s.lanes[lane]...)
+		slices.SortStableFunc(s.lanes[lane], func(a, b *write) int { return cmp.Compare(b.urgency, a.urgency) })
+		s.mu.Unlock()
 	}
 }
 
-func (s *Store) commit(writes []*write) error {
+// commit applies the first of the writes, at least one, and returns how many.
+func (s *Store) commit(writes []*write) (taken int, err error) {
 	shared, release, err := s.engine.begin()
 	if err != nil {
-		return err
+		return len(writes), err
 	}
 	defer release()
-	for _, w := range writes {
+	for start := time.Now(); taken < len(writes) && (taken == 0 || time.Since(start) < maxSharedTime); taken++ {
+		w := writes[taken]
 		if len(writes) == 1 {
 			w.err = s.apply(*shared, w)
 			shared.fail(w.err)
-			break
+			continue
 		}
 		shared.exec("SAVEPOINT one")
 		if w.err = s.apply(*shared, w); w.err != nil {
@@ -100,7 +125,7 @@ func (s *Store) commit(writes []*write) error {
 		// This fails only if the transaction is already gone.
 		_, _ = shared.conn.ExecContext(shared.ctx, "ROLLBACK")
 	}
-	return shared.err
+	return taken, shared.err
 }
 
 // apply runs one write on its own copy of the session, so that its error stays its own.
