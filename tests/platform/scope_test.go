@@ -28,7 +28,7 @@ func (s *site) storeFiles() (all string) {
 
 func TestCaptureNoneKeepsNoBody(t *testing.T) {
 	t.Parallel()
-	s := start(t, "routes: {orders: {source: @orders, capture: {payload: none}}}")
+	s := start(t, "routes: {orders: {source: @orders, capture: {payload: none}}, whole: {source: @whole}}")
 	s.AwaitHealth(t, "orders", healthy)
 	const body = `{"diagnosis": "marmalade"}`
 	s.exhaust("orders", body)
@@ -44,6 +44,11 @@ func TestCaptureNoneKeepsNoBody(t *testing.T) {
 	replay := s.RunReplay(t, &dlqv1.CreateReplayRequest{Route: "orders", Filter: everything})
 	require.EqualValues(t, 2, replay.GetCounts().GetSkipped())
 	require.Equal(t, dlqv1.Skip_SKIP_NO_PAYLOAD, replay.GetSkips()[0].GetCause())
+
+	s.reject("whole", body)
+	exported := must(s.Letters.ExportLetters(t.Context(), &dlqv1.ExportLettersRequest{Route: "whole"}))(t)
+	_, err := s.Letters.ImportLetters(t.Context(), &dlqv1.ImportLettersRequest{Route: "orders", Letters: exported.GetLetters()})
+	require.Equal(t, codes.FailedPrecondition, status.Code(err), "an import brings in no body either")
 }
 
 const bucketConfig = "routes: {orders: {source: @orders, capture: {bucket: %q, threshold: 1KiB}}}"
@@ -68,7 +73,11 @@ func TestCapturePointerInFolder(t *testing.T) {
 	s := start(t, fmt.Sprintf(bucketConfig, "big bodies"))
 	folder := filepath.Join(s.Dir, "big bodies")
 	keepsLargeBodiesInBucket(s, func() int {
-		return len(must(filepath.Glob(filepath.Join(folder, "*[A-Z2-7]")))(t))
+		objects := map[string]bool{}
+		for _, file := range must(os.ReadDir(folder))(t) {
+			objects[strings.TrimSuffix(file.Name(), ".attrs")] = true
+		}
+		return len(objects)
 	})
 
 	require.NoError(t, os.Remove(folder), "nothing is left in the folder")
