@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"reflect"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
@@ -16,6 +17,9 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 		return err
 	}
 	routes, err := c.bindRoutes(opened)
+	if err == nil && c != g.config {
+		err = g.auth.Reload(c.settings.Auth)
+	}
 	var table *routing.Table
 	if err == nil {
 		table, err = routing.NewTable(ctx, g.Store, routes, func(removed string) []config.Webhook {
@@ -24,9 +28,9 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 			}
 			return c.settings.DefaultWebhooks
 		})
-	}
-	if err == nil && c != g.config {
-		err = g.auth.Reload(c.settings.Auth)
+		if err != nil {
+			err = errors.Join(err, g.auth.Reload(g.access))
+		}
 	}
 	if err != nil {
 		opened.closeExcept(g.links)
@@ -39,7 +43,7 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 	g.Pools.Apply(table)
 	g.Drains.Apply(table.All)
 	g.links.closeExcept(opened)
-	g.links = opened
+	g.links, g.access = opened, c.settings.Auth
 	return nil
 }
 

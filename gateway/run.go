@@ -12,6 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/api"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
+	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/console"
 	"github.com/dlq-gateway/dlq/gateway/internal/delivery"
 	"github.com/dlq-gateway/dlq/gateway/internal/demo"
@@ -46,9 +47,11 @@ type Options struct {
 // instance is a running gateway.
 type instance struct {
 	api.Services
-	config   *Config
-	links    links
-	auth     *auth.Authenticator
+	config *Config
+	links  links
+	auth   *auth.Authenticator
+	// access is what auth was last given.
+	access   config.Auth
 	counters *metrics.Counters
 	// cleanups run in reverse order.
 	cleanups []func()
@@ -117,7 +120,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	g.counters = metrics.NewCounters()
 	g.Replays = replay.New(replay.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published})
 	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Replays.Wake, Failed: g.counters.Failed})
-	g.Drains, g.Pools = capture.New(g.Store, g.Intake, g.Log), delivery.New(g.Intake, g.Log)
+	g.Drains, g.Pools = capture.New(g.Store, g.Intake, g.Log), delivery.New(g.Intake, g.Routes, g.Log)
 	if g.auth, err = auth.New(settings.Auth, g.ownerOf); err != nil {
 		return nil, err
 	}

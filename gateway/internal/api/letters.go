@@ -41,7 +41,12 @@ func (s *Services) selection(ctx context.Context, request letterListRequest, usu
 // letterPage returns a page's rows and the token that follows it.
 func letterPage(ctx context.Context, selection *triage.Selection, p page, bodies, newestFirst bool) ([]*store.Letter, string, error) {
 	rows, more, err := selection.Page(ctx, p.after, p.size, newestFirst)
-	if n := store.Fitting(rows, pageBytes, func(l *store.Letter) int64 { return l.Size }); bodies && n < len(rows) {
+	weight := (*store.Letter).RecordSize
+	if bodies {
+		weight = (*store.Letter).Weight
+	}
+	n := store.Fitting(rows, pageBytes, weight)
+	if n < len(rows) {
 		rows, more = rows[:n], true
 	}
 	if !more || err != nil {

@@ -119,7 +119,7 @@ func (s *Services) pool(name string) (*delivery.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.Pools.For(route)
+	return s.Pools.For(route.ID)
 }
 
 func (s *Services) Receive(ctx context.Context, request *dlqv1.ReceiveRequest) (*dlqv1.ReceiveResponse, error) {

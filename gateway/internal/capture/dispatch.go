@@ -10,6 +10,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
@@ -31,7 +32,9 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 	for _, delivery := range deliveries {
 		told := intake.WithDialect(delivery)
 		route, unclaimed := routes[0], false
-		if len(routes) > 1 {
+		if len(routes) == 1 {
+			unclaimed = isForeign(ctx, route, told.Message.GetOrigin())
+		} else {
 			if route, err = d.owner(ctx, routes, sends, told); err != nil {
 				return nil, err
 			}
@@ -48,6 +51,20 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 		shares[i].deliveries = append(shares[i].deliveries, delivery)
 	}
 	return shares, nil
+}
+
+// isForeign says whether an origin is known to lie outside the only route of a
+// queue, as when another route that shared the queue has been removed.
+func isForeign(ctx context.Context, route *routing.Route, origin *dlqv1.Origin) bool {
+	if origin.GetAddress() == "" || origin.GetAddress() == route.ReplayTo {
+		return false
+	}
+	source, err := route.DescribeSource(ctx)
+	if err != nil {
+		return false
+	}
+	_, own := source.Resolve(origin)
+	return !own
 }
 
 func (d *drain) claimedSends(ctx context.Context, routes []*routing.Route, deliveries []drivers.Delivery) (store.Sends, error) {

@@ -94,8 +94,12 @@ func (p *pipeline) receive(receiving, finishing context.Context, toCommit chan<-
 		}
 		b := &batch{deliveries: deliveries, committed: make(chan struct{})}
 		p.hold(b, true)
-		if b.shares, err = p.dispatch(finishing, deliveries); err != nil {
+		dispatched := p.persist(finishing, func() (err error) {
+			b.shares, err = p.dispatch(finishing, deliveries)
 			return err
+		})
+		if !dispatched {
+			return finishing.Err()
 		}
 		toCommit <- b
 		if limit < maxBatch {
@@ -105,8 +109,19 @@ func (p *pipeline) receive(receiving, finishing context.Context, toCommit chan<-
 	}
 }
 
-// commit tries until it succeeds. Handing the batch back instead would use up
-// its deliveries, after which some brokers delete it.
+// persist tries a step until it succeeds, or returns false when the context ends.
+// Handing a batch back instead would use up its deliveries, after which some
+// brokers delete it.
+func (p *pipeline) persist(ctx context.Context, step func() error) bool {
+	var backoff pause.Backoff
+	for err := step(); err != nil; err = step() {
+		if p.reportFailure(err); !pause.For(ctx, backoff.Next()) {
+			return false
+		}
+	}
+	return true
+}
+
 func (p *pipeline) commit(ctx context.Context, batches []*batch) {
 	var routes []*routing.Route
 	byRoute := map[*routing.Route][]*intake.Captured{}
@@ -120,11 +135,8 @@ func (p *pipeline) commit(ctx context.Context, batches []*batch) {
 		}
 	}
 	for _, route := range routes {
-		var backoff pause.Backoff
-		for err := p.intake.Commit(ctx, byRoute[route]); err != nil; err = p.intake.Commit(ctx, byRoute[route]) {
-			if p.reportFailure(err); !pause.For(ctx, backoff.Next()) {
-				return
-			}
+		if !p.persist(ctx, func() error { return p.intake.Commit(ctx, byRoute[route]) }) {
+			return
 		}
 		p.report(dlqv1.HealthState_HEALTH_STATE_OK, "")
 	}

@@ -26,6 +26,7 @@ var (
 // Pools holds one pool for each route that is being received from.
 type Pools struct {
 	intake *intake.Intake
+	routes *routing.Current
 	log    *slog.Logger
 
 	mu     sync.Mutex
@@ -34,15 +35,17 @@ type Pools struct {
 }
 
 // New returns an empty set of pools.
-func New(in *intake.Intake, log *slog.Logger) *Pools {
-	return &Pools{intake: in, log: log, pools: map[int64]*Pool{}}
+func New(in *intake.Intake, routes *routing.Current, log *slog.Logger) *Pools {
+	return &Pools{intake: in, routes: routes, log: log, pools: map[int64]*Pool{}}
 }
 
 // For returns a route's pool.
-func (p *Pools) For(route *routing.Route) (*Pool, error) {
+func (p *Pools) For(routeID int64) (*Pool, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.closed {
+	// Read under the lock, the route is either current or about to be seen by Apply.
+	route := p.routes.Load().ByID(routeID)
+	if p.closed || route.Removed {
 		return nil, errClosed
 	}
 	pool := p.pools[route.ID]

@@ -62,7 +62,10 @@ func (p *Pool) close() {
 	p.stop()
 	p.mu.Unlock()
 	p.workers.Wait()
-	p.disconnect(p.receiver)
+	p.mu.Lock()
+	receiver := p.receiver
+	p.mu.Unlock()
+	p.disconnect(receiver)
 }
 
 // fetch asks the broker for more, unless that is under way. The caller holds mu.

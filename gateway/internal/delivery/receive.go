@@ -71,14 +71,25 @@ func (p *Pool) Receive(ctx context.Context, limit int, wait, period time.Duratio
 
 // reexamine reads the keys of messages that were fetched while the schema registry was down.
 func (p *Pool) reexamine() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, h := range p.backlog {
-		if h.examined.Incomplete() {
-			if h.examine(p.ctx, p.intake, p.route); h.examined.Incomplete() {
-				return
-			}
+	for {
+		p.mu.Lock()
+		route, at := p.route, slices.IndexFunc(p.backlog, func(h *held) bool { return h.examined.Incomplete() })
+		if at < 0 {
+			p.mu.Unlock()
+			return
 		}
+		stale := p.backlog[at]
+		p.mu.Unlock()
+
+		fresh := &held{delivery: stale.delivery, receiver: stale.receiver}
+		if fresh.examine(p.ctx, p.intake, route); fresh.examined.Incomplete() {
+			return
+		}
+		p.mu.Lock()
+		if at := slices.Index(p.backlog, stale); at >= 0 {
+			p.backlog[at] = fresh
+		}
+		p.mu.Unlock()
 	}
 }
 
@@ -97,12 +108,14 @@ func (p *Pool) pick(limit int) (picked []*held) {
 	if p.gathering {
 		return nil
 	}
-	own := map[string]bool{}
+	own, blind := map[string]bool{}, false
 	p.backlog = slices.DeleteFunc(p.backlog, func(h *held) bool {
 		follows := own[h.key] && p.parkedKeys[h.key]
-		if !follows && (limit == 0 || p.busyKeys[h.key]) {
+		if blind || !follows && (limit == 0 || p.busyKeys[h.key]) {
 			return false
 		}
+		// A message whose key cannot be read may be ahead of any that follows.
+		blind = h.examined.Incomplete()
 		if !follows {
 			limit--
 		}

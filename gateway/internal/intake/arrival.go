@@ -25,6 +25,7 @@ const maxLabel = 1024
 // arrival is a message with all that can be worked out before the route is locked.
 type arrival struct {
 	message *dlqv1.Message
+	seen    store.Instant
 	body    []byte
 	payload dlqv1.PayloadState
 	digest  identity.Digest
@@ -45,8 +46,7 @@ type arrival struct {
 	firstTime, lastTime time.Time
 	// objection says why the ladder must not take it.
 	objection string
-	// redelivered says that it may have been stored before, under no identity.
-	redelivered, unclaimed bool
+	flags     store.Flags
 
 	content        store.Encoded
 	packed, stored bool
@@ -55,7 +55,7 @@ type arrival struct {
 
 // examine starts an arrival. missing says that the broker no longer has the body.
 func (in *Intake) examine(ctx context.Context, route *routing.Route, m *dlqv1.Message, missing bool) (*arrival, *inspect.Examination) {
-	a := &arrival{message: envelope.Copy(m), body: envelope.Body(m), payload: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT}
+	a := &arrival{message: envelope.Copy(m), seen: store.Now(), body: envelope.Body(m), payload: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT}
 	envelope.SetRawBody(a.message, a.body)
 	envelope.RestoreID(a.message)
 	a.message.ContentType = envelope.Text(m.GetContentType(), len(m.GetContentType())*3)
@@ -166,7 +166,4 @@ func (a *arrival) encode() error {
 	return err
 }
 
-func (a *arrival) mark(now store.Instant) store.Mark {
-	origin := a.message.GetOrigin()
-	return store.Mark{Log: identity.Log(origin), Position: identity.Position(origin), Time: now}
-}
+func (a *arrival) mark() store.Mark { return store.MarkOf(a.message.GetOrigin(), a.seen) }

@@ -45,20 +45,18 @@ func (in *Intake) Capture(route *routing.Route) *Captured {
 	return &Captured{intake: in, route: route}
 }
 
-// Add classifies a dead letter. unclaimed says that it came from a shared queue
-// and belongs to no route's source.
+// Add classifies a dead letter. unclaimed says that its origin is no route's source.
 func (c *Captured) Add(ctx context.Context, d drivers.Delivery, unclaimed bool) {
 	a, exam := c.intake.examine(ctx, c.route, d.Message, d.Missing)
 	a.classify(dlqv1.EventKind_EVENT_KIND_CAPTURED, exam,
 		inspect.Report{Error: d.Failure.Error, Native: d.Failure.Reason, Attempts: d.Failure.Attempts})
 	a.event.NativeReason = envelope.Text(d.Failure.NativeReason, maxLabel)
 	a.firstTime, a.lastTime = d.Failure.FirstTime, d.Failure.LastTime
-	a.redelivered, a.unclaimed = d.Redelivered, unclaimed
 	if d.Identity != nil {
 		a.exact = identity.OfEntry(c.route.Queue, d.Identity)
 	}
 	if unclaimed {
-		a.objection = "not retried, because its origin is no route's source"
+		a.flags, a.objection = store.Unclaimed, "not retried, because its origin is no route's source"
 	} else if c.route.Retry.Captured {
 		a.checkLadder(ctx, c.route)
 	}
@@ -87,7 +85,7 @@ func (in *Intake) Commit(ctx context.Context, batches []*Captured) error {
 		for _, a := range arrivals {
 			// The commit may have gone through. The next try then finds the letter, and
 			// must not take its object for unused: it writes another.
-			a.redelivered, a.stored = true, false
+			a.stored = false
 			a.packed = a.packed && !route.Offloads(len(a.body))
 		}
 	}

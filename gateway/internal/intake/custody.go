@@ -31,9 +31,7 @@ func (g *ledger) create(a *arrival, status store.Status) *store.Letter {
 		CreateTime: g.tx.Now, Payload: a.payload, Size: int64(len(a.body)), Digest: a.digest, Status: status,
 		BusinessKey: identity.Key(a.businessKey), OrderKey: identity.Key(a.orderKey), Position: identity.Position(a.message.GetOrigin()),
 	}
-	if a.unclaimed {
-		l.Flags |= store.Unclaimed
-	}
+	l.Flags = a.flags
 	g.enqueue(l)
 	g.tx.Create(l, a.content)
 	g.tx.CountFailure(a.group)
@@ -94,5 +92,5 @@ func (g *ledger) hasTwin(a *arrival, l *store.Letter) bool {
 		g.sight(lookup, a.exactProof(), match{letter: l})
 		return false
 	}
-	return a.redelivered
+	return true
 }

@@ -70,7 +70,7 @@ func (g *ledger) failAgain(a *arrival, m match) {
 	if l.FailureTime = store.At(a.lastTime); l.FailureTime == 0 {
 		l.FailureTime = g.tx.Now
 	}
-	l.Flags &^= store.Unsettled
+	l.Flags &^= store.Unsettled | store.Unpublished
 	state, detail := g.nextState(a, l.Payload, m.send, &l.Status)
 	due := l.DueTime
 	if g.tx.Move(l, policy.Fail, state, detail); state == dlqv1.State_STATE_RETRYING {

@@ -57,14 +57,14 @@ func (m match) awaited() bool {
 func (in *Intake) openLedger(tx *store.Tx, route *routing.Route, arrivals []*arrival) *ledger {
 	g := &ledger{store: in.store, tx: tx, route: route, arrivals: arrivals}
 	var lookups, orderKeys []string
-	var letters, sent []int64
+	var letters []int64
 	newcomers := 0
 	for _, a := range arrivals {
 		if tx.Route.Received > tx.Route.Purged {
 			lookups = g.appendLookups(lookups, a)
 		}
 		if a.marker.Letter != 0 {
-			letters, sent = append(letters, a.marker.Letter), append(sent, a.marker.Letter)
+			letters = append(letters, a.marker.Letter)
 		} else if a.packed {
 			newcomers++
 		}
@@ -75,14 +75,12 @@ func (in *Intake) openLedger(tx *store.Tx, route *routing.Route, arrivals []*arr
 	g.sightings = tx.Sightings(lookups)
 	for _, sightings := range g.sightings {
 		for _, s := range sightings {
-			if letters = append(letters, s.Letter); s.Send > 0 {
-				sent = append(sent, s.Letter)
-			}
+			letters = append(letters, s.Letter)
 		}
 	}
 	tx.Load(letters)
 	tx.Expect(newcomers)
-	g.sends, g.queues = tx.Sends(sent), tx.Queues(orderKeys)
+	g.sends, g.queues = tx.Sends(letters), tx.Queues(orderKeys)
 	return g
 }
 
@@ -106,7 +104,8 @@ func (g *ledger) unmarkedLookups(a *arrival) []string {
 
 // anonymousLookup is empty unless the payload is all there is to know the arrival by.
 func (a *arrival) anonymousLookup() string {
-	if a.exact != "" || a.origin != "" || a.businessKey != "" {
+	// A request id tells nothing once the broker has delivered the message again.
+	if a.origin != "" || a.businessKey != "" || a.exact != "" && a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_CAPTURED {
 		return ""
 	}
 	return identity.OfAnonymous(a.digest)
@@ -120,18 +119,27 @@ func (g *ledger) match(a *arrival) match {
 			// A consumer may use one request id for every failure of a message.
 			return match{letter: l, send: send, repeat: repeat.letter == l && repeat.send == send}
 		}
-		if repeat.letter == nil && !send.Flags.Has(store.Handover) {
+		// Read anywhere but where it was sent, it was passed on by a consumer, and is new here.
+		address := a.message.GetOrigin().GetAddress()
+		if repeat.letter == nil && !send.Flags.Has(store.Handover) && (address == "" || address == send.Destination) {
 			m := g.sighted(a.origin, a.proof)
 			m.foreign = m.letter == nil
 			return m
 		}
 	}
-	if repeat.letter != nil {
+	placed := g.sighted(a.origin, a.proof)
+	if l := repeat.letter; l != nil {
+		// The same request id from another place in the source is a later send that lost its marker.
+		latest := match{letter: l, send: g.sends.Get(l.ID, l.Send)}
+		elsewhere := a.origin != "" && (placed.letter == nil || placed == latest)
+		if elsewhere && a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_REPORTED && latest.send != repeat.send && latest.awaited() {
+			return latest
+		}
 		repeat.repeat = true
 		return repeat
 	}
-	if m := g.sighted(a.origin, a.proof); m.letter != nil {
-		return m
+	if placed.letter != nil {
+		return placed
 	}
 	for _, lookup := range g.unmarkedLookups(a) {
 		for _, s := range g.sightings[lookup] {

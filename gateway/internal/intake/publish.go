@@ -13,6 +13,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
 	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -38,7 +39,7 @@ func (in *Intake) Publish(ctx context.Context, route *routing.Route, messages []
 	for i, a := range arrivals {
 		if a.event != nil {
 			// It must not hold its key against earlier messages that are still in the broker.
-			a.orderKey = ""
+			a.orderKey, a.flags = "", store.Unpublished
 			invalid = append(invalid, a)
 			continue
 		}

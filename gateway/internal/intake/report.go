@@ -31,8 +31,6 @@ func (in *Intake) Report(ctx context.Context, route *routing.Route, failures []*
 		if id := failure.GetRequestId(); id != "" {
 			a.exact = identity.OfRequest(id)
 		}
-		// A caller that got no answer reports again.
-		a.redelivered = true
 		a.checkLadder(ctx, route)
 		kept = append(kept, a)
 	}

@@ -31,7 +31,6 @@ func (in *Intake) Examine(ctx context.Context, route *routing.Route, messages []
 	examined := make([]*Examined, len(messages))
 	for i, m := range messages {
 		a, exam := in.examine(ctx, route, m, false)
-		a.redelivered = true
 		if exam.Invalid != dlqv1.Reason_REASON_UNSPECIFIED {
 			a.classify(dlqv1.EventKind_EVENT_KIND_SCREENED, exam, inspect.Report{})
 		}
@@ -87,28 +86,32 @@ func (g *ledger) screen() {
 		}
 	}
 	completions, marks := g.tx.Completions(businessKeys), g.tx.Marks(orderKeys)
+	var blind error
 	for _, a := range g.arrivals {
+		if a.orderKey == "" && blind == nil {
+			blind = a.keysUnknown
+		}
 		m := g.match(a)
 		forced := m.send != nil && m.send.Flags.Has(store.Forced)
 		mark, marked := marks[identity.Key(a.orderKey)]
-		_, held := g.queues[identity.Key(a.orderKey)]
+		queue, held := g.queues[identity.Key(a.orderKey)]
 		switch {
 		case m.foreign:
 			a.skip(m, "it is a replay made for another route")
 		case m.letter != nil && !m.awaited():
 			a.skip(m, "the gateway already has this message, as a letter that is "+m.letter.State.String())
-		case m.letter == nil && a.keysUnknown != nil && a.orderKey == "":
-			// Letting it pass could take it past a held key.
-			a.result.Err = a.keysUnknown
+		case m.letter == nil && blind != nil:
+			// Its key, or that of one before it, cannot be read, so passing could break the order.
+			a.result.Err = blind
 		case a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_SCREENED:
 			g.fail(a)
 		case !forced && g.processed(a, m, completions[identity.Key(a.businessKey)]):
 			g.close(m, "its key was already completed with this payload")
 			a.skip(m, "its key was already completed with this payload")
-		case !forced && marked && mark.After(g.markOf(a, m)):
+		case !forced && marked && mark.SurelyAfter(g.markOf(a, m)):
 			g.close(m, "superseded: a later message of its key was completed")
 			a.skip(m, "a later message of its key was completed")
-		case held && m.letter == nil:
+		case held && m.letter == nil && !g.precedes(a, queue.Head):
 			g.park(a)
 		default:
 			a.answer(m, &dlqv1.Verdict{Action: dlqv1.Action_ACTION_PROCESS})
@@ -124,15 +127,17 @@ func (g *ledger) processed(a *arrival, m match, completions []store.Completion) 
 
 // markOf is a message's place in its key's order. A send has its letter's place.
 func (g *ledger) markOf(a *arrival, m match) store.Mark {
-	mark := a.mark(g.tx.Now)
 	if m.letter != nil {
-		mark.Position, mark.Time = m.letter.Position, m.letter.CreateTime
-		if m.send != nil && a.message.GetOrigin().GetPosition() != "" && identity.Position(a.message.GetOrigin()) < mark.Position {
-			// The send landed before its own original, so in another log.
-			mark.Position = 0
-		}
+		return store.MarkOf(g.tx.Origin(m.letter), m.letter.CreateTime)
 	}
-	return mark
+	return a.mark()
+}
+
+// precedes says whether a message is known to come before the head of its key, as
+// when it is screened again after a later one of its batch was dead-lettered.
+func (g *ledger) precedes(a *arrival, head *store.Letter) bool {
+	own := a.mark()
+	return own.Position > 0 && own.Position < head.Position && store.MarkOf(g.tx.Origin(head), 0).SurelyAfter(own)
 }
 
 func (g *ledger) park(a *arrival) {

@@ -47,18 +47,21 @@ type candidate struct {
 	violations      []*dlqv1.Violation
 	address         string
 	destination     drivers.Destination
+	// elsewhere says that the address is outside the route's source.
+	elsewhere bool
 	// unreachable is why the broker could not describe the destination, and
 	// unchecked why the schema could not be applied.
 	unreachable, unchecked error
 	obstacles              policy.Obstacles
 	details                map[dlqv1.Skip]string
 
-	// The rest is set by the claim.
-	checkedIn *store.Tx
-	letter    *store.Letter
-	before    store.Status
-	send      *store.Send
-	resend    bool
+	// The rest is set by the claim. guessedStale says that it seems superseded by times alone.
+	guessedStale bool
+	checkedIn    *store.Tx
+	letter       *store.Letter
+	before       store.Status
+	send         *store.Send
+	resend       bool
 }
 
 func (c *candidate) object(cause dlqv1.Skip, detail string) {
@@ -96,7 +99,10 @@ func prepare(ctx context.Context, letters *store.Store, route *routing.Route, t 
 			continue
 		}
 		c.build(ctx, route, t.patch)
-		c.locate(ctx, route, t.destination)
+		if c.locate(ctx, route, t.destination); t.destination != "" && t.destination != route.ReplayTo {
+			_, err := route.SourceAddress(ctx, &dlqv1.Origin{Address: t.destination})
+			c.elsewhere = errors.Is(err, routing.ErrNoDestination)
+		}
 	}
 	return candidates, nil
 }

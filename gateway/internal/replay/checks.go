@@ -87,13 +87,17 @@ func (k *checks) skip(c *candidate) (dlqv1.Skip, string) {
 	case l.Replays != c.Replays:
 		return dlqv1.Skip_SKIP_WRONG_STATE, "another replay has sent it since it was selected"
 	}
-	if l.Flags.Has(store.Unclaimed) && k.terms.destination == "" {
-		c.object(dlqv1.Skip_SKIP_NO_DESTINATION, "it came from a shared dead-letter queue, and its origin is no route's source")
+	if l.Flags.Has(store.Unclaimed) && k.terms.destination == "" && !c.obstacles.Has(dlqv1.Skip_SKIP_NO_DESTINATION) {
+		c.object(dlqv1.Skip_SKIP_NO_DESTINATION, "it was captured with an origin that is no route's source")
 	}
 	k.checkBusinessKey(c)
-	own := store.Mark{Log: identity.Log(c.stored.GetOrigin()), Position: l.Position, Time: l.CreateTime}
-	if mark, ok := k.marks[l.OrderKey]; ok && mark.After(own) {
-		c.object(dlqv1.Skip_SKIP_SUPERSEDED, "a later message of its key was completed")
+	if mark, ok := k.marks[l.OrderKey]; ok {
+		own := store.MarkOf(c.stored.GetOrigin(), l.CreateTime)
+		if c.guessedStale = mark.After(own) && !mark.SurelyAfter(own); c.guessedStale {
+			c.object(dlqv1.Skip_SKIP_SUPERSEDED, "another message of its key was completed after it failed")
+		} else if mark.After(own) {
+			c.object(dlqv1.Skip_SKIP_SUPERSEDED, "a later message of its key was completed")
+		}
 	}
 	if limit := k.route.Replay.MaxPerLetter; limit > 0 && l.Replays >= int64(limit) {
 		c.object(dlqv1.Skip_SKIP_REPLAY_LIMIT, fmt.Sprintf("replay.max_per_letter is %d", limit))

@@ -34,8 +34,11 @@ func (k *checks) claim(c *candidate) {
 	if c.obstacles.Has(dlqv1.Skip_SKIP_ALREADY_PROCESSED) || c.obstacles.Has(dlqv1.Skip_SKIP_SUPERSEDED) || c.obstacles.Has(dlqv1.Skip_SKIP_DUPLICATE) {
 		c.send.Flags |= store.Forced
 	}
-	if k.terms.destination != "" || k.route.ReplayTo != "" && !c.destination.FansOut {
+	if k.terms.destination != "" || k.route.ReplayTo != "" && !c.destination.FansOut || l.Flags.Has(store.Unpublished) {
 		c.send.Flags |= store.Handover
+	}
+	if c.elsewhere {
+		c.send.Flags |= store.Elsewhere
 	}
 	tx.AddSend(c.send)
 	k.reserve(l)

@@ -33,6 +33,9 @@ func Describe(route *routing.Route, job *store.Job) *dlqv1.Replay {
 		// A patch can hold the very values that the route hides.
 		replay.Patch = `"[redacted]"`
 	}
+	if route.Removed && job.State == running {
+		replay.StateDetail = "waiting: the route is no longer configured"
+	}
 	if job.ID != 0 {
 		replay.Id = strconv.FormatInt(job.ID, 10)
 	}

@@ -14,7 +14,7 @@ const (
 	running     = dlqv1.ReplayState_REPLAY_STATE_RUNNING
 	paused      = dlqv1.ReplayState_REPLAY_STATE_PAUSED
 	itemPending = dlqv1.ItemState_ITEM_STATE_PENDING
-	// passInterval is the wait before another pass over items that wait for their keys.
+	// passInterval is the least wait before another pass over items that wait for their keys.
 	passInterval = 25 * time.Millisecond
 )
 
@@ -28,9 +28,13 @@ type run struct {
 	// A pass goes through the pending items after floor, and has come to cursor.
 	floor, cursor int64
 	// waiting has the letters that this pass left for the next.
-	waiting  map[int64]bool
-	nextPass time.Time
-	ahead    *reading
+	waiting map[int64]bool
+	// waited says that the last pass did so. It began when the route had passVersion.
+	waited              bool
+	passVersion         int64
+	passRoute           *routing.Route
+	passStart, nextPass time.Time
+	ahead               *reading
 }
 
 // jobRate is the tighter of a job's rate and its route's, or zero for none.
@@ -68,14 +72,21 @@ func (s *sender) jobTurn(ctx context.Context, job *store.Job) (time.Duration, er
 	if wait := max(routeWait, jobWait, canaryWait, r.remaining(), r.nextPass.Sub(now)); wait > 0 {
 		return wait, nil
 	}
+	if r.cursor == r.floor && len(r.waiting) == 0 {
+		// Items that wait for their keys can go only once some letter, or the route, has changed.
+		if r.waited && r.passVersion == s.row.Version && r.passRoute == s.route {
+			return passInterval, nil
+		}
+		r.waited, r.passVersion, r.passRoute, r.passStart = false, s.row.Version, s.route, now
+	}
 	limit := min(byRoute, byJob, byCanary)
 	candidates, err := s.nextCandidates(ctx, job, r, min(limit+len(r.waiting), maxBatch))
 	if err != nil {
 		return 0, err
 	}
 	if len(candidates) == 0 {
+		r.waited, r.nextPass = len(r.waiting) > 0, now.Add(min(max(passInterval, now.Sub(r.passStart)), time.Second))
 		r.startPass()
-		r.nextPass = now.Add(passInterval)
 		return passInterval, nil
 	}
 	trouble, err := s.sendItems(ctx, job, r, candidates, limit)

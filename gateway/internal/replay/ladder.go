@@ -45,7 +45,7 @@ func (s *sender) ladderTurn(ctx context.Context, nextRetry store.Instant) (time.
 	sortBySource(due)
 	items := make([]store.Item, len(due))
 	for i, l := range due {
-		items[i] = store.Item{Letter: l.ID, Replays: l.Replays, Size: l.Size}
+		items[i] = store.Item{Letter: l.ID, Replays: l.Replays, Size: l.Weight()}
 	}
 	candidates, err := prepare(ctx, s.Store, s.route, ladderTerms, items)
 	if err != nil {
@@ -81,6 +81,8 @@ func (s *sender) claimRetries(ctx context.Context, candidates []*candidate) (cla
 			case k.ahead(l) != nil:
 				tx.Move(l, policy.Park, dlqv1.State_STATE_PARKED, "")
 				tx.Record(l, &dlqv1.Event{Kind: dlqv1.EventKind_EVENT_KIND_PARKED, Send: int32(l.Send)})
+			case cause == dlqv1.Skip_SKIP_SUPERSEDED && c.guessedStale:
+				giveUp(tx, l, dlqv1.State_STATE_DEAD, cause.String()+": "+detail)
 			case cause != dlqv1.Skip_SKIP_UNSPECIFIED:
 				giveUp(tx, l, policy.AfterLadderSkip(cause), cause.String()+": "+detail)
 			case objection != "":

@@ -3,6 +3,7 @@ package replay
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -48,7 +49,8 @@ func (s *sender) watchForOutage(ctx context.Context) (bool, error) {
 	sent, returned := s.row.LadderSent, s.row.LadderReturned
 	switch {
 	case s.row.OutageSince == 0:
-		if s.route.Retry.OutageLimit == 0 || now < s.row.OutageBarred || returned < outageReturns || 2*returned <= sent {
+		stale := now.Sub(s.row.LadderTime) > recentTime+2*slices.Max(append([]time.Duration{0}, s.route.Retry.Delayed...))
+		if stale || s.route.Retry.OutageLimit == 0 || now < s.row.OutageBarred || returned < outageReturns || 2*returned <= sent {
 			return false, nil
 		}
 		s.Log.Warn("most retries come back; sending only probes", "route", s.route.Name, "sent", sent, "returned", returned)

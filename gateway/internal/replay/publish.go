@@ -131,7 +131,7 @@ func (s *sender) settle(tx *store.Tx, claimed []*candidate, outcomes []drivers.O
 func (s *sender) record(tx *store.Tx, l *store.Letter, c *candidate, outcome drivers.Outcome) {
 	switch {
 	case outcome.Status == drivers.Confirmed:
-		if tx.Move(l, policy.Confirm, dlqv1.State_STATE_SENT, ""); s.route.Confirms {
+		if tx.Move(l, policy.Confirm, dlqv1.State_STATE_SENT, ""); s.route.Confirms && !c.send.Flags.Has(store.Elsewhere) {
 			l.DueTime = tx.Now.Add(s.route.ConfirmTimeout)
 		}
 		tx.SetResult(c.send.Job, c.send.Item, store.Result{State: dlqv1.ItemState_ITEM_STATE_SENT}, "")
@@ -154,7 +154,7 @@ func (s *sender) record(tx *store.Tx, l *store.Letter, c *candidate, outcome dri
 		if tx.DropSend(c.send); c.send.Job == 0 {
 			tx.Route.LadderSent = max(tx.Route.LadderSent-1, 0)
 		}
-	case outcome.Status == drivers.Unknown && c.resend:
+	case c.resend:
 		s.unanswered[l.ID]++
 	}
 }

@@ -97,7 +97,7 @@ func (s *sender) unfinished(ctx context.Context, limit int) ([]*candidate, terms
 	for _, l := range letters {
 		if send := sends.Get(l.ID, l.Send); send != nil && len(items) < limit {
 			if first = cmp.Or(first, send); send.Job == first.Job {
-				items = append(items, store.Item{Letter: l.ID, Size: l.Size})
+				items = append(items, store.Item{Letter: l.ID, Size: l.Weight()})
 			}
 		}
 	}

@@ -38,7 +38,7 @@ type sender struct {
 	lastServed int64
 	ladder     ladder
 	recovery   obstacle
-	// unanswered counts the resends of a letter that got no answer either.
+	// unanswered counts the resends of a letter that did not get through either.
 	unanswered map[int64]int
 	lastError  string
 }

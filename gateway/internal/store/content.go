@@ -87,6 +87,19 @@ func (s *Store) ReadBody(ctx context.Context, content *Content) error {
 	return nil
 }
 
+// Origin returns where a letter's message came from, or nil.
+func (tx *Tx) Origin(l *Letter) *dlqv1.Origin {
+	var data []byte
+	if l.content != nil {
+		data = l.content.record
+	} else {
+		tx.row("SELECT record FROM contents WHERE letter = ?", args(l.ID), &data)
+	}
+	record := &dlqv1.Letter{}
+	tx.fail(proto.Unmarshal(data, record))
+	return record.GetMessage().GetOrigin()
+}
+
 // Events returns the events after the first of each letter, oldest first.
 func (s *Store) Events(ctx context.Context, ids []int64) (map[int64][]*dlqv1.Event, error) {
 	return s.events(ctx, "SELECT letter, event FROM events WHERE letter {in ints} ORDER BY letter, seq", ids)

@@ -58,7 +58,7 @@ func (tx *Tx) flushLetters() {
 		switch {
 		case l.content != nil:
 			if created == nil {
-				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+10))
+				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+11))
 			}
 			created = l.appendValues(created)
 			contents = append(contents, l.ID, l.content.record, nullBytes(l.content.sightings), nullText(l.content.pointer), nullBytes(l.content.body))
@@ -79,7 +79,7 @@ func (tx *Tx) flushLetters() {
 	tx.insert("letters ("+letterColumns+")", created, "")
 	tx.insert("contents (letter, record, sightings, pointer, body)", contents, "")
 	if len(created)+len(updates) > 0 {
-		tx.Route.version++
+		tx.Route.Version++
 	}
 	for update, ids := range updates {
 		tx.updateLetters(update, ids)

@@ -19,7 +19,8 @@ type Item struct {
 	// Replays is the letter's count when it was selected. Once that has grown,
 	// another job has sent it.
 	Replays int64
-	Size    int64
+	// Size is the letter's weight.
+	Size int64
 }
 
 // ItemReport is an item with its result.

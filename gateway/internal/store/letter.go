@@ -23,9 +23,22 @@ type Letter struct {
 	BusinessKey, OrderKey string
 	Status
 
-	stored Status
+	recordSize int64
+	stored     Status
 	// content is set until a new letter is written.
 	content *Encoded
+}
+
+// RecordSize is the size of the letter's content without its body.
+func (l *Letter) RecordSize() int64 { return l.recordSize }
+
+// Weight is about the memory that reading the letter's content takes. Headers can
+// be as large as a body.
+func (l *Letter) Weight() int64 { return l.recordSize + l.storedBytes() }
+
+// Item returns the letter as a job would select it, with its position as Seq.
+func (l *Letter) Item() Item {
+	return Item{Seq: l.Position, Letter: l.ID, Replays: l.Replays, Size: l.Weight()}
 }
 
 // Status is the part of a letter that changes. Tx.Move changes State.
@@ -58,10 +71,12 @@ const (
 	PossibleDuplicate Flags = 1 << iota
 	// Unsettled says that a person closed the letter while a send was in flight.
 	Unsettled
-	// Unclaimed says that it came from a shared queue and no route's source matched.
+	// Unclaimed says that it was captured with an origin that is no route's source.
 	Unclaimed
 	// SharesKey says that another letter has, or had, its business key. The store sets it.
 	SharesKey
+	// Unpublished says that it was refused on its way to the broker, so no consumer has seen it.
+	Unpublished
 )
 
 // Has says whether a flag is set.
@@ -95,11 +110,11 @@ func statusOf(n statusNumbers, detail string) Status {
 	}
 }
 
-var letterColumns = "id, route, create_time, payload, size, position, digest, business_key, order_key, detail, " +
+var letterColumns = "id, route, create_time, payload, size, record_size, position, digest, business_key, order_key, detail, " +
 	strings.Join(statusColumns[:], ", ")
 
 func (l *Letter) appendValues(values []any) []any {
-	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.Position, l.Digest[:],
+	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.recordSize, l.Position, l.Digest[:],
 		nullKey(l.BusinessKey), nullKey(l.OrderKey), nullText(l.Detail))
 	for _, n := range l.numbers() {
 		values = append(values, n)
@@ -110,18 +125,18 @@ func (l *Letter) appendValues(values []any) []any {
 // letters returns the rows that the rest of a query selects.
 func (s *session) letters(rest string, values ...any) (letters []*Letter) {
 	var (
-		fixed                                 [6]int64
+		fixed                                 [7]int64
 		digest, businessKey, orderKey, detail sql.RawBytes
 		numbers                               statusNumbers
 	)
-	dest := args(&fixed[0], &fixed[1], &fixed[2], &fixed[3], &fixed[4], &fixed[5], &digest, &businessKey, &orderKey, &detail)
+	dest := args(&fixed[0], &fixed[1], &fixed[2], &fixed[3], &fixed[4], &fixed[5], &fixed[6], &digest, &businessKey, &orderKey, &detail)
 	for i := range numbers {
 		dest = append(dest, &numbers[i])
 	}
 	s.each("SELECT "+letterColumns+" FROM letters "+rest, values, dest, func() {
 		l := &Letter{
 			ID: fixed[0], Route: fixed[1], CreateTime: Instant(fixed[2]), Payload: dlqv1.PayloadState(fixed[3]),
-			Size: fixed[4], Position: fixed[5], BusinessKey: string(businessKey), OrderKey: string(orderKey),
+			Size: fixed[4], recordSize: fixed[5], Position: fixed[6], BusinessKey: string(businessKey), OrderKey: string(orderKey),
 			Status: statusOf(numbers, string(detail)),
 		}
 		copy(l.Digest[:], digest)

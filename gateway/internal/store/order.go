@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"slices"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -60,12 +61,21 @@ type Mark struct {
 	Time Instant
 }
 
-// After says whether this message came later than the other.
+// MarkOf returns the place of a message that the gateway first saw at a time.
+func MarkOf(origin *dlqv1.Origin, seen Instant) Mark {
+	return Mark{Log: identity.Log(origin), Position: identity.Position(origin), Time: seen}
+}
+
+func (m Mark) comparable(other Mark) bool {
+	return m.Position > 0 && other.Position > 0 && m.Log == other.Log
+}
+
+// SurelyAfter says whether the broker's positions put this message after the other.
+func (m Mark) SurelyAfter(other Mark) bool { return m.comparable(other) && m.Position > other.Position }
+
+// After is SurelyAfter, but without positions guesses from when each was seen.
 func (m Mark) After(other Mark) bool {
-	if m.Position > 0 && other.Position > 0 && m.Log == other.Log {
-		return m.Position > other.Position
-	}
-	return m.Time > other.Time
+	return m.SurelyAfter(other) || !m.comparable(other) && m.Time > other.Time
 }
 
 // Marks returns the latest completed message of each ordering key.

@@ -16,7 +16,7 @@ func (tx *Tx) Purge(letters []*Letter) {
 	ids := IDs(letters)
 	tx.exec("INSERT INTO orphans (pointer) SELECT pointer FROM contents WHERE letter {in ints} AND pointer IS NOT NULL", ids)
 	tx.deleteSightings(ids)
-	tx.Route.version++
+	tx.Route.Version++
 	for _, table := range []string{"contents", "events", "sends"} {
 		tx.exec("DELETE FROM "+table+" WHERE letter {in ints}", ids)
 	}

@@ -5,12 +5,13 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-// maxRanges is the most index ranges that one page merges.
+// maxRanges is the most routes, or groups, whose index ranges one page merges.
 const maxRanges = 400
 
 // Query selects letters. A field left empty matches every letter, except Routes.
@@ -68,6 +69,15 @@ func (q Query) wants(state dlqv1.State) bool {
 	return len(q.States) == 0 || slices.Contains(q.States, state)
 }
 
+func (q Query) stateRanges(route int64) (ranges [][]any) {
+	for state := dlqv1.State_STATE_RETRYING; state <= dlqv1.State_STATE_DISCARDED; state++ {
+		if q.wants(state) {
+			ranges = append(ranges, args(route, int64(state)))
+		}
+	}
+	return ranges
+}
+
 // where spells the query's conditions, other than its routes, so that no index
 // applies to them: Cursor chooses the index itself, from the counts.
 func (q Query) where(groups []int64) (where string, values []any) {
@@ -99,9 +109,10 @@ type Cursor struct {
 	AtMost int64
 
 	session *session
-	// Each range holds the arguments of scope that pick one stretch of an index.
+	// A range is the arguments of scope that pick one stretch of an index. The ranges
+	// of one list are read at one moment, so a letter that moves between them is seen.
 	scope      string
-	ranges     [][]any
+	ranges     [][][]any
 	where      string
 	values     []any
 	after      int64
@@ -114,21 +125,24 @@ func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool)
 	if descending && after == 0 {
 		c.after = math.MaxInt64
 	}
-	var byState [][]any
+	var byState, byGroup [][][]any
 	var inStates, inGroups int64
+	ranged := map[int64]bool{}
 	for _, cell := range c.session.cells(q, false) {
 		if q.wants(cell.state) {
-			byState, inStates = append(byState, args(cell.Route, int64(cell.state))), inStates+cell.letters
+			inStates += cell.letters
+		}
+		if !ranged[cell.Route] {
+			ranged[cell.Route], byState = true, append(byState, q.stateRanges(cell.Route))
 		}
 	}
-	var byGroup [][]any
 	groups := map[int64]bool{}
 	if q.narrowsGroups() {
 		cells, matching := c.session.cells(q, true), map[GroupKey]bool{}
 		for _, cell := range cells {
 			if q.wants(cell.state) && !matching[cell.GroupKey] {
 				matching[cell.GroupKey], groups[cell.Group] = true, true
-				byGroup = append(byGroup, args(cell.Route, cell.Group))
+				byGroup = append(byGroup, [][]any{args(cell.Route, cell.Group)})
 			}
 		}
 		for _, cell := range cells {
@@ -150,7 +164,7 @@ func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool)
 	case len(q.IDs) == 0 && len(byState) <= maxRanges:
 		c.scope, c.ranges = "route = ? AND state = ?", byState
 	default:
-		c.scope, c.ranges = "route + 0 {in ints}", [][]any{args(q.Routes)}
+		c.scope, c.ranges = "route + 0 {in ints}", [][][]any{{args(q.Routes)}}
 	}
 	return c
 }
@@ -170,7 +184,7 @@ func (c *Cursor) Next(limit int) ([]*Letter, error) {
 func (c *Cursor) NextItems(items []Item, limit int) ([]Item, error) {
 	var item Item
 	rest, values := c.nextRows(limit)
-	c.session.each("SELECT position, id, replays, size FROM letters "+rest, values, args(&item.Seq, &item.Letter, &item.Replays, &item.Size),
+	c.session.each("SELECT position, id, replays, size + record_size FROM letters "+rest, values, args(&item.Seq, &item.Letter, &item.Replays, &item.Size),
 		func() { items, c.after = append(items, item), item.Letter })
 	return items, c.session.err
 }
@@ -185,12 +199,17 @@ func (c *Cursor) nextRows(limit int) (string, []any) {
 	rest := "WHERE " + c.scope + beyond + before + c.where + order + " LIMIT ?"
 	values := func(scope []any) []any { return slices.Concat(scope, args(c.after, bound), c.values, args(limit)) }
 
-	if len(c.ranges) == 1 {
-		return rest, values(c.ranges[0])
+	if len(c.ranges) == 1 && len(c.ranges[0]) == 1 {
+		return rest, values(c.ranges[0][0])
 	}
 	var ids []int64
-	for _, scope := range c.ranges {
-		ids = append(ids, c.session.ints("SELECT id FROM letters "+rest, values(scope)...)...)
+	for _, together := range c.ranges {
+		var parts []string
+		var all []any
+		for _, scope := range together {
+			parts, all = append(parts, "SELECT id FROM (SELECT id FROM letters "+rest+") part"), append(all, values(scope)...)
+		}
+		ids = append(ids, c.session.ints(strings.Join(parts, " UNION ALL "), all...)...)
 		slices.Sort(ids)
 		if ids = slices.Compact(ids); c.descending {
 			slices.Reverse(ids)

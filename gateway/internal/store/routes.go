@@ -42,8 +42,8 @@ type Route struct {
 	// doing so again before OutageBarred.
 	OutageSince, OutageBarred Instant
 
-	// version grows whenever a letter of the route changes.
-	version     int64
+	// Version grows whenever a letter of the route changes.
+	Version     int64
 	leaseHolder string
 	leaseEpoch  int64
 	leaseUntil  Instant
@@ -53,7 +53,7 @@ const routeColumns = `id, name, owner, redact, received, purged, failures, versi
 	ladder_time, outage_since, outage_barred, lease_holder, lease_epoch, lease_until`
 
 func (r *Route) fields() []any {
-	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.Received, &r.Purged, &r.Failures, &r.version, &r.Paused, &r.Unmarked, &r.LadderSent, &r.LadderReturned,
+	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.Received, &r.Purged, &r.Failures, &r.Version, &r.Paused, &r.Unmarked, &r.LadderSent, &r.LadderReturned,
 		&r.LadderTime, &r.OutageSince, &r.OutageBarred, &r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
 }
 
@@ -61,7 +61,7 @@ func (tx *Tx) flushRoute() {
 	if r := tx.Route; r != tx.storedRoute {
 		tx.exec(`UPDATE routes SET received = ?, purged = ?, failures = ?, version = ?, paused = ?, unmarked = ?, ladder_sent = ?, ladder_returned = ?,
 			ladder_time = ?, outage_since = ?, outage_barred = ?, lease_holder = ?, lease_epoch = ?, lease_until = ? WHERE id = ?`,
-			r.Received, r.Purged, r.Failures, r.version, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.LadderTime), int64(r.OutageSince),
+			r.Received, r.Purged, r.Failures, r.Version, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.LadderTime), int64(r.OutageSince),
 			int64(r.OutageBarred), r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.ID)
 		tx.storedRoute = r
 	}

@@ -29,6 +29,8 @@ const (
 	Forced SendFlags = 1 << iota
 	// Handover says that the send is meant for whichever route reads its destination.
 	Handover
+	// Elsewhere says that the route's own consumer will not get it, and so cannot complete it.
+	Elsewhere
 )
 
 // Has says whether a flag is set.

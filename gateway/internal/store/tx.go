@@ -64,7 +64,7 @@ func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
 // Continue takes over the letters of an earlier Tx that committed, if no letter of
 // the route has changed since. Load then need not read them again.
 func (tx *Tx) Continue(earlier *Tx) {
-	if earlier != nil && earlier.Route.version == tx.Route.version && len(tx.tracked) == 0 {
+	if earlier != nil && earlier.Route.Version == tx.Route.Version && len(tx.tracked) == 0 {
 		tx.byID, tx.tracked = earlier.byID, earlier.tracked
 	}
 }
@@ -110,6 +110,7 @@ func (tx *Tx) Create(l *Letter, content Encoded) {
 		l.ID = tx.nextID()
 	}
 	l.Route, l.content, l.Detail = tx.Route.ID, &content, envelope.Text(l.Detail, maxDetail)
+	l.recordSize = int64(len(content.record))
 	tx.byID[l.ID] = l
 	tx.tracked = append(tx.tracked, l)
 	tx.Route.Received++

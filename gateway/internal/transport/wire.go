@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
 	"github.com/dlq-gateway/dlq/internal/limits"
@@ -149,6 +150,11 @@ func (c *wireCheck) value(field protoreflect.FieldDescriptor, value []byte) *fau
 		if c.checkText && !utf8.Valid(value) {
 			return &fault{problem: "is not valid UTF-8"}
 		}
+	case protoreflect.Int64Kind, protoreflect.Int32Kind:
+		// Stored, such a time would break every JSON response that had it.
+		if number, _ := protowire.ConsumeVarint(value); !fitsTimestamp(field.FullName(), int64(number)) {
+			return &fault{problem: "is out of range for a time in the years 1 to 9999"}
+		}
 	case protoreflect.EnumKind:
 		number, _ := protowire.ConsumeVarint(value)
 		// An invalid item of a batch of failures fails alone, in the handler.
@@ -157,6 +163,16 @@ func (c *wireCheck) value(field protoreflect.FieldDescriptor, value []byte) *fau
 		}
 	}
 	return nil
+}
+
+func fitsTimestamp(field protoreflect.FullName, number int64) bool {
+	switch field {
+	case "google.protobuf.Timestamp.seconds":
+		return (&timestamppb.Timestamp{Seconds: number}).IsValid()
+	case "google.protobuf.Timestamp.nanos":
+		return (&timestamppb.Timestamp{Nanos: int32(number)}).IsValid()
+	}
+	return true
 }
 
 func wireTypeOf(kind protoreflect.Kind) protowire.Type {

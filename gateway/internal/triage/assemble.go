@@ -84,10 +84,7 @@ func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth)
 	}
 	var shown []*dlqv1.Letter
 	for len(rows) > 0 {
-		n := len(rows)
-		if reading >= WithBody {
-			n = store.Fitting(rows, drivers.BatchBytes, sizeOf)
-		}
+		n := store.Fitting(rows, drivers.BatchBytes, (*store.Letter).Weight)
 		letters, err := s.Assemble(ctx, rows[:n], reading)
 		if err != nil {
 			return nil, err

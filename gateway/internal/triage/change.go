@@ -38,7 +38,11 @@ type Order struct {
 	ExpectedCount *int64
 }
 
+// applies is asked again under the lock, as a letter can move after it was selected.
 func (o Order) applies(l *store.Letter) bool {
+	if states := o.Filter.GetState(); len(states) > 0 && !slices.Contains(states, l.State) {
+		return false
+	}
 	switch o.Verb {
 	case Discard:
 		return policy.Discard.AppliesTo(l.State) && l.Open()

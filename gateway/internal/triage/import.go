@@ -72,7 +72,16 @@ func ParseImport(letter *dlqv1.Letter) (*Import, error) {
 	if present {
 		im.row.Size = int64(len(body))
 	}
+	for i, send := range c.Sends {
+		if send.Number != int64(i+1) {
+			return nil, errors.New("has a damaged list of sends")
+		}
+	}
 	switch l := &im.row; {
+	case l.Send < int64(len(c.Sends)):
+		// It was claimed while the export was reading it.
+		l.Send = int64(len(c.Sends))
+		fallthrough
 	case l.State == dlqv1.State_STATE_SENDING:
 		l.State, l.DueTime, l.Detail = dlqv1.State_STATE_IN_DOUBT, 0, "it was being sent when it was exported"
 	case l.State == dlqv1.State_STATE_RETRYING:

@@ -103,7 +103,7 @@ func (s *Selection) Items(ctx context.Context) (items []store.Item, err error) {
 	if s.search.NeedsBody() {
 		err = s.Scan(ctx, func(letters []*store.Letter) error {
 			for _, l := range letters {
-				items = append(items, store.Item{Seq: l.Position, Letter: l.ID, Replays: l.Replays, Size: l.Size})
+				items = append(items, l.Item())
 			}
 			return nil
 		})
@@ -152,7 +152,7 @@ func (s *Selection) matching(ctx context.Context, letters []*store.Letter) ([]*s
 // eachMatch reads a bounded number of bodies at a time, and visits those that the search accepts.
 func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit func(*store.Letter, *dlqv1.Letter)) error {
 	for len(rows) > 0 {
-		n := store.Fitting(rows, drivers.BatchBytes, sizeOf)
+		n := store.Fitting(rows, drivers.BatchBytes, (*store.Letter).Weight)
 		letters, err := s.Assemble(ctx, rows[:n], WithBody)
 		if err != nil {
 			return err
@@ -166,5 +166,3 @@ func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit f
 	}
 	return ctx.Err()
 }
-
-func sizeOf(l *store.Letter) int64 { return l.Size }

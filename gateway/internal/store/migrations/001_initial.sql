@@ -35,6 +35,7 @@ CREATE TABLE letters (
     create_time   BIGINT  NOT NULL,
     payload       INTEGER NOT NULL,
     size          BIGINT  NOT NULL,
+    record_size   BIGINT  NOT NULL,
     position      BIGINT  NOT NULL,
     state         INTEGER NOT NULL,
     send          INTEGER NOT NULL,
