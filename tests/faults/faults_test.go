@@ -74,7 +74,9 @@ func survive(t *testing.T, replicas int, quotas []quota) {
 	}
 	for _, route := range evidence.Routes {
 		require.Positive(t, route.GetCounts().GetReceived(), "letters of %s", route.GetName())
-		require.True(t, slices.ContainsFunc(evidence.Replays, func(job *dlqv1.Replay) bool {
+		// A letter that was parked has skipped its first failure, and may never need a replay.
+		holds := route.GetPolicy().GetOrderingMode() == "hold"
+		require.True(t, holds || slices.ContainsFunc(evidence.Replays, func(job *dlqv1.Replay) bool {
 			return job.GetRoute() == route.GetName() && job.GetCounts().GetSent() > 0
 		}), "no replay sent a letter of %s", route.GetName())
 	}

@@ -48,7 +48,9 @@ func Start(t testing.TB) *Server {
 	if output, err := initdb.CombinedOutput(); err != nil {
 		testbed.Unavailable(t, "PostgreSQL", fmt.Errorf("initdb: %w\n%s", err, output))
 	}
-	s.serve(t)
+	if err := s.serve(); err != nil {
+		testbed.Unavailable(t, "PostgreSQL", err)
+	}
 	return s
 }
 
@@ -68,11 +70,10 @@ func (s *Server) NewDatabase(t testing.TB) (url string) {
 func (s *Server) Restart(t testing.TB) {
 	t.Helper()
 	crash(s.process)
-	s.serve(t)
+	require.NoError(t, s.serve(), "restart PostgreSQL")
 }
 
-func (s *Server) serve(t testing.TB) {
-	t.Helper()
+func (s *Server) serve() error {
 	process := testbed.StartProcess(s.owner, s.command("postgres", "-p", strconv.Itoa(s.port),
 		"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=", "-c", "max_connections=300"))
 	s.process = process
@@ -81,12 +82,13 @@ func (s *Server) serve(t testing.TB) {
 	for s.exec("SELECT 1") != nil {
 		select {
 		case <-process.Done():
-			testbed.Unavailable(t, "PostgreSQL", fmt.Errorf("the server ended:\n%s", process.Output()))
+			return fmt.Errorf("the server ended:\n%s", process.Output())
 		case <-deadline:
-			t.Fatalf("PostgreSQL does not answer:\n%s", process.Output())
+			return fmt.Errorf("the server does not answer:\n%s", process.Output())
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
+	return nil
 }
 
 // crash asks for an immediate shutdown. Unlike SIGKILL, that also ends the

@@ -75,7 +75,9 @@ func New(t testing.TB, erlangArgs ...string) *Bed {
 	}
 	testbed.StartProcess(t, exec.Command(filepath.Join(prefix, "bin", "epmd"), "-address", "127.0.0.1", "-port", epmdPort))
 	testbed.WaitForPort(t, "127.0.0.1:"+epmdPort)
-	b.start(t)
+	if err := b.start(t); err != nil {
+		testbed.Unavailable(t, "RabbitMQ", err)
+	}
 	b.proxy = testbed.NewProxy(t, fmt.Sprintf("127.0.0.1:%d", b.amqpPort))
 	return b
 }
@@ -98,7 +100,7 @@ log.file = false
 `, b.amqpPort, b.tlsPort, b.PKI.CA, b.PKI.ServerCert, b.PKI.ServerKey, b.managementPort, maxMessageSize)
 }
 
-func (b *Bed) start(t testing.TB) {
+func (b *Bed) start(t testing.TB) error {
 	t.Helper()
 	command := exec.Command(b.script)
 	command.Env = b.environment
@@ -106,13 +108,14 @@ func (b *Bed) start(t testing.TB) {
 	for deadline := time.After(patience); !strings.Contains(b.server.Output(), "completed with"); {
 		select {
 		case <-b.server.Done():
-			testbed.Unavailable(t, "RabbitMQ", fmt.Errorf("it ended while starting:\n%s", b.server.Output()))
+			return fmt.Errorf("it ended while starting:\n%s", b.server.Output())
 		case <-deadline:
-			testbed.Unavailable(t, "RabbitMQ", fmt.Errorf("it did not start:\n%s", b.server.Output()))
+			return fmt.Errorf("it did not start:\n%s", b.server.Output())
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
 	testbed.WaitForPort(t, fmt.Sprintf("127.0.0.1:%d", b.amqpPort))
+	return nil
 }
 
 // Restart kills the node, as a crash would, and starts it on the same data and ports.
@@ -123,7 +126,7 @@ func (b *Bed) Restart(t testing.TB) {
 	time.Sleep(time.Until(b.lastDeclared.Add(registryDelay)))
 	b.server.Kill()
 	b.connection = nil
-	b.start(t)
+	require.NoError(t, b.start(t), "restart RabbitMQ")
 }
 
 // URL reaches the node directly, past the link that Cut breaks.
