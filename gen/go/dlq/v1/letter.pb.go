@@ -179,7 +179,7 @@ const (
 	EventKind_EVENT_KIND_SCREENED EventKind = 3
 	// It was put behind an earlier letter of its key.
 	EventKind_EVENT_KIND_PARKED EventKind = 4
-	// A send began and has no outcome yet.
+	// A send began, and the broker has not confirmed it.
 	EventKind_EVENT_KIND_SENDING EventKind = 5
 	// The broker confirmed a send.
 	EventKind_EVENT_KIND_SENT EventKind = 6

@@ -39,7 +39,8 @@ const (
 	ReplayState_REPLAY_STATE_DONE ReplayState = 3
 	// A person ended it.
 	ReplayState_REPLAY_STATE_CANCELLED ReplayState = 4
-	// It cannot go on; state_detail says why.
+	// It cannot go on; state_detail says why. A replay that could go on after a
+	// repair, such as of its broker, stays running and waits.
 	ReplayState_REPLAY_STATE_FAILED ReplayState = 5
 )
 

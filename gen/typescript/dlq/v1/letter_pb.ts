@@ -698,7 +698,7 @@ export enum EventKind {
   PARKED = 4,
 
   /**
-   * A send began and has no outcome yet.
+   * A send began, and the broker has not confirmed it.
    *
    * @generated from enum value: EVENT_KIND_SENDING = 5;
    */

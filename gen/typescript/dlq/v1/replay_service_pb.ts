@@ -926,7 +926,8 @@ export enum ReplayState {
   CANCELLED = 4,
 
   /**
-   * It cannot go on; state_detail says why.
+   * It cannot go on; state_detail says why. A replay that could go on after a
+   * repair, such as of its broker, stays running and waits.
    *
    * @generated from enum value: REPLAY_STATE_FAILED = 5;
    */
