@@ -1,10 +1,14 @@
 package console_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -111,4 +115,42 @@ func TestCopiedCurlDoesWhatTheButtonWould(t *testing.T) {
 	assert.EqualValues(t, 1, counts(t, gateway, "default").GetDiscarded(), "%s", output)
 	b.do(chromedp.Reload())
 	b.see(".timeline", note)
+}
+
+func TestPauseARouteAndResolveALetter(t *testing.T) {
+	gateway := gatewaybed.Start(t, gatewaybed.Options{})
+	ids := reportValid(t, gateway, "Apple", 2)
+	b := openTab(t, gateway.URL)
+
+	b.visit("#/routes/default")
+	b.click(".page-head .button", "Pause route")
+	b.click("dialog .primary", "Pause")
+	b.see(".page-head .badge", "Paused")
+	b.click(".page-head .button", "Resume route")
+	b.click("dialog .primary", "Resume")
+	b.see(".page-head .button", "Pause route")
+
+	b.visit("#/letters/" + ids[0])
+	b.click(".page-head .button", "Resolve")
+	b.click("dialog .primary", "Resolve 1 letter")
+	b.see(".page-head .badge", "Resolved")
+	assert.EqualValues(t, 1, counts(t, gateway, "default").GetDead())
+}
+
+func TestDownloadGivesTheRawPayload(t *testing.T) {
+	const payload = "<p>not JSON\r\n\x1b"
+	gateway := gatewaybed.Start(t, gatewaybed.Options{})
+	id := report(t, gateway, "m", payload, nil)
+	folder := t.TempDir()
+	b := openTab(t, gateway.URL)
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
+	require.NoError(t, err)
+
+	b.visit("#/letters/" + id)
+	b.click(".card .button", "Download")
+	assert.EventuallyWithT(t, func(t *assert.CollectT) {
+		saved, err := os.ReadFile(filepath.Join(folder, "letter-"+id+".bin"))
+		require.NoError(t, err)
+		assert.Equal(t, payload, string(saved))
+	}, patience, 25*time.Millisecond)
 }

@@ -1,7 +1,7 @@
 // Builds and updates DOM nodes. Strings only ever become text nodes.
 
-/** @typedef {Node | string | false | null | undefined} Leaf */
-/** @typedef {Leaf | (Leaf | (Leaf | Leaf[])[])[]} Content */
+/** @typedef {Node | string | false | null | undefined | ContentList} Content */
+/** @typedef {Content[]} ContentList */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => unknown)>} Attributes */
 
 // Control characters other than tabs and line ends, and those that hide or reorder text.
@@ -22,7 +22,7 @@ export function visible(text) {
  * @param {Content[]} content
  */
 export function fill(element, ...content) {
-  const children = content.flat(3).filter((child) => !!child);
+  const children = /** @type {unknown[]} */ (content).flat(Infinity).filter(Boolean);
   element.replaceChildren(...children.map((child) => (child instanceof Node ? child : visible(String(child)))));
   return element;
 }
