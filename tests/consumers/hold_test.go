@@ -13,7 +13,7 @@ import (
 	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
 	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
 	"github.com/dlq-gateway/dlq/internal/testbed/pgbed"
-	"github.com/dlq-gateway/dlq/tests/consumers/routebed"
+	"github.com/dlq-gateway/dlq/internal/testbed/routebed"
 )
 
 // event is the nth message of an order.

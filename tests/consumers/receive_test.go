@@ -16,7 +16,7 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
 	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
-	"github.com/dlq-gateway/dlq/tests/consumers/routebed"
+	"github.com/dlq-gateway/dlq/internal/testbed/routebed"
 )
 
 // client is a consumer that has no broker client.

@@ -13,7 +13,7 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/tests/consumers/routebed"
+	"github.com/dlq-gateway/dlq/internal/testbed/routebed"
 )
 
 // replayIntoBrokenConsumer returns a job once it has paused itself and all that it
