@@ -1,0 +1,84 @@
+package triage_test
+
+import (
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/triage"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy"
+)
+
+// routeWithLetters returns a new store whose one route has two letters in a state.
+func routeWithLetters(t *testing.T, state dlqv1.State) (*store.Store, *routing.Route, []int64) {
+	t.Helper()
+	letters, err := store.Open(t.Context(), store.Options{URL: "sqlite:" + filepath.Join(t.TempDir(), "dlq.db"), Lease: time.Minute})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, letters.Close()) })
+	routes, err := letters.Register(t.Context(), map[string]store.Profile{"orders": {}})
+	require.NoError(t, err)
+	route := &routing.Route{Route: &config.Route{}, ID: routes["orders"].ID}
+
+	content, err := store.Encode(&dlqv1.Letter{Message: &dlqv1.Message{}, History: []*dlqv1.Event{{Kind: dlqv1.EventKind_EVENT_KIND_REPORTED}}}, nil)
+	require.NoError(t, err)
+	var ids []int64
+	require.NoError(t, letters.Write(t.Context(), route.ID, func(tx *store.Tx) error {
+		for range 2 {
+			l := &store.Letter{CreateTime: tx.Now, Payload: dlqv1.PayloadState_PAYLOAD_STATE_NULL, Status: store.Status{State: state, Group: 1}}
+			tx.Create(l, content)
+			ids = append(ids, l.ID)
+		}
+		return nil
+	}))
+	return letters, route, ids
+}
+
+func TestChangeSparesALetterThatLeftTheFilteredState(t *testing.T) {
+	for name, test := range map[string]struct {
+		verb     triage.Verb
+		selected dlqv1.State
+		overtake policy.Change
+	}{
+		"purge of a send that failed":   {triage.Purge, dlqv1.State_STATE_SENT, policy.Fail},
+		"purge of a restored letter":    {triage.Purge, dlqv1.State_STATE_DISCARDED, policy.Restore},
+		"resolve of a send that failed": {triage.Resolve, dlqv1.State_STATE_SENT, policy.Fail},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				letters, route, ids := routeWithLetters(t, test.selected)
+				selected := make(chan struct{})
+				go func() {
+					assert.NoError(t, letters.Write(t.Context(), route.ID, func(tx *store.Tx) error {
+						<-selected
+						tx.Load(ids)
+						tx.Move(tx.Letter(ids[0]), test.overtake, dlqv1.State_STATE_DEAD, "")
+						return nil
+					}))
+				}()
+				synctest.Wait()
+				go func() {
+					// Apply has selected both letters once it waits for the route's lock.
+					synctest.Wait()
+					close(selected)
+				}()
+
+				changed, err := triage.Apply(t.Context(), letters, route, triage.Order{
+					Verb: test.verb, Filter: &dlqv1.Filter{State: []dlqv1.State{test.selected}}, ExpectedCount: new(int64(2)),
+				})
+				require.NoError(t, err)
+				assert.EqualValues(t, 1, changed)
+				spared, err := letters.Letter(t.Context(), ids[0])
+				require.NoError(t, err)
+				assert.Equal(t, dlqv1.State_STATE_DEAD, spared.State)
+			})
+		})
+	}
+}

@@ -1,0 +1,64 @@
+package core_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats-server/v2/server"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+)
+
+func TestDeadLetterOfNoRouteIsNotSentToTheOnlyRoutesConsumer(t *testing.T) {
+	r := prepare(t, natsbed.Spec{DeadLetterStream: true})
+	other := r.nats.NewSource(t, natsbed.Spec{})
+	other.DeadSubject = r.queue.DeadSubject
+	r.serve(t, "replay_to: "+r.queue.Subject+", retry: {captured: true, delayed: [1ms]}")
+
+	theirs, ours := message("e-1", "theirs"), message("e-2", "ours")
+	other.Send(t, theirs)
+	other.Fail(t, 1)
+	r.queue.Send(t, ours)
+	r.queue.Fail(t, 1)
+	r.AwaitCounts(t, orders, &dlqv1.Counts{Received: 2, Dead: 1, Sent: 1})
+	requireSkipped(t, dlqv1.Skip_SKIP_NO_DESTINATION, r.RunReplay(t, replayOf(everything)))
+	r.requireDelivered(t, ours)
+
+	explicit := replayOf(everything)
+	explicit.Destination = other.Subject
+	r.RunReplay(t, explicit)
+	assert.Equal(t, []string{"theirs"}, bodies(other.Take(t, 1)))
+}
+
+// Each delivery counts, since some brokers delete a message after too many.
+func TestBatchWhoseOwnerCannotBeFoundIsHeldNotHandedBack(t *testing.T) {
+	r := prepare(t, natsbed.Spec{DeadLetterStream: true}, func(o *server.Options) {
+		// Nothing answers a question about this stream.
+		require.NoError(t, o.ProcessConfigString(`mappings: {"$JS.API.STREAM.INFO.HIDDEN": nowhere}`))
+	})
+	stream, own := r.queue.Route().DeadLetters, routeEntry(orders, r.queue, "")
+	longLocks := strings.NewReplacer("ack_wait: 2s", "ack_wait: 5m").Replace
+	r.Gateway = gatewaybed.Start(t, gatewaybed.Options{
+		Config: longLocks(r.config(own, "  hidden: {source: HIDDEN/billing, dead_letters: "+stream+"}\n")),
+	})
+	r.AwaitHealth(t, orders, healthy)
+
+	r.queue.Send(t, message("e-1", "one"))
+	r.queue.Fail(t, 1)
+	gatewaybed.Await(t, "the route to be in trouble",
+		func() dlqv1.HealthState { return r.Route(t, orders).GetHealth().GetState() },
+		func(state dlqv1.HealthState) bool { return state != healthy })
+	time.Sleep(2 * time.Second) // A drain that had closed would be open again by now.
+	drain, err := r.nats.JetStream().Consumer(t.Context(), stream, "dlq-gateway")
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, drain.CachedInfo().Delivered.Consumer, "deliveries")
+	requireSame(t, &dlqv1.Counts{}, r.Counts(t, orders))
+
+	r.Reload(longLocks(r.config(own)))
+	r.AwaitCounts(t, orders, &dlqv1.Counts{Received: 1, Dead: 1})
+}
