@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -38,14 +39,12 @@ func TestDeadLetterOfNoRouteIsNotSentToTheOnlyRoutesConsumer(t *testing.T) {
 // Each delivery counts, since some brokers delete a message after too many.
 func TestBatchWhoseOwnerCannotBeFoundIsHeldNotHandedBack(t *testing.T) {
 	r := prepare(t, natsbed.Spec{DeadLetterStream: true}, func(o *server.Options) {
-		// Nothing answers a question about this stream.
+		// Nothing answers a question about this stream until the test does.
 		require.NoError(t, o.ProcessConfigString(`mappings: {"$JS.API.STREAM.INFO.HIDDEN": nowhere}`))
 	})
-	stream, own := r.queue.Route().DeadLetters, routeEntry(orders, r.queue, "")
-	longLocks := strings.NewReplacer("ack_wait: 2s", "ack_wait: 5m").Replace
-	r.Gateway = gatewaybed.Start(t, gatewaybed.Options{
-		Config: longLocks(r.config(own, "  hidden: {source: HIDDEN/billing, dead_letters: "+stream+"}\n")),
-	})
+	stream := r.queue.Route().DeadLetters
+	config := r.config(routeEntry(orders, r.queue, ""), "  hidden: {source: HIDDEN/billing, dead_letters: "+stream+"}\n")
+	r.Gateway = gatewaybed.Start(t, gatewaybed.Options{Config: strings.Replace(config, "ack_wait: 2s", "ack_wait: 5m", 1)})
 	r.AwaitHealth(t, orders, healthy)
 
 	r.queue.Send(t, message("e-1", "one"))
@@ -59,6 +58,9 @@ func TestBatchWhoseOwnerCannotBeFoundIsHeldNotHandedBack(t *testing.T) {
 	assert.EqualValues(t, 1, drain.CachedInfo().Delivered.Consumer, "deliveries")
 	requireSame(t, &dlqv1.Counts{}, r.Counts(t, orders))
 
-	r.Reload(longLocks(r.config(own)))
+	_, err = r.nats.JetStream().Conn().Subscribe("nowhere", func(question *nats.Msg) {
+		_ = question.Respond([]byte(`{"error": {"code": 404, "err_code": 10059, "description": "stream not found"}}`)) // It is asked again.
+	})
+	require.NoError(t, err)
 	r.AwaitCounts(t, orders, &dlqv1.Counts{Received: 1, Dead: 1})
 }
