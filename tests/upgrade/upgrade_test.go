@@ -65,7 +65,7 @@ func (s *site) checkLetters(want map[string]summary) map[string]*dlqv1.Letter {
 		name, letter := listed.GetMessage().GetId(), s.Letter(t, listed.GetId())
 		letters[name], got[name] = letter, summarize(letter)
 	}
-	require.Equal(t, want, got)
+	assertSame(t, want, got)
 	assertSame(t, binaryFailure().GetMessage(), letters["binary"].GetMessage())
 	assertSame(t, binaryFailure().GetError(), letters["binary"].GetError())
 	assert.Equal(t, []byte("\xff\x00"), letters["follower"].GetMessage().GetKeyData())
