@@ -16,9 +16,10 @@ import (
 
 // share is one route's part of a batch.
 type share struct {
-	route      *routing.Route
-	captured   *intake.Captured
-	deliveries []drivers.Delivery
+	route    *routing.Route
+	captured *intake.Captured
+	// places are the indexes of its deliveries in the batch.
+	places []int
 }
 
 // dispatch divides a batch among the drain's routes and classifies it.
@@ -29,7 +30,7 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 		return nil, err
 	}
 	var shares []*share
-	for _, delivery := range deliveries {
+	for place, delivery := range deliveries {
 		told := intake.WithDialect(delivery)
 		route, unclaimed := routes[0], false
 		if len(routes) == 1 {
@@ -48,7 +49,7 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 			i, shares = len(shares), append(shares, &share{route: route, captured: d.intake.Capture(route)})
 		}
 		shares[i].captured.Add(ctx, told, unclaimed)
-		shares[i].deliveries = append(shares[i].deliveries, delivery)
+		shares[i].places = append(shares[i].places, place)
 	}
 	return shares, nil
 }

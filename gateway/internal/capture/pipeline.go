@@ -141,13 +141,14 @@ func (p *pipeline) commit(ctx context.Context, batches []*batch) {
 		p.report(dlqv1.HealthState_HEALTH_STATE_OK, "")
 	}
 	for _, b := range batches {
+		b.stored = make([]drivers.Delivery, 0, len(b.deliveries))
 		for _, share := range b.shares {
-			for i, result := range share.captured.Results() {
-				if result.Err != nil {
-					p.log.Error("a dead letter cannot be stored, and stays with the broker", "error", result.Err)
+			for i, place := range share.places {
+				if err := share.captured.Err(i); err != nil {
+					p.log.Error("a dead letter cannot be stored, and stays with the broker", "error", err)
 					continue
 				}
-				b.stored = append(b.stored, share.deliveries[i])
+				b.stored = append(b.stored, b.deliveries[place])
 			}
 		}
 		b.shares = nil

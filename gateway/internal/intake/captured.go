@@ -60,7 +60,7 @@ func (c *Captured) Add(ctx context.Context, d drivers.Delivery, unclaimed bool) 
 	} else if c.route.Retry.Captured {
 		a.checkLadder(ctx, c.route)
 	}
-	// Encoding here keeps it off the committing goroutine. Results has any error.
+	// Encoding here keeps it off the committing goroutine. Err has any error.
 	if !c.route.Offloads(len(a.body)) {
 		_ = a.encode()
 	}
@@ -92,5 +92,5 @@ func (in *Intake) Commit(ctx context.Context, batches []*Captured) error {
 	return err
 }
 
-// Results says, after Commit and in the order added, which dead letters could not be stored.
-func (c *Captured) Results() []Result { return results(c.arrivals) }
+// Err says, after Commit, why the dead letter that was added at an index could not be stored.
+func (c *Captured) Err(i int) error { return c.arrivals[i].result.Err }

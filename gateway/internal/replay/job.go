@@ -62,7 +62,7 @@ func (s *sender) jobTurn(ctx context.Context, job *store.Job) (time.Duration, er
 			job.State, job.Detail, job.EndTime = dlqv1.ReplayState_REPLAY_STATE_DONE, "", tx.Now
 		})
 	}
-	if why := r.guard.alarm(sentCount(job.Tally), job.Tally.Count(dlqv1.ItemState_ITEM_STATE_RETURNED), now); why != "" {
+	if why := r.alarm(job); why != "" {
 		s.Log.Warn("a replay paused itself", "route", s.route.Name, "replay", job.ID, "cause", why)
 		return 0, s.amend(ctx, job, func(_ *store.Tx, job *store.Job) { job.State, job.Detail, job.SelfPaused = paused, why, true })
 	}
@@ -127,16 +127,32 @@ func (s *sender) amend(ctx context.Context, seen *store.Job, change func(*store.
 
 // sendItems claims and delivers up to limit of the candidates, and skips those that must not go.
 func (s *sender) sendItems(ctx context.Context, job *store.Job, r *run, candidates []*candidate, limit int) (trouble, err error) {
-	t := jobTerms(s.route, job.ID, job.Request)
-	if trouble := impediment(candidates, t); trouble != nil {
+	if trouble := impediment(candidates, jobTerms(s.route, job.ID, job.Request)); trouble != nil {
 		return trouble, nil
 	}
-	var claimed []*candidate
+	claimed, err := s.claimItems(ctx, job, r, candidates, limit)
+	if err != nil || len(claimed) == 0 {
+		return nil, err
+	}
+	if jobRate(s.route, job.Rate) == 0 && r.guard.step == 0 && !s.route.Holds() {
+		return s.stream(ctx, job, r, claimed)
+	}
+	trouble, err = s.deliver(ctx, claimed)
+	r.pacer.spend(len(claimed), time.Now())
+	if trouble == nil {
+		r.guard.spend(len(claimed), time.Now())
+	}
+	return trouble, err
+}
+
+// claimItems claims nothing if the job has been steered, or must pause, since it was read.
+func (s *sender) claimItems(ctx context.Context, job *store.Job, r *run, candidates []*candidate, limit int) (claimed []*candidate, err error) {
 	err = s.lease.Write(ctx, func(tx *store.Tx) error {
-		if now := tx.Job(job.ID); tx.Route.Paused || now == nil || now.State != running || now.Resumes != job.Resumes {
+		now := tx.Job(job.ID)
+		if tx.Route.Paused || now == nil || now.State != running || now.Resumes != job.Resumes || now.Rate != job.Rate || r.alarm(now) != "" {
 			return nil
 		}
-		k := newChecks(tx, s.route, t, candidates, reservations{})
+		k := newChecks(tx, s.route, jobTerms(s.route, job.ID, job.Request), candidates, reservations{})
 		for _, c := range candidates {
 			if len(claimed) == limit {
 				break
@@ -153,12 +169,11 @@ func (s *sender) sendItems(ctx context.Context, job *store.Job, r *run, candidat
 	if err != nil {
 		return nil, err
 	}
-	trouble, err = s.deliver(ctx, claimed)
-	r.pacer.spend(len(claimed), time.Now())
-	if trouble == nil {
-		r.guard.spend(len(claimed), time.Now())
-	}
-	return trouble, err
+	return claimed, nil
+}
+
+func (r *run) alarm(job *store.Job) string {
+	return r.guard.alarm(sentCount(job.Tally), job.Tally.Count(dlqv1.ItemState_ITEM_STATE_RETURNED), time.Now())
 }
 
 // consider claims a candidate and returns true, or else skips it or leaves it for the next pass.

@@ -23,39 +23,71 @@ const (
 	parallelAddresses = 32
 )
 
-// deliver publishes claimed letters and commits the broker's answers. trouble is
-// the broker's error for any that it neither took nor refused.
+var errLeaseRanOut = errors.New("the route's lease ran out before the send")
+
+// flight is a claimed batch on its way to the broker.
+type flight struct {
+	claimed []*candidate
+	// commits are the claim and the sender's writes since.
+	commits []*store.Tx
+
+	// The rest is set once answered is closed. trouble is the broker's error for
+	// any letter that it neither took nor refused.
+	answered chan struct{}
+	outcomes []drivers.Outcome
+	ended    store.Instant
+	trouble  error
+}
+
+// deliver publishes claimed letters and commits the broker's answers.
 func (s *sender) deliver(ctx context.Context, claimed []*candidate) (trouble, err error) {
 	if len(claimed) == 0 {
 		return nil, nil
 	}
-	claim := claimed[0].checkedIn
 	// Stopping here would leave the batch in doubt.
 	ctx, cancel := pause.Lingering(ctx)
 	defer cancel()
-	outcomes := drivers.Outcomes(len(claimed), drivers.Retryable, errors.New("the route's lease ran out before the send"))
-	if s.lease.Valid() {
-		s.publish(ctx, claimed, outcomes)
-	}
-	s.pacer.spend(len(claimed), time.Now())
-	for _, outcome := range outcomes {
-		s.Published(s.route.Name, outcome.Status)
-		if outcome.Status == drivers.Unknown || outcome.Status == drivers.Retryable {
-			trouble = cmp.Or(trouble, outcome.Err, errors.New("the broker did not answer"))
+	f := s.launch(ctx, claimed, nil)
+	_, err = s.land(ctx, f)
+	return f.trouble, err
+}
+
+// launch starts publishing, unless there is a cause to hold the batch back.
+func (s *sender) launch(ctx context.Context, claimed []*candidate, cause error) *flight {
+	f := &flight{claimed: claimed, commits: []*store.Tx{claimed[0].checkedIn}, answered: make(chan struct{})}
+	go func() {
+		defer close(f.answered)
+		f.outcomes = drivers.Outcomes(len(claimed), drivers.Retryable, cmp.Or(cause, errLeaseRanOut))
+		if cause == nil && s.lease.Valid() {
+			s.publish(ctx, claimed, f.outcomes)
 		}
-	}
-	ended := store.Now()
+		f.ended = store.Now()
+		for _, outcome := range f.outcomes {
+			s.Published(s.route.Name, outcome.Status)
+			if outcome.Status == drivers.Unknown || outcome.Status == drivers.Retryable {
+				f.trouble = cmp.Or(f.trouble, outcome.Err, errors.New("the broker did not answer"))
+			}
+		}
+	}()
+	return f
+}
+
+// land waits for a flight's answers and commits them, trying until the context ends.
+func (s *sender) land(ctx context.Context, f *flight) (commit *store.Tx, err error) {
+	<-f.answered
+	s.pacer.spend(len(f.claimed), time.Now())
 	for backoff := (pause.Backoff{}); ; {
 		err = s.Store.Write(ctx, s.routeID, func(tx *store.Tx) error {
-			tx.Continue(claim)
-			s.settle(tx, claimed, outcomes, ended)
+			commit = tx
+			tx.Continue(f.commits)
+			s.settle(tx, f.claimed, f.outcomes, f.ended)
 			return nil
 		})
 		if err == nil || !pause.For(ctx, backoff.Next()) {
-			return trouble, err
+			return commit, err
 		}
 		// The failed write has changed the claim's letters.
-		claim = nil
+		f.commits = nil
 		s.logOnce(ctx, err)
 	}
 }

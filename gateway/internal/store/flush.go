@@ -59,6 +59,7 @@ func (tx *Tx) flushLetters() {
 		case l.content != nil:
 			if created == nil {
 				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+11))
+				contents = make([]any, 0, 5*len(tx.tracked))
 			}
 			created = l.appendValues(created)
 			contents = append(contents, l.ID, l.content.record, nullBytes(l.content.sightings), nullText(l.content.pointer), nullBytes(l.content.body))

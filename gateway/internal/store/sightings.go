@@ -9,6 +9,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 )
 
+const sightingWidth = 6
+
 // Sighting says that the message behind a lookup key was one send of a letter.
 type Sighting struct {
 	Lookup       string
@@ -52,7 +54,7 @@ func (tx *Tx) Sight(s Sighting) {
 	l := tx.byID[s.Letter]
 	later := l == nil || l.content == nil || s.Send != 0 || len(s.Lookup) > math.MaxUint8
 	if !later {
-		listed := append(l.content.sightings, byte(len(s.Lookup)))
+		listed := append(slices.Grow(l.content.sightings, 64), byte(len(s.Lookup)))
 		l.content.sightings = append(append(listed, s.Lookup...), s.Proof[:]...)
 	}
 	tx.sightings = append(tx.sightings, tx.Route.ID, []byte(s.Lookup), s.Letter, s.Send, s.Proof[:], later)

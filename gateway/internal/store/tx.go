@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -25,14 +26,15 @@ type Tx struct {
 	// Now is the time of everything that happens in this Tx.
 	Now Instant
 
-	store       *Store
-	rehearsal   bool
-	storedRoute Route
-	clock       Instant // the database's, which all replicas agree on
-	byID        map[int64]*Letter
-	tracked     []*Letter
-	spareIDs    []int64
-	expected    int
+	store        *Store
+	rehearsal    bool
+	storedRoute  Route
+	firstVersion int64
+	clock        Instant // the database's, which all replicas agree on
+	byID         map[int64]*Letter
+	tracked      []*Letter
+	spareIDs     []int64
+	expected     int
 	// takenKeys says, for the business keys asked about, whether a stored letter has them.
 	takenKeys map[string]bool
 	pending
@@ -57,15 +59,25 @@ func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
 	if !tx.row(query, args(route), append(tx.Route.fields(), &tx.clock)...) {
 		tx.fail(fmt.Errorf("route %d: %w", route, ErrNotFound))
 	}
-	tx.storedRoute, tx.Now = tx.Route, Now()
+	tx.storedRoute, tx.firstVersion, tx.Now = tx.Route, tx.Route.Version, Now()
 	return tx
 }
 
-// Continue takes over the letters of an earlier Tx that committed, if no letter of
-// the route has changed since. Load then need not read them again.
-func (tx *Tx) Continue(earlier *Tx) {
-	if earlier != nil && earlier.Route.Version == tx.Route.Version && len(tx.tracked) == 0 {
-		tx.byID, tx.tracked = earlier.byID, earlier.tracked
+// Continue takes over the letters of the first of some committed Txs, so that Load
+// need not read them again, provided that nothing but these has changed a letter of
+// the route since. The others must have left those letters alone.
+func (tx *Tx) Continue(chain []*Tx) {
+	for i, earlier := range chain {
+		next := tx
+		if i+1 < len(chain) {
+			next = chain[i+1]
+		}
+		if earlier.Route.Version != next.firstVersion {
+			return
+		}
+	}
+	if len(chain) > 0 && len(tx.tracked) == 0 {
+		tx.byID, tx.tracked = chain[0].byID, chain[0].tracked
 	}
 }
 
@@ -102,7 +114,10 @@ func (tx *Tx) track(letters []*Letter) []*Letter {
 }
 
 // Expect says about how many letters Create will make, to get their ids at once.
-func (tx *Tx) Expect(letters int) { tx.expected = letters }
+func (tx *Tx) Expect(letters int) {
+	tx.expected = letters
+	tx.tracked, tx.sightings = slices.Grow(tx.tracked, letters), slices.Grow(tx.sightings, 2*letters*sightingWidth)
+}
 
 // Create adds a letter and gives it an id, unless it has one.
 func (tx *Tx) Create(l *Letter, content Encoded) {

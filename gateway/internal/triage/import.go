@@ -84,6 +84,12 @@ func ParseImport(letter *dlqv1.Letter) (*Import, error) {
 		fallthrough
 	case l.State == dlqv1.State_STATE_SENDING:
 		l.State, l.DueTime, l.Detail = dlqv1.State_STATE_IN_DOUBT, 0, "it was being sent when it was exported"
+		if len(c.Sends) > 0 {
+			send := c.Sends[len(c.Sends)-1]
+			events = append(events, &dlqv1.Event{
+				Kind: dlqv1.EventKind_EVENT_KIND_IN_DOUBT, Send: int32(send.Number), Destination: cleanText(send.Destination), Detail: l.Detail,
+			})
+		}
 	case l.State == dlqv1.State_STATE_RETRYING:
 		l.DueTime = max(l.DueTime, 1)
 	case l.State != dlqv1.State_STATE_SENT:
