@@ -23,7 +23,7 @@ const (
 )
 
 const (
-	keys     = 48
+	keys     = 96
 	prefetch = 128
 )
 

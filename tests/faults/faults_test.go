@@ -31,14 +31,14 @@ func readSettings(t *testing.T) (full bool, seed uint64) {
 
 func TestOneGatewayOnSQLite(t *testing.T) {
 	survive(t, 0, []quota{
-		{kill, 2, 30}, {freeze, 1, 8}, {restartNATS, 1, 8}, {restartRabbitMQ, 0, 4},
+		{kill, 2, 32}, {freeze, 1, 8}, {restartNATS, 1, 8}, {restartRabbitMQ, 0, 2},
 		{cutBroker, 1, 16}, {loseConfirms, 2, 22}, {fillDisk, 1, 10}, {killFull, 1, 7},
 	})
 }
 
 func TestThreeReplicasOnPostgreSQL(t *testing.T) {
 	survive(t, 3, []quota{
-		{kill, 1, 22}, {freeze, 1, 18}, {restartNATS, 0, 7}, {restartRabbitMQ, 0, 4},
+		{kill, 1, 24}, {freeze, 1, 18}, {restartNATS, 0, 7}, {restartRabbitMQ, 0, 2},
 		{cutBroker, 0, 10}, {loseConfirms, 1, 14}, {restartPostgres, 1, 8}, {cutStore, 0, 8}, {loseCommits, 1, 8}, {killCutOff, 1, 6},
 	})
 }

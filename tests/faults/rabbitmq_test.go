@@ -14,8 +14,12 @@ import (
 type rabbitBroker struct{ bed *rabbitmqbed.Bed }
 
 func startRabbitMQ(t *testing.T) broker {
-	// After a crash, the node would wait three minutes to dead-letter a message again.
-	return rabbitBroker{rabbitmqbed.New(t, "-rabbit dead_letter_worker_publisher_confirm_timeout 5000")}
+	return rabbitBroker{rabbitmqbed.New(t,
+		// After a crash, the node would wait three minutes to dead-letter a message again.
+		"-rabbit dead_letter_worker_publisher_confirm_timeout 5000",
+		// Several schedulers wait for each other as code loads, which is slow on a busy machine.
+		"+S 1:1",
+	)}
 }
 
 func (b rabbitBroker) name() string             { return "rabbitmq" }
