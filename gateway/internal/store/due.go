@@ -12,7 +12,7 @@ import (
 func (s *Store) RoutesWithWork(ctx context.Context, by Instant) ([]int64, error) {
 	r := s.reader(ctx)
 	routes := r.ints(`SELECT id FROM routes r WHERE NOT paused AND received > purged AND (
-			EXISTS (SELECT 1 FROM letters WHERE route = r.id AND state IN (1, 6) AND due_time > 0 AND due_time <= ?)
+			EXISTS (SELECT 1 FROM letters WHERE route + 0 = r.id + 0 AND state IN (1, 6) AND due_time > 0 AND due_time <= ?)
 			OR EXISTS (SELECT 1 FROM counts WHERE route = r.id AND group_id = 0 AND state = 4 AND letters > 0))
 		UNION SELECT r.id FROM routes r WHERE NOT paused AND EXISTS (SELECT 1 FROM jobs WHERE route = r.id AND state = 1)`, int64(by))
 	return routes, r.err
@@ -27,7 +27,7 @@ type Agenda struct {
 
 // Agenda returns a route's agenda.
 func (s *Store) Agenda(ctx context.Context, route int64) (Agenda, error) {
-	const nextDue = "(SELECT min(due_time) FROM letters WHERE route = ? AND state = ? AND due_time > 0)"
+	const nextDue = "(SELECT min(due_time) FROM letters WHERE route + 0 = ? AND state = ? AND due_time > 0)"
 	var retry, timeout, sending sql.NullInt64
 	r := s.reader(ctx)
 	r.row("SELECT "+nextDue+", "+nextDue+", (SELECT letters FROM counts WHERE route = ? AND group_id = 0 AND state = 4)",
@@ -38,7 +38,7 @@ func (s *Store) Agenda(ctx context.Context, route int64) (Agenda, error) {
 // Due returns letters in a state whose due time has come, the longest due first.
 func (s *Store) Due(ctx context.Context, route int64, state dlqv1.State, limit int) ([]*Letter, error) {
 	r := s.reader(ctx)
-	letters := r.letters("WHERE route = ? AND state = ? AND due_time > 0 AND due_time <= ? ORDER BY due_time LIMIT ?",
+	letters := r.letters("WHERE route + 0 = ? AND state = ? AND due_time > 0 AND due_time <= ? ORDER BY due_time LIMIT ?",
 		route, int64(state), int64(Now()), limit)
 	return letters, r.err
 }

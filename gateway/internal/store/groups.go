@@ -19,17 +19,25 @@ type Group struct {
 const groupColumns = "route, id, reason, error_type, path, pattern, first_seen, last_seen"
 
 // SaveGroup adds a group to the route, or notes that it was seen again.
-func (tx *Tx) SaveGroup(g Group) {
-	tx.insert("failure_groups ("+groupColumns+")",
-		args(tx.Route.ID, g.ID, int64(g.Reason), envelope.Text(g.ErrorType, maxDetail), envelope.Text(g.Path, maxDetail),
-			envelope.Text(g.Pattern, maxDetail), int64(g.FirstSeen), int64(g.LastSeen)),
+func (tx *Tx) SaveGroup(g Group) { tx.saveGroups([]Group{g}) }
+
+func (tx *Tx) saveGroups(groups []Group) {
+	var rows []any
+	for _, g := range groups {
+		rows = append(rows, tx.Route.ID, g.ID, int64(g.Reason), envelope.Text(g.ErrorType, maxDetail), envelope.Text(g.Path, maxDetail),
+			envelope.Text(g.Pattern, maxDetail), int64(g.FirstSeen), int64(g.LastSeen))
+	}
+	tx.insert("failure_groups ("+groupColumns+")", rows,
 		"ON CONFLICT (route, id) DO UPDATE SET last_seen = excluded.last_seen WHERE failure_groups.last_seen < excluded.last_seen")
 }
 
 func (tx *Tx) flushFailures() {
 	byGroup := map[int64]int64{}
+	var groups []Group
 	for group, failures := range tx.failures {
-		tx.SaveGroup(Group{Group: group, FirstSeen: tx.Now, LastSeen: tx.Now})
+		if byGroup[group.ID] == 0 {
+			groups = append(groups, Group{Group: group, FirstSeen: tx.Now, LastSeen: tx.Now})
+		}
 		byGroup[group.ID] += failures
 		// Parked letters have a group, but have not failed.
 		if group.Reason != dlqv1.Reason_REASON_UNSPECIFIED {
@@ -37,6 +45,7 @@ func (tx *Tx) flushFailures() {
 			tx.Route.Failures += failures
 		}
 	}
+	tx.saveGroups(groups)
 	var rows []any
 	for group, failures := range byGroup {
 		rows = append(rows, tx.Route.ID, group, tx.Now.minute(), failures)

@@ -44,7 +44,7 @@ func (tx *Tx) Completions(keys []string) map[string][]Completion {
 	var key string
 	var digest sql.RawBytes
 	var c Completion
-	tx.each("SELECT business_key, digest, time FROM completions WHERE route = ? AND business_key {in keys}",
+	tx.each("SELECT business_key, digest, time {from} completions {by route and} business_key {among keys}",
 		args(tx.Route.ID, keyList(keys)), args(&key, &digest, &c.Time), func() {
 			copy(c.Digest[:], digest)
 			found[key] = append(found[key], c)
@@ -65,7 +65,7 @@ func (tx *Tx) taken(keys []string) (taken keyList) {
 	}
 	if len(unasked) > 0 {
 		var key string
-		tx.each("SELECT k.value FROM {keys} k WHERE (SELECT 1 FROM letters WHERE route = ? AND business_key = k.value LIMIT 1) = 1",
+		tx.each("SELECT k.value FROM {keys} k WHERE (SELECT 1 FROM letters WHERE route + 0 = ? AND business_key = k.value LIMIT 1) = 1",
 			args(unasked, tx.Route.ID), args(&key), func() { tx.takenKeys[key] = true })
 	}
 	for _, key := range keys {
@@ -97,7 +97,7 @@ func (tx *Tx) flagSharedKeys() {
 	if taken := tx.taken(keys); len(taken) > 0 {
 		// If a key has several stored letters, all of them are flagged already.
 		for _, l := range tx.track(tx.letters(`WHERE id IN (SELECT (SELECT id FROM letters
-			WHERE route = ? AND business_key = k.value LIMIT 1) FROM {keys} k)`, tx.Route.ID, taken)) {
+			WHERE route + 0 = ? AND business_key = k.value LIMIT 1) FROM {keys} k)`, tx.Route.ID, taken)) {
 			l.Flags |= SharesKey
 			firsts[l.BusinessKey].Flags |= SharesKey
 		}
@@ -110,7 +110,7 @@ func (tx *Tx) Outstanding(keys []string) []*Letter {
 	if len(keys) == 0 {
 		return nil
 	}
-	return tx.track(tx.letters("WHERE route = ? AND business_key {in keys} AND (state + 0 BETWEEN 4 AND 6 OR flags & ? > 0)",
+	return tx.track(tx.letters("WHERE route + 0 = ? AND business_key {in keys} AND (state + 0 BETWEEN 4 AND 6 OR flags & ? > 0)",
 		tx.Route.ID, keyList(keys), int64(Unsettled)))
 }
 
@@ -125,6 +125,6 @@ func (tx *Tx) Twins(keys []string, digests []identity.Digest) []*Letter {
 		payloads[i] = string(digest[:])
 	}
 	return tx.track(tx.letters(`WHERE id IN (SELECT max(id) FROM letters
-		WHERE route = ? AND business_key {in keys} AND digest {in keys} GROUP BY business_key, digest)`,
+		WHERE route + 0 = ? AND business_key {in keys} AND digest {in keys} GROUP BY business_key, digest)`,
 		tx.Route.ID, taken, payloads))
 }

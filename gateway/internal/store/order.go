@@ -23,7 +23,7 @@ func (tx *Tx) Queues(keys []string) map[string]Queue {
 	if len(keys) == 0 {
 		return queues
 	}
-	const ofKey = " FROM letters WHERE route = ? AND order_key = k.value AND order_key IS NOT NULL AND " + isOpen
+	const ofKey = " FROM letters WHERE route + 0 = ? AND order_key = k.value AND order_key IS NOT NULL AND " + isOpen
 	var head, last sql.NullInt64
 	var heads, lasts []int64
 	tx.each("SELECT (SELECT id"+ofKey+" ORDER BY position, id LIMIT 1), (SELECT position"+ofKey+
@@ -86,7 +86,7 @@ func (tx *Tx) Marks(keys []string) map[string]Mark {
 	}
 	var key string
 	var mark Mark
-	tx.each("SELECT order_key, log, position, time FROM marks WHERE route = ? AND order_key {in keys}",
+	tx.each("SELECT order_key, log, position, time {from} marks {by route and} order_key {among keys}",
 		args(tx.Route.ID, keyList(keys)), args(&key, &mark.Log, &mark.Position, &mark.Time), func() { marks[key] = mark })
 	return marks
 }

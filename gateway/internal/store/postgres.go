@@ -33,6 +33,11 @@ var postgresDialect = &dialect{
 		"{in ints}", "= ANY(?::bigint[])",
 		"{in keys}", "= ANY(?::bytea[])",
 		"{keys}", "(SELECT unnest(?::bytea[]) AS value)",
+		// "{from} table {by route and} column {among keys}" probes the index once for each
+		// key. Left to choose, the planner reads all of a route that it has no statistics on.
+		"{from}", "FROM (SELECT DISTINCT ?::bigint AS r, unnest(?::bytea[]) AS v) k, LATERAL (SELECT * FROM",
+		"{by route and}", "WHERE route = k.r AND",
+		"{among keys}", "= k.v OFFSET 0) found WHERE TRUE",
 		"{lock}", "FOR UPDATE",
 		"{unjournaled}", "",
 		"{now}", "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",

@@ -37,8 +37,8 @@ func (s *Store) ForgetCompletions(ctx context.Context, route int64, before Insta
 		{"completions", "business_key", ""},
 		{"marks", "order_key", " AND " + isOpen},
 	} {
-		expired := " FROM " + t.table + " WHERE route = ? AND time < ? AND NOT EXISTS (SELECT 1 FROM letters l WHERE l.route = " +
-			t.table + ".route AND l." + t.key + " = " + t.table + "." + t.key + t.needs + ") AND " + t.key
+		expired := " FROM " + t.table + " WHERE route = ? AND time < ? AND NOT EXISTS (SELECT 1 FROM letters l WHERE l.route + 0 = " +
+			t.table + ".route + 0 AND l." + t.key + " = " + t.table + "." + t.key + t.needs + ") AND " + t.key
 		for after := "\x00"; ; {
 			var keys keyList
 			r := s.reader(ctx)

@@ -22,7 +22,7 @@ type Sighting struct {
 func (tx *Tx) Sightings(lookups []string) map[string][]Sighting {
 	found := make(map[string][]Sighting, len(lookups))
 	if lookups = tx.possiblyKnown(lookups); len(lookups) > 0 {
-		tx.eachSighting("route = ? AND lookup {in keys}", args(tx.Route.ID, keyList(lookups)), func(s Sighting) {
+		tx.eachSighting("{from} sightings {by route and} lookup {among keys}", args(tx.Route.ID, keyList(lookups)), func(s Sighting) {
 			found[s.Lookup] = append(found[s.Lookup], s)
 		})
 	}
@@ -66,7 +66,7 @@ func (s *Store) SightingsOf(ctx context.Context, ids []int64) (map[int64][]Sight
 	add := func(s Sighting) { found[s.Letter] = append(found[s.Letter], s) }
 	r := s.reader(ctx)
 	r.eachFirstSighting(ids, add)
-	r.eachSighting("letter {in ints} AND later ORDER BY letter, lookup", args(ids), add)
+	r.eachSighting("FROM sightings WHERE letter {in ints} AND later ORDER BY letter, lookup", args(ids), add)
 	return found, r.err
 }
 
@@ -91,10 +91,10 @@ func (s *session) eachFirstSighting(ids []int64, visit func(Sighting)) {
 	})
 }
 
-func (s *session) eachSighting(where string, values []any, visit func(Sighting)) {
+func (s *session) eachSighting(rest string, values []any, visit func(Sighting)) {
 	var sighting Sighting
 	var proof sql.RawBytes
-	s.each("SELECT lookup, letter, send, proof FROM sightings WHERE "+where, values,
+	s.each("SELECT lookup, letter, send, proof "+rest, values,
 		args(&sighting.Lookup, &sighting.Letter, &sighting.Send, &proof), func() {
 			copy(sighting.Proof[:], proof)
 			visit(sighting)

@@ -34,6 +34,9 @@ var sqliteDialect = &dialect{
 		"{in ints}", "IN (SELECT value FROM json_each(?))",
 		"{in keys}", "IN (SELECT unhex(value) FROM json_each(?))",
 		"{keys}", "(SELECT unhex(value) AS value FROM json_each(?))",
+		"{from}", "FROM",
+		"{by route and}", "WHERE route = ? AND",
+		"{among keys}", "IN (SELECT unhex(value) FROM json_each(?))",
 		"{lock}", "",
 		// A failed write is rolled back whole, so a statement need not journal its own pages.
 		"{unjournaled}", "OR FAIL",
@@ -129,7 +132,7 @@ func (e *sqliteEngine) exclusively(ctx context.Context, migrate func() error) er
 	}
 	e.writer = &prepared{on: conn}
 	_, err = conn.ExecContext(ctx, `PRAGMA journal_mode = WAL; PRAGMA cache_size = -24000;
-		PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 67108864`)
+		PRAGMA wal_autocheckpoint = 7000; PRAGMA journal_size_limit = 67108864`)
 	return err
 }
 

@@ -57,9 +57,12 @@ CREATE TABLE letters (
 );
 CREATE INDEX letters_by_state ON letters (route, state, id);
 CREATE INDEX letters_by_group ON letters (route, group_id, id);
-CREATE INDEX letters_by_key ON letters (route, business_key) WHERE business_key IS NOT NULL;
-CREATE INDEX letters_due ON letters (route, state, due_time) WHERE due_time > 0;
-CREATE INDEX letters_open ON letters (route, order_key, position, id)
+-- A query asks for one of these three by writing "route + 0". Without statistics,
+-- PostgreSQL would as soon read the whole route through one of the two above. For
+-- SQLite, a column that it is compared with needs "+ 0" as well.
+CREATE INDEX letters_by_key ON letters ((route + 0), business_key) WHERE business_key IS NOT NULL;
+CREATE INDEX letters_due ON letters ((route + 0), state, due_time) WHERE due_time > 0;
+CREATE INDEX letters_open ON letters ((route + 0), order_key, position, id)
     WHERE order_key IS NOT NULL AND (state < 6 OR due_time > 0);
 
 -- What never changes. record is a dlq.v1.Letter with the message, less its body,
