@@ -54,7 +54,8 @@ func (s *Store) Contents(ctx context.Context, ids []int64, bodies bool) (map[int
 	}
 	contents := make(map[int64]*Content, len(ids))
 	r := s.reader(ctx)
-	r.each(query+" FROM contents WHERE letter {in ints}", args(ids), dest, func() {
+	which, values := among("letter", ids)
+	r.each(query+" FROM contents WHERE "+which, values, dest, func() {
 		content := &Content{Record: &dlqv1.Letter{}, body: body, pointer: string(pointer)}
 		if err := proto.Unmarshal(record, content.Record); err != nil {
 			r.fail(fmt.Errorf("letter %d is damaged: %w", id, err))

@@ -9,7 +9,7 @@ import (
 )
 
 // keyList is a list argument of binary keys, for {in keys} and {keys}. A list
-// for {in ints} is a plain []int64.
+// for {in ints} or {ints} is a plain []int64.
 type keyList []string
 
 // dialect is how a database spells what the shared SQL writes in braces.

@@ -9,3 +9,6 @@ func (s *Store) Queued(route int64) int {
 
 // Exec changes rows behind the back of the Tx's tracking.
 func (tx *Tx) Exec(query string, values ...any) { tx.exec(query, values...) }
+
+// KeyHash is keyHash.
+var KeyHash = keyHash

@@ -58,7 +58,7 @@ func (tx *Tx) flushLetters() {
 		switch {
 		case l.content != nil:
 			if created == nil {
-				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+11))
+				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+12))
 				contents = make([]any, 0, 5*len(tx.tracked))
 			}
 			created = l.appendValues(created)
@@ -77,7 +77,7 @@ func (tx *Tx) flushLetters() {
 		}
 		l.stored, l.content = l.Status, nil
 	}
-	tx.insert("letters ("+letterColumns+")", created, "")
+	tx.insert("letters ("+letterColumns+", key_hash)", created, "")
 	tx.insert("contents (letter, record, sightings, pointer, body)", contents, "")
 	if len(created)+len(updates) > 0 {
 		tx.Route.Version++
@@ -120,8 +120,9 @@ func (tx *Tx) updateLetters(update letterUpdate, ids []int64) {
 	if update.newDetail {
 		columns, values = append(columns, "detail"), append(values, nullText(update.detail))
 	}
-	query := "UPDATE {unjournaled} letters SET " + strings.Join(columns, " = ?, ") + " = ? WHERE id {in ints} AND state + 0 = ? AND send = ?"
-	if changed := tx.exec(query, append(values, ids, int64(update.fromState), update.fromSend)...); changed != int64(len(ids)) {
+	which, places := among("id", ids)
+	query := "UPDATE {unjournaled} letters SET " + strings.Join(columns, " = ?, ") + " = ? WHERE " + which + " AND state + 0 = ? AND send = ?"
+	if changed := tx.exec(query, slices.Concat(values, places, args(int64(update.fromState), update.fromSend))...); changed != int64(len(ids)) {
 		tx.fail(fmt.Errorf("%d of %d letters were no longer %s", int64(len(ids))-changed, len(ids), update.fromState))
 	}
 }

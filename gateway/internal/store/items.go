@@ -74,15 +74,11 @@ func (tx *Tx) flushItems() {
 			// The consumer's word can come before the broker's, or after it.
 			from = []dlqv1.ItemState{dlqv1.ItemState_ITEM_STATE_SENT, itemPending, dlqv1.ItemState_ITEM_STATE_IN_DOUBT}
 		}
-		among, places := "seq {in ints}", args(seqs)
-		if low, high := slices.Min(seqs), slices.Max(seqs); high-low < 2*int64(len(seqs)) {
-			// Reading a dense range beats finding each item.
-			among, places = "seq BETWEEN ? AND ? AND seq + 0 {in ints}", args(low, high, seqs)
-		}
+		which, places := among("seq", seqs)
 		var moved int64
 		for _, state := range from {
 			if moved < int64(len(seqs)) {
-				n := tx.exec("UPDATE {unjournaled} items SET state = ?, skip = ?, detail = ? WHERE job = ? AND "+among+" AND state = ?",
+				n := tx.exec("UPDATE {unjournaled} items SET state = ?, skip = ?, detail = ? WHERE job = ? AND "+which+" AND state = ?",
 					slices.Concat(args(int64(to.State), int64(to.Skip), to.detail, to.job), places, args(int64(state)))...)
 				tx.tally(to.job, Result{State: state}, -n)
 				moved += n

@@ -42,6 +42,36 @@ func findsByBusinessKey(f *fixture) {
 	f.Empty(twins("absent"))
 }
 
+func tellsApartKeysWithOneHash(f *fixture) {
+	const one, another = "order-32009104", "order-51782684"
+	f.EqualValues(17651950021843, store.KeyHash(f.route, one))
+	f.EqualValues(17651950021843, store.KeyHash(f.route, another))
+	find := func(key string) (twins, outstanding []int64) {
+		f.write(func(tx *store.Tx) {
+			twins, outstanding = store.IDs(tx.Twins([]string{key}, []identity.Digest{digest("a")})), store.IDs(tx.Outstanding([]string{key}))
+		})
+		return twins, outstanding
+	}
+
+	first := f.add(sent, keyed(one, "a"))
+	twins, outstanding := find(another)
+	f.Empty(twins)
+	f.Empty(outstanding)
+	f.write(func(tx *store.Tx) { tx.Complete(another, store.Completion{Time: 10}) })
+	f.NoError(f.store.ForgetCompletions(f.ctx, f.route, 20))
+	f.Zero(f.rows("completions"))
+
+	second, third := f.add(sent, keyed(another, "a")), f.add(sent, keyed(another, "a"))
+	twins, outstanding = find(another)
+	f.Equal([]int64{third}, twins)
+	f.ElementsMatch([]int64{second, third}, outstanding)
+	for _, id := range []int64{second, third} {
+		f.True(must(f.store.Letter(f.ctx, id)).Flags.Has(store.SharesKey))
+	}
+	twins, _ = find(one)
+	f.Equal([]int64{first}, twins)
+}
+
 func forgetsUnusedCompletions(f *fixture) {
 	f.add(resolved, keyed("has a letter", "a"), ordered("has a letter", 1))
 	f.add(dead, ordered("is open", 1))

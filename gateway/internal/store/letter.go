@@ -73,7 +73,7 @@ const (
 	Unsettled
 	// Unclaimed says that it was captured with an origin that is no route's source.
 	Unclaimed
-	// SharesKey says that another letter has, or had, its business key. The store sets it.
+	// SharesKey says that another letter has, or had, the hash of its business key. The store sets it.
 	SharesKey
 	// Unpublished says that it was refused on its way to the broker, so no consumer has seen it.
 	Unpublished
@@ -113,13 +113,17 @@ func statusOf(n statusNumbers, detail string) Status {
 var letterColumns = "id, route, create_time, payload, size, record_size, position, digest, business_key, order_key, detail, " +
 	strings.Join(statusColumns[:], ", ")
 
+// appendValues adds the values of letterColumns, then of key_hash.
 func (l *Letter) appendValues(values []any) []any {
 	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.recordSize, l.Position, l.Digest[:],
 		nullKey(l.BusinessKey), nullKey(l.OrderKey), nullText(l.Detail))
 	for _, n := range l.numbers() {
 		values = append(values, n)
 	}
-	return values
+	if l.BusinessKey == "" {
+		return append(values, nil)
+	}
+	return append(values, keyHash(l.Route, l.BusinessKey))
 }
 
 // letters returns the rows that the rest of a query selects.

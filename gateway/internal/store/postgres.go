@@ -32,6 +32,7 @@ var postgresDialect = &dialect{
 		"{letter id source}", "CREATE SEQUENCE letter_ids",
 		"{in ints}", "= ANY(?::bigint[])",
 		"{in keys}", "= ANY(?::bytea[])",
+		"{ints}", "(SELECT unnest(?::bigint[]) AS value)",
 		"{keys}", "(SELECT unnest(?::bytea[]) AS value)",
 		// "{from} table {by route and} column {among keys}" probes the index once for each
 		// key. Left to choose, the planner reads all of a route that it has no statistics on.

@@ -34,7 +34,7 @@ func (tx *Tx) Purge(letters []*Letter) {
 // key no letter has. Marks stay only for open letters.
 func (s *Store) ForgetCompletions(ctx context.Context, route int64, before Instant) error {
 	for _, t := range []struct{ table, key, needs string }{
-		{"completions", "business_key", ""},
+		{"completions", "business_key", " AND l.key_hash = completions.key_hash"},
 		{"marks", "order_key", " AND " + isOpen},
 	} {
 		expired := " FROM " + t.table + " WHERE route = ? AND time < ? AND NOT EXISTS (SELECT 1 FROM letters l WHERE l.route + 0 = " +

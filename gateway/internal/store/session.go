@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -100,6 +101,21 @@ func (s *session) insert(into string, values []any, onConflict string) {
 			s.check(err)
 		}
 	}
+}
+
+// among returns the condition that a column has one of the values, with its arguments.
+// Reading a full or dense range beats finding each row.
+func among(column string, values []int64) (string, []any) {
+	distinct := slices.Compact(slices.Sorted(slices.Values(values)))
+	if n := int64(len(distinct)); n > 1 {
+		switch low, high := distinct[0], distinct[n-1]; {
+		case uint64(high-low) < uint64(n):
+			return column + " BETWEEN ? AND ?", args(low, high)
+		case uint64(high-low) < uint64(2*n):
+			return column + " BETWEEN ? AND ? AND " + column + " + 0 {in ints}", args(low, high, distinct)
+		}
+	}
+	return column + " {in ints}", args(distinct)
 }
 
 // nullKey stores an empty key as NULL, which partial indexes leave out.

@@ -33,6 +33,7 @@ var sqliteDialect = &dialect{
 		"{letter id source}", "CREATE TABLE letter_ids (last BIGINT NOT NULL); INSERT INTO letter_ids VALUES (0)",
 		"{in ints}", "IN (SELECT value FROM json_each(?))",
 		"{in keys}", "IN (SELECT unhex(value) FROM json_each(?))",
+		"{ints}", "json_each(?)",
 		"{keys}", "(SELECT unhex(value) AS value FROM json_each(?))",
 		"{from}", "FROM",
 		"{by route and}", "WHERE route = ? AND",
@@ -42,8 +43,7 @@ var sqliteDialect = &dialect{
 		"{unjournaled}", "OR FAIL",
 		"{now}", "CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
 	),
-	// The driver's binding is quadratic in the number of arguments.
-	insertRows: 16,
+	insertRows: 64,
 	list:       jsonList,
 	nextIDs:    "UPDATE letter_ids SET last = last + ? RETURNING last",
 	skipIDs:    "UPDATE letter_ids SET last = max(last, ?)",

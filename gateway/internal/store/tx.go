@@ -35,8 +35,8 @@ type Tx struct {
 	tracked      []*Letter
 	spareIDs     []int64
 	expected     int
-	// takenKeys says, for the business keys asked about, whether a stored letter has them.
-	takenKeys map[string]bool
+	// takenHashes says, for the key hashes asked about, whether a stored letter has them.
+	takenHashes map[int64]bool
 	pending
 }
 
@@ -90,7 +90,8 @@ func (tx *Tx) Load(ids []int64) {
 		}
 	}
 	if len(missing) > 0 {
-		tx.track(tx.letters("WHERE id {in ints}", missing))
+		which, values := among("id", missing)
+		tx.track(tx.letters("WHERE "+which, values...))
 	}
 }
 

@@ -3,6 +3,8 @@ package store_test
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -169,4 +171,58 @@ func neverReusesIDs(f *fixture) {
 	f.writeTo(f.other, func(tx *store.Tx) { occupants = tx.Occupants([]int64{first, second, 499}) })
 	f.Len(occupants, 1)
 	f.Equal(f.route, occupants[second].Route)
+}
+
+func touchesOnlyTheLettersNamed(f *fixture) {
+	for name, places := range map[string][]int{
+		"a run": {3, 1, 2}, "a dense range": {1, 2, 4}, "a repeat that hides a gap": {1, 1, 3}, "a sparse range": {0, 7},
+	} {
+		var all, named []int64
+		for range 8 {
+			all = append(all, f.add(dead))
+		}
+		for _, place := range places {
+			named = append(named, all[place])
+		}
+		f.ElementsMatch(slices.Compact(slices.Clone(named)), slices.Collect(maps.Keys(must(f.store.Contents(f.ctx, named, false)))), name)
+		f.write(func(tx *store.Tx) {
+			tx.Load(named)
+			for _, id := range all {
+				if l := tx.Letter(id); l != nil {
+					tx.Move(l, policy.Discard, discarded, "")
+				}
+			}
+		})
+		for _, id := range all {
+			f.Equal(slices.Contains(named, id), f.state(id) == discarded, name)
+		}
+	}
+}
+
+func continuesOnlyUnchangedLetters(f *fixture) {
+	claim := func() (id int64, commit *store.Tx) {
+		id = f.add(dead)
+		f.write(func(tx *store.Tx) {
+			commit = tx
+			tx.Move(load(tx, id), policy.Claim, sending, "")
+		})
+		return id, commit
+	}
+	after := func(commit *store.Tx, id int64) *store.Letter {
+		return ask(f, func(tx *store.Tx) *store.Letter {
+			tx.Continue([]*store.Tx{commit})
+			return load(tx, id)
+		})
+	}
+
+	id, commit := claim()
+	f.Same(commit.Letter(id), after(commit, id))
+
+	id, commit = claim()
+	f.move(id, policy.Complete, resolved)
+	f.Equal(resolved, after(commit, id).State)
+
+	id, commit = claim()
+	f.purge(id)
+	f.Nil(after(commit, id))
 }

@@ -53,14 +53,15 @@ CREATE TABLE letters (
     detail        TEXT,
     digest        {bytes} NOT NULL,
     business_key  {bytes},
+    key_hash      BIGINT,
     order_key     {bytes}
 );
 CREATE INDEX letters_by_state ON letters (route, state, id);
 CREATE INDEX letters_by_group ON letters (route, group_id, id);
--- A query asks for one of these three by writing "route + 0". Without statistics,
--- PostgreSQL would as soon read the whole route through one of the two above. For
+CREATE INDEX letters_by_key ON letters (key_hash) WHERE key_hash IS NOT NULL;
+-- A query asks for one of these two by writing "route + 0". Without statistics,
+-- PostgreSQL would as soon read the whole route through one of the first two. For
 -- SQLite, a column that it is compared with needs "+ 0" as well.
-CREATE INDEX letters_by_key ON letters ((route + 0), business_key) WHERE business_key IS NOT NULL;
 CREATE INDEX letters_due ON letters ((route + 0), state, due_time) WHERE due_time > 0;
 CREATE INDEX letters_open ON letters ((route + 0), order_key, position, id)
     WHERE order_key IS NOT NULL AND (state < 6 OR due_time > 0);
@@ -113,6 +114,7 @@ CREATE TABLE completions (
     route        BIGINT  NOT NULL,
     business_key {bytes} NOT NULL,
     digest       {bytes} NOT NULL,
+    key_hash     BIGINT  NOT NULL,
     time         BIGINT  NOT NULL,
     PRIMARY KEY (route, business_key, digest)
 ) {clustered};
