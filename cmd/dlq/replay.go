@@ -1,14 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/google/uuid"
-	"github.com/kylelemons/godebug/diff"
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
@@ -161,31 +160,9 @@ func printPlan(out *display.Printer, plan *dlqv1.Replay) {
 	out.Block("  ", replaySettings(plan).String())
 	out.Section("Skipped", skipTable(plan).String())
 	for _, preview := range plan.GetPreviews() {
-		changes := preview.GetProblem()
-		if changes == "" {
-			changes = changedLines(display.Indent(preview.GetBefore()), display.Indent(preview.GetAfter()))
-		}
+		changes := cmp.Or(preview.GetProblem(), display.Changes(preview.GetBefore(), preview.GetAfter()), "(no visible change)")
 		out.Section("Patch of letter "+preview.GetLetterId(), changes)
 		out.Section("Still wrong with letter "+preview.GetLetterId(), violationTable(preview.GetViolations()).String())
 	}
 	out.Section("Warnings", warningLines(plan))
-}
-
-// changedLines is a diff without the lines that stay.
-func changedLines(before, after string) string {
-	// A field that gains a neighbour gains a comma, and has not changed.
-	lines := func(text string) []string { return strings.Split(strings.ReplaceAll(text, ",\n", "\n"), "\n") }
-	var changes []string
-	for _, chunk := range diff.DiffChunks(lines(before), lines(after)) {
-		for _, line := range chunk.Deleted {
-			changes = append(changes, "-"+line)
-		}
-		for _, line := range chunk.Added {
-			changes = append(changes, "+"+line)
-		}
-	}
-	if len(changes) == 0 {
-		return "(no visible change)"
-	}
-	return strings.Join(changes, "\n")
 }

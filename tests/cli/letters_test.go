@@ -140,6 +140,7 @@ func TestExportAndImport(t *testing.T) {
 
 	_, stderr := from.exits(0, "export", "--file", "all.jsonl")
 	assert.Contains(t, stderr, "Exported 1,201 letters")
+	assert.Regexp(t, `(?m) export +orders +- +\d+ +- +-$`, from.ok("audit"), "an export with no filter has no detail")
 	assert.Contains(t, from.fails(failed, "export", "--file", "all.jsonl"), "already exists")
 	from.fails(failed, "export", "absent", "--file", "none.jsonl")
 	left, err := filepath.Glob(filepath.Join(from.dir, "none*"))

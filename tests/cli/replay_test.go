@@ -44,7 +44,7 @@ func TestReplayWithAPatch(t *testing.T) {
 	assert.Regexp(t, `1 +still_invalid .*--patch`, w.fails(attention, "replay", "orders", id, "--yes"))
 
 	_, plan := w.exits(0, "replay", "orders", id, "--yes", "--patch-file", w.write("patch.json", "\ufeff{\r\n\"currency\": \"EUR\"}\r\n"))
-	assert.Contains(t, plan, "Patch of letter "+id+"\n  +  \"currency\": \"EUR\"\n")
+	assert.Contains(t, plan, "Patch of letter "+id+"\n  + /currency \"EUR\"\n")
 	body := string(envelope.Body(w.orders.Take(t, 1)[0]))
 	assert.Contains(t, body, "9007199254740993")
 	assert.Contains(t, body, "EUR")

@@ -64,3 +64,15 @@ func TestSparkline(t *testing.T) {
 func TestCellsCannotBreakATable(t *testing.T) {
 	assert.Equal(t, "A     B\n1\\t2  -\n", display.Table{{"A", "B"}, {"1\t2", ""}}.String())
 }
+
+func TestChanges(t *testing.T) {
+	for _, test := range []struct{ before, after, want string }{
+		{`{"id":1,"amount":"5 EUR","currency":"EUR"}`, `{"amount":5,"currency":"EUR","id":1}`, "- /amount \"5 EUR\"\n+ /amount 5"},
+		{`{"n":9007199254740992}`, `{"n":9007199254740993}`, "- /n 9007199254740992\n+ /n 9007199254740993"},
+		{`{"a/b":{"tags":["<x>"]},"gone":null}`, `{"a/b":{"tags":[]}}`, "+ /a~1b/tags []\n- /a~1b/tags/0 \"<x>\"\n- /gone null"},
+		{`{}`, `{"id":1}`, "+ /id 1"},
+		{`{"a":1,"b":2}`, `{"b":2,"a":1}`, ""},
+	} {
+		assert.Equal(t, test.want, display.Changes(test.before, test.after))
+	}
+}
