@@ -16,7 +16,8 @@ DIST ?= dist
 PACKAGES ?= ./...
 # Tests mostly wait for servers, so a few more than there are cores can run at once.
 TESTFLAGS ?= -p 3 -parallel 4
-FUZZTIME ?= 10s
+# A count of runs: with a duration, Go 1.26 can fail a target just because time ran out.
+FUZZTIME ?= 50000x
 
 GOLANGCI_LINT := .cache/conda/golangci-lint/bin/golangci-lint
 BASELINE := tools/baseline.binpb
@@ -65,7 +66,7 @@ fuzz: ## Run each fuzz target for FUZZTIME
 	@go list -f '{{.Dir}}' $(PACKAGES) | while read -r dir; do \
 		for target in $$(find "$$dir" -maxdepth 1 -name '*_test.go' -exec sed -n 's/^func \(Fuzz[[:alnum:]_]*\)(.*/\1/p' {} +); do \
 			echo "$$target in $$dir"; \
-			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) "$$dir" || exit; \
+			go test -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 200x "$$dir" || exit; \
 		done; \
 	done
 
