@@ -16,6 +16,7 @@ DIST ?= dist
 PACKAGES ?= ./...
 # Tests mostly wait for servers, so a few more than there are cores can run at once.
 TESTFLAGS ?= -p 3 -parallel 4
+TESTTIMEOUT ?= 30m
 # A count of runs: with a duration, Go 1.26 can fail a target just because time ran out.
 FUZZTIME ?= 50000x
 
@@ -25,7 +26,7 @@ GENERATED := gen openapi
 SKIPS := .cache/test-skips
 WITH_BINARY := DLQ_TEST_BINARY="$(CURDIR)/bin/dlq"
 
-.PHONY: help build test lint check-generated breaking baseline fuzz faults bench dist
+.PHONY: help build test test-full lint check-generated breaking baseline fuzz faults bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -35,10 +36,13 @@ build: ## Build bin/dlq
 
 test: build ## Run the tests, installing the servers that they need
 	@mkdir -p .cache && rm -f $(SKIPS)
-	@$(WITH_BINARY) DLQ_TEST_SKIPS="$(CURDIR)/$(SKIPS)" go test -count=1 -timeout 30m $(TESTFLAGS) $(PACKAGES); \
+	@$(WITH_BINARY) DLQ_TEST_SKIPS="$(CURDIR)/$(SKIPS)" go test -count=1 -timeout $(TESTTIMEOUT) $(TESTFLAGS) $(PACKAGES); \
 	status=$$?; \
 	if [ -s $(SKIPS) ]; then printf '\nSkipped:\n'; sort -u $(SKIPS) | sed 's/^/  /'; fi; \
 	exit $$status
+
+test-full: ## Run the tests, with the slow ones on clusters and real frameworks
+	DLQ_TEST_FULL=1 $(MAKE) test TESTTIMEOUT=90m
 
 lint: $(GOLANGCI_LINT) $(BUF) .cache/proto $(TYPESCRIPT_ENV) lint-sdks ## Run every linter and type checker
 	$(BUF) lint proto

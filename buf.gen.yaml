@@ -9,8 +9,9 @@ plugins:
     out: gen/go
     opt: paths=source_relative
   - local: .cache/bin/protoc-gen-grpc-gateway
-    out: gen/go
-    opt: paths=source_relative
+    # The REST proxy has a package of its own, so that clients do not compile it.
+    out: gen/go/proxy
+    opt: [paths=source_relative, standalone=true]
   - local: .cache/bin/protoc-gen-openapiv2
     out: openapi
     strategy: all

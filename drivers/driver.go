@@ -107,6 +107,9 @@ type Source struct {
 	// Incarnation changes when the source is deleted and created again, and
 	// sorts by age. It is empty when the broker does not tell.
 	Incarnation string
+	// RedeliveryTime is how long the broker may go on redelivering a message that
+	// fails every time, before it dead-letters it. Zero is at once, or unknown.
+	RedeliveryTime time.Duration
 	// Resolve says whether an origin lies within the source, and which address
 	// sends a message back there. It does no I/O. Origins come from headers and
 	// callers, so it must never return an address outside the source.
@@ -124,6 +127,41 @@ type Destination struct {
 	MaxHeaders int
 	// FansOut says that consumers other than the route's can get the message.
 	FansOut bool
+	// MaxRate is how many sends a second the broker can take without throttling its
+	// other users. It caps a route that sets no rate of its own. Zero is no cap.
+	MaxRate float64
+	// Drops says why the broker would confirm a send and then deliver it to no one.
+	// It is empty unless that is known.
+	Drops string
+	// LosesFailure says why a message would vanish, and not reach a dead-letter
+	// queue, if it were sent here and failed again. Its answer is empty unless that
+	// is known. It does no I/O, and can be nil.
+	LosesFailure func(*dlqv1.Message) string
+}
+
+// ErrUnknown marks an error that says the broker does not tell, or does not let
+// this user ask.
+var ErrUnknown = errors.New("the broker does not tell")
+
+// BacklogCounter is a Broker that can count waiting dead letters.
+type BacklogCounter interface {
+	// Backlog returns about how many dead letters the broker holds for a route that
+	// Drain has not acknowledged. It consumes nothing. Its error can be ErrUnknown.
+	Backlog(context.Context, Route) (int64, error)
+}
+
+// Recorder is a Broker that keeps no dead letters until it is told to.
+type Recorder interface {
+	// Record makes the broker keep a route's dead letters for a later Drain. Drain
+	// does the same, so the gateway calls this only while capture is not running.
+	Record(context.Context, Route) error
+}
+
+// PositionSplitter is a Broker whose positions also name the log that they count
+// in. Positions in different logs say nothing about order.
+type PositionSplitter interface {
+	// SplitPosition returns the log of an Origin.Position, and its place in that log.
+	SplitPosition(position uint64) (log, ordinal uint64)
 }
 
 // Receiver reads one queue. One goroutine calls Receive, while others may call

@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 )
 
 // Config is a configuration that has been checked, with its schemas and rules compiled.
@@ -133,13 +133,13 @@ func (l links) closeExcept(kept links) {
 }
 
 // bindRoutes joins each route to its broker.
-func (c *Config) bindRoutes(opened links) ([]*routing.Route, error) {
-	var routes []*routing.Route
+func (c *Config) bindRoutes(opened links) ([]*catalog.Route, error) {
+	var routes []*catalog.Route
 	var problems []error
 	catchAll := map[[2]string]string{}
 	for _, name := range c.Routes() {
 		settings := c.settings.Routes[name]
-		route := &routing.Route{
+		route := &catalog.Route{
 			Route: settings, Inspector: c.inspectors[name], Driver: c.settings.Brokers[settings.Broker].Driver, Link: opened[settings.Broker].Broker,
 		}
 		var err error

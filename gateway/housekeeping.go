@@ -6,15 +6,15 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/alert"
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/retention"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 )
 
 // keepHouse runs retention and alerts whenever this replica has the lease for them.
 func (g *instance) keepHouse(ctx context.Context, lease, sweep time.Duration) {
-	for ok := true; ok; ok = pause.For(ctx, lease/4) {
+	for ok := true; ok; ok = timing.Sleep(ctx, lease/4) {
 		_, err := g.Store.WithLease(ctx, g.Routes.Load().Housekeeping, lease, func(ctx context.Context, _ *store.Lease) {
 			// A long purge must not hold up an alert.
 			var chores sync.WaitGroup
@@ -30,9 +30,9 @@ func (g *instance) keepHouse(ctx context.Context, lease, sweep time.Duration) {
 }
 
 // repeat logs the first of each run of failures.
-func (g *instance) repeat(ctx context.Context, interval time.Duration, name string, chore func(context.Context, *routing.Table) error) {
+func (g *instance) repeat(ctx context.Context, interval time.Duration, name string, chore func(context.Context, *catalog.Table) error) {
 	failing := false
-	for ok := true; ok; ok = pause.For(ctx, interval) {
+	for ok := true; ok; ok = timing.Sleep(ctx, interval) {
 		err := chore(ctx, g.Routes.Load())
 		if err != nil && !failing && ctx.Err() == nil {
 			g.Log.Warn(name+" failed, and will be tried again", "error", err)

@@ -6,20 +6,21 @@ import (
 	"strings"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/reasons"
 	"github.com/dlq-gateway/dlq/policy"
 )
 
-func (c *Config) route(name string) (*routing.Route, error) {
+func (c *Config) route(name string) (*catalog.Route, error) {
 	settings := c.settings.Routes[name]
 	if settings == nil {
 		return nil, fmt.Errorf("there is no route %q; the configuration has: %s", name, strings.Join(c.Routes(), ", "))
 	}
-	return &routing.Route{Route: settings, Inspector: c.inspectors[name]}, nil
+	return &catalog.Route{Route: settings, Inspector: c.inspectors[name]}, nil
 }
 
 // Check reads the broker's settings behind a route and says what could lose
@@ -87,7 +88,7 @@ func (c *Config) Classify(ctx context.Context, name string, failure *dlqv1.Failu
 		action = dlqv1.Action_ACTION_RETRY_SCHEDULED
 	}
 	return Classification{
-		Valid: exam.Invalid == dlqv1.Reason_REASON_UNSPECIFIED, Reason: decision.Reason, Class: policy.ClassOf(decision.Reason),
+		Valid: exam.Invalid == dlqv1.Reason_REASON_UNSPECIFIED, Reason: decision.Reason, Class: reasons.ClassOf(decision.Reason),
 		Action: action, Why: decision.Why, Violations: decision.Violations, GroupID: triage.GroupID(decision.Group.ID),
 		IdempotencyKey: exam.IdempotencyKey(), OrderingKey: exam.OrderingKey(),
 	}, nil

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"reflect"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 )
 
 // apply puts a configuration's brokers, routes and access rules in force, or
@@ -20,9 +20,9 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 	if err == nil && c != g.config {
 		err = g.auth.Reload(c.settings.Auth)
 	}
-	var table *routing.Table
+	var table *catalog.Table
 	if err == nil {
-		table, err = routing.NewTable(ctx, g.Store, routes, func(removed string) []config.Webhook {
+		table, err = catalog.NewTable(ctx, g.Store, routes, func(removed string) []config.Webhook {
 			if before := g.Routes.Load(); before != nil && before.Named(removed) != nil {
 				return before.Named(removed).Alerts.Webhooks
 			}

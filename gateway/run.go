@@ -12,14 +12,14 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/api"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/console"
-	"github.com/dlq-gateway/dlq/gateway/internal/delivery"
 	"github.com/dlq-gateway/dlq/gateway/internal/demo"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/metrics"
+	"github.com/dlq-gateway/dlq/gateway/internal/receive"
 	"github.com/dlq-gateway/dlq/gateway/internal/replay"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/transport"
 )
@@ -61,7 +61,7 @@ type instance struct {
 // holds and closes the store. It needs the store to start, but no broker.
 func Run(ctx context.Context, c *Config, options Options) error {
 	g := &instance{config: c, Services: api.Services{
-		Routes: &routing.Current{}, Version: options.Version, Log: cmp.Or(options.Log, slog.Default()),
+		Routes: &catalog.Current{}, Version: options.Version, Log: cmp.Or(options.Log, slog.Default()),
 	}}
 	defer func() {
 		for _, cleanup := range slices.Backward(g.cleanups) {
@@ -120,7 +120,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	g.counters = metrics.NewCounters()
 	g.Replays = replay.New(replay.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published})
 	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Replays.Wake, Failed: g.counters.Failed})
-	g.Drains, g.Pools = capture.New(g.Store, g.Intake, g.Log), delivery.New(g.Intake, g.Routes, g.Log)
+	g.Drains, g.Pools = capture.New(g.Store, g.Intake, g.Log), receive.New(g.Intake, g.Routes, g.Log)
 	if g.auth, err = auth.New(settings.Auth, g.ownerOf); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/reasons"
 	"github.com/dlq-gateway/dlq/policy"
 )
 
@@ -16,7 +17,7 @@ func TestEveryReasonHasAClass(t *testing.T) {
 	for number := range len(dlqv1.Reason_name) {
 		reason := dlqv1.Reason(number)
 		name := strings.TrimPrefix(reason.String(), "REASON_")
-		classes[policy.ClassOf(reason)] = append(classes[policy.ClassOf(reason)], name)
+		classes[reasons.ClassOf(reason)] = append(classes[policy.ClassOf(reason)], name)
 		if policy.Retriable(reason) {
 			retriable = append(retriable, name)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy/dialect"
+	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
 var (
@@ -43,7 +43,7 @@ func essence(original *dlqv1.Message) *dlqv1.Message {
 	envelope.SetKey(m, envelope.Key(m))
 	envelope.SetBody(m, envelope.Body(m))
 	m.Origin, m.Headers = nil, nil
-	for _, header := range dialect.Strip(original.GetHeaders()) {
+	for _, header := range frameworks.Strip(original.GetHeaders()) {
 		switch name := envelope.Name(header); {
 		case failureHeaders.MatchString(name), transportHeaders.MatchString(name):
 		case name == "dlq-key" && m.KeyValue == nil:
@@ -68,9 +68,9 @@ func diffExactly(want, got *dlqv1.Message) string {
 // capture reads a dead letter as the gateway does: framework headers fill in
 // what the driver leaves unset, and are then left off.
 func capture(delivery drivers.Delivery) (*dlqv1.Message, dlqv1.Reason) {
-	failure, _ := dialect.Read(delivery.Message)
+	failure, _ := frameworks.Read(delivery.Message)
 	m := envelope.Copy(delivery.Message)
 	m.Origin = cmp.Or(m.GetOrigin(), failure.Origin)
-	m.Headers = dialect.Strip(m.GetHeaders())
+	m.Headers = frameworks.Strip(m.GetHeaders())
 	return m, cmp.Or(delivery.Failure.Reason, failure.Reason)
 }

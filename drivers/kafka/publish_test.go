@@ -19,8 +19,8 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/policy/dialect"
+	"github.com/dlq-gateway/dlq/policy/frameworks"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 var (
@@ -173,9 +173,9 @@ func TestAgainstKcat(t *testing.T) {
 
 	for _, delivery := range f.receive(f.open(f.broker.Drain), 2) {
 		m := delivery.Message
-		failure, ok := dialect.Read(m)
+		failure, ok := frameworks.Read(m)
 		require.True(t, ok)
-		m.Origin, m.Headers = failure.Origin, dialect.Strip(m.Headers)
+		m.Origin, m.Headers = failure.Origin, frameworks.Strip(m.Headers)
 		require.Equal(t, confirmed, f.publish(f.topic, m))
 	}
 	assert.Equal(t, "42|héllo|6|tag=a,null=NULL,tag=,dlq-replay=marker\n43|NULL|-1|tag=a,null=NULL,tag=,dlq-replay=marker\n",

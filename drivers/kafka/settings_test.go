@@ -12,7 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	"github.com/dlq-gateway/dlq/drivers/kafka"
-	"github.com/dlq-gateway/dlq/internal/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 type keys = map[string]any

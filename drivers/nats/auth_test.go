@@ -19,8 +19,8 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	natsdriver "github.com/dlq-gateway/dlq/drivers/nats"
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
 )
 
 const secret = "s3cret"

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
 )
 
 func TestConformanceOnAdvisories(t *testing.T) {

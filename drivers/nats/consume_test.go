@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
 )
 
 func consume(t *testing.T, broker drivers.Broker, q *natsbed.Queue) drivers.Receiver {

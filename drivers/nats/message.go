@@ -10,9 +10,9 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/nats/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/natsmessage"
 )
 
 const (
@@ -32,13 +32,13 @@ var controlHeaders = regexp.MustCompile(`(?i)^Nats-(Expected-.*|Batch-.*|Schedul
 
 func decodeStored(stored *storedMessage) *dlqv1.Message {
 	if len(stored.Header) == 0 {
-		return natsmessage.Decode(nil, stored.Data)
+		return wire.Decode(nil, stored.Data)
 	}
 	header, err := nats.DecodeHeadersMsg(stored.Header)
 	if err != nil {
 		header = nats.Header{rawHeader: {string(stored.Header)}}
 	}
-	return natsmessage.Decode(header, stored.Data)
+	return wire.Decode(header, stored.Data)
 }
 
 // headerBlock builds the headers of one message after another, reusing its map.
@@ -96,10 +96,10 @@ func (b *headerBlock) encode(out drivers.Outgoing, room int) error {
 		}
 	}
 	if key := envelope.Key(m); key != nil {
-		b.set(natsmessage.KeyHeader, string(key))
+		b.set(wire.KeyHeader, string(key))
 	}
 	if m.GetContentType() != "" {
-		b.set(natsmessage.ContentTypeHeader, m.GetContentType())
+		b.set(wire.ContentTypeHeader, m.GetContentType())
 	}
 	stamps := out.Stamps(true)
 	for _, stamp := range stamps {

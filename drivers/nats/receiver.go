@@ -13,8 +13,8 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/nats/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/natsmessage"
 )
 
 var (
@@ -57,7 +57,7 @@ func identity(kind byte, at time.Time, sequence uint64) []byte {
 }
 
 func newOrigin(source consumerName, incarnation, subject string, sequence uint64) *dlqv1.Origin {
-	origin := natsmessage.Origin(source.stream, source.consumer, subject, sequence)
+	origin := wire.Origin(source.stream, source.consumer, subject, sequence)
 	origin.Incarnation = incarnation
 	return origin
 }
@@ -95,7 +95,7 @@ func (r *receiver) deliver(messages []*nats.Msg) ([]drivers.Delivery, error) {
 		}
 		entries[i] = entry{reply: msg.Reply, sequence: meta.Sequence.Stream, count: int(meta.NumDelivered)}
 		deliveries[i] = drivers.Delivery{
-			Message:     natsmessage.Decode(msg.Header, msg.Data),
+			Message:     wire.Decode(msg.Header, msg.Data),
 			Identity:    identity(byEntry, meta.Timestamp, meta.Sequence.Stream),
 			Redelivered: meta.NumDelivered > 1,
 			Handle:      &entries[i],

@@ -12,7 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/rabbitmqbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/rabbitmqbed"
 )
 
 // BenchmarkReplay sets the driver's Publish beside the shovel plugin with

@@ -11,7 +11,7 @@ import (
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
-	"github.com/dlq-gateway/dlq/internal/rabbitmqwire"
+	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 )
 
 // The layout of a frame, and of the payload of a content header frame.
@@ -56,7 +56,7 @@ func (t *headerTap) next() amqp.Table {
 	table := t.tables[0]
 	t.tables[0], t.tables = nil, t.tables[1:]
 	t.mutex.Unlock()
-	return rabbitmqwire.ParseTable(table)
+	return wire.ParseTable(table)
 }
 
 func (t *headerTap) Read(into []byte) (int, error) {

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/rabbitmqwire"
 )
 
 func TestReadDeaths(t *testing.T) {
@@ -63,7 +63,7 @@ func TestMatchesTopic(t *testing.T) {
 func FuzzReadDeaths(f *testing.F) {
 	f.Add([]byte("\x05queueS\x00\x00\x00\x01q\x06reasonS\x00\x00\x00\x08rejected\x05countb\x01\x04timeT\x00\x00\x00\x00\x60\x00\x00\x00"))
 	f.Fuzz(func(t *testing.T, death []byte) {
-		origin, failure := readDeaths(amqp.Table{"x-death": []any{rabbitmqwire.ParseTable(death)}})
+		origin, failure := readDeaths(amqp.Table{"x-death": []any{wire.ParseTable(death)}})
 		_, err := proto.Marshal(origin)
 		require.NoError(t, err)
 		require.GreaterOrEqual(t, failure.Attempts, 0)

@@ -10,8 +10,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/rabbitmqwire"
 )
 
 const (
@@ -24,7 +24,7 @@ const (
 // prepare returns what to put on the wire, or why the message cannot go. Much
 // of what it refuses would otherwise close the connection under a whole batch.
 func prepare(outgoing drivers.Outgoing, frameSize int) (amqp.Publishing, error) {
-	p, err := rabbitmqwire.Encode(outgoing.Message)
+	p, err := wire.Encode(outgoing.Message)
 	if err != nil {
 		return p, err
 	}
@@ -104,8 +104,8 @@ func fieldSize(value any, depth int) (int, error) {
 	default:
 		return tag + 8, nil
 	}
-	if depth > rabbitmqwire.MaxDepth {
-		return 0, fmt.Errorf("a header nests more than %d deep", rabbitmqwire.MaxDepth)
+	if depth > wire.MaxDepth {
+		return 0, fmt.Errorf("a header nests more than %d deep", wire.MaxDepth)
 	}
 	for _, child := range children {
 		childSize, err := fieldSize(child, depth+1)

@@ -14,8 +14,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/rabbitmqwire"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 
 // Driver returns the driver named "rabbitmq".
 func Driver() drivers.Driver {
-	return drivers.Driver{Name: rabbitmqwire.Driver, Open: open}
+	return drivers.Driver{Name: wire.Driver, Open: open}
 }
 
 type options struct {

@@ -18,7 +18,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers/rabbitmq"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/testbed/rabbitmqbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/rabbitmqbed"
 )
 
 const patience = 2 * time.Minute

@@ -11,8 +11,8 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/rabbitmqwire"
 )
 
 // receiver is one consumer. It never rejects or requeues, since a quorum queue
@@ -61,7 +61,7 @@ func (b *broker) subscribe(ctx context.Context, queue string, describe func(*amq
 		defer close(r.ended)
 		for from := range deliveries {
 			from.Headers = tap.next()
-			to := drivers.Delivery{Message: rabbitmqwire.Decode(&from), Redelivered: from.Redelivered, Handle: from.DeliveryTag}
+			to := drivers.Delivery{Message: wire.Decode(&from), Redelivered: from.Redelivered, Handle: from.DeliveryTag}
 			describe(&from, &to)
 			select {
 			case r.arrived <- to:

@@ -11,8 +11,8 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
 )
 
 const (
@@ -129,7 +129,7 @@ func (c *checker) checkForwarding(target string) {
 	switch {
 	case target != "" && (!c.collected || !strings.EqualFold(target, c.deadLetters.Name)):
 		c.add(danger, "dead-letters-elsewhere", fmt.Sprintf("%s forwards its dead letters to %s, which this route does not drain.", c.source.Path(), target),
-			fmt.Sprintf("Set dead_letters to %s or, if that is a topic, to one of its subscriptions.", spell(sbmessage.Entity{Name: target})))
+			fmt.Sprintf("Set dead_letters to %s or, if that is a topic, to one of its subscriptions.", spell(wire.Entity{Name: target})))
 	case target == "" && (c.collected || !strings.EqualFold(c.deadLetters.Path(), c.source.Path())):
 		c.add(warning, "dead-letters-elsewhere", fmt.Sprintf("%s keeps its dead letters in its own sub-queue, and this route drains %s.", c.source.Path(), c.drainPath()),
 			"Set ForwardDeadLetteredMessagesTo, or leave dead_letters out.")

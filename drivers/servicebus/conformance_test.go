@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
-	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/servicebusbed"
 )
 
 func TestConformance(t *testing.T) {

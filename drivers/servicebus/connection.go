@@ -13,7 +13,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
 
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 )
 
 const (
@@ -60,7 +60,7 @@ func (b *broker) connect() (*connection, error) {
 				return nil, err
 			}
 			context.AfterFunc(c.life, func() { _ = socket.Close() })
-			return watchedSocket{Conn: socket, stream: sbmessage.Shield(socket), owner: c}, nil
+			return watchedSocket{Conn: socket, stream: wire.Shield(socket), owner: c}, nil
 		},
 	}
 	var err error

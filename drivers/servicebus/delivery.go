@@ -7,9 +7,9 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
 )
 
 // role is what a link reads. Its values are part of stored identities.
@@ -36,7 +36,7 @@ var brokerReasons = map[string]dlqv1.Reason{
 // place is a queue or sub-queue that deliveries come from.
 type place struct {
 	role        role
-	entity      sbmessage.Entity
+	entity      wire.Entity
 	incarnation string
 }
 
@@ -46,7 +46,7 @@ func (p place) path() string {
 
 func (p place) delivery(received *azservicebus.ReceivedMessage, handle *handle) drivers.Delivery {
 	d := drivers.Delivery{
-		Message:  sbmessage.FromReceived(received, p.entity),
+		Message:  wire.FromReceived(received, p.entity),
 		Identity: p.identity(received),
 		Handle:   handle,
 	}
@@ -54,7 +54,7 @@ func (p place) delivery(received *azservicebus.ReceivedMessage, handle *handle) 
 	if p.role == roleCollected {
 		// Forwarding gave the message a new sequence number, so it has no position.
 		source := text(received.DeadLetterSource)
-		d.Message.Origin = sbmessage.ParsePath(subQueuePattern.ReplaceAllString(source, "")).Origin()
+		d.Message.Origin = wire.ParsePath(subQueuePattern.ReplaceAllString(source, "")).Origin()
 	}
 	if p.role == roleSource {
 		d.Count = int(received.DeliveryCount)

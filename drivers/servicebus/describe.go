@@ -13,8 +13,8 @@ import (
 	"github.com/Azure/go-amqp"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
 )
 
 func (b *broker) Source(ctx context.Context, given drivers.Route) (drivers.Source, error) {
@@ -39,7 +39,7 @@ func (b *broker) Source(ctx context.Context, given drivers.Route) (drivers.Sourc
 // resolve takes a subscription from the origin's consumer or from a full path. An
 // origin that names only the topic belongs to any of its subscriptions.
 func (r route) resolve(origin *dlqv1.Origin) (string, bool) {
-	named := sbmessage.ParsePath(origin.GetAddress())
+	named := wire.ParsePath(origin.GetAddress())
 	if r.source.Subscription != "" {
 		named.Subscription = cmp.Or(named.Subscription, origin.GetConsumer(), r.source.Subscription)
 	}
@@ -110,11 +110,11 @@ func (b *broker) Discover(ctx context.Context) ([]drivers.Route, error) {
 	for _, topic := range topics {
 		isTopic[strings.ToLower(topic.TopicName)] = true
 	}
-	propose := func(entity sbmessage.Entity, forwardDeadLettersTo *string) {
+	propose := func(entity wire.Entity, forwardDeadLettersTo *string) {
 		proposed := drivers.Route{Source: spell(entity)}
 		// Which subscription of a topic to drain is for a person to say; Check asks.
 		if target := forwardTarget(value(forwardDeadLettersTo)); target != "" && !isTopic[strings.ToLower(target)] {
-			proposed.DeadLetters = spell(sbmessage.Entity{Name: target})
+			proposed.DeadLetters = spell(wire.Entity{Name: target})
 			collectors[strings.ToLower(target)] = true
 		}
 		routes = append(routes, proposed)
@@ -125,11 +125,11 @@ func (b *broker) Discover(ctx context.Context) ([]drivers.Route, error) {
 			return nil, fmt.Errorf("listing the subscriptions of %s: %w", topic.TopicName, err)
 		}
 		for _, s := range subscriptions {
-			propose(sbmessage.Entity{Name: topic.TopicName, Subscription: s.SubscriptionName}, s.ForwardDeadLetteredMessagesTo)
+			propose(wire.Entity{Name: topic.TopicName, Subscription: s.SubscriptionName}, s.ForwardDeadLetteredMessagesTo)
 		}
 	}
 	for _, queue := range queues {
-		propose(sbmessage.Entity{Name: queue.QueueName}, queue.ForwardDeadLetteredMessagesTo)
+		propose(wire.Entity{Name: queue.QueueName}, queue.ForwardDeadLetteredMessagesTo)
 	}
 	return slices.DeleteFunc(routes, func(r drivers.Route) bool {
 		return collectors[strings.ToLower(strings.TrimPrefix(r.Source, queuePrefix))]

@@ -13,7 +13,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/servicebusbed"
 )
 
 type native = azservicebus.AMQPAnnotatedMessage

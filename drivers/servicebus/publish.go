@@ -11,9 +11,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
 )
 
 // maxBatch is the most messages that the broker takes in one transfer to a partitioned entity.
@@ -69,7 +69,7 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 
 // toNative always sets an id. One that the gateway made up reads back as no id.
 func toNative(message drivers.Outgoing, stamps []*dlqv1.Header) (*azservicebus.AMQPAnnotatedMessage, error) {
-	native, err := sbmessage.ToAMQP(message.Message, stamps...)
+	native, err := wire.ToAMQP(message.Message, stamps...)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +159,7 @@ type transfer struct {
 
 func watch(native *azservicebus.AMQPAnnotatedMessage) (*transfer, *azservicebus.AMQPAnnotatedMessage) {
 	t, watched, properties := &transfer{}, *native, *native.Properties
-	properties.MessageID = sbmessage.Watch(properties.MessageID, func() error {
+	properties.MessageID = wire.Watch(properties.MessageID, func() error {
 		if t.running {
 			t.count++
 		}

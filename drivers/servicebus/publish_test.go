@@ -16,7 +16,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/servicebusbed"
 )
 
 func TestReplayIsFaithfulToANativeConsumer(t *testing.T) {

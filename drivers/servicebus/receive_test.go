@@ -14,10 +14,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
-	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/servicebusbed"
 )
 
 // decimal is 12.34 as an AMQP decimal64.
@@ -53,7 +53,7 @@ func TestSubscriptionDeadLetterIsWhatItsConsumerWouldReport(t *testing.T) {
 	topic := f.CreateTopic(t, admin.TopicProperties{})
 	billing := f.CreateSubscription(t, topic, "billing", admin.SubscriptionProperties{})
 	billing.SendNative(t, &native{Body: azservicebus.AMQPAnnotatedMessageBody{Value: map[string]any{"a": 1, "b": 2, "c": 3, "d": 4}}})
-	reported := sbmessage.FromReceived(billing.Reject(t, 1, azservicebus.DeadLetterOptions{})[0], billing.Entity)
+	reported := wire.FromReceived(billing.Reject(t, 1, azservicebus.DeadLetterOptions{})[0], billing.Entity)
 
 	drained := f.drain(billing.Route(), 1)[0].Message
 	source, err := f.broker.Source(f.ctx, billing.Route())
@@ -119,7 +119,7 @@ func TestPropertiesThatTheSDKCannotReceiveAreCapturedAndReplayed(t *testing.T) {
 	queue := f.CreateQueue(t, "orders", admin.QueueProperties{})
 	body := strings.Repeat("several frames ", 10_000)
 	collector.SendNative(t, &native{Body: data(body), ApplicationProperties: map[string]any{
-		"DeadLetterReason": int32(7), "DeadLetterErrorDescription": nil, "price": sbmessage.Raw(decimal),
+		"DeadLetterReason": int32(7), "DeadLetterErrorDescription": nil, "price": wire.Raw(decimal),
 	}})
 
 	captured := f.drain(drivers.Route{Source: queue.Name, DeadLetters: collector.Name}, 1)[0].Message
@@ -136,7 +136,7 @@ func TestPropertiesThatTheSDKCannotReceiveAreCapturedAndReplayed(t *testing.T) {
 func TestUndecodableMessageStallsNothing(t *testing.T) {
 	for name, bad := range map[string]*native{
 		"the SDK panics":         {Body: data("bad"), MessageAnnotations: map[any]any{"x-opt-scheduled-enqueue-time": "soon"}},
-		"the SDK drops the link": {Body: azservicebus.AMQPAnnotatedMessageBody{Value: sbmessage.Raw(decimal)}},
+		"the SDK drops the link": {Body: azservicebus.AMQPAnnotatedMessageBody{Value: wire.Raw(decimal)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := setUp(t, servicebusbed.NewStandIn)

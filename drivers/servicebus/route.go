@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 )
 
 const (
@@ -24,9 +24,9 @@ var (
 
 // route is a drivers.Route with its names understood.
 type route struct {
-	source sbmessage.Entity
+	source wire.Entity
 	// deadLetters is read itself if collected is set, and else through its two sub-queues.
-	deadLetters sbmessage.Entity
+	deadLetters wire.Entity
 	collected   bool
 	replayTo    string
 }
@@ -55,20 +55,20 @@ func parseRoute(given drivers.Route) (r route, err error) {
 }
 
 // parseEntity reads queue, queue:with/slashes, topic/subscription or topic/Subscriptions/subscription.
-func parseEntity(text string) (sbmessage.Entity, error) {
+func parseEntity(text string) (wire.Entity, error) {
 	path, isQueue := strings.CutPrefix(text, queuePrefix)
 	if !namePattern.MatchString(path) {
-		return sbmessage.Entity{}, fmt.Errorf("%q is not a queue or topic/subscription", text)
+		return wire.Entity{}, fmt.Errorf("%q is not a queue or topic/subscription", text)
 	}
-	entity := sbmessage.ParsePath(path)
+	entity := wire.ParsePath(path)
 	if slash := strings.LastIndex(path, "/"); !isQueue && entity.Subscription == "" && slash >= 0 {
-		entity = sbmessage.Entity{Name: path[:slash], Subscription: path[slash+1:]}
+		entity = wire.Entity{Name: path[:slash], Subscription: path[slash+1:]}
 	}
 	return entity, nil
 }
 
 // spell is the inverse of parseEntity.
-func spell(entity sbmessage.Entity) string {
+func spell(entity wire.Entity) string {
 	switch {
 	case entity.Subscription != "":
 		return entity.Name + "/" + entity.Subscription
@@ -81,7 +81,7 @@ func spell(entity sbmessage.Entity) string {
 // parseAddress reads the name of a queue or topic.
 func parseAddress(text string) (string, error) {
 	name := strings.TrimPrefix(text, queuePrefix)
-	if !namePattern.MatchString(name) || sbmessage.ParsePath(name).Subscription != "" {
+	if !namePattern.MatchString(name) || wire.ParsePath(name).Subscription != "" {
 		return "", fmt.Errorf("%q is not a queue or a topic, and nothing else can be sent to", text)
 	}
 	return name, nil

@@ -21,7 +21,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 )
 
 // httpTimeout bounds one request for settings or for a token.
@@ -29,7 +29,7 @@ const httpTimeout = 15 * time.Second
 
 // Driver returns the driver named servicebus.
 func Driver() drivers.Driver {
-	return drivers.Driver{Name: sbmessage.DriverName, Open: open}
+	return drivers.Driver{Name: wire.DriverName, Open: open}
 }
 
 type options struct {

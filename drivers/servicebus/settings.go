@@ -16,7 +16,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 )
 
 const standardMaxBytes = 256 << 10
@@ -77,7 +77,7 @@ func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // entitySettings reads a queue or a subscription.
-func (b *broker) entitySettings(ctx context.Context, entity sbmessage.Entity) (settings, error) {
+func (b *broker) entitySettings(ctx context.Context, entity wire.Entity) (settings, error) {
 	if entity.Subscription == "" {
 		s, err := b.destinationSettings(ctx, entity.Name)
 		if s.topic {
@@ -112,7 +112,7 @@ func (b *broker) destinationSettings(ctx context.Context, name string) (settings
 }
 
 // incarnation is an entity's creation time, in a form that sorts.
-func (b *broker) incarnation(ctx context.Context, entity sbmessage.Entity) (string, error) {
+func (b *broker) incarnation(ctx context.Context, entity wire.Entity) (string, error) {
 	created, err := get(func() (*time.Time, error) {
 		if entity.Subscription != "" {
 			subscription, err := b.admin.GetSubscriptionRuntimeProperties(ctx, entity.Name, entity.Subscription, nil)

@@ -16,7 +16,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	"github.com/dlq-gateway/dlq/drivers/servicebus"
-	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/servicebusbed"
 )
 
 func TestOpenRefusesBadSettings(t *testing.T) {

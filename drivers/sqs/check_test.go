@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/testbed/sqsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sqsbed"
 )
 
 // findings returns each finding as "severity code".

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
-	"github.com/dlq-gateway/dlq/internal/testbed/sqsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sqsbed"
 )
 
 func TestContract(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/sqswire"
+	"github.com/dlq-gateway/dlq/drivers/sqs/wire"
 )
 
 // safeBatchBytes is a batch size that every queue takes. One that allows larger
@@ -29,7 +29,7 @@ var (
 
 // pending is a message on its way, and the place for its outcome.
 type pending struct {
-	*sqswire.Entry
+	*wire.Entry
 	outcome *drivers.Outcome
 }
 
@@ -43,7 +43,7 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 	outcomes := make([]drivers.Outcome, len(messages))
 	var unsent []pending
 	for i, message := range messages {
-		entry, err := sqswire.Encode(message, isFIFO(address), q.maxBytes())
+		entry, err := wire.Encode(message, isFIFO(address), q.maxBytes())
 		if err != nil {
 			outcomes[i] = drivers.Outcome{Status: drivers.Rejected, Err: err}
 			continue

@@ -17,7 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/sqswire"
+	"github.com/dlq-gateway/dlq/drivers/sqs/wire"
 )
 
 // descriptionLife is how long Publish trusts a queue's size limit. SQS takes
@@ -108,7 +108,7 @@ func (q *queue) seconds(name string) time.Duration {
 	return time.Duration(q.number(name)) * time.Second
 }
 
-func (q *queue) maxBytes() int { return cmp.Or(q.number("MaximumMessageSize"), sqswire.MaxBytes) }
+func (q *queue) maxBytes() int { return cmp.Or(q.number("MaximumMessageSize"), wire.MaxBytes) }
 
 // redrive returns the name of the queue's dead-letter queue, if it has one.
 func (q *queue) redrive() (deadLetters string, maxReceives int64) {

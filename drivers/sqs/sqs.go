@@ -18,8 +18,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/sqs/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/sqswire"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 
 // Driver returns the driver named "sqs".
 func Driver() drivers.Driver {
-	return drivers.Driver{Name: sqswire.Driver, Open: open}
+	return drivers.Driver{Name: wire.Driver, Open: open}
 }
 
 type broker struct {
@@ -73,7 +73,7 @@ func (b *broker) DeadLetterQueue(route drivers.Route) (string, error) {
 func (b *broker) Drain(ctx context.Context, route drivers.Route) (drivers.Receiver, error) {
 	return b.subscribe(ctx, route.DeadLetters, func(from *types.Message) drivers.Delivery {
 		account := readFailure(from, isFIFO(route.DeadLetters))
-		message := sqswire.Decode(from, account.attributes)
+		message := wire.Decode(from, account.attributes)
 		message.Origin = account.origin
 		return drivers.Delivery{Message: message, Failure: account.Failure}
 	})
@@ -81,7 +81,7 @@ func (b *broker) Drain(ctx context.Context, route drivers.Route) (drivers.Receiv
 
 func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Receiver, error) {
 	return b.subscribe(ctx, route.Source, func(from *types.Message) drivers.Delivery {
-		message := sqswire.Decode(from, nil)
+		message := wire.Decode(from, nil)
 		message.Origin = queueOrigin(route.Source, from)
 		return drivers.Delivery{Message: message, Count: receiveCount(from)}
 	})
@@ -112,7 +112,7 @@ func (b *broker) Destination(ctx context.Context, address string) (drivers.Desti
 	if err != nil {
 		return drivers.Destination{}, err
 	}
-	destination := drivers.Destination{MaxBytes: q.maxBytes(), MaxHeaders: sqswire.MaxAttributes}
+	destination := drivers.Destination{MaxBytes: q.maxBytes(), MaxHeaders: wire.MaxAttributes}
 	if isFIFO(address) {
 		destination.DedupWindow = fifoDedupWindow
 	}

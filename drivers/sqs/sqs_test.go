@@ -27,7 +27,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers/sqs"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/testbed/sqsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sqsbed"
 )
 
 const patience = 2 * time.Minute

@@ -23,7 +23,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dlq-gateway/dlq/internal/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 const scaleFactor = 10

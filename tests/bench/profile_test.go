@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 // build makes the binary before any clock runs. For profiles, that is cmd/dlq

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/internal/testbed/rabbitmqbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/rabbitmqbed"
 )
 
 func (s *suite) rabbitMQMessages() int { return s.messages / 6 }

@@ -10,11 +10,11 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
-	"github.com/dlq-gateway/dlq/internal/testbed/kafkabed"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/rabbitmqbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/sqsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/kafkabed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/rabbitmqbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/servicebusbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sqsbed"
 )
 
 // TestMain lets all five brokers run at once, since their tests mostly wait.

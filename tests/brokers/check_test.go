@@ -15,8 +15,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 func brokerPage(t *testing.T, driver string) string {

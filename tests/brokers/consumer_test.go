@@ -9,8 +9,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/internal/testbed/kafkabed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/kafkabed"
 )
 
 func (g gateway) publish(t *testing.T, messages ...*dlqv1.Message) []dlqv1.Action {

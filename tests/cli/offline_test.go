@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
 )
 
 // offlineShell has a dlq.yaml whose broker is down.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dlq-gateway/dlq/internal/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 const patience = 90 * time.Second

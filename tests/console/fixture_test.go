@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 // report makes a dead letter on the route "default" and returns its id.

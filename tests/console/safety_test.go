@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 func TestMarkupAndEscapesShowAsText(t *testing.T) {

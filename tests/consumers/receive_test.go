@@ -14,9 +14,9 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/routebed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/routebed"
 )
 
 // client is a consumer that has no broker client.

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/grpc/codes"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
 )
 
 // forgetful is a source whose duplicate window is over before any resend.

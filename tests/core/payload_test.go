@@ -20,7 +20,7 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/internal/limits"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
 )
 
 func (r *rig) requirePayload(t *testing.T, id string, want []byte) {

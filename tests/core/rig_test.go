@@ -18,9 +18,9 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/pgbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/pgbed"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"sync"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 // workers is how many goroutines share a route's keys. Each starts on its own replica.

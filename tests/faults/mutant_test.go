@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dlq-gateway/dlq/internal/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 const (

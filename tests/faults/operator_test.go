@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 const operatorPoll = 150 * time.Millisecond

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/rabbitmqbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/rabbitmqbed"
 )
 
 type rabbitBroker struct{ bed *rabbitmqbed.Bed }

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/internal/testbed/pgbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/pgbed"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 // Each role has a token for the route billing, and there are two admins of search.

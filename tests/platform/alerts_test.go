@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 // watched has a route orders with the given keys, or none if they are empty, and

@@ -20,7 +20,7 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 // scrapeBusyRoute returns the metrics of a route that has been through everything.

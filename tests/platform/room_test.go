@@ -16,7 +16,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 // smallDisk returns a folder that is a filesystem of 32 MiB, if the test may mount one.

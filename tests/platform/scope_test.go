@@ -14,8 +14,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/internal/testbed/sqsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sqsbed"
 )
 
 // storeFiles returns all the bytes of the SQLite store, its journal included.

@@ -12,8 +12,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/routebed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/routebed"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/routebed"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/routebed"
 )
 
 type skips = map[dlqv1.Skip]int64

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -32,7 +32,7 @@ func NewWatcher(letters *store.Store, drains *capture.Drains, log *slog.Logger) 
 }
 
 // Describe returns an alert as the API and webhooks show it.
-func Describe(route *routing.Route, a store.Alert) *dlqv1.Alert {
+func Describe(route *catalog.Route, a store.Alert) *dlqv1.Alert {
 	described := &dlqv1.Alert{
 		Id: strconv.FormatInt(a.ID, 10), Route: route.Name, Owner: route.Owner, Kind: a.Kind, Summary: a.Summary, FireTime: a.FireTime.Proto(),
 	}
@@ -43,8 +43,8 @@ func Describe(route *routing.Route, a store.Alert) *dlqv1.Alert {
 }
 
 // Evaluate fires and resolves alerts to match the routes as they are now.
-func (w *Watcher) Evaluate(ctx context.Context, table *routing.Table) error {
-	summaries, err := w.store.Summaries(ctx, routing.IDs(table.All))
+func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
+	summaries, err := w.store.Summaries(ctx, catalog.IDs(table.All))
 	if err != nil {
 		return err
 	}

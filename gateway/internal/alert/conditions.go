@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -18,7 +18,7 @@ const maxNewGroups = 10
 // view is one route during one evaluation.
 type view struct {
 	*Watcher
-	route   *routing.Route
+	route   *catalog.Route
 	summary *store.Summary
 	firing  map[store.Condition]store.Alert
 	// holding has the summary of each condition that is true now.

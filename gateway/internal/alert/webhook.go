@@ -19,10 +19,10 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -43,11 +43,11 @@ func webhookID(webhook config.Webhook) string {
 
 // CallWebhooks makes the calls that are owed until the context ends. Each webhook
 // gets a route's alerts in order, and a slow one holds up no other.
-func CallWebhooks(ctx context.Context, letters *store.Store, routes *routing.Current, log *slog.Logger) {
+func CallWebhooks(ctx context.Context, letters *store.Store, routes *catalog.Current, log *slog.Logger) {
 	var calls sync.WaitGroup
 	defer calls.Wait()
 	underWay, ended := map[int64]bool{}, make(chan int64, 1024)
-	for pause.For(ctx, callPoll) {
+	for timing.Sleep(ctx, callPoll) {
 		// Ended calls are forgotten before the read, which so cannot show them as still owed.
 		for len(ended) > 0 {
 			delete(underWay, <-ended)
@@ -61,7 +61,7 @@ func CallWebhooks(ctx context.Context, letters *store.Store, routes *routing.Cur
 			underWay[n.ID] = true
 			calls.Go(func() {
 				// A call that was made must be recorded, or it would be made again.
-				ctx, cancel := pause.Lingering(ctx)
+				ctx, cancel := timing.WithGrace(ctx)
 				defer cancel()
 				if err := notify(ctx, letters, route, n, log); err != nil {
 					log.Warn("a webhook call could not be recorded", "route", route.Name, "error", err)
@@ -72,7 +72,7 @@ func CallWebhooks(ctx context.Context, letters *store.Store, routes *routing.Cur
 	}
 }
 
-func notify(ctx context.Context, letters *store.Store, route *routing.Route, n store.Notification, log *slog.Logger) error {
+func notify(ctx context.Context, letters *store.Store, route *catalog.Route, n store.Notification, log *slog.Logger) error {
 	var failure error
 	if i := slices.IndexFunc(route.Alerts.Webhooks, func(w config.Webhook) bool { return webhookID(w) == n.Webhook }); i >= 0 {
 		failure = call(ctx, route.Alerts.Webhooks[i], n.Alert)

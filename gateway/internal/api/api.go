@@ -11,21 +11,17 @@ import (
 	"strconv"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
-	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
-	"github.com/dlq-gateway/dlq/gateway/internal/delivery"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/receive"
 	"github.com/dlq-gateway/dlq/gateway/internal/replay"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
 const everyRoute = "-"
@@ -39,10 +35,10 @@ type Services struct {
 	dlqv1.UnsafeRouteServiceServer
 
 	Store   *store.Store
-	Routes  *routing.Current
+	Routes  *catalog.Current
 	Intake  *intake.Intake
 	Drains  *capture.Drains
-	Pools   *delivery.Pools
+	Pools   *receive.Pools
 	Replays *replay.Service
 	Version string
 	Log     *slog.Logger
@@ -57,72 +53,48 @@ func (s *Services) Register(server grpc.ServiceRegistrar) {
 	dlqv1.RegisterRouteServiceServer(server, s)
 }
 
-// MapError is the one place where an error becomes a status.
+// MapError returns the status that answers a handler's error.
 func (s *Services) MapError(err error) error {
 	if field, ok := errors.AsType[*inspect.FieldError](err); ok {
-		return refusal.Field(field.Field, "%s", field.Message)
+		err = problem.Field(field.Field, "%s", field.Message)
 	}
-	if known, ok := err.(interface{ GRPCStatus() *status.Status }); ok {
-		return known.GRPCStatus().Err()
-	}
-	code := codes.Internal
-	switch {
-	case errors.Is(err, store.ErrFull):
-		code = codes.ResourceExhausted
-	case errors.Is(err, store.ErrNotFound):
-		code = codes.NotFound
-	case errors.Is(err, drivers.ErrNotFound), errors.Is(err, routing.ErrNoDestination):
-		code = codes.FailedPrecondition
-	case errors.Is(err, routing.ErrBroker), errors.Is(err, inspect.ErrUnavailable):
-		code = codes.Unavailable
-	case errors.Is(err, context.Canceled):
-		code = codes.Canceled
-	case errors.Is(err, store.ErrUnavailable):
-		s.Log.Warn("a call failed in the store", "error", err)
-		return status.Error(codes.Unavailable, "the store is unavailable; try again")
-	case errors.Is(err, context.DeadlineExceeded):
-		code = codes.DeadlineExceeded
-	default:
-		s.Log.Error("a call failed", "error", err)
-		return status.Error(code, "internal error; the gateway's log has the cause")
-	}
-	return status.Error(code, envelope.Text(err.Error(), 4096))
+	return problem.Status(err, s.Log).Err()
 }
 
 // route returns the one route that a request names, configured or removed.
-func (s *Services) route(name string) (*routing.Route, error) {
+func (s *Services) route(name string) (*catalog.Route, error) {
 	if name == everyRoute {
-		return nil, refusal.Field("route", `must name one route; "-" is only for reading`)
+		return nil, problem.Field("route", `must name one route; "-" is only for reading`)
 	}
 	if route := s.Routes.Load().Named(name); route != nil {
 		return route, nil
 	}
-	return nil, status.Errorf(codes.NotFound, "there is no route %.200q", name)
+	return nil, problem.New(problem.NotFound, "there is no route %.200q", name)
 }
 
 // liveRoute is route for calls that need its broker or its policy.
-func (s *Services) liveRoute(name string) (*routing.Route, error) {
+func (s *Services) liveRoute(name string) (*catalog.Route, error) {
 	route, err := s.route(name)
 	if err == nil && route.Removed {
-		return nil, status.Errorf(codes.FailedPrecondition, "route %s is no longer configured; its letters can still be read and exported", name)
+		return nil, problem.New(problem.FailedPrecondition, "route %s is no longer configured; its letters can still be read and exported", name)
 	}
 	return route, err
 }
 
 // routes returns the route named, or for "-" or nothing all that the caller may use.
-func (s *Services) routes(ctx context.Context, name string) ([]*routing.Route, error) {
+func (s *Services) routes(ctx context.Context, name string) ([]*catalog.Route, error) {
 	if name != everyRoute && name != "" {
 		route, err := s.route(name)
-		return []*routing.Route{route}, err
+		return []*catalog.Route{route}, err
 	}
-	return slices.DeleteFunc(slices.Clone(s.Routes.Load().All), func(r *routing.Route) bool { return !auth.Allowed(ctx, r.Name) }), nil
+	return slices.DeleteFunc(slices.Clone(s.Routes.Load().All), func(r *catalog.Route) bool { return !auth.Allowed(ctx, r.Name) }), nil
 }
 
 // lookUp finds a letter or a replay by id. One on a route that the caller may not
 // use does not exist, as far as the caller can tell.
-func lookUp[T any](ctx context.Context, s *Services, kind, id string, read func(context.Context, int64) (T, error), routeOf func(T) int64) (T, *routing.Route, error) {
+func lookUp[T any](ctx context.Context, s *Services, kind, id string, read func(context.Context, int64) (T, error), routeOf func(T) int64) (T, *catalog.Route, error) {
 	var none T
-	missing := status.Errorf(codes.NotFound, "there is no %s %.40q", kind, id)
+	missing := problem.New(problem.NotFound, "there is no %s %.40q", kind, id)
 	number, err := strconv.ParseInt(id, 10, 64)
 	if err != nil {
 		return none, nil, missing

@@ -4,11 +4,10 @@ import (
 	"context"
 
 	"google.golang.org/genproto/googleapis/api/httpbody"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -75,12 +74,12 @@ func (s *Services) ListLetters(ctx context.Context, request *dlqv1.ListLettersRe
 // letter reads one letter with Selection.Show or Selection.Assemble.
 func (s *Services) letter(ctx context.Context, id string, depth triage.Depth,
 	read func(*triage.Selection, context.Context, []*store.Letter, triage.Depth) ([]*dlqv1.Letter, error),
-) (*dlqv1.Letter, *routing.Route, error) {
+) (*dlqv1.Letter, *catalog.Route, error) {
 	row, route, err := lookUp(ctx, s, "letter", id, s.Store.Letter, func(l *store.Letter) int64 { return l.Route })
 	if err != nil {
 		return nil, nil, err
 	}
-	selection, err := triage.Select(s.Store, []*routing.Route{route}, nil, nil, "")
+	selection, err := triage.Select(s.Store, []*catalog.Route{route}, nil, nil, "")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -89,7 +88,7 @@ func (s *Services) letter(ctx context.Context, id string, depth triage.Depth,
 		return nil, nil, err
 	}
 	if len(letters) == 0 || letters[0] == nil {
-		return nil, nil, status.Errorf(codes.NotFound, "letter %d was purged", row.ID)
+		return nil, nil, problem.New(problem.NotFound, "letter %d was purged", row.ID)
 	}
 	return letters[0], route, nil
 }
@@ -105,7 +104,7 @@ func (s *Services) GetPayload(ctx context.Context, request *dlqv1.GetPayloadRequ
 		return nil, err
 	}
 	if state := letter.GetPayloadState(); state != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && state != dlqv1.PayloadState_PAYLOAD_STATE_NULL {
-		return nil, status.Errorf(codes.NotFound, "the gateway does not have the payload of letter %s: it is %s", letter.GetId(), state)
+		return nil, problem.New(problem.NotFound, "the gateway does not have the payload of letter %s: it is %s", letter.GetId(), state)
 	}
 	err = s.Store.Write(ctx, route.ID, func(tx *store.Tx) error {
 		tx.Audit(store.Action{Actor: auth.Name(ctx), Name: "payload.read", Target: letter.GetId(), Letters: 1})

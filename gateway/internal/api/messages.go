@@ -8,9 +8,9 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/delivery"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/receive"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -24,10 +24,10 @@ const (
 func requestID(ctx context.Context, field string) (string, error) {
 	for _, header := range metadata.ValueFromIncomingContext(ctx, "idempotency-key") {
 		if field != "" && field != header {
-			return "", refusal.Field("requestId", "differs from the Idempotency-Key header")
+			return "", problem.Field("requestId", "differs from the Idempotency-Key header")
 		}
 		if field = header; len(header) > maxRequestID {
-			return "", refusal.Field("requestId", "from the Idempotency-Key header is over %d bytes", maxRequestID)
+			return "", problem.Field("requestId", "from the Idempotency-Key header is over %d bytes", maxRequestID)
 		}
 	}
 	return field, nil
@@ -70,7 +70,7 @@ func (s *Services) BatchReportFailures(ctx context.Context, request *dlqv1.Batch
 	results := make([]intake.Result, len(request.GetFailures()))
 	var valid []*dlqv1.Failure
 	for i, f := range request.GetFailures() {
-		results[i].Err = refusal.Validate(&dlqv1.ReportFailureRequest{
+		results[i].Err = problem.Validate(&dlqv1.ReportFailureRequest{
 			Route: route.Name, Message: f.GetMessage(), Error: f.GetError(), Reason: f.GetReason(), Attempt: f.Attempt, RequestId: f.GetRequestId(),
 		})
 		if results[i].Err == nil {
@@ -114,7 +114,7 @@ func (s *Services) Publish(ctx context.Context, request *dlqv1.PublishRequest) (
 	return &dlqv1.PublishResponse{Verdicts: verdicts}, err
 }
 
-func (s *Services) pool(name string) (*delivery.Pool, error) {
+func (s *Services) pool(name string) (*receive.Pool, error) {
 	route, err := s.liveRoute(name)
 	if err != nil {
 		return nil, err

@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 )
 
 const (
@@ -55,7 +55,7 @@ func pageOf(request pagedRequest) (page, error) {
 	token, _ := base64.RawURLEncoding.DecodeString(request.GetPageToken())
 	after, _ := binary.Varint(bytes.TrimPrefix(token, p.scope))
 	if p.after = after; after <= 0 || p.token(after) != request.GetPageToken() {
-		return page{}, refusal.Field("pageToken", "is not the nextPageToken of a call with these same arguments")
+		return page{}, problem.Field("pageToken", "is not the nextPageToken of a call with these same arguments")
 	}
 	return p, nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/alert"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -19,7 +19,7 @@ func (s *Services) ListAlerts(ctx context.Context, request *dlqv1.ListAlertsRequ
 	firing, err := s.Store.Alerts(ctx)
 	response := &dlqv1.ListAlertsResponse{}
 	for _, a := range firing {
-		if i := slices.IndexFunc(routes, func(r *routing.Route) bool { return r.ID == a.Route }); i >= 0 {
+		if i := slices.IndexFunc(routes, func(r *catalog.Route) bool { return r.ID == a.Route }); i >= 0 {
 			response.Alerts = append(response.Alerts, alert.Describe(routes[i], a))
 		}
 	}
@@ -35,7 +35,7 @@ func (s *Services) ListAuditEntries(ctx context.Context, request *dlqv1.ListAudi
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.Store.AuditEntries(ctx, routing.IDs(routes), p.before(), p.size+1)
+	entries, err := s.Store.AuditEntries(ctx, catalog.IDs(routes), p.before(), p.size+1)
 	entries, next := cut(p, entries, func(entry *dlqv1.AuditEntry) int64 {
 		id, _ := strconv.ParseInt(entry.GetId(), 10, 64)
 		return id

@@ -5,8 +5,8 @@ import (
 	"strconv"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/replay"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -41,7 +41,7 @@ func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRe
 	if len(states) == 0 {
 		states = replayStates
 	}
-	jobs, err := s.Store.Jobs(ctx, routing.IDs(routes), states, p.before(), p.size+1)
+	jobs, err := s.Store.Jobs(ctx, catalog.IDs(routes), states, p.before(), p.size+1)
 	response := &dlqv1.ListReplaysResponse{}
 	jobs, response.NextPageToken = cut(p, jobs, func(job *store.Job) int64 { return job.ID })
 	for _, job := range jobs {
@@ -50,7 +50,7 @@ func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRe
 	return response, err
 }
 
-func (s *Services) job(ctx context.Context, id string) (*store.Job, *routing.Route, error) {
+func (s *Services) job(ctx context.Context, id string) (*store.Job, *catalog.Route, error) {
 	return lookUp(ctx, s, "replay", id, s.Store.Job, func(job *store.Job) int64 { return job.Route })
 }
 

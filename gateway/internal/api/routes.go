@@ -8,7 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -23,7 +23,7 @@ func (s *Services) ListRoutes(ctx context.Context, _ *dlqv1.ListRoutesRequest) (
 	if err != nil {
 		return nil, err
 	}
-	summaries, err := s.Store.Summaries(ctx, routing.IDs(routes))
+	summaries, err := s.Store.Summaries(ctx, catalog.IDs(routes))
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (s *Services) GetRoute(ctx context.Context, request *dlqv1.GetRouteRequest)
 	return &dlqv1.GetRouteResponse{Route: described}, err
 }
 
-func (s *Services) readRoute(ctx context.Context, route *routing.Route) (*dlqv1.Route, error) {
+func (s *Services) readRoute(ctx context.Context, route *catalog.Route) (*dlqv1.Route, error) {
 	summaries, err := s.Store.Summaries(ctx, []int64{route.ID})
 	if err != nil {
 		return nil, err
@@ -53,7 +53,7 @@ func (s *Services) readRoute(ctx context.Context, route *routing.Route) (*dlqv1.
 	return s.describeRoute(route, summaries[route.ID]), nil
 }
 
-func (s *Services) describeRoute(route *routing.Route, summary *store.Summary) *dlqv1.Route {
+func (s *Services) describeRoute(route *catalog.Route, summary *store.Summary) *dlqv1.Route {
 	letters, health := summary.Letters, s.Drains.RouteHealth(route, summary)
 	return &dlqv1.Route{
 		Name: route.Name, Broker: route.Broker, Driver: route.Driver, Source: route.Source, DeadLetters: route.DeadLetters,
@@ -104,7 +104,7 @@ func (s *Services) GetActivity(ctx context.Context, request *dlqv1.GetActivityRe
 		return nil, err
 	}
 	series := store.SeriesOver(cmp.Or(request.GetWindow().AsDuration(), defaultActivityWindow), cmp.Or(int(request.GetBuckets()), defaultActivityBuckets))
-	failures, err := s.Store.RouteActivity(ctx, routing.IDs(routes), series)
+	failures, err := s.Store.RouteActivity(ctx, catalog.IDs(routes), series)
 	response := &dlqv1.GetActivityResponse{}
 	for _, route := range routes {
 		response.Activity = append(response.Activity, &dlqv1.Activity{

@@ -4,12 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -29,13 +26,13 @@ func (s *Services) ExportLetters(ctx context.Context, request *dlqv1.ExportLette
 
 // ImportLetters checks every letter before it stores any.
 func (s *Services) ImportLetters(ctx context.Context, request *dlqv1.ImportLettersRequest) (*dlqv1.ImportLettersResponse, error) {
-	var routes []*routing.Route
+	var routes []*catalog.Route
 	imports := map[int64][]*triage.Import{}
 	for i, letter := range request.GetLetters() {
 		name := request.GetRoute()
 		if name == everyRoute {
 			if name = letter.GetRoute(); !auth.Allowed(ctx, name) {
-				return nil, status.Errorf(codes.PermissionDenied, "letters[%d] belongs to route %.200q, which you may not import to", i, name)
+				return nil, problem.New(problem.PermissionDenied, "letters[%d] belongs to route %.200q, which you may not import to", i, name)
 			}
 		}
 		route, err := s.route(name)
@@ -44,7 +41,7 @@ func (s *Services) ImportLetters(ctx context.Context, request *dlqv1.ImportLette
 		}
 		parsed, err := triage.ParseImport(letter)
 		if err != nil {
-			return nil, refusal.Field(fmt.Sprintf("letters[%d]", i), "%v", err)
+			return nil, problem.Field(fmt.Sprintf("letters[%d]", i), "%v", err)
 		}
 		if imports[route.ID] == nil {
 			routes = append(routes, route)

@@ -15,10 +15,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 )
 
 // Authenticator applies the `auth` settings. It is safe for concurrent use.
@@ -182,5 +180,5 @@ func (d *directory) certificateCaller(leaf *x509.Certificate) (*Caller, error) {
 }
 
 func unauthenticated(format string, args ...any) error {
-	return status.Errorf(codes.Unauthenticated, format, args...)
+	return problem.New(problem.Unauthenticated, format, args...)
 }

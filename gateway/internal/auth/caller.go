@@ -6,10 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 )
 
 // Caller is an authenticated client with what it was granted.
@@ -57,7 +55,7 @@ func (c *Caller) holds(need roleSet, test func(grant) bool) bool {
 }
 
 func (c *Caller) denied(need roleSet, where string) error {
-	return status.Errorf(codes.PermissionDenied, "%q needs the %s role on %s",
+	return problem.New(problem.PermissionDenied, "%q needs the %s role on %s",
 		c.name, strings.Join(need.names(), " or "), where)
 }
 
@@ -90,7 +88,7 @@ func (c *call) allows(route string) bool {
 func (a *Authenticator) Authorize(ctx context.Context, caller *Caller, method string, request any) (context.Context, error) {
 	need, ruled := rules[method]
 	if !ruled {
-		return nil, status.Errorf(codes.PermissionDenied, "%s has no access rule", method)
+		return nil, problem.New(problem.PermissionDenied, "%s has no access rule", method)
 	}
 	served := &call{caller, need, a.ownerOf}
 	if route := namedRoute(request); route != "" {

@@ -15,10 +15,9 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 )
 
 const issuerTimeout = 10 * time.Second
@@ -88,7 +87,7 @@ func (o *oidcCallers) caller(ctx context.Context, jwt string) (*Caller, error) {
 }
 
 func issuerUnavailable(err error) error {
-	return status.Errorf(codes.Unavailable, "cannot check the token with the OIDC issuer: %.300q", err.Error())
+	return problem.New(problem.Unavailable, "cannot check the token with the OIDC issuer: %.300q", err.Error())
 }
 
 // claim finds a claim by its whole name, which can be a URL, or else by a dotted

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -36,8 +36,8 @@ func New(letters *store.Store, in *intake.Intake, log *slog.Logger) *Drains {
 
 // Apply makes the running drains those of the given routes. A drain that goes on
 // keeps its connection, and one that ends has finished when Apply returns.
-func (d *Drains) Apply(routes []*routing.Route) {
-	wanted := map[queueKey][]*routing.Route{}
+func (d *Drains) Apply(routes []*catalog.Route) {
+	wanted := map[queueKey][]*catalog.Route{}
 	for _, route := range routes {
 		if !route.Removed && route.Queue != "" {
 			key := queueKey{route.Link, route.Queue}

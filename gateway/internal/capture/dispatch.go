@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -16,7 +16,7 @@ import (
 
 // share is one route's part of a batch.
 type share struct {
-	route    *routing.Route
+	route    *catalog.Route
 	captured *intake.Captured
 	// places are the indexes of its deliveries in the batch.
 	places []int
@@ -31,7 +31,7 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 	}
 	var shares []*share
 	for place, delivery := range deliveries {
-		told := intake.WithDialect(delivery)
+		told := intake.WithFramework(delivery)
 		route, unclaimed := routes[0], false
 		if len(routes) == 1 {
 			unclaimed = isForeign(ctx, route, told.Message.GetOrigin())
@@ -41,7 +41,7 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 			}
 			if unclaimed = route == nil; unclaimed {
 				// With no catch-all, the first route keeps it rather than let it block the queue.
-				route = routes[max(slices.IndexFunc(routes, func(r *routing.Route) bool { return r.CatchAll }), 0)]
+				route = routes[max(slices.IndexFunc(routes, func(r *catalog.Route) bool { return r.CatchAll }), 0)]
 			}
 		}
 		i := slices.IndexFunc(shares, func(s *share) bool { return s.route == route })
@@ -56,7 +56,7 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 
 // isForeign says whether an origin is known to lie outside the only route of a
 // queue, as when another route that shared the queue has been removed.
-func isForeign(ctx context.Context, route *routing.Route, origin *dlqv1.Origin) bool {
+func isForeign(ctx context.Context, route *catalog.Route, origin *dlqv1.Origin) bool {
 	if origin.GetAddress() == "" || origin.GetAddress() == route.ReplayTo {
 		return false
 	}
@@ -68,7 +68,7 @@ func isForeign(ctx context.Context, route *routing.Route, origin *dlqv1.Origin) 
 	return !own
 }
 
-func (d *drain) claimedSends(ctx context.Context, routes []*routing.Route, deliveries []drivers.Delivery) (store.Sends, error) {
+func (d *drain) claimedSends(ctx context.Context, routes []*catalog.Route, deliveries []drivers.Delivery) (store.Sends, error) {
 	var letters []int64
 	for _, delivery := range deliveries {
 		if marker := d.intake.MarkerOf(delivery.Message); len(routes) > 1 && marker.Letter != 0 {
@@ -80,8 +80,8 @@ func (d *drain) claimedSends(ctx context.Context, routes []*routing.Route, deliv
 
 // owner returns the route whose source a dead letter came from. Failing that, as
 // after a send to replay_to, it is the route that sent it, or nil.
-func (d *drain) owner(ctx context.Context, routes []*routing.Route, sends store.Sends, delivery drivers.Delivery) (*routing.Route, error) {
-	var sender, reader *routing.Route
+func (d *drain) owner(ctx context.Context, routes []*catalog.Route, sends store.Sends, delivery drivers.Delivery) (*catalog.Route, error) {
+	var sender, reader *catalog.Route
 	marker := d.intake.MarkerOf(delivery.Message)
 	send := sends.Get(marker.Letter, marker.Send)
 	for _, route := range routes {

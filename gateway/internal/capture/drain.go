@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -28,7 +28,7 @@ type drain struct {
 	store  *store.Store
 	intake *intake.Intake
 	log    *slog.Logger
-	routes atomic.Pointer[[]*routing.Route]
+	routes atomic.Pointer[[]*catalog.Route]
 	stop   context.CancelFunc
 	done   chan struct{}
 
@@ -36,15 +36,15 @@ type drain struct {
 	health Health
 }
 
-func pausedBy(routes []*routing.Route) *routing.Route {
-	if i := slices.IndexFunc(routes, func(r *routing.Route) bool { return r.Capture.Paused }); i >= 0 {
+func pausedBy(routes []*catalog.Route) *catalog.Route {
+	if i := slices.IndexFunc(routes, func(r *catalog.Route) bool { return r.Capture.Paused }); i >= 0 {
 		return routes[i]
 	}
 	return nil
 }
 
 // serves says whether the drain can go on with these routes in place of its own.
-func (d *drain) serves(routes []*routing.Route) bool {
+func (d *drain) serves(routes []*catalog.Route) bool {
 	own := *d.routes.Load()
 	return own[0].Route.Route == routes[0].Route.Route && (pausedBy(own) == nil) == (pausedBy(routes) == nil)
 }
@@ -55,7 +55,7 @@ func (d *drain) run(ctx context.Context) {
 		d.report(dlqv1.HealthState_HEALTH_STATE_CAPTURE_PAUSED, "capture.paused is set on route "+paused.Name)
 		return
 	}
-	var backoff pause.Backoff
+	var backoff timing.Backoff
 	for {
 		start := time.Now()
 		err := d.connect(ctx)
@@ -64,9 +64,9 @@ func (d *drain) run(ctx context.Context) {
 		}
 		d.reportFailure(err)
 		if time.Since(start) > 10*time.Second {
-			backoff = pause.Backoff{}
+			backoff = timing.Backoff{}
 		}
-		pause.For(ctx, backoff.Next())
+		timing.Sleep(ctx, backoff.Next())
 	}
 }
 

@@ -1,7 +1,7 @@
 package capture
 
 import (
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -19,7 +19,7 @@ func (h Health) Stalled() bool {
 }
 
 // RouteHealth returns the gravest of a route's troubles.
-func (d *Drains) RouteHealth(route *routing.Route, summary *store.Summary) Health {
+func (d *Drains) RouteHealth(route *catalog.Route, summary *store.Summary) Health {
 	if route.Removed {
 		return Health{State: dlqv1.HealthState_HEALTH_STATE_REMOVED, Message: "it is no longer configured; its sends and retention are paused"}
 	}

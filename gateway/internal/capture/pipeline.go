@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -40,7 +40,7 @@ type pipeline struct {
 func (p *pipeline) run(ctx context.Context) error {
 	receiving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	finishing, giveUp := pause.Lingering(receiving)
+	finishing, giveUp := timing.WithGrace(receiving)
 	defer giveUp()
 	toCommit, toAck := make(chan *batch, mergedBatches-1), make(chan *batch, mergedBatches)
 
@@ -113,9 +113,9 @@ func (p *pipeline) receive(receiving, finishing context.Context, toCommit chan<-
 // Handing a batch back instead would use up its deliveries, after which some
 // brokers delete it.
 func (p *pipeline) persist(ctx context.Context, step func() error) bool {
-	var backoff pause.Backoff
+	var backoff timing.Backoff
 	for err := step(); err != nil; err = step() {
-		if p.reportFailure(err); !pause.For(ctx, backoff.Next()) {
+		if p.reportFailure(err); !timing.Sleep(ctx, backoff.Next()) {
 			return false
 		}
 	}
@@ -123,8 +123,8 @@ func (p *pipeline) persist(ctx context.Context, step func() error) bool {
 }
 
 func (p *pipeline) commit(ctx context.Context, batches []*batch) {
-	var routes []*routing.Route
-	byRoute := map[*routing.Route][]*intake.Captured{}
+	var routes []*catalog.Route
+	byRoute := map[*catalog.Route][]*intake.Captured{}
 	for _, b := range batches {
 		defer close(b.committed)
 		for _, share := range b.shares {
@@ -167,7 +167,7 @@ func (p *pipeline) hold(b *batch, held bool) {
 func (p *pipeline) extendLocks(ctx context.Context) error {
 	period := p.receiver.LockPeriod()
 	var before map[*batch]bool
-	for period > 0 && pause.For(ctx, period/4) {
+	for period > 0 && timing.Sleep(ctx, period/4) {
 		p.heldMu.Lock()
 		held := maps.Clone(p.held)
 		p.heldMu.Unlock()

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -27,7 +27,7 @@ type billing struct {
 }
 
 func (b *billing) run(ctx context.Context) {
-	for pause.For(ctx, pollInterval) {
+	for timing.Sleep(ctx, pollInterval) {
 		// After an error nothing is acknowledged, and the broker delivers again.
 		for handled := batchSize; handled == batchSize; {
 			handled, _ = b.work(ctx)

@@ -10,9 +10,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -54,7 +54,7 @@ type arrival struct {
 }
 
 // examine starts an arrival. missing says that the broker no longer has the body.
-func (in *Intake) examine(ctx context.Context, route *routing.Route, m *dlqv1.Message, missing bool) (*arrival, *inspect.Examination) {
+func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Message, missing bool) (*arrival, *inspect.Examination) {
 	a := &arrival{message: envelope.Copy(m), seen: store.Now(), body: envelope.Body(m), payload: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT}
 	envelope.SetRawBody(a.message, a.body)
 	envelope.RestoreID(a.message)
@@ -96,7 +96,7 @@ func (in *Intake) MarkerOf(m *dlqv1.Message) identity.Marker {
 
 // completeOrigin returns a storable origin, with the source's incarnation if it
 // has a position and the broker answers.
-func completeOrigin(ctx context.Context, route *routing.Route, given *dlqv1.Origin) *dlqv1.Origin {
+func completeOrigin(ctx context.Context, route *catalog.Route, given *dlqv1.Origin) *dlqv1.Origin {
 	if given == nil {
 		return nil
 	}
@@ -131,7 +131,7 @@ func (a *arrival) classify(kind dlqv1.EventKind, exam *inspect.Examination, repo
 
 // checkLadder notes what would stop a retry. If the broker does not answer, the
 // sender checks again before it sends.
-func (a *arrival) checkLadder(ctx context.Context, route *routing.Route) {
+func (a *arrival) checkLadder(ctx context.Context, route *catalog.Route) {
 	if !policy.Retriable(a.event.GetReason()) || len(route.Retry.Delayed) == 0 {
 		return
 	}
@@ -142,7 +142,7 @@ func (a *arrival) checkLadder(ctx context.Context, route *routing.Route) {
 	}
 	if err == nil {
 		a.objection = route.FanOutObjection(address, destination)
-	} else if errors.Is(err, routing.ErrNoDestination) {
+	} else if errors.Is(err, catalog.ErrNoDestination) {
 		a.objection = "not retried: " + err.Error()
 	}
 }

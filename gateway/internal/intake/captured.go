@@ -5,19 +5,19 @@ import (
 	"context"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy/dialect"
+	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
-// WithDialect returns a dead letter with a framework's headers taken into
+// WithFramework returns a dead letter with a framework's headers taken into
 // account. A framework knows better than the broker why it gave a message up.
-func WithDialect(d drivers.Delivery) drivers.Delivery {
-	told, ok := dialect.Read(d.Message)
+func WithFramework(d drivers.Delivery) drivers.Delivery {
+	told, ok := frameworks.Read(d.Message)
 	if !ok {
 		return d
 	}
@@ -36,12 +36,12 @@ func WithDialect(d drivers.Delivery) drivers.Delivery {
 // Captured is dead letters of one route on their way into the store.
 type Captured struct {
 	intake   *Intake
-	route    *routing.Route
+	route    *catalog.Route
 	arrivals []*arrival
 }
 
 // Capture starts a batch for a route.
-func (in *Intake) Capture(route *routing.Route) *Captured {
+func (in *Intake) Capture(route *catalog.Route) *Captured {
 	return &Captured{intake: in, route: route}
 }
 

@@ -3,15 +3,15 @@ package intake
 import (
 	"context"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
 
 // Complete records that messages were handled, and resolves their letters.
-func (in *Intake) Complete(ctx context.Context, route *routing.Route, examined []*Examined) ([]Result, error) {
+func (in *Intake) Complete(ctx context.Context, route *catalog.Route, examined []*Examined) ([]Result, error) {
 	arrivals := arrivalsOf(examined)
 	err := in.write(ctx, route, arrivals, (*ledger).complete)
 	return results(arrivals), err

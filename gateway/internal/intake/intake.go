@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -25,7 +25,7 @@ type Intake struct {
 	hooks Hooks
 
 	mu      sync.Mutex
-	waiting map[*routing.Route][]*submission
+	waiting map[*catalog.Route][]*submission
 }
 
 // Hooks are called after a commit.
@@ -46,7 +46,7 @@ type Result struct {
 
 // New returns an intake that writes to a store.
 func New(letters *store.Store, hooks Hooks) *Intake {
-	return &Intake{store: letters, hooks: hooks, waiting: map[*routing.Route][]*submission{}}
+	return &Intake{store: letters, hooks: hooks, waiting: map[*catalog.Route][]*submission{}}
 }
 
 type submission struct {
@@ -56,7 +56,7 @@ type submission struct {
 
 // fail commits failures. Those of concurrent callers share one transaction,
 // which costs far less than one each, even in a shared commit.
-func (in *Intake) fail(ctx context.Context, route *routing.Route, arrivals []*arrival) error {
+func (in *Intake) fail(ctx context.Context, route *catalog.Route, arrivals []*arrival) error {
 	if len(arrivals) == 0 {
 		return nil
 	}
@@ -74,7 +74,7 @@ func (in *Intake) fail(ctx context.Context, route *routing.Route, arrivals []*ar
 	return <-own.done
 }
 
-func (in *Intake) commitWaiting(ctx context.Context, route *routing.Route) {
+func (in *Intake) commitWaiting(ctx context.Context, route *catalog.Route) {
 	for {
 		in.mu.Lock()
 		waiting := in.waiting[route]
@@ -102,7 +102,7 @@ func (in *Intake) commitWaiting(ctx context.Context, route *routing.Route) {
 	}
 }
 
-func (in *Intake) write(ctx context.Context, route *routing.Route, arrivals []*arrival, enter func(*ledger)) error {
+func (in *Intake) write(ctx context.Context, route *catalog.Route, arrivals []*arrival, enter func(*ledger)) error {
 	var g *ledger
 	err := in.store.Write(ctx, route.ID, func(tx *store.Tx) error {
 		g = in.openLedger(tx, route, arrivals)
@@ -128,7 +128,7 @@ func (in *Intake) write(ctx context.Context, route *routing.Route, arrivals []*a
 
 // pack encodes arrivals and moves their large bodies to object storage, which
 // must not happen while the route is locked.
-func (in *Intake) pack(ctx context.Context, route *routing.Route, arrivals []*arrival) error {
+func (in *Intake) pack(ctx context.Context, route *catalog.Route, arrivals []*arrival) error {
 	for _, a := range arrivals {
 		if a.packed || a.encode() != nil {
 			continue

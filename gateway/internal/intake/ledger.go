@@ -1,12 +1,12 @@
 package intake
 
 import (
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
-	"github.com/dlq-gateway/dlq/policy/dialect"
+	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
 // ledger is what the store knows about a batch of arrivals, kept up to date as
@@ -14,7 +14,7 @@ import (
 type ledger struct {
 	store    *store.Store
 	tx       *store.Tx
-	route    *routing.Route
+	route    *catalog.Route
 	arrivals []*arrival
 
 	sightings map[string][]store.Sighting
@@ -54,7 +54,7 @@ func (m match) awaited() bool {
 		(policy.InFlight(l.State) || l.State == dlqv1.State_STATE_RESOLVED && l.Flags.Has(store.Unsettled))
 }
 
-func (in *Intake) openLedger(tx *store.Tx, route *routing.Route, arrivals []*arrival) *ledger {
+func (in *Intake) openLedger(tx *store.Tx, route *catalog.Route, arrivals []*arrival) *ledger {
 	g := &ledger{store: in.store, tx: tx, route: route, arrivals: arrivals}
 	var lookups, orderKeys []string
 	var letters []int64
@@ -98,7 +98,7 @@ func (g *ledger) unmarkedLookups(a *arrival) []string {
 	if !g.tx.Route.Unmarked || a.marker.Letter != 0 {
 		return nil
 	}
-	headers := identity.Unstamped(dialect.Strip(a.message.GetHeaders()))
+	headers := identity.Unstamped(frameworks.Strip(a.message.GetHeaders()))
 	return []string{identity.OfContent(a.digest, headers), identity.OfPayload(a.digest)}
 }
 

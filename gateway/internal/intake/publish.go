@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -22,7 +19,7 @@ const publishTimeout = 30 * time.Second
 
 // Publish sends valid messages to the route's source in order, and dead-letters
 // the others. After an error, nothing was sent.
-func (in *Intake) Publish(ctx context.Context, route *routing.Route, messages []*dlqv1.Message) ([]Result, error) {
+func (in *Intake) Publish(ctx context.Context, route *catalog.Route, messages []*dlqv1.Message) ([]Result, error) {
 	fresh := make([]*dlqv1.Message, len(messages))
 	for i, m := range messages {
 		// A message that is published again has no place in the source yet, and is not a send.
@@ -47,8 +44,8 @@ func (in *Intake) Publish(ctx context.Context, route *routing.Route, messages []
 		switch {
 		case err == nil:
 			valid, addresses = append(valid, a), append(addresses, address)
-		case errors.Is(err, routing.ErrNoDestination) && !errors.Is(err, drivers.ErrNotFound):
-			a.result.Err = refusal.Field(fmt.Sprintf("messages[%d].origin.address", i), "%v", err)
+		case errors.Is(err, catalog.ErrNoDestination) && !errors.Is(err, drivers.ErrNotFound):
+			a.result.Err = problem.Field(fmt.Sprintf("messages[%d].origin.address", i), "%v", err)
 		default:
 			return nil, err
 		}
@@ -80,9 +77,9 @@ func publishResult(outcome drivers.Outcome) Result {
 		}
 		return Result{Verdict: verdict}
 	case drivers.Rejected:
-		return Result{Err: status.Errorf(codes.FailedPrecondition, "the broker refused the message: %v", outcome.Err)}
+		return Result{Err: problem.New(problem.FailedPrecondition, "the broker refused the message: %v", outcome.Err)}
 	case drivers.Retryable:
-		return Result{Err: status.Errorf(codes.Unavailable, "the message was not published: %v", outcome.Err)}
+		return Result{Err: problem.New(problem.Unavailable, "the message was not published: %v", outcome.Err)}
 	}
-	return Result{Err: status.Errorf(codes.Unknown, "the message may or may not have been published: %v", outcome.Err)}
+	return Result{Err: problem.New(problem.Unknown, "the message may or may not have been published: %v", outcome.Err)}
 }

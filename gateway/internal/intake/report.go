@@ -5,15 +5,15 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 // Report decides what becomes of each failure, and commits those that the
 // gateway keeps. After an error, some may have been committed.
-func (in *Intake) Report(ctx context.Context, route *routing.Route, failures []*dlqv1.Failure) ([]Result, error) {
+func (in *Intake) Report(ctx context.Context, route *catalog.Route, failures []*dlqv1.Failure) ([]Result, error) {
 	arrivals := make([]*arrival, len(failures))
 	var kept []*arrival
 	for i, failure := range failures {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
@@ -27,7 +27,7 @@ func (e *Examined) OrderKey() string { return e.arrival.orderKey }
 func (e *Examined) Incomplete() bool { return e.arrival.keysUnknown != nil }
 
 // Examine checks messages against the route's schema.
-func (in *Intake) Examine(ctx context.Context, route *routing.Route, messages []*dlqv1.Message) []*Examined {
+func (in *Intake) Examine(ctx context.Context, route *catalog.Route, messages []*dlqv1.Message) []*Examined {
 	examined := make([]*Examined, len(messages))
 	for i, m := range messages {
 		a, exam := in.examine(ctx, route, m, false)
@@ -51,7 +51,7 @@ func arrivalsOf(examined []*Examined) []*arrival {
 
 // Screen says whether a handler should see each message, and takes custody of
 // those that are invalid or must wait. When all can pass it only reads.
-func (in *Intake) Screen(ctx context.Context, route *routing.Route, examined []*Examined) ([]Result, error) {
+func (in *Intake) Screen(ctx context.Context, route *catalog.Route, examined []*Examined) ([]Result, error) {
 	arrivals := arrivalsOf(examined)
 	wrote, err := in.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error {
 		in.openLedger(tx, route, arrivals).screen()

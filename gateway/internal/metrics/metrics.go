@@ -14,7 +14,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -74,7 +74,7 @@ func (c *Counters) Published(route string, status drivers.Status) {
 func label(name, prefix string) string { return strings.ToLower(strings.TrimPrefix(name, prefix)) }
 
 // Handler serves the counters, and the state of every route as the store has it.
-func (c *Counters) Handler(letters *store.Store, routes *routing.Current, drains *capture.Drains) http.Handler {
+func (c *Counters) Handler(letters *store.Store, routes *catalog.Current, drains *capture.Drains) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(c.failures, c.sends, routeCollector{letters, routes, drains},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
@@ -83,7 +83,7 @@ func (c *Counters) Handler(letters *store.Store, routes *routing.Current, drains
 
 type routeCollector struct {
 	store  *store.Store
-	routes *routing.Current
+	routes *catalog.Current
 	drains *capture.Drains
 }
 
@@ -97,7 +97,7 @@ func (c routeCollector) Collect(out chan<- prometheus.Metric) {
 	ctx, cancel := context.WithTimeout(context.Background(), scrapeTimeout)
 	defer cancel()
 	routes := c.routes.Load().All
-	summaries, err := c.store.Summaries(ctx, routing.IDs(routes))
+	summaries, err := c.store.Summaries(ctx, catalog.IDs(routes))
 	var alerts []store.Alert
 	if err == nil {
 		alerts, err = c.store.Alerts(ctx)

@@ -7,14 +7,14 @@ import (
 	"strings"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
-	"github.com/dlq-gateway/dlq/policy/dialect"
+	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
 // terms are the conditions under which a job or the ladder sends.
@@ -29,7 +29,7 @@ type terms struct {
 // its consumer calls failed is wanted whatever other payloads share its key.
 var ladderTerms = terms{force: []dlqv1.Skip{dlqv1.Skip_SKIP_REPLAY_LIMIT, dlqv1.Skip_SKIP_KEY_CONFLICT}}
 
-func jobTerms(route *routing.Route, job int64, request *dlqv1.CreateReplayRequest) terms {
+func jobTerms(route *catalog.Route, job int64, request *dlqv1.CreateReplayRequest) terms {
 	t := terms{job: job, force: request.GetForce(), patch: request.GetPatch(), destination: request.GetDestination()}
 	if route.Replay.ResendInDoubt {
 		t.force = append(slices.Clone(t.force), dlqv1.Skip_SKIP_IN_DOUBT)
@@ -73,7 +73,7 @@ func (c *candidate) object(cause dlqv1.Skip, detail string) {
 }
 
 // prepare reads as many of the items as fit in one batch, and builds their messages.
-func prepare(ctx context.Context, letters *store.Store, route *routing.Route, t terms, items []store.Item) ([]*candidate, error) {
+func prepare(ctx context.Context, letters *store.Store, route *catalog.Route, t terms, items []store.Item) ([]*candidate, error) {
 	items = items[:store.Fitting(items, drivers.BatchBytes, func(item store.Item) int64 { return item.Size })]
 	ids := make([]int64, len(items))
 	for i, item := range items {
@@ -101,16 +101,16 @@ func prepare(ctx context.Context, letters *store.Store, route *routing.Route, t 
 		c.build(ctx, route, t.patch)
 		if c.locate(ctx, route, t.destination); t.destination != "" && t.destination != route.ReplayTo {
 			_, err := route.SourceAddress(ctx, &dlqv1.Origin{Address: t.destination})
-			c.elsewhere = errors.Is(err, routing.ErrNoDestination)
+			c.elsewhere = errors.Is(err, catalog.ErrNoDestination)
 		}
 	}
 	return candidates, nil
 }
 
 // build makes the message to send, and checks it against the schema in force now.
-func (c *candidate) build(ctx context.Context, route *routing.Route, patch string) {
+func (c *candidate) build(ctx context.Context, route *catalog.Route, patch string) {
 	c.message = envelope.Copy(c.stored)
-	c.message.Headers = identity.Unstamped(dialect.Strip(c.stored.GetHeaders()))
+	c.message.Headers = identity.Unstamped(frameworks.Strip(c.stored.GetHeaders()))
 	if patch != "" {
 		patched, err := route.Inspector.Patch(ctx, c.message, patch)
 		switch {
@@ -140,7 +140,7 @@ func (c *candidate) build(ctx context.Context, route *routing.Route, patch strin
 	}
 }
 
-func (c *candidate) locate(ctx context.Context, route *routing.Route, address string) {
+func (c *candidate) locate(ctx context.Context, route *catalog.Route, address string) {
 	var err error
 	if address == "" {
 		address, err = route.ReturnAddress(ctx, c.stored.GetOrigin())
@@ -148,7 +148,7 @@ func (c *candidate) locate(ctx context.Context, route *routing.Route, address st
 	if c.address = address; err == nil {
 		c.destination, err = route.DescribeDestination(ctx, address)
 	}
-	if errors.Is(err, routing.ErrNoDestination) {
+	if errors.Is(err, catalog.ErrNoDestination) {
 		c.object(dlqv1.Skip_SKIP_NO_DESTINATION, err.Error())
 	} else {
 		c.unreachable = err
@@ -170,7 +170,7 @@ func impediment(candidates []*candidate, t terms) error {
 		if c.obstacles.Skip(t.force) != dlqv1.Skip_SKIP_UNSPECIFIED {
 			continue
 		}
-		if errors.Is(c.unreachable, routing.ErrBroker) {
+		if errors.Is(c.unreachable, catalog.ErrBroker) {
 			return c.unreachable
 		}
 		// The ladder never waits for a registry, and a job need not if it would send anyway.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
@@ -19,7 +19,7 @@ type reservations map[string]map[identity.Digest][]int64
 // plan runs the same checks and keeps its reservations from batch to batch.
 type checks struct {
 	tx          *store.Tx
-	route       *routing.Route
+	route       *catalog.Route
 	terms       terms
 	completions map[string][]store.Completion
 	reserved    reservations
@@ -27,7 +27,7 @@ type checks struct {
 	queues      map[string]store.Queue
 }
 
-func newChecks(tx *store.Tx, route *routing.Route, t terms, candidates []*candidate, reserved reservations) *checks {
+func newChecks(tx *store.Tx, route *catalog.Route, t terms, candidates []*candidate, reserved reservations) *checks {
 	ids := make([]int64, len(candidates))
 	for i, c := range candidates {
 		ids[i] = c.Letter

@@ -6,10 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -63,7 +61,7 @@ func Repace(rate float64) Command {
 }
 
 // Steer applies a command to a job and audits it.
-func (s *Service) Steer(ctx context.Context, route *routing.Route, id int64, command Command, actor string) (*dlqv1.Replay, error) {
+func (s *Service) Steer(ctx context.Context, route *catalog.Route, id int64, command Command, actor string) (*dlqv1.Replay, error) {
 	var job *store.Job
 	err := s.Store.Write(ctx, route.ID, func(tx *store.Tx) error {
 		switch job = tx.Job(id); {
@@ -72,7 +70,7 @@ func (s *Service) Steer(ctx context.Context, route *routing.Route, id int64, com
 		case command.done(job):
 			return nil
 		case job.State != running && job.State != paused:
-			return status.Errorf(codes.FailedPrecondition, "replay %d has ended: it is %s",
+			return problem.New(problem.FailedPrecondition, "replay %d has ended: it is %s",
 				id, strings.ToLower(strings.TrimPrefix(job.State.String(), "REPLAY_STATE_")))
 		}
 		command.apply(tx, job, actor)

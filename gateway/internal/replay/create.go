@@ -7,14 +7,12 @@ import (
 	"fmt"
 	"strconv"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -26,7 +24,7 @@ const itemsPerCommit = 10_000
 
 // Create starts a job, or with validate_only returns its plan. A request whose id
 // has started a job returns that job.
-func (s *Service) Create(ctx context.Context, route *routing.Route, request *dlqv1.CreateReplayRequest, actor string) (*dlqv1.Replay, error) {
+func (s *Service) Create(ctx context.Context, route *catalog.Route, request *dlqv1.CreateReplayRequest, actor string) (*dlqv1.Replay, error) {
 	if err := checkRequest(request); err != nil {
 		return nil, err
 	}
@@ -42,10 +40,10 @@ func (s *Service) Create(ctx context.Context, route *routing.Route, request *dlq
 	}
 	if address := request.GetDestination(); address != "" {
 		if _, err := route.DescribeDestination(ctx, address); errors.Is(err, drivers.ErrNotFound) {
-			return nil, refusal.Field("destination", "%v", err)
+			return nil, problem.Field("destination", "%v", err)
 		}
 	}
-	selection, err := triage.Select(s.Store, []*routing.Route{route}, request.GetFilter(), policy.Claim.From(), "")
+	selection, err := triage.Select(s.Store, []*catalog.Route{route}, request.GetFilter(), policy.Claim.From(), "")
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +75,7 @@ func checkRequest(request *dlqv1.CreateReplayRequest) error {
 	}
 	for i, cause := range request.GetForce() {
 		if !policy.Forceable(cause) {
-			return refusal.Field(fmt.Sprintf("force[%d]", i), "%s cannot be forced", cause)
+			return problem.Field(fmt.Sprintf("force[%d]", i), "%s cannot be forced", cause)
 		}
 	}
 	if request.GetPatch() != "" {
@@ -93,13 +91,13 @@ func repeated(tx *store.Tx, request *dlqv1.CreateReplayRequest) (*store.Job, err
 	}
 	earlier := tx.JobByRequest(request.GetRequestId())
 	if earlier != nil && !proto.Equal(earlier.Request, request) {
-		return nil, status.Errorf(codes.AlreadyExists, "requestId %q started replay %d with a different request", request.GetRequestId(), earlier.ID)
+		return nil, problem.New(problem.AlreadyExists, "requestId %q started replay %d with a different request", request.GetRequestId(), earlier.ID)
 	}
 	return earlier, nil
 }
 
 // start stores a job, which no one sees until the commit that adds its last items.
-func (s *Service) start(ctx context.Context, route *routing.Route, job *store.Job, items []store.Item) (started *store.Job, err error) {
+func (s *Service) start(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (started *store.Job, err error) {
 	selected := int64(len(items))
 	for started == nil && err == nil {
 		batch := items[:min(len(items), itemsPerCommit)]

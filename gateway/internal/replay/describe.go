@@ -9,13 +9,13 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 // Describe returns a job, or a plan, as the API shows it.
-func Describe(route *routing.Route, job *store.Job) *dlqv1.Replay {
+func Describe(route *catalog.Route, job *store.Job) *dlqv1.Replay {
 	request, tally := job.Request, job.Tally
 	counts := &dlqv1.ReplayCounts{
 		Pending: tally.Count(itemPending), Sent: sentCount(tally), Skipped: tally.Count(dlqv1.ItemState_ITEM_STATE_SKIPPED),
@@ -67,7 +67,7 @@ func estimate(request *dlqv1.CreateReplayRequest, rate float64, counts *dlqv1.Re
 	return time.Duration(min(seconds, math.MaxInt32) * float64(time.Second)).Round(time.Millisecond)
 }
 
-func describeOr(route *routing.Route, job *store.Job, err error) (*dlqv1.Replay, error) {
+func describeOr(route *catalog.Route, job *store.Job, err error) (*dlqv1.Replay, error) {
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -32,13 +32,13 @@ type run struct {
 	// waited says that the last pass did so. It began when the route had passVersion.
 	waited              bool
 	passVersion         int64
-	passRoute           *routing.Route
+	passRoute           *catalog.Route
 	passStart, nextPass time.Time
 	ahead               *reading
 }
 
 // jobRate is the tighter of a job's rate and its route's, or zero for none.
-func jobRate(route *routing.Route, own float64) float64 {
+func jobRate(route *catalog.Route, own float64) float64 {
 	if own == 0 || route.Replay.Rate == 0 {
 		return max(own, route.Replay.Rate)
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -17,7 +17,7 @@ import (
 const previews = 3
 
 // plan runs a job's checks over its selection, and changes nothing.
-func (s *Service) plan(ctx context.Context, route *routing.Route, job *store.Job, items []store.Item) (*dlqv1.Replay, error) {
+func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (*dlqv1.Replay, error) {
 	t := jobTerms(route, 0, job.Request)
 	job.Tally = store.Tally{}
 	reserved, going := reservations{}, map[int64]bool{}
@@ -73,7 +73,7 @@ func predict(k *checks, c *candidate, going map[int64]bool) store.Result {
 	return store.Result{State: dlqv1.ItemState_ITEM_STATE_SKIPPED, Skip: cause}
 }
 
-func preview(ctx context.Context, route *routing.Route, c *candidate) *dlqv1.PatchPreview {
+func preview(ctx context.Context, route *catalog.Route, c *candidate) *dlqv1.PatchPreview {
 	p := &dlqv1.PatchPreview{
 		LetterId: strconv.FormatInt(c.Letter, 10), Before: route.Inspector.Render(ctx, c.stored),
 		Violations: c.violations, Problem: c.details[dlqv1.Skip_SKIP_PATCH_FAILED],
@@ -95,7 +95,7 @@ func (w *warnings) add(warning string) {
 	}
 }
 
-func (w *warnings) about(route *routing.Route, request *dlqv1.CreateReplayRequest, candidates []*candidate) {
+func (w *warnings) about(route *catalog.Route, request *dlqv1.CreateReplayRequest, candidates []*candidate) {
 	if !route.Confirms {
 		w.add("No consumer confirms on this route, so the gateway cannot tell whether a message was already processed.")
 	}

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
@@ -45,7 +45,7 @@ func (s *sender) deliver(ctx context.Context, claimed []*candidate) (trouble, er
 		return nil, nil
 	}
 	// Stopping here would leave the batch in doubt.
-	ctx, cancel := pause.Lingering(ctx)
+	ctx, cancel := timing.WithGrace(ctx)
 	defer cancel()
 	f := s.launch(ctx, claimed, nil)
 	_, err = s.land(ctx, f)
@@ -76,14 +76,14 @@ func (s *sender) launch(ctx context.Context, claimed []*candidate, cause error) 
 func (s *sender) land(ctx context.Context, f *flight) (commit *store.Tx, err error) {
 	<-f.answered
 	s.pacer.spend(len(f.claimed), time.Now())
-	for backoff := (pause.Backoff{}); ; {
+	for backoff := (timing.Backoff{}); ; {
 		err = s.Store.Write(ctx, s.routeID, func(tx *store.Tx) error {
 			commit = tx
 			tx.Continue(f.commits)
 			s.settle(tx, f.claimed, f.outcomes, f.ended)
 			return nil
 		})
-		if err == nil || !pause.For(ctx, backoff.Next()) {
+		if err == nil || !timing.Sleep(ctx, backoff.Next()) {
 			return commit, err
 		}
 		// The failed write has changed the claim's letters.

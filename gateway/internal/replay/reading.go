@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 )
 
@@ -13,7 +13,7 @@ const readingAge = 2 * time.Second
 
 // reading is the preparation of a job's items after some place in its order.
 type reading struct {
-	route   *routing.Route
+	route   *catalog.Route
 	after   int64
 	started time.Time
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
@@ -58,7 +58,7 @@ func (s *sender) recoverSends(ctx context.Context) (time.Duration, error) {
 			switch {
 			case !safe && !preferred:
 				doubt(tx, l, c.send, "the broker's answer was lost, and sending again could deliver it twice")
-			case errors.Is(c.unreachable, routing.ErrBroker):
+			case errors.Is(c.unreachable, catalog.ErrBroker):
 				trouble = c.unreachable
 			case c.message == nil || c.outgoingDigest(l) != c.send.Digest:
 				doubt(tx, l, c.send, "the broker's answer was lost, and the same payload could not be made again")

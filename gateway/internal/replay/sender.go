@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -30,7 +30,7 @@ type sender struct {
 	wake    <-chan struct{}
 
 	// route and row are read afresh for each round.
-	route *routing.Route
+	route *catalog.Route
 	row   store.Route
 	pacer pacer
 	runs  map[int64]*run
@@ -45,7 +45,7 @@ type sender struct {
 
 // obstacle delays one source of sends after a failure, leaving the others to go on.
 type obstacle struct {
-	backoff pause.Backoff
+	backoff timing.Backoff
 	until   time.Time
 }
 
@@ -60,7 +60,7 @@ func (o *obstacle) note(err error) {
 func (o *obstacle) remaining() time.Duration { return time.Until(o.until) }
 
 func (s *sender) run(ctx context.Context) {
-	var backoff pause.Backoff
+	var backoff timing.Backoff
 	for busy := time.Now(); time.Since(busy) < linger && ctx.Err() == nil; {
 		wait, hasWork, err := s.round(ctx)
 		switch {
@@ -68,9 +68,9 @@ func (s *sender) run(ctx context.Context) {
 			return
 		case err != nil:
 			s.logOnce(ctx, err)
-			pause.For(ctx, backoff.Next())
+			timing.Sleep(ctx, backoff.Next())
 		default:
-			backoff = pause.Backoff{}
+			backoff = timing.Backoff{}
 		}
 		if hasWork {
 			busy = time.Now()

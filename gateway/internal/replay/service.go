@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 )
 
 // patrol is how often to look for routes with work that no one announced, such
@@ -25,7 +25,7 @@ const patrol = 500 * time.Millisecond
 // Options are what a Service needs.
 type Options struct {
 	Store  *store.Store
-	Routes *routing.Current
+	Routes *catalog.Current
 	Lease  time.Duration
 	Log    *slog.Logger
 	// Published counts a broker's answer to a send.
@@ -52,7 +52,7 @@ func (s *Service) Run(ctx context.Context) {
 	s.mu.Lock()
 	s.ctx = ctx
 	s.mu.Unlock()
-	for ok := true; ok; ok = pause.For(ctx, patrol) {
+	for ok := true; ok; ok = timing.Sleep(ctx, patrol) {
 		routes, err := s.Store.RoutesWithWork(ctx, store.Now().Add(2*patrol))
 		if err != nil {
 			s.Log.Debug("looking for letters to send failed", "error", err)
@@ -89,7 +89,7 @@ func (s *Service) Wake(routeID int64) {
 		})
 		if !held {
 			// The next patrol tries again, and wakes until then cost nothing.
-			pause.For(ctx, patrol/2)
+			timing.Sleep(ctx, patrol/2)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

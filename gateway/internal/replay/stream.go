@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/pause"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 )
 
 // streamBatches is how many batches a job with no rate sends before others get their turn.
@@ -15,7 +15,7 @@ const streamBatches = 10
 // it commits the answers to the one before and claims the one after. A batch is
 // published only once the one before has gone through, so none overtakes another.
 func (s *sender) stream(ctx context.Context, job *store.Job, r *run, claimed []*candidate) (trouble, err error) {
-	finishing, cancel := pause.Lingering(ctx)
+	finishing, cancel := timing.WithGrace(ctx)
 	defer cancel()
 	current := s.launch(finishing, claimed, nil)
 	for batches := 1; batches < streamBatches && err == nil; batches++ {

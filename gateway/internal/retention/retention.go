@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -29,7 +29,7 @@ const (
 // Sweeper is used by one goroutine.
 type Sweeper struct {
 	store *store.Store
-	table *routing.Table
+	table *catalog.Table
 	next  map[chore]time.Time
 }
 
@@ -42,7 +42,7 @@ type chore struct {
 func New(letters *store.Store) *Sweeper { return &Sweeper{store: letters} }
 
 // Sweep does whatever is due on every route.
-func (s *Sweeper) Sweep(ctx context.Context, table *routing.Table) error {
+func (s *Sweeper) Sweep(ctx context.Context, table *catalog.Table) error {
 	if table != s.table {
 		s.table, s.next = table, map[chore]time.Time{}
 	}
@@ -54,7 +54,7 @@ func (s *Sweeper) Sweep(ctx context.Context, table *routing.Table) error {
 		for _, job := range []struct {
 			name   string
 			period time.Duration
-			do     func(context.Context, *routing.Route) error
+			do     func(context.Context, *catalog.Route) error
 		}{
 			{"discard", ShortestDead(route), s.discardDead},
 			{"purge", route.Retention.Closed, s.purgeClosed},
@@ -80,7 +80,7 @@ func (s *Sweeper) Sweep(ctx context.Context, table *routing.Table) error {
 
 // ShortestDead returns the least time for which a route keeps any dead letter, or
 // zero if it keeps all for ever.
-func ShortestDead(route *routing.Route) time.Duration {
+func ShortestDead(route *catalog.Route) time.Duration {
 	shortest := route.Retention.Dead
 	for _, keep := range route.Retention.Reasons {
 		if keep > 0 && (shortest == 0 || keep < shortest) {
@@ -90,16 +90,16 @@ func ShortestDead(route *routing.Route) time.Duration {
 	return shortest
 }
 
-func (s *Sweeper) discardDead(ctx context.Context, route *routing.Route) error {
+func (s *Sweeper) discardDead(ctx context.Context, route *catalog.Route) error {
 	return s.expire(ctx, route, triage.Discard, ShortestDead(route), dlqv1.State_STATE_DEAD)
 }
 
-func (s *Sweeper) purgeClosed(ctx context.Context, route *routing.Route) error {
+func (s *Sweeper) purgeClosed(ctx context.Context, route *catalog.Route) error {
 	return s.expire(ctx, route, triage.Purge, route.Retention.Closed,
 		dlqv1.State_STATE_SENT, dlqv1.State_STATE_RESOLVED, dlqv1.State_STATE_DISCARDED)
 }
 
-func (s *Sweeper) expire(ctx context.Context, route *routing.Route, verb triage.Verb, least time.Duration, states ...dlqv1.State) error {
+func (s *Sweeper) expire(ctx context.Context, route *catalog.Route, verb triage.Verb, least time.Duration, states ...dlqv1.State) error {
 	now := store.Now()
 	expired := func(l *store.Letter) bool {
 		return l != nil && slices.Contains(states, l.State) && route.ExpireTime(l) != 0 && route.ExpireTime(l) <= now
@@ -141,11 +141,11 @@ func (s *Sweeper) expire(ctx context.Context, route *routing.Route, verb triage.
 	}
 }
 
-func (s *Sweeper) forgetCompletions(ctx context.Context, route *routing.Route) error {
+func (s *Sweeper) forgetCompletions(ctx context.Context, route *catalog.Route) error {
 	return s.store.ForgetCompletions(ctx, route.ID, store.Now().Add(-route.IdempotencyWindow))
 }
 
-func (s *Sweeper) forgetHistory(ctx context.Context, route *routing.Route) error {
+func (s *Sweeper) forgetHistory(ctx context.Context, route *catalog.Route) error {
 	var endedBefore store.Instant
 	if route.Retention.Closed > 0 {
 		endedBefore = store.Now().Add(-max(route.Retention.Closed, minJobAge))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -20,7 +21,7 @@ const (
 const Required = "is required"
 
 // ErrUnavailable means that a registry could not supply a payload's schema.
-var ErrUnavailable = errors.New("the schema registry is unavailable")
+var ErrUnavailable = problem.New(problem.Unavailable, "the schema registry is unavailable")
 
 // Fault says why a payload is invalid. Its messages quote none of the payload's
 // values, unless a custom protovalidate rule does.

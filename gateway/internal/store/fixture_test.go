@@ -15,8 +15,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/pgbed"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/tests/testbed/pgbed"
 )
 
 const (

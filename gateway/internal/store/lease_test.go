@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/pgbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/pgbed"
 )
 
 const shortLease = 200 * time.Millisecond

@@ -15,16 +15,18 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 )
 
 var (
 	// ErrNotFound says that a letter or job does not exist.
-	ErrNotFound = errors.New("not found")
+	ErrNotFound = problem.New(problem.NotFound, "not found")
 	// ErrFull says that there is no room for more letters.
-	ErrFull = errors.New("intake is stopped")
+	ErrFull = problem.New(problem.ResourceExhausted, "intake is stopped")
 	// ErrUnavailable wraps a failure of the database or of object storage. The
 	// write that it ends may or may not have been committed.
-	ErrUnavailable = errors.New("the store is unavailable")
+	ErrUnavailable = problem.New(problem.StoreFailure, "the store is unavailable")
 )
 
 // Store is an open database, safe for concurrent use.

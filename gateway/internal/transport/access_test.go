@@ -19,7 +19,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 // token is named after its secret.

@@ -25,7 +25,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/internal/limits"
 )
 
@@ -143,7 +143,7 @@ func (s *Server) serveCall(ctx context.Context, caller *auth.Caller, method stri
 	if err != nil {
 		return nil, err
 	}
-	if err := refusal.Validate(request.(proto.Message)); err != nil {
+	if err := problem.Validate(request.(proto.Message)); err != nil {
 		return nil, err
 	}
 	response, err := handler(ctx, request)

@@ -20,8 +20,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	proxy "github.com/dlq-gateway/dlq/gen/go/proxy/dlq/v1"
 )
 
 const (
@@ -57,11 +57,11 @@ func (s *Server) newREST() (http.Handler, error) {
 			writeError(w, noEndpoint(r, code))
 		}))
 	for _, register := range []func(context.Context, *runtime.ServeMux, *grpc.ClientConn) error{
-		dlqv1.RegisterMessageServiceHandler,
-		dlqv1.RegisterLetterServiceHandler,
-		dlqv1.RegisterReplayServiceHandler,
-		dlqv1.RegisterRouteServiceHandler,
-		dlqv1.RegisterPlatformServiceHandler,
+		proxy.RegisterMessageServiceHandler,
+		proxy.RegisterLetterServiceHandler,
+		proxy.RegisterReplayServiceHandler,
+		proxy.RegisterRouteServiceHandler,
+		proxy.RegisterPlatformServiceHandler,
 	} {
 		if err := register(context.Background(), mux, s.pipeConn); err != nil {
 			return nil, err
@@ -114,7 +114,7 @@ func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, rpc *bindin
 		return nil, err
 	}
 	if rpc.readOnly() && len(body) > 0 {
-		return nil, refusal.Field("body", "a GET takes no body; put its fields in the query, as in ?filter.state=STATE_DEAD")
+		return nil, problem.Field("body", "a GET takes no body; put its fields in the query, as in ?filter.state=STATE_DEAD")
 	}
 	request := rpc.request.New()
 	if found := decodeJSON(body, request.Interface()); found != nil {
@@ -123,7 +123,7 @@ func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, rpc *bindin
 	for name, inPath := range path {
 		field := request.Descriptor().Fields().ByName(protoreflect.Name(name))
 		if !utf8.ValidString(inPath) {
-			return nil, refusal.Field(name, "%s", expectation(field))
+			return nil, problem.Field(name, "%s", expectation(field))
 		}
 		if request.Has(field) && request.Get(field).String() != inPath {
 			return nil, contradictsPath(name, inPath).refuse()
@@ -135,19 +135,19 @@ func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, rpc *bindin
 func checkHeaders(header http.Header) error {
 	for _, name := range []string{"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"} {
 		if header.Get(name) != "" {
-			return refusal.Field(name, "is not supported; use the method itself")
+			return problem.Field(name, "is not supported; use the method itself")
 		}
 	}
 	if coding := header.Get("Content-Encoding"); coding != "" && !strings.EqualFold(coding, "identity") {
-		return withHTTPStatus(http.StatusUnsupportedMediaType, refusal.Field("Content-Encoding", "is not supported; send the body as it is"))
+		return withHTTPStatus(http.StatusUnsupportedMediaType, problem.Field("Content-Encoding", "is not supported; send the body as it is"))
 	}
 	// grpc-gateway would drop a key that metadata cannot carry, and run the call without it.
 	keys := header.Values(idempotencyKey)
 	if len(keys) > 1 {
-		return refusal.Field(idempotencyKey, "is given more than once")
+		return problem.Field(idempotencyKey, "is given more than once")
 	}
 	if len(keys) == 1 && (keys[0] == "" || strings.ContainsFunc(keys[0], func(r rune) bool { return r < ' ' || r > '~' })) {
-		return refusal.Field(idempotencyKey, "must be printable ASCII, and not empty")
+		return problem.Field(idempotencyKey, "must be printable ASCII, and not empty")
 	}
 	return nil
 }

@@ -30,8 +30,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/limits"
-	"github.com/dlq-gateway/dlq/internal/testbed"
 	"github.com/dlq-gateway/dlq/openapi"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
 func (f *fixture) pauseOverGRPC(pairs ...string) error {

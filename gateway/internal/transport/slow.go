@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/internal/limits"
 )
 
@@ -34,7 +34,7 @@ func (s *Server) readBody(w http.ResponseWriter, r *http.Request) ([]byte, error
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return nil, withHTTPStatus(http.StatusRequestTimeout, status.Error(codes.DeadlineExceeded, "body: arrived too slowly"))
 	case err != nil:
-		return nil, refusal.Field("body", "did not arrive whole")
+		return nil, problem.Field("body", "did not arrive whole")
 	case len(body) > limits.RequestBytes:
 		return nil, tooLarge()
 	}

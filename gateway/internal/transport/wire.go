@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/internal/limits"
 )
 
@@ -72,9 +72,9 @@ func (f *fault) within(parent string) *fault {
 
 func (f *fault) refuse() error {
 	if f.path == "" {
-		return refusal.Field("body", "%s", f.problem)
+		return problem.Field("body", "%s", f.problem)
 	}
-	return refusal.Field(f.path, "%s", f.problem)
+	return problem.Field(f.path, "%s", f.problem)
 }
 
 // wireCheck finds what decoding would pass over, or pay too much for: unknown

@@ -10,7 +10,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/internal/reasons"
 )
 
 // Depth is how much of a letter to read.
@@ -108,7 +108,7 @@ func (s *Selection) describe(letter *dlqv1.Letter, row *store.Letter, failure *d
 	letter.Id, letter.Route = strconv.FormatInt(row.ID, 10), route.Name
 	letter.State, letter.StateDetail, letter.GroupId = row.State, row.Detail, GroupID(row.Group)
 	letter.PayloadSize, letter.ReplayCount = row.Size, int32(row.Replays)
-	letter.Reason, letter.FailureClass = row.Reason, policy.ClassOf(row.Reason)
+	letter.Reason, letter.FailureClass = row.Reason, reasons.ClassOf(row.Reason)
 	letter.NativeReason, letter.Error, letter.Violations = failure.GetNativeReason(), failure.GetError(), failure.GetViolations()
 	if row.Attempts > 0 {
 		letter.Attempts = new(int32(min(row.Attempts, 1<<31-1)))

@@ -5,11 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
@@ -65,7 +64,7 @@ func (o Order) states() []dlqv1.State {
 // CheckCount refuses a call whose selection is not the size that its caller saw.
 func CheckCount(expected *int64, selected int) error {
 	if expected != nil && *expected != int64(selected) {
-		return status.Errorf(codes.FailedPrecondition, "expectedCount is %d, but the filter selects %d letters; nothing was changed",
+		return problem.New(problem.FailedPrecondition, "expectedCount is %d, but the filter selects %d letters; nothing was changed",
 			*expected, selected)
 	}
 	return nil
@@ -80,11 +79,11 @@ func DescribeFilter(filter *dlqv1.Filter) string {
 }
 
 // Apply carries out an order, and returns how many letters it changed or would change.
-func Apply(ctx context.Context, letters *store.Store, route *routing.Route, order Order) (int64, error) {
+func Apply(ctx context.Context, letters *store.Store, route *catalog.Route, order Order) (int64, error) {
 	if err := CheckDeliberate(order.Filter); err != nil {
 		return 0, err
 	}
-	selection, err := Select(letters, []*routing.Route{route}, order.Filter, order.states(), "")
+	selection, err := Select(letters, []*catalog.Route{route}, order.Filter, order.states(), "")
 	if err != nil {
 		return 0, err
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -18,14 +18,14 @@ import (
 )
 
 // routeWithLetters returns a new store whose one route has two letters in a state.
-func routeWithLetters(t *testing.T, state dlqv1.State) (*store.Store, *routing.Route, []int64) {
+func routeWithLetters(t *testing.T, state dlqv1.State) (*store.Store, *catalog.Route, []int64) {
 	t.Helper()
 	letters, err := store.Open(t.Context(), store.Options{URL: "sqlite:" + filepath.Join(t.TempDir(), "dlq.db"), Lease: time.Minute})
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, letters.Close()) })
 	routes, err := letters.Register(t.Context(), map[string]store.Profile{"orders": {}})
 	require.NoError(t, err)
-	route := &routing.Route{Route: &config.Route{}, ID: routes["orders"].ID}
+	route := &catalog.Route{Route: &config.Route{}, ID: routes["orders"].ID}
 
 	content, err := store.Encode(&dlqv1.Letter{Message: &dlqv1.Message{}, History: []*dlqv1.Event{{Kind: dlqv1.EventKind_EVENT_KIND_REPORTED}}}, nil)
 	require.NoError(t, err)

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/internal/reasons"
 )
 
 const (
@@ -47,7 +47,7 @@ func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Grou
 			key, g := store.GroupKey{Route: route, Group: id}, groups[id]
 			described[key] = &dlqv1.Group{
 				Id: GroupID(id), Route: s.routes[route].Name, Count: counts[key], Reason: g.Reason,
-				FailureClass: policy.ClassOf(g.Reason), ErrorType: g.ErrorType, Path: g.Path, Pattern: g.Pattern,
+				FailureClass: reasons.ClassOf(g.Reason), ErrorType: g.ErrorType, Path: g.Path, Pattern: g.Pattern,
 				FirstSeenTime: g.FirstSeen.Proto(), LastSeenTime: g.LastSeen.Proto(), Trend: trends[id],
 			}
 		}
@@ -93,7 +93,7 @@ func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Gro
 			return nil, false, err
 		}
 		if len(groups) > maxRegrouped {
-			return nil, false, refusal.Field("by", "has more than %d different values; narrow the filter", maxRegrouped)
+			return nil, false, problem.Field("by", "has more than %d different values; narrow the filter", maxRegrouped)
 		}
 	}
 	page, more := pageOf(offset, size, slices.SortedFunc(maps.Values(groups), func(a, b *dlqv1.Group) int {

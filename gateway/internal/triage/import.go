@@ -8,12 +8,11 @@ import (
 	"slices"
 	"strconv"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -110,7 +109,7 @@ func instant(t *timestamppb.Timestamp) store.Instant {
 
 // ImportAll stores the letters that the route does not have yet, all or none, and
 // returns how many that was. A letter keeps its id if no other has it.
-func ImportAll(ctx context.Context, letters *store.Store, route *routing.Route, imports []*Import, actor string) (stored int64, err error) {
+func ImportAll(ctx context.Context, letters *store.Store, route *catalog.Route, imports []*Import, actor string) (stored int64, err error) {
 	if err := letters.Room(); err != nil {
 		return 0, err
 	}
@@ -119,7 +118,7 @@ func ImportAll(ctx context.Context, letters *store.Store, route *routing.Route, 
 	for _, im := range imports {
 		ids, lookups = append(ids, im.row.ID), append(lookups, im.lookup())
 		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Capture.OmitPayload {
-			return 0, status.Errorf(codes.FailedPrecondition, "letter %d has a payload, and route %s has capture.payload: none", im.row.ID, route.Name)
+			return 0, problem.New(problem.FailedPrecondition, "letter %d has a payload, and route %s has capture.payload: none", im.row.ID, route.Name)
 		}
 		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(int(im.row.Size)) {
 			if err := letters.Offload(ctx, &im.content, route.Capture.Bucket); err != nil {

@@ -11,9 +11,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
-	"github.com/dlq-gateway/dlq/gateway/internal/refusal"
-	"github.com/dlq-gateway/dlq/gateway/internal/routing"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -24,14 +24,14 @@ const scanBatch = 1000
 // Selection is the letters of some routes that match a filter.
 type Selection struct {
 	store  *store.Store
-	routes map[int64]*routing.Route
+	routes map[int64]*catalog.Route
 	query  store.Query
 	search *inspect.Search
 }
 
 // Select compiles a filter, which may be nil. usual is the states to match if the
 // filter names neither states nor ids, and by is an expression for Regroup.
-func Select(letters *store.Store, routes []*routing.Route, filter *dlqv1.Filter, usual []dlqv1.State, by string) (*Selection, error) {
+func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter, usual []dlqv1.State, by string) (*Selection, error) {
 	if filter == nil {
 		filter = &dlqv1.Filter{}
 	}
@@ -39,21 +39,21 @@ func Select(letters *store.Store, routes []*routing.Route, filter *dlqv1.Filter,
 	if err != nil {
 		return nil, err
 	}
-	q := store.Query{Routes: routing.IDs(routes), States: filter.GetState(), Reasons: filter.GetReason(), ErrorType: filter.ErrorType}
+	q := store.Query{Routes: catalog.IDs(routes), States: filter.GetState(), Reasons: filter.GetReason(), ErrorType: filter.ErrorType}
 	if len(q.States) == 0 && len(filter.GetIds()) == 0 {
 		q.States = usual
 	}
 	for _, text := range filter.GetIds() {
 		id, err := strconv.ParseInt(text, 10, 64)
 		if err != nil {
-			return nil, refusal.Field("filter.ids", "%q is not a letter's id", text)
+			return nil, problem.Field("filter.ids", "%q is not a letter's id", text)
 		}
 		q.IDs = append(q.IDs, id)
 	}
 	if filter.GroupId != nil {
 		id, err := strconv.ParseUint(filter.GetGroupId(), 16, 64)
 		if err != nil {
-			return nil, refusal.Field("filter.groupId", "%q is not a group's id", filter.GetGroupId())
+			return nil, problem.Field("filter.groupId", "%q is not a group's id", filter.GetGroupId())
 		}
 		q.Group = new(int64(id))
 	}
@@ -66,7 +66,7 @@ func Select(letters *store.Store, routes []*routing.Route, filter *dlqv1.Filter,
 	if filter.GetUntil() != nil {
 		q.Until = new(store.At(filter.GetUntil().AsTime()))
 	}
-	s := &Selection{store: letters, routes: map[int64]*routing.Route{}, query: q, search: search}
+	s := &Selection{store: letters, routes: map[int64]*catalog.Route{}, query: q, search: search}
 	for _, route := range routes {
 		s.routes[route.ID] = route
 	}
@@ -76,7 +76,7 @@ func Select(letters *store.Store, routes []*routing.Route, filter *dlqv1.Filter,
 // CheckDeliberate refuses an empty filter for a call that changes letters, unless it says "all".
 func CheckDeliberate(filter *dlqv1.Filter) error {
 	if proto.Size(filter) == 0 {
-		return refusal.Field("filter", `is empty: choose some letters, or say "all": true`)
+		return problem.Field("filter", `is empty: choose some letters, or say "all": true`)
 	}
 	return nil
 }

@@ -14,9 +14,9 @@ import (
 	"google.golang.org/grpc/status"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/sdkbed"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
 	"github.com/dlq-gateway/dlq/sdk/go/internal/sdktest"
+	"github.com/dlq-gateway/dlq/tests/testbed/sdkbed"
 )
 
 func violatedFields(t *testing.T, err error) (fields []string) {

@@ -16,10 +16,10 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/limits"
-	"github.com/dlq-gateway/dlq/internal/testbed/natsbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/sdkbed"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
 	"github.com/dlq-gateway/dlq/sdk/go/internal/sdktest"
+	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sdkbed"
 )
 
 const (

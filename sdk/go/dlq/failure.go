@@ -9,7 +9,7 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/internal/reasons"
 )
 
 // maxErrorText is the most that the gateway keeps of any part of an error.
@@ -57,7 +57,7 @@ func try(ctx context.Context, handle func(context.Context) error) (failed *failu
 	failed = &failure{description: &dlqv1.Error{Type: typeName(err), Message: fit(err.Error())}}
 	if permanent, ok := errors.AsType[*PermanentError](err); ok {
 		failed.reason = dlqv1.Reason_REASON_REJECTED
-		if policy.ClassOf(permanent.Reason) == dlqv1.FailureClass_FAILURE_CLASS_PERMANENT {
+		if reasons.ClassOf(permanent.Reason) == dlqv1.FailureClass_FAILURE_CLASS_PERMANENT {
 			failed.reason = permanent.Reason
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/dlq-gateway/dlq/internal/natsmessage"
+	"github.com/dlq-gateway/dlq/drivers/nats/wire"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
 	"github.com/dlq-gateway/dlq/sdk/go/internal/renewal"
 )
@@ -47,8 +47,8 @@ func (m Middleware) Handle(ctx context.Context, msg jetstream.Msg, handler Handl
 	if err != nil {
 		return fmt.Errorf("read the message's place in its stream: %w", err)
 	}
-	message := natsmessage.Decode(msg.Headers(), msg.Data())
-	message.Origin = natsmessage.Origin(meta.Stream, meta.Consumer, msg.Subject(), meta.Sequence.Stream)
+	message := wire.Decode(msg.Headers(), msg.Data())
+	message.Origin = wire.Origin(meta.Stream, meta.Consumer, msg.Subject(), meta.Sequence.Stream)
 
 	config := &m.Consumer.CachedInfo().Config
 	defer renewal.Keep(ctx, slices.Min(append([]time.Duration{config.AckWait}, config.BackOff...)), func(context.Context) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
 
-	"github.com/dlq-gateway/dlq/internal/sbmessage"
+	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
 	"github.com/dlq-gateway/dlq/sdk/go/internal/renewal"
 )
@@ -72,7 +72,7 @@ func (m Middleware) Handle(ctx context.Context, received *azservicebus.ReceivedM
 	if m.Entity == "" {
 		return errNoEntity
 	}
-	message := sbmessage.FromReceived(received, sbmessage.Entity{Name: m.Entity, Subscription: m.Subscription})
+	message := wire.FromReceived(received, wire.Entity{Name: m.Entity, Subscription: m.Subscription})
 	stopRenewing := m.keepLocked(ctx, *received)
 	err := m.Client.Process(ctx, m.Route, message, func(ctx context.Context) error { return handler(ctx, received) })
 	stopRenewing()

@@ -14,11 +14,11 @@ import (
 	"google.golang.org/grpc/status"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed/sdkbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/servicebusbed"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
 	"github.com/dlq-gateway/dlq/sdk/go/internal/sdktest"
 	"github.com/dlq-gateway/dlq/sdk/go/servicebusdlq"
+	"github.com/dlq-gateway/dlq/tests/testbed/sdkbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/servicebusbed"
 )
 
 // lock is what servicebusbed gives an entity.

@@ -116,6 +116,8 @@ const (
 	PayloadState_PAYLOAD_STATE_OMITTED PayloadState = 4
 	// The body is stored, and this view hides some or all of it.
 	PayloadState_PAYLOAD_STATE_REDACTED PayloadState = 5
+	// The body was stored, and cannot be read now or fails its digest.
+	PayloadState_PAYLOAD_STATE_UNREADABLE PayloadState = 6
 )
 
 // Enum value maps for PayloadState.
@@ -127,6 +129,7 @@ var (
 		3: "PAYLOAD_STATE_MISSING",
 		4: "PAYLOAD_STATE_OMITTED",
 		5: "PAYLOAD_STATE_REDACTED",
+		6: "PAYLOAD_STATE_UNREADABLE",
 	}
 	PayloadState_value = map[string]int32{
 		"PAYLOAD_STATE_UNSPECIFIED": 0,
@@ -135,6 +138,7 @@ var (
 		"PAYLOAD_STATE_MISSING":     3,
 		"PAYLOAD_STATE_OMITTED":     4,
 		"PAYLOAD_STATE_REDACTED":    5,
+		"PAYLOAD_STATE_UNREADABLE":  6,
 	}
 )
 
@@ -315,9 +319,15 @@ type Letter struct {
 	// Everything that happened to it, oldest first. Lists leave it out.
 	History []*Event `protobuf:"bytes,26,rep,name=history,proto3" json:"history,omitempty"`
 	// Bookkeeping that an import needs. Only exports have it.
-	Custody       *Custody `protobuf:"bytes,27,opt,name=custody,proto3" json:"custody,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Custody *Custody `protobuf:"bytes,27,opt,name=custody,proto3" json:"custody,omitempty"`
+	// The envelopes around the payload, outermost first, such as "sns" or "gzip".
+	Envelopes []string `protobuf:"bytes,28,rep,name=envelopes,proto3" json:"envelopes,omitempty"`
+	// The broker's properties by name, such as routing_key or correlation_id.
+	BrokerProperties map[string]string `protobuf:"bytes,29,rep,name=broker_properties,json=brokerProperties,proto3" json:"broker_properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// Why the body cannot be read, when payload_state is UNREADABLE.
+	PayloadProblem string `protobuf:"bytes,30,opt,name=payload_problem,json=payloadProblem,proto3" json:"payload_problem,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Letter) Reset() {
@@ -537,6 +547,27 @@ func (x *Letter) GetCustody() *Custody {
 		return x.Custody
 	}
 	return nil
+}
+
+func (x *Letter) GetEnvelopes() []string {
+	if x != nil {
+		return x.Envelopes
+	}
+	return nil
+}
+
+func (x *Letter) GetBrokerProperties() map[string]string {
+	if x != nil {
+		return x.BrokerProperties
+	}
+	return nil
+}
+
+func (x *Letter) GetPayloadProblem() string {
+	if x != nil {
+		return x.PayloadProblem
+	}
+	return ""
 }
 
 // One entry of a letter's history.
@@ -764,7 +795,12 @@ type Filter struct {
 	Where *string `protobuf:"bytes,9,opt,name=where,proto3,oneof" json:"where,omitempty"`
 	// Says that an otherwise empty filter is meant. Calls that change letters
 	// refuse an empty filter without it.
-	All           bool `protobuf:"varint,10,opt,name=all,proto3" json:"all,omitempty"`
+	All bool `protobuf:"varint,10,opt,name=all,proto3" json:"all,omitempty"`
+	// Letters whose latest failure was at or after this time. Where the broker gave
+	// no time of failure, the time of creation counts.
+	FailedSince *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=failed_since,json=failedSince,proto3" json:"failed_since,omitempty"`
+	// Letters whose latest failure was before this time.
+	FailedUntil   *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=failed_until,json=failedUntil,proto3" json:"failed_until,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -867,6 +903,20 @@ func (x *Filter) GetAll() bool {
 		return x.All
 	}
 	return false
+}
+
+func (x *Filter) GetFailedSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.FailedSince
+	}
+	return nil
+}
+
+func (x *Filter) GetFailedUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.FailedUntil
+	}
+	return nil
 }
 
 // The letters of a route that failed in the same way.
@@ -1010,7 +1060,7 @@ var File_dlq_v1_letter_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\n" +
-	"\x13dlq/v1/letter.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x14dlq/v1/message.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc5\t\n" +
+	"\x13dlq/v1/letter.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x14dlq/v1/message.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\v\n" +
 	"\x06Letter\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12#\n" +
@@ -1045,7 +1095,13 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\vexpire_time\x18\x19 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"expireTime\x12'\n" +
 	"\ahistory\x18\x1a \x03(\v2\r.dlq.v1.EventR\ahistory\x12)\n" +
-	"\acustody\x18\x1b \x01(\v2\x0f.dlq.v1.CustodyR\acustodyB\v\n" +
+	"\acustody\x18\x1b \x01(\v2\x0f.dlq.v1.CustodyR\acustody\x12\x1c\n" +
+	"\tenvelopes\x18\x1c \x03(\tR\tenvelopes\x12Q\n" +
+	"\x11broker_properties\x18\x1d \x03(\v2$.dlq.v1.Letter.BrokerPropertiesEntryR\x10brokerProperties\x12'\n" +
+	"\x0fpayload_problem\x18\x1e \x01(\tR\x0epayloadProblem\x1aC\n" +
+	"\x15BrokerPropertiesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\v\n" +
 	"\t_attempts\"\xb2\x03\n" +
 	"\x05Event\x12%\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x11.dlq.v1.EventKindR\x04kind\x12.\n" +
@@ -1066,7 +1122,7 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\t_attempts\"7\n" +
 	"\aCustody\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data\"\x90\x04\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\"\x8e\x05\n" +
 	"\x06Filter\x123\n" +
 	"\x03ids\x18\x01 \x03(\tB!\xbaH\x1e\x92\x01\x1b\x10\x90N\"\x16r\x142\x12^[1-9][0-9]{0,17}$R\x03ids\x124\n" +
 	"\x05state\x18\x02 \x03(\x0e2\r.dlq.v1.StateB\x0f\xbaH\f\x92\x01\t\"\a\x82\x01\x04\x10\x01 \x00R\x05state\x127\n" +
@@ -1082,7 +1138,9 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x05where\x18\t \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01(\x80 H\x03R\x05where\x88\x01\x01\x12\x10\n" +
 	"\x03all\x18\n" +
-	" \x01(\bR\x03allB\v\n" +
+	" \x01(\bR\x03all\x12=\n" +
+	"\ffailed_since\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\vfailedSince\x12=\n" +
+	"\ffailed_until\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\vfailedUntilB\v\n" +
 	"\t_group_idB\r\n" +
 	"\v_error_typeB\v\n" +
 	"\t_containsB\b\n" +
@@ -1112,14 +1170,15 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\n" +
 	"STATE_SENT\x10\x06\x12\x12\n" +
 	"\x0eSTATE_RESOLVED\x10\a\x12\x13\n" +
-	"\x0fSTATE_DISCARDED\x10\b*\xb2\x01\n" +
+	"\x0fSTATE_DISCARDED\x10\b*\xd0\x01\n" +
 	"\fPayloadState\x12\x1d\n" +
 	"\x19PAYLOAD_STATE_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15PAYLOAD_STATE_PRESENT\x10\x01\x12\x16\n" +
 	"\x12PAYLOAD_STATE_NULL\x10\x02\x12\x19\n" +
 	"\x15PAYLOAD_STATE_MISSING\x10\x03\x12\x19\n" +
 	"\x15PAYLOAD_STATE_OMITTED\x10\x04\x12\x1a\n" +
-	"\x16PAYLOAD_STATE_REDACTED\x10\x05*\xcb\x02\n" +
+	"\x16PAYLOAD_STATE_REDACTED\x10\x05\x12\x1c\n" +
+	"\x18PAYLOAD_STATE_UNREADABLE\x10\x06*\xcb\x02\n" +
 	"\tEventKind\x12\x1a\n" +
 	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13EVENT_KIND_CAPTURED\x10\x01\x12\x17\n" +
@@ -1149,7 +1208,7 @@ func file_dlq_v1_letter_proto_rawDescGZIP() []byte {
 }
 
 var file_dlq_v1_letter_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_dlq_v1_letter_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_dlq_v1_letter_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_dlq_v1_letter_proto_goTypes = []any{
 	(State)(0),                    // 0: dlq.v1.State
 	(PayloadState)(0),             // 1: dlq.v1.PayloadState
@@ -1159,47 +1218,51 @@ var file_dlq_v1_letter_proto_goTypes = []any{
 	(*Custody)(nil),               // 5: dlq.v1.Custody
 	(*Filter)(nil),                // 6: dlq.v1.Filter
 	(*Group)(nil),                 // 7: dlq.v1.Group
-	(*Message)(nil),               // 8: dlq.v1.Message
-	(Reason)(0),                   // 9: dlq.v1.Reason
-	(FailureClass)(0),             // 10: dlq.v1.FailureClass
-	(*Error)(nil),                 // 11: dlq.v1.Error
-	(*Violation)(nil),             // 12: dlq.v1.Violation
-	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	nil,                           // 8: dlq.v1.Letter.BrokerPropertiesEntry
+	(*Message)(nil),               // 9: dlq.v1.Message
+	(Reason)(0),                   // 10: dlq.v1.Reason
+	(FailureClass)(0),             // 11: dlq.v1.FailureClass
+	(*Error)(nil),                 // 12: dlq.v1.Error
+	(*Violation)(nil),             // 13: dlq.v1.Violation
+	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
 }
 var file_dlq_v1_letter_proto_depIdxs = []int32{
 	0,  // 0: dlq.v1.Letter.state:type_name -> dlq.v1.State
-	8,  // 1: dlq.v1.Letter.message:type_name -> dlq.v1.Message
+	9,  // 1: dlq.v1.Letter.message:type_name -> dlq.v1.Message
 	1,  // 2: dlq.v1.Letter.payload_state:type_name -> dlq.v1.PayloadState
-	9,  // 3: dlq.v1.Letter.reason:type_name -> dlq.v1.Reason
-	10, // 4: dlq.v1.Letter.failure_class:type_name -> dlq.v1.FailureClass
-	11, // 5: dlq.v1.Letter.error:type_name -> dlq.v1.Error
-	12, // 6: dlq.v1.Letter.violations:type_name -> dlq.v1.Violation
-	13, // 7: dlq.v1.Letter.first_failure_time:type_name -> google.protobuf.Timestamp
-	13, // 8: dlq.v1.Letter.last_failure_time:type_name -> google.protobuf.Timestamp
-	13, // 9: dlq.v1.Letter.create_time:type_name -> google.protobuf.Timestamp
-	13, // 10: dlq.v1.Letter.state_time:type_name -> google.protobuf.Timestamp
-	13, // 11: dlq.v1.Letter.retry_time:type_name -> google.protobuf.Timestamp
-	13, // 12: dlq.v1.Letter.expire_time:type_name -> google.protobuf.Timestamp
+	10, // 3: dlq.v1.Letter.reason:type_name -> dlq.v1.Reason
+	11, // 4: dlq.v1.Letter.failure_class:type_name -> dlq.v1.FailureClass
+	12, // 5: dlq.v1.Letter.error:type_name -> dlq.v1.Error
+	13, // 6: dlq.v1.Letter.violations:type_name -> dlq.v1.Violation
+	14, // 7: dlq.v1.Letter.first_failure_time:type_name -> google.protobuf.Timestamp
+	14, // 8: dlq.v1.Letter.last_failure_time:type_name -> google.protobuf.Timestamp
+	14, // 9: dlq.v1.Letter.create_time:type_name -> google.protobuf.Timestamp
+	14, // 10: dlq.v1.Letter.state_time:type_name -> google.protobuf.Timestamp
+	14, // 11: dlq.v1.Letter.retry_time:type_name -> google.protobuf.Timestamp
+	14, // 12: dlq.v1.Letter.expire_time:type_name -> google.protobuf.Timestamp
 	4,  // 13: dlq.v1.Letter.history:type_name -> dlq.v1.Event
 	5,  // 14: dlq.v1.Letter.custody:type_name -> dlq.v1.Custody
-	2,  // 15: dlq.v1.Event.kind:type_name -> dlq.v1.EventKind
-	13, // 16: dlq.v1.Event.time:type_name -> google.protobuf.Timestamp
-	9,  // 17: dlq.v1.Event.reason:type_name -> dlq.v1.Reason
-	11, // 18: dlq.v1.Event.error:type_name -> dlq.v1.Error
-	12, // 19: dlq.v1.Event.violations:type_name -> dlq.v1.Violation
-	0,  // 20: dlq.v1.Filter.state:type_name -> dlq.v1.State
-	9,  // 21: dlq.v1.Filter.reason:type_name -> dlq.v1.Reason
-	13, // 22: dlq.v1.Filter.since:type_name -> google.protobuf.Timestamp
-	13, // 23: dlq.v1.Filter.until:type_name -> google.protobuf.Timestamp
-	9,  // 24: dlq.v1.Group.reason:type_name -> dlq.v1.Reason
-	10, // 25: dlq.v1.Group.failure_class:type_name -> dlq.v1.FailureClass
-	13, // 26: dlq.v1.Group.first_seen_time:type_name -> google.protobuf.Timestamp
-	13, // 27: dlq.v1.Group.last_seen_time:type_name -> google.protobuf.Timestamp
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	8,  // 15: dlq.v1.Letter.broker_properties:type_name -> dlq.v1.Letter.BrokerPropertiesEntry
+	2,  // 16: dlq.v1.Event.kind:type_name -> dlq.v1.EventKind
+	14, // 17: dlq.v1.Event.time:type_name -> google.protobuf.Timestamp
+	10, // 18: dlq.v1.Event.reason:type_name -> dlq.v1.Reason
+	12, // 19: dlq.v1.Event.error:type_name -> dlq.v1.Error
+	13, // 20: dlq.v1.Event.violations:type_name -> dlq.v1.Violation
+	0,  // 21: dlq.v1.Filter.state:type_name -> dlq.v1.State
+	10, // 22: dlq.v1.Filter.reason:type_name -> dlq.v1.Reason
+	14, // 23: dlq.v1.Filter.since:type_name -> google.protobuf.Timestamp
+	14, // 24: dlq.v1.Filter.until:type_name -> google.protobuf.Timestamp
+	14, // 25: dlq.v1.Filter.failed_since:type_name -> google.protobuf.Timestamp
+	14, // 26: dlq.v1.Filter.failed_until:type_name -> google.protobuf.Timestamp
+	10, // 27: dlq.v1.Group.reason:type_name -> dlq.v1.Reason
+	11, // 28: dlq.v1.Group.failure_class:type_name -> dlq.v1.FailureClass
+	14, // 29: dlq.v1.Group.first_seen_time:type_name -> google.protobuf.Timestamp
+	14, // 30: dlq.v1.Group.last_seen_time:type_name -> google.protobuf.Timestamp
+	31, // [31:31] is the sub-list for method output_type
+	31, // [31:31] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_proto_init() }
@@ -1217,7 +1280,7 @@ func file_dlq_v1_letter_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_letter_proto_rawDesc), len(file_dlq_v1_letter_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   5,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -122,6 +122,8 @@ type ListLettersResponse struct {
 	Letters []*Letter `protobuf:"bytes,1,rep,name=letters,proto3" json:"letters,omitempty"`
 	// Fetches the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// Letters that the filter could not be evaluated on. They are left out.
+	Unreadable    int64 `protobuf:"varint,3,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -168,6 +170,13 @@ func (x *ListLettersResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
 }
 
 // The request of GetLetter.
@@ -398,6 +407,8 @@ type ListGroupsResponse struct {
 	Groups []*Group `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
 	// Fetches the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// Letters that the filter could not be evaluated on. They are left out.
+	Unreadable    int64 `protobuf:"varint,3,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -444,6 +455,13 @@ func (x *ListGroupsResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListGroupsResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
 }
 
 // The request of DiscardLetters.
@@ -533,7 +551,9 @@ func (x *DiscardLettersRequest) GetExpectedCount() int64 {
 type DiscardLettersResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many letters changed, or would change.
-	Count         int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// Letters that the filter could not be evaluated on. They are left out.
+	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -571,6 +591,13 @@ func (*DiscardLettersResponse) Descriptor() ([]byte, []int) {
 func (x *DiscardLettersResponse) GetCount() int64 {
 	if x != nil {
 		return x.Count
+	}
+	return 0
+}
+
+func (x *DiscardLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
 	}
 	return 0
 }
@@ -661,7 +688,9 @@ func (x *RestoreLettersRequest) GetExpectedCount() int64 {
 type RestoreLettersResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many letters changed, or would change.
-	Count         int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// Letters that the filter could not be evaluated on. They are left out.
+	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -699,6 +728,13 @@ func (*RestoreLettersResponse) Descriptor() ([]byte, []int) {
 func (x *RestoreLettersResponse) GetCount() int64 {
 	if x != nil {
 		return x.Count
+	}
+	return 0
+}
+
+func (x *RestoreLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
 	}
 	return 0
 }
@@ -789,7 +825,9 @@ func (x *ResolveLettersRequest) GetExpectedCount() int64 {
 type ResolveLettersResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many letters changed, or would change.
-	Count         int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// Letters that the filter could not be evaluated on. They are left out.
+	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -827,6 +865,13 @@ func (*ResolveLettersResponse) Descriptor() ([]byte, []int) {
 func (x *ResolveLettersResponse) GetCount() int64 {
 	if x != nil {
 		return x.Count
+	}
+	return 0
+}
+
+func (x *ResolveLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
 	}
 	return 0
 }
@@ -918,7 +963,11 @@ func (x *PurgeLettersRequest) GetExpectedCount() int64 {
 type PurgeLettersResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How many letters changed, or would change.
-	Count         int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// Letters that the filter could not be evaluated on. They are left out.
+	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// Letters that match and were left because they are open.
+	Open          int64 `protobuf:"varint,3,opt,name=open,proto3" json:"open,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -956,6 +1005,20 @@ func (*PurgeLettersResponse) Descriptor() ([]byte, []int) {
 func (x *PurgeLettersResponse) GetCount() int64 {
 	if x != nil {
 		return x.Count
+	}
+	return 0
+}
+
+func (x *PurgeLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
+}
+
+func (x *PurgeLettersResponse) GetOpen() int64 {
+	if x != nil {
+		return x.Open
 	}
 	return 0
 }
@@ -1040,6 +1103,10 @@ type ExportLettersResponse struct {
 	Letters []*Letter `protobuf:"bytes,1,rep,name=letters,proto3" json:"letters,omitempty"`
 	// Fetches the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// Letters that the filter could not be evaluated on. They are left out.
+	Unreadable int64 `protobuf:"varint,3,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// Letters of this page that are left out because their bodies cannot be read.
+	Skipped       []*SkippedLetter `protobuf:"bytes,4,rep,name=skipped,proto3" json:"skipped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1088,6 +1155,75 @@ func (x *ExportLettersResponse) GetNextPageToken() string {
 	return ""
 }
 
+func (x *ExportLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
+}
+
+func (x *ExportLettersResponse) GetSkipped() []*SkippedLetter {
+	if x != nil {
+		return x.Skipped
+	}
+	return nil
+}
+
+// A letter that a call had to leave out.
+type SkippedLetter struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The letter.
+	LetterId string `protobuf:"bytes,1,opt,name=letter_id,json=letterId,proto3" json:"letter_id,omitempty"`
+	// Why.
+	Cause         string `protobuf:"bytes,2,opt,name=cause,proto3" json:"cause,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SkippedLetter) Reset() {
+	*x = SkippedLetter{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SkippedLetter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SkippedLetter) ProtoMessage() {}
+
+func (x *SkippedLetter) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SkippedLetter.ProtoReflect.Descriptor instead.
+func (*SkippedLetter) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *SkippedLetter) GetLetterId() string {
+	if x != nil {
+		return x.LetterId
+	}
+	return ""
+}
+
+func (x *SkippedLetter) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
 // The request of ImportLetters.
 type ImportLettersRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1101,7 +1237,7 @@ type ImportLettersRequest struct {
 
 func (x *ImportLettersRequest) Reset() {
 	*x = ImportLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1249,7 @@ func (x *ImportLettersRequest) String() string {
 func (*ImportLettersRequest) ProtoMessage() {}
 
 func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1262,7 @@ func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersRequest.ProtoReflect.Descriptor instead.
 func (*ImportLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{17}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ImportLettersRequest) GetRoute() string {
@@ -1156,7 +1292,7 @@ type ImportLettersResponse struct {
 
 func (x *ImportLettersResponse) Reset() {
 	*x = ImportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1168,7 +1304,7 @@ func (x *ImportLettersResponse) String() string {
 func (*ImportLettersResponse) ProtoMessage() {}
 
 func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1181,7 +1317,7 @@ func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ImportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{18}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ImportLettersResponse) GetCount() int64 {
@@ -1210,10 +1346,13 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\n" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\x12'\n" +
 	"\x0finclude_payload\x18\x05 \x01(\bR\x0eincludePayload\x12!\n" +
-	"\fnewest_first\x18\x06 \x01(\bR\vnewestFirst\"g\n" +
+	"\fnewest_first\x18\x06 \x01(\bR\vnewestFirst\"\x87\x01\n" +
 	"\x13ListLettersResponse\x12(\n" +
 	"\aletters\x18\x01 \x03(\v2\x0e.dlq.v1.LetterR\aletters\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"+\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x03 \x01(\x03R\n" +
+	"unreadable\"+\n" +
 	"\x10GetLetterRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\";\n" +
 	"\x11GetLetterResponse\x12&\n" +
@@ -1226,55 +1365,78 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\x12\x18\n" +
-	"\x02by\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x02by\"c\n" +
+	"\x02by\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x02by\"\x83\x01\n" +
 	"\x12ListGroupsResponse\x12%\n" +
 	"\x06groups\x18\x01 \x03(\v2\r.dlq.v1.GroupR\x06groups\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xf1\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x03 \x01(\x03R\n" +
+	"unreadable\"\xf1\x01\n" +
 	"\x15DiscardLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
-	"\x0f_expected_count\".\n" +
+	"\x0f_expected_count\"N\n" +
 	"\x16DiscardLettersResponse\x12\x14\n" +
-	"\x05count\x18\x01 \x01(\x03R\x05count\"\xf1\x01\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x02 \x01(\x03R\n" +
+	"unreadable\"\xf1\x01\n" +
 	"\x15RestoreLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
-	"\x0f_expected_count\".\n" +
+	"\x0f_expected_count\"N\n" +
 	"\x16RestoreLettersResponse\x12\x14\n" +
-	"\x05count\x18\x01 \x01(\x03R\x05count\"\xf1\x01\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x02 \x01(\x03R\n" +
+	"unreadable\"\xf1\x01\n" +
 	"\x15ResolveLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
-	"\x0f_expected_count\".\n" +
+	"\x0f_expected_count\"N\n" +
 	"\x16ResolveLettersResponse\x12\x14\n" +
-	"\x05count\x18\x01 \x01(\x03R\x05count\"\xef\x01\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x02 \x01(\x03R\n" +
+	"unreadable\"\xef\x01\n" +
 	"\x13PurgeLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
-	"\x0f_expected_count\",\n" +
+	"\x0f_expected_count\"`\n" +
 	"\x14PurgeLettersResponse\x12\x14\n" +
-	"\x05count\x18\x01 \x01(\x03R\x05count\"\xa2\x01\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x02 \x01(\x03R\n" +
+	"unreadable\x12\x12\n" +
+	"\x04open\x18\x03 \x01(\x03R\x04open\"\xa2\x01\n" +
 	"\x14ExportLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +
 	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tR\tpageToken\"i\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"\xba\x01\n" +
 	"\x15ExportLettersResponse\x12(\n" +
 	"\aletters\x18\x01 \x03(\v2\x0e.dlq.v1.LetterR\aletters\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"l\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x03 \x01(\x03R\n" +
+	"unreadable\x12/\n" +
+	"\askipped\x18\x04 \x03(\v2\x15.dlq.v1.SkippedLetterR\askipped\"B\n" +
+	"\rSkippedLetter\x12\x1b\n" +
+	"\tletter_id\x18\x01 \x01(\tR\bletterId\x12\x14\n" +
+	"\x05cause\x18\x02 \x01(\tR\x05cause\"l\n" +
 	"\x14ImportLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x125\n" +
 	"\aletters\x18\x02 \x03(\v2\x0e.dlq.v1.LetterB\v\xbaH\b\x92\x01\x05\b\x01\x10\xe8\aR\aletters\"I\n" +
@@ -1307,7 +1469,7 @@ func file_dlq_v1_letter_service_proto_rawDescGZIP() []byte {
 	return file_dlq_v1_letter_service_proto_rawDescData
 }
 
-var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ListLettersRequest)(nil),     // 0: dlq.v1.ListLettersRequest
 	(*ListLettersResponse)(nil),    // 1: dlq.v1.ListLettersResponse
@@ -1326,51 +1488,53 @@ var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*PurgeLettersResponse)(nil),   // 14: dlq.v1.PurgeLettersResponse
 	(*ExportLettersRequest)(nil),   // 15: dlq.v1.ExportLettersRequest
 	(*ExportLettersResponse)(nil),  // 16: dlq.v1.ExportLettersResponse
-	(*ImportLettersRequest)(nil),   // 17: dlq.v1.ImportLettersRequest
-	(*ImportLettersResponse)(nil),  // 18: dlq.v1.ImportLettersResponse
-	(*Filter)(nil),                 // 19: dlq.v1.Filter
-	(*Letter)(nil),                 // 20: dlq.v1.Letter
-	(*Group)(nil),                  // 21: dlq.v1.Group
-	(*httpbody.HttpBody)(nil),      // 22: google.api.HttpBody
+	(*SkippedLetter)(nil),          // 17: dlq.v1.SkippedLetter
+	(*ImportLettersRequest)(nil),   // 18: dlq.v1.ImportLettersRequest
+	(*ImportLettersResponse)(nil),  // 19: dlq.v1.ImportLettersResponse
+	(*Filter)(nil),                 // 20: dlq.v1.Filter
+	(*Letter)(nil),                 // 21: dlq.v1.Letter
+	(*Group)(nil),                  // 22: dlq.v1.Group
+	(*httpbody.HttpBody)(nil),      // 23: google.api.HttpBody
 }
 var file_dlq_v1_letter_service_proto_depIdxs = []int32{
-	19, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
-	20, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
-	20, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
-	19, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
-	21, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
-	19, // 5: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
-	19, // 6: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
-	19, // 7: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
-	19, // 8: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
-	19, // 9: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
-	20, // 10: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
-	20, // 11: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
-	0,  // 12: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
-	2,  // 13: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
-	4,  // 14: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
-	5,  // 15: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
-	7,  // 16: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
-	9,  // 17: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
-	11, // 18: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
-	13, // 19: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
-	15, // 20: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
-	17, // 21: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
-	1,  // 22: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
-	3,  // 23: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
-	22, // 24: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
-	6,  // 25: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
-	8,  // 26: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
-	10, // 27: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
-	12, // 28: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
-	14, // 29: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
-	16, // 30: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
-	18, // 31: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
-	22, // [22:32] is the sub-list for method output_type
-	12, // [12:22] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	20, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
+	21, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
+	21, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
+	20, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
+	22, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
+	20, // 5: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
+	20, // 6: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
+	20, // 7: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
+	20, // 8: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
+	20, // 9: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
+	21, // 10: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
+	17, // 11: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
+	21, // 12: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
+	0,  // 13: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
+	2,  // 14: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
+	4,  // 15: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
+	5,  // 16: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
+	7,  // 17: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
+	9,  // 18: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
+	11, // 19: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
+	13, // 20: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
+	15, // 21: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
+	18, // 22: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
+	1,  // 23: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
+	3,  // 24: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
+	23, // 25: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
+	6,  // 26: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
+	8,  // 27: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
+	10, // 28: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
+	12, // 29: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
+	14, // 30: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
+	16, // 31: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
+	19, // 32: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
+	23, // [23:33] is the sub-list for method output_type
+	13, // [13:23] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_service_proto_init() }
@@ -1389,7 +1553,7 @@ func file_dlq_v1_letter_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_letter_service_proto_rawDesc), len(file_dlq_v1_letter_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

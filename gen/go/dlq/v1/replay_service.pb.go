@@ -121,6 +121,19 @@ const (
 	Skip_SKIP_KEY_HELD Skip = 11
 	// The patch cannot be applied to its payload. Cannot be forced.
 	Skip_SKIP_PATCH_FAILED Skip = 12
+	// It was sent or resolved before.
+	Skip_SKIP_ALREADY_SENT Skip = 13
+	// An earlier replay that has not ended holds it.
+	Skip_SKIP_IN_ANOTHER_REPLAY Skip = 14
+	// The broker would take it and deliver it to no one. Cannot be forced.
+	Skip_SKIP_WOULD_BE_DROPPED Skip = 15
+	// If it failed again, it would vanish and not come back.
+	Skip_SKIP_NO_WAY_BACK Skip = 16
+	// Its stored body cannot be read, or is damaged. Cannot be forced.
+	Skip_SKIP_UNREADABLE Skip = 17
+	// It only tells of a failure, and is not a message for the consumer. Cannot be
+	// forced.
+	Skip_SKIP_NOT_A_MESSAGE Skip = 18
 )
 
 // Enum value maps for Skip.
@@ -139,6 +152,12 @@ var (
 		10: "SKIP_NO_DESTINATION",
 		11: "SKIP_KEY_HELD",
 		12: "SKIP_PATCH_FAILED",
+		13: "SKIP_ALREADY_SENT",
+		14: "SKIP_IN_ANOTHER_REPLAY",
+		15: "SKIP_WOULD_BE_DROPPED",
+		16: "SKIP_NO_WAY_BACK",
+		17: "SKIP_UNREADABLE",
+		18: "SKIP_NOT_A_MESSAGE",
 	}
 	Skip_value = map[string]int32{
 		"SKIP_UNSPECIFIED":       0,
@@ -154,6 +173,12 @@ var (
 		"SKIP_NO_DESTINATION":    10,
 		"SKIP_KEY_HELD":          11,
 		"SKIP_PATCH_FAILED":      12,
+		"SKIP_ALREADY_SENT":      13,
+		"SKIP_IN_ANOTHER_REPLAY": 14,
+		"SKIP_WOULD_BE_DROPPED":  15,
+		"SKIP_NO_WAY_BACK":       16,
+		"SKIP_UNREADABLE":        17,
+		"SKIP_NOT_A_MESSAGE":     18,
 	}
 )
 
@@ -301,7 +326,15 @@ type Replay struct {
 	// How long the pending letters will take. Unset when no rate applies.
 	EstimatedDuration *durationpb.Duration `protobuf:"bytes,20,opt,name=estimated_duration,json=estimatedDuration,proto3" json:"estimated_duration,omitempty"`
 	// What the patch does to the first few letters. Only plans have them.
-	Previews      []*PatchPreview `protobuf:"bytes,21,rep,name=previews,proto3" json:"previews,omitempty"`
+	Previews []*PatchPreview `protobuf:"bytes,21,rep,name=previews,proto3" json:"previews,omitempty"`
+	// Letters that the filter could not be evaluated on. They are not selected.
+	Unreadable int64 `protobuf:"varint,22,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// How long a failure is expected to take to come back on this route.
+	ReturnDelay *durationpb.Duration `protobuf:"bytes,23,opt,name=return_delay,json=returnDelay,proto3" json:"return_delay,omitempty"`
+	// When the canary ends its current watch. Unset when it is not watching.
+	WatchEndTime *timestamppb.Timestamp `protobuf:"bytes,24,opt,name=watch_end_time,json=watchEndTime,proto3" json:"watch_end_time,omitempty"`
+	// The replay whose sends this one repeats.
+	RedoOf        string `protobuf:"bytes,25,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -483,6 +516,34 @@ func (x *Replay) GetPreviews() []*PatchPreview {
 	return nil
 }
 
+func (x *Replay) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
+}
+
+func (x *Replay) GetReturnDelay() *durationpb.Duration {
+	if x != nil {
+		return x.ReturnDelay
+	}
+	return nil
+}
+
+func (x *Replay) GetWatchEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.WatchEndTime
+	}
+	return nil
+}
+
+func (x *Replay) GetRedoOf() string {
+	if x != nil {
+		return x.RedoOf
+	}
+	return ""
+}
+
 // A replay's progress: selected = pending + sent + skipped + failed + in_doubt.
 type ReplayCounts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -598,7 +659,9 @@ type SkipCount struct {
 	// The cause.
 	Cause Skip `protobuf:"varint,1,opt,name=cause,proto3,enum=dlq.v1.Skip" json:"cause,omitempty"`
 	// How many.
-	Count         int64 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	Count int64 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	// What was found for one of these letters. Only plans have it.
+	Example       string `protobuf:"bytes,3,opt,name=example,proto3" json:"example,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -647,12 +710,20 @@ func (x *SkipCount) GetCount() int64 {
 	return 0
 }
 
+func (x *SkipCount) GetExample() string {
+	if x != nil {
+		return x.Example
+	}
+	return ""
+}
+
 // Sends a few letters, watches, and doubles while they stay away.
 type Canary struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The size of the first step. The default is 10.
 	Size int32 `protobuf:"varint,1,opt,name=size,proto3" json:"size,omitempty"`
-	// How long to watch after each step. The default is 10 seconds.
+	// How long to watch after each step. The default follows the route's
+	// redelivery settings and its earlier returns, and is at least 15 seconds.
 	Observe       *durationpb.Duration `protobuf:"bytes,2,opt,name=observe,proto3" json:"observe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -888,6 +959,10 @@ type CreateReplayRequest struct {
 	Note string `protobuf:"bytes,11,opt,name=note,proto3" json:"note,omitempty"`
 	// Refuse the call unless the filter selects exactly this many letters.
 	ExpectedCount *int64 `protobuf:"varint,12,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
+	// Send again what this replay of the route sent. It selects those of its
+	// letters that match the filter, forces SKIP_ALREADY_SENT, and takes over its
+	// patch and destination unless the request has its own.
+	RedoOf        string `protobuf:"bytes,13,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1004,6 +1079,13 @@ func (x *CreateReplayRequest) GetExpectedCount() int64 {
 		return *x.ExpectedCount
 	}
 	return 0
+}
+
+func (x *CreateReplayRequest) GetRedoOf() string {
+	if x != nil {
+		return x.RedoOf
+	}
+	return ""
 }
 
 // The response of CreateReplay.
@@ -1497,8 +1579,8 @@ type ResumeReplayRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The replay's id.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// A replay that paused itself sends the letters that came back again when it
-	// is resumed. This leaves them dead instead.
+	// A resumed replay sends the letters that came back again, after the others.
+	// This leaves them dead instead.
 	SkipReturned  bool `protobuf:"varint,2,opt,name=skip_returned,json=skipReturned,proto3" json:"skip_returned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1791,7 +1873,7 @@ var File_dlq_v1_replay_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x96\x06\n" +
+	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\a\n" +
 	"\x06Replay\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12)\n" +
@@ -1816,7 +1898,13 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"createTime\x125\n" +
 	"\bend_time\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\x12H\n" +
 	"\x12estimated_duration\x18\x14 \x01(\v2\x19.google.protobuf.DurationR\x11estimatedDuration\x120\n" +
-	"\bpreviews\x18\x15 \x03(\v2\x14.dlq.v1.PatchPreviewR\bpreviews\"\xdd\x01\n" +
+	"\bpreviews\x18\x15 \x03(\v2\x14.dlq.v1.PatchPreviewR\bpreviews\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x16 \x01(\x03R\n" +
+	"unreadable\x12<\n" +
+	"\freturn_delay\x18\x17 \x01(\v2\x19.google.protobuf.DurationR\vreturnDelay\x12@\n" +
+	"\x0ewatch_end_time\x18\x18 \x01(\v2\x1a.google.protobuf.TimestampR\fwatchEndTime\x12\x17\n" +
+	"\aredo_of\x18\x19 \x01(\tR\x06redoOf\"\xdd\x01\n" +
 	"\fReplayCounts\x12\x1a\n" +
 	"\bselected\x18\x01 \x01(\x03R\bselected\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x03R\apending\x12\x12\n" +
@@ -1825,10 +1913,11 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x06failed\x18\x05 \x01(\x03R\x06failed\x12\x19\n" +
 	"\bin_doubt\x18\x06 \x01(\x03R\ainDoubt\x12\x1a\n" +
 	"\breturned\x18\a \x01(\x03R\breturned\x12\x1a\n" +
-	"\bresolved\x18\b \x01(\x03R\bresolved\"E\n" +
+	"\bresolved\x18\b \x01(\x03R\bresolved\"_\n" +
 	"\tSkipCount\x12\"\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\f.dlq.v1.SkipR\x05cause\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\x03R\x05count\"j\n" +
+	"\x05count\x18\x02 \x01(\x03R\x05count\x12\x18\n" +
+	"\aexample\x18\x03 \x01(\tR\aexample\"j\n" +
 	"\x06Canary\x12\x1b\n" +
 	"\x04size\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x04size\x12C\n" +
 	"\aobserve\x18\x02 \x01(\v2\x19.google.protobuf.DurationB\x0e\xbaH\v\xaa\x01\b\"\x04\b\x80\xa3\x05*\x00R\aobserve\"\xa6\x01\n" +
@@ -1845,7 +1934,7 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\tletter_id\x18\x01 \x01(\tR\bletterId\x12'\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x11.dlq.v1.ItemStateR\x05state\x12 \n" +
 	"\x04skip\x18\x03 \x01(\x0e2\f.dlq.v1.SkipR\x04skip\x12\x16\n" +
-	"\x06detail\x18\x04 \x01(\tR\x06detail\"\xc5\x04\n" +
+	"\x06detail\x18\x04 \x01(\tR\x06detail\"\xfc\x04\n" +
 	"\x13CreateReplayRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12$\n" +
@@ -1860,7 +1949,8 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x10max_return_ratio\x18\n" +
 	" \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00H\x00R\x0emaxReturnRatio\x88\x01\x01\x12\x1c\n" +
 	"\x04note\x18\v \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x123\n" +
-	"\x0eexpected_count\x18\f \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x01R\rexpectedCount\x88\x01\x01B\x13\n" +
+	"\x0eexpected_count\x18\f \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x01R\rexpectedCount\x88\x01\x01\x125\n" +
+	"\aredo_of\x18\r \x01(\tB\x1c\xbaH\x19r\x172\x15^([1-9][0-9]{0,17})?$R\x06redoOfB\x13\n" +
 	"\x11_max_return_ratioB\x11\n" +
 	"\x0f_expected_count\">\n" +
 	"\x14CreateReplayResponse\x12&\n" +
@@ -1912,7 +2002,7 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x13REPLAY_STATE_PAUSED\x10\x02\x12\x15\n" +
 	"\x11REPLAY_STATE_DONE\x10\x03\x12\x1a\n" +
 	"\x16REPLAY_STATE_CANCELLED\x10\x04\x12\x17\n" +
-	"\x13REPLAY_STATE_FAILED\x10\x05*\xa8\x02\n" +
+	"\x13REPLAY_STATE_FAILED\x10\x05*\xb9\x03\n" +
 	"\x04Skip\x12\x14\n" +
 	"\x10SKIP_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16SKIP_ALREADY_PROCESSED\x10\x01\x12\x12\n" +
@@ -1927,7 +2017,13 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x13SKIP_NO_DESTINATION\x10\n" +
 	"\x12\x11\n" +
 	"\rSKIP_KEY_HELD\x10\v\x12\x15\n" +
-	"\x11SKIP_PATCH_FAILED\x10\f*\xce\x01\n" +
+	"\x11SKIP_PATCH_FAILED\x10\f\x12\x15\n" +
+	"\x11SKIP_ALREADY_SENT\x10\r\x12\x1a\n" +
+	"\x16SKIP_IN_ANOTHER_REPLAY\x10\x0e\x12\x19\n" +
+	"\x15SKIP_WOULD_BE_DROPPED\x10\x0f\x12\x14\n" +
+	"\x10SKIP_NO_WAY_BACK\x10\x10\x12\x13\n" +
+	"\x0fSKIP_UNREADABLE\x10\x11\x12\x16\n" +
+	"\x12SKIP_NOT_A_MESSAGE\x10\x12*\xce\x01\n" +
 	"\tItemState\x12\x1a\n" +
 	"\x16ITEM_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12ITEM_STATE_PENDING\x10\x01\x12\x13\n" +
@@ -2003,45 +2099,47 @@ var file_dlq_v1_replay_service_proto_depIdxs = []int32{
 	26, // 7: dlq.v1.Replay.end_time:type_name -> google.protobuf.Timestamp
 	27, // 8: dlq.v1.Replay.estimated_duration:type_name -> google.protobuf.Duration
 	7,  // 9: dlq.v1.Replay.previews:type_name -> dlq.v1.PatchPreview
-	1,  // 10: dlq.v1.SkipCount.cause:type_name -> dlq.v1.Skip
-	27, // 11: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
-	28, // 12: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
-	2,  // 13: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
-	1,  // 14: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
-	25, // 15: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
-	1,  // 16: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
-	6,  // 17: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
-	3,  // 18: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
-	0,  // 19: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
-	3,  // 20: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
-	3,  // 21: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
-	2,  // 22: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
-	8,  // 23: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
-	3,  // 24: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 25: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 26: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 27: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
-	9,  // 28: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
-	11, // 29: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
-	13, // 30: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
-	15, // 31: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
-	17, // 32: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
-	19, // 33: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
-	21, // 34: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
-	23, // 35: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
-	10, // 36: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
-	12, // 37: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
-	14, // 38: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
-	16, // 39: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
-	18, // 40: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
-	20, // 41: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
-	22, // 42: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
-	24, // 43: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
-	36, // [36:44] is the sub-list for method output_type
-	28, // [28:36] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	27, // 10: dlq.v1.Replay.return_delay:type_name -> google.protobuf.Duration
+	26, // 11: dlq.v1.Replay.watch_end_time:type_name -> google.protobuf.Timestamp
+	1,  // 12: dlq.v1.SkipCount.cause:type_name -> dlq.v1.Skip
+	27, // 13: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
+	28, // 14: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
+	2,  // 15: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
+	1,  // 16: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
+	25, // 17: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
+	1,  // 18: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
+	6,  // 19: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
+	3,  // 20: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
+	0,  // 21: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
+	3,  // 22: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
+	3,  // 23: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
+	2,  // 24: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
+	8,  // 25: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
+	3,  // 26: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
+	3,  // 27: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
+	3,  // 28: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
+	3,  // 29: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
+	9,  // 30: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
+	11, // 31: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
+	13, // 32: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
+	15, // 33: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
+	17, // 34: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
+	19, // 35: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
+	21, // 36: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
+	23, // 37: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
+	10, // 38: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
+	12, // 39: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
+	14, // 40: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
+	16, // 41: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
+	18, // 42: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
+	20, // 43: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
+	22, // 44: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
+	24, // 45: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
+	38, // [38:46] is the sub-list for method output_type
+	30, // [30:38] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_replay_service_proto_init() }

@@ -45,6 +45,10 @@ const (
 	HealthState_HEALTH_STATE_PROBING HealthState = 6
 	// It is no longer configured.
 	HealthState_HEALTH_STATE_REMOVED HealthState = 7
+	// The broker answers, but a queue, stream or topic of the route does not exist.
+	HealthState_HEALTH_STATE_NOT_FOUND HealthState = 8
+	// Dead letters wait on the broker, and none has been captured for a while.
+	HealthState_HEALTH_STATE_STALLED HealthState = 9
 )
 
 // Enum value maps for HealthState.
@@ -58,6 +62,8 @@ var (
 		5: "HEALTH_STATE_CAPTURE_PAUSED",
 		6: "HEALTH_STATE_PROBING",
 		7: "HEALTH_STATE_REMOVED",
+		8: "HEALTH_STATE_NOT_FOUND",
+		9: "HEALTH_STATE_STALLED",
 	}
 	HealthState_value = map[string]int32{
 		"HEALTH_STATE_UNSPECIFIED":    0,
@@ -68,6 +74,8 @@ var (
 		"HEALTH_STATE_CAPTURE_PAUSED": 5,
 		"HEALTH_STATE_PROBING":        6,
 		"HEALTH_STATE_REMOVED":        7,
+		"HEALTH_STATE_NOT_FOUND":      8,
+		"HEALTH_STATE_STALLED":        9,
 	}
 )
 
@@ -187,7 +195,11 @@ type Route struct {
 	// The size of its stored bodies.
 	StoredBytes int64 `protobuf:"varint,12,opt,name=stored_bytes,json=storedBytes,proto3" json:"stored_bytes,omitempty"`
 	// How it treats failures.
-	Policy        *RoutePolicy `protobuf:"bytes,13,opt,name=policy,proto3" json:"policy,omitempty"`
+	Policy *RoutePolicy `protobuf:"bytes,13,opt,name=policy,proto3" json:"policy,omitempty"`
+	// Why the gateway paused it by itself. Empty when a person did.
+	PauseDetail string `protobuf:"bytes,14,opt,name=pause_detail,json=pauseDetail,proto3" json:"pause_detail,omitempty"`
+	// Dead letters that still wait on the broker. Unset when it does not tell.
+	Backlog       *int64 `protobuf:"varint,15,opt,name=backlog,proto3,oneof" json:"backlog,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -313,13 +325,29 @@ func (x *Route) GetPolicy() *RoutePolicy {
 	return nil
 }
 
+func (x *Route) GetPauseDetail() string {
+	if x != nil {
+		return x.PauseDetail
+	}
+	return ""
+}
+
+func (x *Route) GetBacklog() int64 {
+	if x != nil && x.Backlog != nil {
+		return *x.Backlog
+	}
+	return 0
+}
+
 // Whether a route is working.
 type Health struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The summary.
 	State HealthState `protobuf:"varint,1,opt,name=state,proto3,enum=dlq.v1.HealthState" json:"state,omitempty"`
 	// What is wrong.
-	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// The settings that the latest check found could lose messages.
+	Dangers       []*Finding `protobuf:"bytes,3,rep,name=dangers,proto3" json:"dangers,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -366,6 +394,13 @@ func (x *Health) GetMessage() string {
 		return x.Message
 	}
 	return ""
+}
+
+func (x *Health) GetDangers() []*Finding {
+	if x != nil {
+		return x.Dangers
+	}
+	return nil
 }
 
 // A route's letters. received always equals the sum of the other fields.
@@ -1552,7 +1587,7 @@ var File_dlq_v1_route_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xb4\x03\n" +
+	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x04\n" +
 	"\x05Route\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06broker\x18\x02 \x01(\tR\x06broker\x12\x16\n" +
@@ -1567,10 +1602,15 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	" \x01(\v2\x0e.dlq.v1.CountsR\x06counts\x12D\n" +
 	"\x10oldest_dead_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x0eoldestDeadTime\x12!\n" +
 	"\fstored_bytes\x18\f \x01(\x03R\vstoredBytes\x12+\n" +
-	"\x06policy\x18\r \x01(\v2\x13.dlq.v1.RoutePolicyR\x06policy\"M\n" +
+	"\x06policy\x18\r \x01(\v2\x13.dlq.v1.RoutePolicyR\x06policy\x12!\n" +
+	"\fpause_detail\x18\x0e \x01(\tR\vpauseDetail\x12\x1d\n" +
+	"\abacklog\x18\x0f \x01(\x03H\x00R\abacklog\x88\x01\x01B\n" +
+	"\n" +
+	"\b_backlog\"x\n" +
 	"\x06Health\x12)\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x13.dlq.v1.HealthStateR\x05state\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\x87\x02\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12)\n" +
+	"\adangers\x18\x03 \x03(\v2\x0f.dlq.v1.FindingR\adangers\"\x87\x02\n" +
 	"\x06Counts\x12\x1a\n" +
 	"\breceived\x18\x01 \x01(\x03R\breceived\x12\x1a\n" +
 	"\bretrying\x18\x02 \x01(\x03R\bretrying\x12\x16\n" +
@@ -1651,7 +1691,7 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\x11CheckRouteRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\"A\n" +
 	"\x12CheckRouteResponse\x12+\n" +
-	"\bfindings\x18\x01 \x03(\v2\x0f.dlq.v1.FindingR\bfindings*\xf1\x01\n" +
+	"\bfindings\x18\x01 \x03(\v2\x0f.dlq.v1.FindingR\bfindings*\xa7\x02\n" +
 	"\vHealthState\x12\x1c\n" +
 	"\x18HEALTH_STATE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fHEALTH_STATE_OK\x10\x01\x12\x1b\n" +
@@ -1660,7 +1700,9 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\x1bHEALTH_STATE_INTAKE_STOPPED\x10\x04\x12\x1f\n" +
 	"\x1bHEALTH_STATE_CAPTURE_PAUSED\x10\x05\x12\x18\n" +
 	"\x14HEALTH_STATE_PROBING\x10\x06\x12\x18\n" +
-	"\x14HEALTH_STATE_REMOVED\x10\a*x\n" +
+	"\x14HEALTH_STATE_REMOVED\x10\a\x12\x1a\n" +
+	"\x16HEALTH_STATE_NOT_FOUND\x10\b\x12\x18\n" +
+	"\x14HEALTH_STATE_STALLED\x10\t*x\n" +
 	"\bSeverity\x12\x18\n" +
 	"\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSEVERITY_INFO\x10\x01\x12\x14\n" +
@@ -1727,40 +1769,41 @@ var file_dlq_v1_route_service_proto_depIdxs = []int32{
 	23, // 2: dlq.v1.Route.oldest_dead_time:type_name -> google.protobuf.Timestamp
 	5,  // 3: dlq.v1.Route.policy:type_name -> dlq.v1.RoutePolicy
 	0,  // 4: dlq.v1.Health.state:type_name -> dlq.v1.HealthState
-	24, // 5: dlq.v1.RoutePolicy.inline_retries:type_name -> google.protobuf.Duration
-	24, // 6: dlq.v1.RoutePolicy.delayed_retries:type_name -> google.protobuf.Duration
-	24, // 7: dlq.v1.RoutePolicy.dead_retention:type_name -> google.protobuf.Duration
-	24, // 8: dlq.v1.RoutePolicy.closed_retention:type_name -> google.protobuf.Duration
-	23, // 9: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
-	24, // 10: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
-	1,  // 11: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
-	2,  // 12: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
-	2,  // 13: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
-	6,  // 14: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
-	24, // 15: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
-	7,  // 16: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
-	2,  // 17: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
-	2,  // 18: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
-	8,  // 19: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
-	9,  // 20: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
-	11, // 21: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
-	13, // 22: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
-	15, // 23: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
-	17, // 24: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
-	19, // 25: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
-	21, // 26: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
-	10, // 27: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
-	12, // 28: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
-	14, // 29: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
-	16, // 30: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
-	18, // 31: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
-	20, // 32: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
-	22, // 33: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
-	27, // [27:34] is the sub-list for method output_type
-	20, // [20:27] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	8,  // 5: dlq.v1.Health.dangers:type_name -> dlq.v1.Finding
+	24, // 6: dlq.v1.RoutePolicy.inline_retries:type_name -> google.protobuf.Duration
+	24, // 7: dlq.v1.RoutePolicy.delayed_retries:type_name -> google.protobuf.Duration
+	24, // 8: dlq.v1.RoutePolicy.dead_retention:type_name -> google.protobuf.Duration
+	24, // 9: dlq.v1.RoutePolicy.closed_retention:type_name -> google.protobuf.Duration
+	23, // 10: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
+	24, // 11: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
+	1,  // 12: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
+	2,  // 13: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
+	2,  // 14: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
+	6,  // 15: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
+	24, // 16: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
+	7,  // 17: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
+	2,  // 18: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
+	2,  // 19: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
+	8,  // 20: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
+	9,  // 21: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
+	11, // 22: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
+	13, // 23: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
+	15, // 24: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
+	17, // 25: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
+	19, // 26: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
+	21, // 27: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
+	10, // 28: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
+	12, // 29: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
+	14, // 30: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
+	16, // 31: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
+	18, // 32: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
+	20, // 33: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
+	22, // 34: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
+	28, // [28:35] is the sub-list for method output_type
+	21, // [21:28] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_route_service_proto_init() }
@@ -1768,6 +1811,7 @@ func file_dlq_v1_route_service_proto_init() {
 	if File_dlq_v1_route_service_proto != nil {
 		return
 	}
+	file_dlq_v1_route_service_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

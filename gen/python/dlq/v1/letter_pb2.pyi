@@ -31,6 +31,7 @@ class PayloadState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     PAYLOAD_STATE_MISSING: _ClassVar[PayloadState]
     PAYLOAD_STATE_OMITTED: _ClassVar[PayloadState]
     PAYLOAD_STATE_REDACTED: _ClassVar[PayloadState]
+    PAYLOAD_STATE_UNREADABLE: _ClassVar[PayloadState]
 
 class EventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -62,6 +63,7 @@ PAYLOAD_STATE_NULL: PayloadState
 PAYLOAD_STATE_MISSING: PayloadState
 PAYLOAD_STATE_OMITTED: PayloadState
 PAYLOAD_STATE_REDACTED: PayloadState
+PAYLOAD_STATE_UNREADABLE: PayloadState
 EVENT_KIND_UNSPECIFIED: EventKind
 EVENT_KIND_CAPTURED: EventKind
 EVENT_KIND_REPORTED: EventKind
@@ -77,7 +79,14 @@ EVENT_KIND_DISCARDED: EventKind
 EVENT_KIND_RESTORED: EventKind
 
 class Letter(_message.Message):
-    __slots__ = ("id", "route", "state", "state_detail", "group_id", "message", "payload_state", "payload_size", "decoded_payload", "reason", "failure_class", "native_reason", "error", "violations", "attempts", "replay_count", "idempotency_key", "ordering_key", "possible_duplicate", "first_failure_time", "last_failure_time", "create_time", "state_time", "retry_time", "expire_time", "history", "custody")
+    __slots__ = ("id", "route", "state", "state_detail", "group_id", "message", "payload_state", "payload_size", "decoded_payload", "reason", "failure_class", "native_reason", "error", "violations", "attempts", "replay_count", "idempotency_key", "ordering_key", "possible_duplicate", "first_failure_time", "last_failure_time", "create_time", "state_time", "retry_time", "expire_time", "history", "custody", "envelopes", "broker_properties", "payload_problem")
+    class BrokerPropertiesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -105,6 +114,9 @@ class Letter(_message.Message):
     EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     CUSTODY_FIELD_NUMBER: _ClassVar[int]
+    ENVELOPES_FIELD_NUMBER: _ClassVar[int]
+    BROKER_PROPERTIES_FIELD_NUMBER: _ClassVar[int]
+    PAYLOAD_PROBLEM_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     state: State
@@ -132,7 +144,10 @@ class Letter(_message.Message):
     expire_time: _timestamp_pb2.Timestamp
     history: _containers.RepeatedCompositeFieldContainer[Event]
     custody: Custody
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., state_detail: _Optional[str] = ..., group_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Message, _Mapping]] = ..., payload_state: _Optional[_Union[PayloadState, str]] = ..., payload_size: _Optional[int] = ..., decoded_payload: _Optional[str] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., native_reason: _Optional[str] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., attempts: _Optional[int] = ..., replay_count: _Optional[int] = ..., idempotency_key: _Optional[str] = ..., ordering_key: _Optional[str] = ..., possible_duplicate: _Optional[bool] = ..., first_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., retry_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., custody: _Optional[_Union[Custody, _Mapping]] = ...) -> None: ...
+    envelopes: _containers.RepeatedScalarFieldContainer[str]
+    broker_properties: _containers.ScalarMap[str, str]
+    payload_problem: str
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., state_detail: _Optional[str] = ..., group_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Message, _Mapping]] = ..., payload_state: _Optional[_Union[PayloadState, str]] = ..., payload_size: _Optional[int] = ..., decoded_payload: _Optional[str] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., native_reason: _Optional[str] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., attempts: _Optional[int] = ..., replay_count: _Optional[int] = ..., idempotency_key: _Optional[str] = ..., ordering_key: _Optional[str] = ..., possible_duplicate: _Optional[bool] = ..., first_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., retry_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., custody: _Optional[_Union[Custody, _Mapping]] = ..., envelopes: _Optional[_Iterable[str]] = ..., broker_properties: _Optional[_Mapping[str, str]] = ..., payload_problem: _Optional[str] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("kind", "time", "send", "reason", "native_reason", "error", "violations", "attempts", "detail", "actor", "replay_id", "destination")
@@ -171,7 +186,7 @@ class Custody(_message.Message):
     def __init__(self, version: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Filter(_message.Message):
-    __slots__ = ("ids", "state", "reason", "group_id", "error_type", "since", "until", "contains", "where", "all")
+    __slots__ = ("ids", "state", "reason", "group_id", "error_type", "since", "until", "contains", "where", "all", "failed_since", "failed_until")
     IDS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
@@ -182,6 +197,8 @@ class Filter(_message.Message):
     CONTAINS_FIELD_NUMBER: _ClassVar[int]
     WHERE_FIELD_NUMBER: _ClassVar[int]
     ALL_FIELD_NUMBER: _ClassVar[int]
+    FAILED_SINCE_FIELD_NUMBER: _ClassVar[int]
+    FAILED_UNTIL_FIELD_NUMBER: _ClassVar[int]
     ids: _containers.RepeatedScalarFieldContainer[str]
     state: _containers.RepeatedScalarFieldContainer[State]
     reason: _containers.RepeatedScalarFieldContainer[_message_pb2.Reason]
@@ -192,7 +209,9 @@ class Filter(_message.Message):
     contains: str
     where: str
     all: bool
-    def __init__(self, ids: _Optional[_Iterable[str]] = ..., state: _Optional[_Iterable[_Union[State, str]]] = ..., reason: _Optional[_Iterable[_Union[_message_pb2.Reason, str]]] = ..., group_id: _Optional[str] = ..., error_type: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., contains: _Optional[str] = ..., where: _Optional[str] = ..., all: _Optional[bool] = ...) -> None: ...
+    failed_since: _timestamp_pb2.Timestamp
+    failed_until: _timestamp_pb2.Timestamp
+    def __init__(self, ids: _Optional[_Iterable[str]] = ..., state: _Optional[_Iterable[_Union[State, str]]] = ..., reason: _Optional[_Iterable[_Union[_message_pb2.Reason, str]]] = ..., group_id: _Optional[str] = ..., error_type: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., contains: _Optional[str] = ..., where: _Optional[str] = ..., all: _Optional[bool] = ..., failed_since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Group(_message.Message):
     __slots__ = ("id", "route", "count", "reason", "failure_class", "error_type", "path", "pattern", "first_seen_time", "last_seen_time", "trend")

@@ -26,7 +26,7 @@ from dlq.v1 import letter_pb2 as dlq_dot_v1_dot_letter__pb2
 from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/letter_service.proto\x12\x06\x64lq.v1\x1a\x13\x64lq/v1/letter.proto\x1a\x19google/api/httpbody.proto\"\xda\x01\n\x12ListLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\'\n\x0finclude_payload\x18\x05 \x01(\x08R\x0eincludePayload\x12!\n\x0cnewest_first\x18\x06 \x01(\x08R\x0bnewestFirst\"g\n\x13ListLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\"\n\x10GetLetterRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetLetterResponse\x12&\n\x06letter\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.LetterR\x06letter\"#\n\x11GetPayloadRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"\x9d\x01\n\x11ListGroupsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x0e\n\x02\x62y\x18\x05 \x01(\tR\x02\x62y\"c\n\x12ListGroupsResponse\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\r.dlq.v1.GroupR\x06groups\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xcd\x01\n\x15\x44iscardLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\".\n\x16\x44iscardLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\"\xcd\x01\n\x15RestoreLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\".\n\x16RestoreLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\"\xcd\x01\n\x15ResolveLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\".\n\x16ResolveLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\"\xcb\x01\n\x13PurgeLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\",\n\x14PurgeLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\"\x90\x01\n\x14\x45xportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"i\n\x15\x45xportLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"V\n\x14ImportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12(\n\x07letters\x18\x02 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\"I\n\x15ImportLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1a\n\x08\x65xisting\x18\x02 \x01(\x03R\x08\x65xisting2\xf7\x05\n\rLetterService\x12\x46\n\x0bListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\x12@\n\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\x12=\n\nGetPayload\x12\x19.dlq.v1.GetPayloadRequest\x1a\x14.google.api.HttpBody\x12\x43\n\nListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\x12O\n\x0e\x44iscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\x12O\n\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\x12O\n\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\x12I\n\x0cPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\x12L\n\rExportLetters\x12\x1c.dlq.v1.ExportLettersRequest\x1a\x1d.dlq.v1.ExportLettersResponse\x12L\n\rImportLetters\x12\x1c.dlq.v1.ImportLettersRequest\x1a\x1d.dlq.v1.ImportLettersResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/letter_service.proto\x12\x06\x64lq.v1\x1a\x13\x64lq/v1/letter.proto\x1a\x19google/api/httpbody.proto\"\xda\x01\n\x12ListLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\'\n\x0finclude_payload\x18\x05 \x01(\x08R\x0eincludePayload\x12!\n\x0cnewest_first\x18\x06 \x01(\x08R\x0bnewestFirst\"\x87\x01\n\x13ListLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\"\"\n\x10GetLetterRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetLetterResponse\x12&\n\x06letter\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.LetterR\x06letter\"#\n\x11GetPayloadRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"\x9d\x01\n\x11ListGroupsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x0e\n\x02\x62y\x18\x05 \x01(\tR\x02\x62y\"\x83\x01\n\x12ListGroupsResponse\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\r.dlq.v1.GroupR\x06groups\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\"\xcd\x01\n\x15\x44iscardLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16\x44iscardLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcd\x01\n\x15RestoreLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16RestoreLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcd\x01\n\x15ResolveLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16ResolveLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcb\x01\n\x13PurgeLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"`\n\x14PurgeLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\x12\n\x04open\x18\x03 \x01(\x03R\x04open\"\x90\x01\n\x14\x45xportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"\xba\x01\n\x15\x45xportLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12/\n\x07skipped\x18\x04 \x03(\x0b\x32\x15.dlq.v1.SkippedLetterR\x07skipped\"B\n\rSkippedLetter\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x14\n\x05\x63\x61use\x18\x02 \x01(\tR\x05\x63\x61use\"V\n\x14ImportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12(\n\x07letters\x18\x02 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\"I\n\x15ImportLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1a\n\x08\x65xisting\x18\x02 \x01(\x03R\x08\x65xisting2\xf7\x05\n\rLetterService\x12\x46\n\x0bListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\x12@\n\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\x12=\n\nGetPayload\x12\x19.dlq.v1.GetPayloadRequest\x1a\x14.google.api.HttpBody\x12\x43\n\nListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\x12O\n\x0e\x44iscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\x12O\n\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\x12O\n\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\x12I\n\x0cPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\x12L\n\rExportLetters\x12\x1c.dlq.v1.ExportLettersRequest\x1a\x1d.dlq.v1.ExportLettersResponse\x12L\n\rImportLetters\x12\x1c.dlq.v1.ImportLettersRequest\x1a\x1d.dlq.v1.ImportLettersResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,42 +36,44 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1'
   _globals['_LISTLETTERSREQUEST']._serialized_start=88
   _globals['_LISTLETTERSREQUEST']._serialized_end=306
-  _globals['_LISTLETTERSRESPONSE']._serialized_start=308
-  _globals['_LISTLETTERSRESPONSE']._serialized_end=411
-  _globals['_GETLETTERREQUEST']._serialized_start=413
-  _globals['_GETLETTERREQUEST']._serialized_end=447
-  _globals['_GETLETTERRESPONSE']._serialized_start=449
-  _globals['_GETLETTERRESPONSE']._serialized_end=508
-  _globals['_GETPAYLOADREQUEST']._serialized_start=510
-  _globals['_GETPAYLOADREQUEST']._serialized_end=545
-  _globals['_LISTGROUPSREQUEST']._serialized_start=548
-  _globals['_LISTGROUPSREQUEST']._serialized_end=705
-  _globals['_LISTGROUPSRESPONSE']._serialized_start=707
-  _globals['_LISTGROUPSRESPONSE']._serialized_end=806
-  _globals['_DISCARDLETTERSREQUEST']._serialized_start=809
-  _globals['_DISCARDLETTERSREQUEST']._serialized_end=1014
-  _globals['_DISCARDLETTERSRESPONSE']._serialized_start=1016
-  _globals['_DISCARDLETTERSRESPONSE']._serialized_end=1062
-  _globals['_RESTORELETTERSREQUEST']._serialized_start=1065
-  _globals['_RESTORELETTERSREQUEST']._serialized_end=1270
-  _globals['_RESTORELETTERSRESPONSE']._serialized_start=1272
-  _globals['_RESTORELETTERSRESPONSE']._serialized_end=1318
-  _globals['_RESOLVELETTERSREQUEST']._serialized_start=1321
-  _globals['_RESOLVELETTERSREQUEST']._serialized_end=1526
-  _globals['_RESOLVELETTERSRESPONSE']._serialized_start=1528
-  _globals['_RESOLVELETTERSRESPONSE']._serialized_end=1574
-  _globals['_PURGELETTERSREQUEST']._serialized_start=1577
-  _globals['_PURGELETTERSREQUEST']._serialized_end=1780
-  _globals['_PURGELETTERSRESPONSE']._serialized_start=1782
-  _globals['_PURGELETTERSRESPONSE']._serialized_end=1826
-  _globals['_EXPORTLETTERSREQUEST']._serialized_start=1829
-  _globals['_EXPORTLETTERSREQUEST']._serialized_end=1973
-  _globals['_EXPORTLETTERSRESPONSE']._serialized_start=1975
-  _globals['_EXPORTLETTERSRESPONSE']._serialized_end=2080
-  _globals['_IMPORTLETTERSREQUEST']._serialized_start=2082
-  _globals['_IMPORTLETTERSREQUEST']._serialized_end=2168
-  _globals['_IMPORTLETTERSRESPONSE']._serialized_start=2170
-  _globals['_IMPORTLETTERSRESPONSE']._serialized_end=2243
-  _globals['_LETTERSERVICE']._serialized_start=2246
-  _globals['_LETTERSERVICE']._serialized_end=3005
+  _globals['_LISTLETTERSRESPONSE']._serialized_start=309
+  _globals['_LISTLETTERSRESPONSE']._serialized_end=444
+  _globals['_GETLETTERREQUEST']._serialized_start=446
+  _globals['_GETLETTERREQUEST']._serialized_end=480
+  _globals['_GETLETTERRESPONSE']._serialized_start=482
+  _globals['_GETLETTERRESPONSE']._serialized_end=541
+  _globals['_GETPAYLOADREQUEST']._serialized_start=543
+  _globals['_GETPAYLOADREQUEST']._serialized_end=578
+  _globals['_LISTGROUPSREQUEST']._serialized_start=581
+  _globals['_LISTGROUPSREQUEST']._serialized_end=738
+  _globals['_LISTGROUPSRESPONSE']._serialized_start=741
+  _globals['_LISTGROUPSRESPONSE']._serialized_end=872
+  _globals['_DISCARDLETTERSREQUEST']._serialized_start=875
+  _globals['_DISCARDLETTERSREQUEST']._serialized_end=1080
+  _globals['_DISCARDLETTERSRESPONSE']._serialized_start=1082
+  _globals['_DISCARDLETTERSRESPONSE']._serialized_end=1160
+  _globals['_RESTORELETTERSREQUEST']._serialized_start=1163
+  _globals['_RESTORELETTERSREQUEST']._serialized_end=1368
+  _globals['_RESTORELETTERSRESPONSE']._serialized_start=1370
+  _globals['_RESTORELETTERSRESPONSE']._serialized_end=1448
+  _globals['_RESOLVELETTERSREQUEST']._serialized_start=1451
+  _globals['_RESOLVELETTERSREQUEST']._serialized_end=1656
+  _globals['_RESOLVELETTERSRESPONSE']._serialized_start=1658
+  _globals['_RESOLVELETTERSRESPONSE']._serialized_end=1736
+  _globals['_PURGELETTERSREQUEST']._serialized_start=1739
+  _globals['_PURGELETTERSREQUEST']._serialized_end=1942
+  _globals['_PURGELETTERSRESPONSE']._serialized_start=1944
+  _globals['_PURGELETTERSRESPONSE']._serialized_end=2040
+  _globals['_EXPORTLETTERSREQUEST']._serialized_start=2043
+  _globals['_EXPORTLETTERSREQUEST']._serialized_end=2187
+  _globals['_EXPORTLETTERSRESPONSE']._serialized_start=2190
+  _globals['_EXPORTLETTERSRESPONSE']._serialized_end=2376
+  _globals['_SKIPPEDLETTER']._serialized_start=2378
+  _globals['_SKIPPEDLETTER']._serialized_end=2444
+  _globals['_IMPORTLETTERSREQUEST']._serialized_start=2446
+  _globals['_IMPORTLETTERSREQUEST']._serialized_end=2532
+  _globals['_IMPORTLETTERSRESPONSE']._serialized_start=2534
+  _globals['_IMPORTLETTERSRESPONSE']._serialized_end=2607
+  _globals['_LETTERSERVICE']._serialized_start=2610
+  _globals['_LETTERSERVICE']._serialized_end=3369
 # @@protoc_insertion_point(module_scope)

@@ -25,12 +25,14 @@ class ListLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., include_payload: _Optional[bool] = ..., newest_first: _Optional[bool] = ...) -> None: ...
 
 class ListLettersResponse(_message.Message):
-    __slots__ = ("letters", "next_page_token")
+    __slots__ = ("letters", "next_page_token", "unreadable")
     LETTERS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     letters: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Letter]
     next_page_token: str
-    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    unreadable: int
+    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class GetLetterRequest(_message.Message):
     __slots__ = ("id",)
@@ -65,12 +67,14 @@ class ListGroupsRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., by: _Optional[str] = ...) -> None: ...
 
 class ListGroupsResponse(_message.Message):
-    __slots__ = ("groups", "next_page_token")
+    __slots__ = ("groups", "next_page_token", "unreadable")
     GROUPS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     groups: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Group]
     next_page_token: str
-    def __init__(self, groups: _Optional[_Iterable[_Union[_letter_pb2.Group, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    unreadable: int
+    def __init__(self, groups: _Optional[_Iterable[_Union[_letter_pb2.Group, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class DiscardLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
@@ -87,10 +91,12 @@ class DiscardLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
 
 class DiscardLettersResponse(_message.Message):
-    __slots__ = ("count",)
+    __slots__ = ("count", "unreadable")
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     count: int
-    def __init__(self, count: _Optional[int] = ...) -> None: ...
+    unreadable: int
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class RestoreLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
@@ -107,10 +113,12 @@ class RestoreLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
 
 class RestoreLettersResponse(_message.Message):
-    __slots__ = ("count",)
+    __slots__ = ("count", "unreadable")
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     count: int
-    def __init__(self, count: _Optional[int] = ...) -> None: ...
+    unreadable: int
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class ResolveLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
@@ -127,10 +135,12 @@ class ResolveLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
 
 class ResolveLettersResponse(_message.Message):
-    __slots__ = ("count",)
+    __slots__ = ("count", "unreadable")
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     count: int
-    def __init__(self, count: _Optional[int] = ...) -> None: ...
+    unreadable: int
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class PurgeLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
@@ -147,10 +157,14 @@ class PurgeLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
 
 class PurgeLettersResponse(_message.Message):
-    __slots__ = ("count",)
+    __slots__ = ("count", "unreadable", "open")
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    OPEN_FIELD_NUMBER: _ClassVar[int]
     count: int
-    def __init__(self, count: _Optional[int] = ...) -> None: ...
+    unreadable: int
+    open: int
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., open: _Optional[int] = ...) -> None: ...
 
 class ExportLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "page_size", "page_token")
@@ -165,12 +179,24 @@ class ExportLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ExportLettersResponse(_message.Message):
-    __slots__ = ("letters", "next_page_token")
+    __slots__ = ("letters", "next_page_token", "unreadable", "skipped")
     LETTERS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     letters: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Letter]
     next_page_token: str
-    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    unreadable: int
+    skipped: _containers.RepeatedCompositeFieldContainer[SkippedLetter]
+    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[SkippedLetter, _Mapping]]] = ...) -> None: ...
+
+class SkippedLetter(_message.Message):
+    __slots__ = ("letter_id", "cause")
+    LETTER_ID_FIELD_NUMBER: _ClassVar[int]
+    CAUSE_FIELD_NUMBER: _ClassVar[int]
+    letter_id: str
+    cause: str
+    def __init__(self, letter_id: _Optional[str] = ..., cause: _Optional[str] = ...) -> None: ...
 
 class ImportLettersRequest(_message.Message):
     __slots__ = ("route", "letters")

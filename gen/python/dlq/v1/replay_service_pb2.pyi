@@ -37,6 +37,12 @@ class Skip(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     SKIP_NO_DESTINATION: _ClassVar[Skip]
     SKIP_KEY_HELD: _ClassVar[Skip]
     SKIP_PATCH_FAILED: _ClassVar[Skip]
+    SKIP_ALREADY_SENT: _ClassVar[Skip]
+    SKIP_IN_ANOTHER_REPLAY: _ClassVar[Skip]
+    SKIP_WOULD_BE_DROPPED: _ClassVar[Skip]
+    SKIP_NO_WAY_BACK: _ClassVar[Skip]
+    SKIP_UNREADABLE: _ClassVar[Skip]
+    SKIP_NOT_A_MESSAGE: _ClassVar[Skip]
 
 class ItemState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -67,6 +73,12 @@ SKIP_NO_PAYLOAD: Skip
 SKIP_NO_DESTINATION: Skip
 SKIP_KEY_HELD: Skip
 SKIP_PATCH_FAILED: Skip
+SKIP_ALREADY_SENT: Skip
+SKIP_IN_ANOTHER_REPLAY: Skip
+SKIP_WOULD_BE_DROPPED: Skip
+SKIP_NO_WAY_BACK: Skip
+SKIP_UNREADABLE: Skip
+SKIP_NOT_A_MESSAGE: Skip
 ITEM_STATE_UNSPECIFIED: ItemState
 ITEM_STATE_PENDING: ItemState
 ITEM_STATE_SENT: ItemState
@@ -77,7 +89,7 @@ ITEM_STATE_RETURNED: ItemState
 ITEM_STATE_RESOLVED: ItemState
 
 class Replay(_message.Message):
-    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews")
+    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -99,6 +111,10 @@ class Replay(_message.Message):
     END_TIME_FIELD_NUMBER: _ClassVar[int]
     ESTIMATED_DURATION_FIELD_NUMBER: _ClassVar[int]
     PREVIEWS_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    RETURN_DELAY_FIELD_NUMBER: _ClassVar[int]
+    WATCH_END_TIME_FIELD_NUMBER: _ClassVar[int]
+    REDO_OF_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     state: ReplayState
@@ -120,7 +136,11 @@ class Replay(_message.Message):
     end_time: _timestamp_pb2.Timestamp
     estimated_duration: _duration_pb2.Duration
     previews: _containers.RepeatedCompositeFieldContainer[PatchPreview]
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ...) -> None: ...
+    unreadable: int
+    return_delay: _duration_pb2.Duration
+    watch_end_time: _timestamp_pb2.Timestamp
+    redo_of: str
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ...) -> None: ...
 
 class ReplayCounts(_message.Message):
     __slots__ = ("selected", "pending", "sent", "skipped", "failed", "in_doubt", "returned", "resolved")
@@ -143,12 +163,14 @@ class ReplayCounts(_message.Message):
     def __init__(self, selected: _Optional[int] = ..., pending: _Optional[int] = ..., sent: _Optional[int] = ..., skipped: _Optional[int] = ..., failed: _Optional[int] = ..., in_doubt: _Optional[int] = ..., returned: _Optional[int] = ..., resolved: _Optional[int] = ...) -> None: ...
 
 class SkipCount(_message.Message):
-    __slots__ = ("cause", "count")
+    __slots__ = ("cause", "count", "example")
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLE_FIELD_NUMBER: _ClassVar[int]
     cause: Skip
     count: int
-    def __init__(self, cause: _Optional[_Union[Skip, str]] = ..., count: _Optional[int] = ...) -> None: ...
+    example: str
+    def __init__(self, cause: _Optional[_Union[Skip, str]] = ..., count: _Optional[int] = ..., example: _Optional[str] = ...) -> None: ...
 
 class Canary(_message.Message):
     __slots__ = ("size", "observe")
@@ -185,7 +207,7 @@ class ReplayItem(_message.Message):
     def __init__(self, letter_id: _Optional[str] = ..., state: _Optional[_Union[ItemState, str]] = ..., skip: _Optional[_Union[Skip, str]] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class CreateReplayRequest(_message.Message):
-    __slots__ = ("route", "filter", "rate", "request_id", "validate_only", "force", "patch", "destination", "canary", "max_return_ratio", "note", "expected_count")
+    __slots__ = ("route", "filter", "rate", "request_id", "validate_only", "force", "patch", "destination", "canary", "max_return_ratio", "note", "expected_count", "redo_of")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     RATE_FIELD_NUMBER: _ClassVar[int]
@@ -198,6 +220,7 @@ class CreateReplayRequest(_message.Message):
     MAX_RETURN_RATIO_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    REDO_OF_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     rate: float
@@ -210,7 +233,8 @@ class CreateReplayRequest(_message.Message):
     max_return_ratio: float
     note: str
     expected_count: int
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., request_id: _Optional[str] = ..., validate_only: _Optional[bool] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., note: _Optional[str] = ..., expected_count: _Optional[int] = ...) -> None: ...
+    redo_of: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., request_id: _Optional[str] = ..., validate_only: _Optional[bool] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., note: _Optional[str] = ..., expected_count: _Optional[int] = ..., redo_of: _Optional[str] = ...) -> None: ...
 
 class CreateReplayResponse(_message.Message):
     __slots__ = ("replay",)

@@ -21,6 +21,8 @@ class HealthState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     HEALTH_STATE_CAPTURE_PAUSED: _ClassVar[HealthState]
     HEALTH_STATE_PROBING: _ClassVar[HealthState]
     HEALTH_STATE_REMOVED: _ClassVar[HealthState]
+    HEALTH_STATE_NOT_FOUND: _ClassVar[HealthState]
+    HEALTH_STATE_STALLED: _ClassVar[HealthState]
 
 class Severity(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -37,6 +39,8 @@ HEALTH_STATE_INTAKE_STOPPED: HealthState
 HEALTH_STATE_CAPTURE_PAUSED: HealthState
 HEALTH_STATE_PROBING: HealthState
 HEALTH_STATE_REMOVED: HealthState
+HEALTH_STATE_NOT_FOUND: HealthState
+HEALTH_STATE_STALLED: HealthState
 SEVERITY_UNSPECIFIED: Severity
 SEVERITY_INFO: Severity
 SEVERITY_UNKNOWN: Severity
@@ -44,7 +48,7 @@ SEVERITY_WARNING: Severity
 SEVERITY_DANGER: Severity
 
 class Route(_message.Message):
-    __slots__ = ("name", "broker", "driver", "source", "dead_letters", "owner", "paused", "removed", "health", "counts", "oldest_dead_time", "stored_bytes", "policy")
+    __slots__ = ("name", "broker", "driver", "source", "dead_letters", "owner", "paused", "removed", "health", "counts", "oldest_dead_time", "stored_bytes", "policy", "pause_detail", "backlog")
     NAME_FIELD_NUMBER: _ClassVar[int]
     BROKER_FIELD_NUMBER: _ClassVar[int]
     DRIVER_FIELD_NUMBER: _ClassVar[int]
@@ -58,6 +62,8 @@ class Route(_message.Message):
     OLDEST_DEAD_TIME_FIELD_NUMBER: _ClassVar[int]
     STORED_BYTES_FIELD_NUMBER: _ClassVar[int]
     POLICY_FIELD_NUMBER: _ClassVar[int]
+    PAUSE_DETAIL_FIELD_NUMBER: _ClassVar[int]
+    BACKLOG_FIELD_NUMBER: _ClassVar[int]
     name: str
     broker: str
     driver: str
@@ -71,15 +77,19 @@ class Route(_message.Message):
     oldest_dead_time: _timestamp_pb2.Timestamp
     stored_bytes: int
     policy: RoutePolicy
-    def __init__(self, name: _Optional[str] = ..., broker: _Optional[str] = ..., driver: _Optional[str] = ..., source: _Optional[str] = ..., dead_letters: _Optional[str] = ..., owner: _Optional[str] = ..., paused: _Optional[bool] = ..., removed: _Optional[bool] = ..., health: _Optional[_Union[Health, _Mapping]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ..., oldest_dead_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stored_bytes: _Optional[int] = ..., policy: _Optional[_Union[RoutePolicy, _Mapping]] = ...) -> None: ...
+    pause_detail: str
+    backlog: int
+    def __init__(self, name: _Optional[str] = ..., broker: _Optional[str] = ..., driver: _Optional[str] = ..., source: _Optional[str] = ..., dead_letters: _Optional[str] = ..., owner: _Optional[str] = ..., paused: _Optional[bool] = ..., removed: _Optional[bool] = ..., health: _Optional[_Union[Health, _Mapping]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ..., oldest_dead_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stored_bytes: _Optional[int] = ..., policy: _Optional[_Union[RoutePolicy, _Mapping]] = ..., pause_detail: _Optional[str] = ..., backlog: _Optional[int] = ...) -> None: ...
 
 class Health(_message.Message):
-    __slots__ = ("state", "message")
+    __slots__ = ("state", "message", "dangers")
     STATE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    DANGERS_FIELD_NUMBER: _ClassVar[int]
     state: HealthState
     message: str
-    def __init__(self, state: _Optional[_Union[HealthState, str]] = ..., message: _Optional[str] = ...) -> None: ...
+    dangers: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, state: _Optional[_Union[HealthState, str]] = ..., message: _Optional[str] = ..., dangers: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
 
 class Counts(_message.Message):
     __slots__ = ("received", "retrying", "parked", "dead", "sending", "in_doubt", "sent", "resolved", "discarded", "purged")

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/letter_service.proto.
  */
 export const file_dlq_v1_letter_service: GenFile = /*@__PURE__*/
-  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJPChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIeChBHZXRMZXR0ZXJSZXF1ZXN0EgoKAmlkGAEgASgJIjMKEUdldExldHRlclJlc3BvbnNlEh4KBmxldHRlchgBIAEoCzIOLmRscS52MS5MZXR0ZXIiHwoRR2V0UGF5bG9hZFJlcXVlc3QSCgoCaWQYASABKAkidQoRTGlzdEdyb3Vwc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCRIKCgJieRgFIAEoCSJMChJMaXN0R3JvdXBzUmVzcG9uc2USHQoGZ3JvdXBzGAEgAygLMg0uZGxxLnYxLkdyb3VwEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSKbAQoVRGlzY2FyZExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IicKFkRpc2NhcmRMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMimwEKFVJlc3RvcmVMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCInChZSZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDIpsBChVSZXNvbHZlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiJwoWUmVzb2x2ZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAyKZAQoTUHVyZ2VMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCIlChRQdXJnZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAyJsChRFeHBvcnRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJIlEKFUV4cG9ydExldHRlcnNSZXNwb25zZRIfCgdsZXR0ZXJzGAEgAygLMg4uZGxxLnYxLkxldHRlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiRgoUSW1wb3J0TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHwoHbGV0dGVycxgCIAMoCzIOLmRscS52MS5MZXR0ZXIiOAoVSW1wb3J0TGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhAKCGV4aXN0aW5nGAIgASgDMvcFCg1MZXR0ZXJTZXJ2aWNlEkYKC0xpc3RMZXR0ZXJzEhouZGxxLnYxLkxpc3RMZXR0ZXJzUmVxdWVzdBobLmRscS52MS5MaXN0TGV0dGVyc1Jlc3BvbnNlEkAKCUdldExldHRlchIYLmRscS52MS5HZXRMZXR0ZXJSZXF1ZXN0GhkuZGxxLnYxLkdldExldHRlclJlc3BvbnNlEj0KCkdldFBheWxvYWQSGS5kbHEudjEuR2V0UGF5bG9hZFJlcXVlc3QaFC5nb29nbGUuYXBpLkh0dHBCb2R5EkMKCkxpc3RHcm91cHMSGS5kbHEudjEuTGlzdEdyb3Vwc1JlcXVlc3QaGi5kbHEudjEuTGlzdEdyb3Vwc1Jlc3BvbnNlEk8KDkRpc2NhcmRMZXR0ZXJzEh0uZGxxLnYxLkRpc2NhcmRMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5EaXNjYXJkTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc3RvcmVMZXR0ZXJzEh0uZGxxLnYxLlJlc3RvcmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc29sdmVMZXR0ZXJzEh0uZGxxLnYxLlJlc29sdmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEkkKDFB1cmdlTGV0dGVycxIbLmRscS52MS5QdXJnZUxldHRlcnNSZXF1ZXN0GhwuZGxxLnYxLlB1cmdlTGV0dGVyc1Jlc3BvbnNlEkwKDUV4cG9ydExldHRlcnMSHC5kbHEudjEuRXhwb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEkwKDUltcG9ydExldHRlcnMSHC5kbHEudjEuSW1wb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuSW1wb3J0TGV0dGVyc1Jlc3BvbnNlQjBaLmdpdGh1Yi5jb20vZGxxLWdhdGV3YXkvZGxxL2dlbi9nby9kbHEvdjE7ZGxxdjFiBnByb3RvMw", [file_dlq_v1_letter, file_google_api_httpbody]);
+  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJjChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDIh4KEEdldExldHRlclJlcXVlc3QSCgoCaWQYASABKAkiMwoRR2V0TGV0dGVyUmVzcG9uc2USHgoGbGV0dGVyGAEgASgLMg4uZGxxLnYxLkxldHRlciIfChFHZXRQYXlsb2FkUmVxdWVzdBIKCgJpZBgBIAEoCSJ1ChFMaXN0R3JvdXBzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJEgoKAmJ5GAUgASgJImAKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMimwEKFURpc2NhcmRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCI7ChZEaXNjYXJkTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMimwEKFVJlc3RvcmVMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCI7ChZSZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMimwEKFVJlc29sdmVMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCI7ChZSZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMimQEKE1B1cmdlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiRwoUUHVyZ2VMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAxIMCgRvcGVuGAMgASgDImwKFEV4cG9ydExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkijQEKFUV4cG9ydExldHRlcnNSZXNwb25zZRIfCgdsZXR0ZXJzGAEgAygLMg4uZGxxLnYxLkxldHRlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdW5yZWFkYWJsZRgDIAEoAxImCgdza2lwcGVkGAQgAygLMhUuZGxxLnYxLlNraXBwZWRMZXR0ZXIiMQoNU2tpcHBlZExldHRlchIRCglsZXR0ZXJfaWQYASABKAkSDQoFY2F1c2UYAiABKAkiRgoUSW1wb3J0TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHwoHbGV0dGVycxgCIAMoCzIOLmRscS52MS5MZXR0ZXIiOAoVSW1wb3J0TGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhAKCGV4aXN0aW5nGAIgASgDMvcFCg1MZXR0ZXJTZXJ2aWNlEkYKC0xpc3RMZXR0ZXJzEhouZGxxLnYxLkxpc3RMZXR0ZXJzUmVxdWVzdBobLmRscS52MS5MaXN0TGV0dGVyc1Jlc3BvbnNlEkAKCUdldExldHRlchIYLmRscS52MS5HZXRMZXR0ZXJSZXF1ZXN0GhkuZGxxLnYxLkdldExldHRlclJlc3BvbnNlEj0KCkdldFBheWxvYWQSGS5kbHEudjEuR2V0UGF5bG9hZFJlcXVlc3QaFC5nb29nbGUuYXBpLkh0dHBCb2R5EkMKCkxpc3RHcm91cHMSGS5kbHEudjEuTGlzdEdyb3Vwc1JlcXVlc3QaGi5kbHEudjEuTGlzdEdyb3Vwc1Jlc3BvbnNlEk8KDkRpc2NhcmRMZXR0ZXJzEh0uZGxxLnYxLkRpc2NhcmRMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5EaXNjYXJkTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc3RvcmVMZXR0ZXJzEh0uZGxxLnYxLlJlc3RvcmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc29sdmVMZXR0ZXJzEh0uZGxxLnYxLlJlc29sdmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEkkKDFB1cmdlTGV0dGVycxIbLmRscS52MS5QdXJnZUxldHRlcnNSZXF1ZXN0GhwuZGxxLnYxLlB1cmdlTGV0dGVyc1Jlc3BvbnNlEkwKDUV4cG9ydExldHRlcnMSHC5kbHEudjEuRXhwb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEkwKDUltcG9ydExldHRlcnMSHC5kbHEudjEuSW1wb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuSW1wb3J0TGV0dGVyc1Jlc3BvbnNlQjBaLmdpdGh1Yi5jb20vZGxxLWdhdGV3YXkvZGxxL2dlbi9nby9kbHEvdjE7ZGxxdjFiBnByb3RvMw", [file_dlq_v1_letter, file_google_api_httpbody]);
 
 /**
  * The request of ListLetters.
@@ -91,6 +91,13 @@ export type ListLettersResponse = Message<"dlq.v1.ListLettersResponse"> & {
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are left out.
+   *
+   * @generated from field: int64 unreadable = 3;
+   */
+  unreadable: bigint;
 };
 
 /**
@@ -232,6 +239,13 @@ export type ListGroupsResponse = Message<"dlq.v1.ListGroupsResponse"> & {
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are left out.
+   *
+   * @generated from field: int64 unreadable = 3;
+   */
+  unreadable: bigint;
 };
 
 /**
@@ -303,6 +317,13 @@ export type DiscardLettersResponse = Message<"dlq.v1.DiscardLettersResponse"> & 
    * @generated from field: int64 count = 1;
    */
   count: bigint;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are left out.
+   *
+   * @generated from field: int64 unreadable = 2;
+   */
+  unreadable: bigint;
 };
 
 /**
@@ -373,6 +394,13 @@ export type RestoreLettersResponse = Message<"dlq.v1.RestoreLettersResponse"> & 
    * @generated from field: int64 count = 1;
    */
   count: bigint;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are left out.
+   *
+   * @generated from field: int64 unreadable = 2;
+   */
+  unreadable: bigint;
 };
 
 /**
@@ -443,6 +471,13 @@ export type ResolveLettersResponse = Message<"dlq.v1.ResolveLettersResponse"> & 
    * @generated from field: int64 count = 1;
    */
   count: bigint;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are left out.
+   *
+   * @generated from field: int64 unreadable = 2;
+   */
+  unreadable: bigint;
 };
 
 /**
@@ -514,6 +549,20 @@ export type PurgeLettersResponse = Message<"dlq.v1.PurgeLettersResponse"> & {
    * @generated from field: int64 count = 1;
    */
   count: bigint;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are left out.
+   *
+   * @generated from field: int64 unreadable = 2;
+   */
+  unreadable: bigint;
+
+  /**
+   * Letters that match and were left because they are open.
+   *
+   * @generated from field: int64 open = 3;
+   */
+  open: bigint;
 };
 
 /**
@@ -584,6 +633,20 @@ export type ExportLettersResponse = Message<"dlq.v1.ExportLettersResponse"> & {
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are left out.
+   *
+   * @generated from field: int64 unreadable = 3;
+   */
+  unreadable: bigint;
+
+  /**
+   * Letters of this page that are left out because their bodies cannot be read.
+   *
+   * @generated from field: repeated dlq.v1.SkippedLetter skipped = 4;
+   */
+  skipped: SkippedLetter[];
 };
 
 /**
@@ -592,6 +655,34 @@ export type ExportLettersResponse = Message<"dlq.v1.ExportLettersResponse"> & {
  */
 export const ExportLettersResponseSchema: GenMessage<ExportLettersResponse> = /*@__PURE__*/
   messageDesc(file_dlq_v1_letter_service, 16);
+
+/**
+ * A letter that a call had to leave out.
+ *
+ * @generated from message dlq.v1.SkippedLetter
+ */
+export type SkippedLetter = Message<"dlq.v1.SkippedLetter"> & {
+  /**
+   * The letter.
+   *
+   * @generated from field: string letter_id = 1;
+   */
+  letterId: string;
+
+  /**
+   * Why.
+   *
+   * @generated from field: string cause = 2;
+   */
+  cause: string;
+};
+
+/**
+ * Describes the message dlq.v1.SkippedLetter.
+ * Use `create(SkippedLetterSchema)` to create a new message.
+ */
+export const SkippedLetterSchema: GenMessage<SkippedLetter> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 17);
 
 /**
  * The request of ImportLetters.
@@ -619,7 +710,7 @@ export type ImportLettersRequest = Message<"dlq.v1.ImportLettersRequest"> & {
  * Use `create(ImportLettersRequestSchema)` to create a new message.
  */
 export const ImportLettersRequestSchema: GenMessage<ImportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 17);
+  messageDesc(file_dlq_v1_letter_service, 18);
 
 /**
  * The response of ImportLetters.
@@ -647,7 +738,7 @@ export type ImportLettersResponse = Message<"dlq.v1.ImportLettersResponse"> & {
  * Use `create(ImportLettersResponseSchema)` to create a new message.
  */
 export const ImportLettersResponseSchema: GenMessage<ImportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 18);
+  messageDesc(file_dlq_v1_letter_service, 19);
 
 /**
  * Finds, reads and closes letters. When reading, route "-" means every route

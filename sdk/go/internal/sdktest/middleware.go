@@ -13,9 +13,9 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/sdkbed"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sdkbed"
 )
 
 // Source is a fresh queue, and a middleware that reads it.

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/dlq-gateway/dlq/internal/testbed"
-	"github.com/dlq-gateway/dlq/internal/testbed/sdkbed"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
+	"github.com/dlq-gateway/dlq/tests/testbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sdkbed"
 )
 
 // Outages counts the calls that a client logged as failed and meant to repeat.

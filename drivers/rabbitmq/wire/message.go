@@ -1,0 +1,69 @@
+// Package wire translates between AMQP 0-9-1 messages and the gateway's
+// envelope, losing no type. What it writes is stored, so its forms are fixed.
+package wire
+
+import (
+	"maps"
+	"slices"
+
+	amqp "github.com/rabbitmq/amqp091-go"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+)
+
+// keyHeader carries a message's key, for which AMQP has no field.
+const keyHeader = "dlq-key"
+
+// Decode returns a delivery as a message with no origin. Headers are sorted by
+// name, since an AMQP table has no order.
+func Decode(d *amqp.Delivery) *dlqv1.Message {
+	m := &dlqv1.Message{Properties: packProperties(d)}
+	if isText(d.ContentType) {
+		m.ContentType = d.ContentType
+	}
+	body := d.Body
+	if body == nil {
+		body = []byte{}
+	}
+	envelope.SetRawBody(m, body)
+	envelope.SetID(m, []byte(d.MessageId))
+	for _, name := range slices.Sorted(maps.Keys(d.Headers)) {
+		if key, ok := d.Headers[name].(string); ok && name == keyHeader {
+			envelope.SetKey(m, []byte(key))
+			continue
+		}
+		m.Headers = append(m.Headers, header(name, d.Headers[name]))
+	}
+	envelope.RestoreID(m)
+	return m
+}
+
+// Encode is the inverse of Decode. A message with no RabbitMQ properties is
+// persistent, and the values of a repeated header become one array.
+func Encode(m *dlqv1.Message) (amqp.Publishing, error) {
+	p := amqp.Publishing{Body: envelope.Body(m), MessageId: string(envelope.ID(m)), DeliveryMode: amqp.Persistent}
+	if err := unpackProperties(m.GetProperties(), &p); err != nil {
+		return amqp.Publishing{}, err
+	}
+	if contentType := m.GetContentType(); contentType != "" {
+		p.ContentType = contentType
+	}
+	p.Headers = make(amqp.Table, len(m.GetHeaders()))
+	repeated := map[string][]any{}
+	for _, h := range m.GetHeaders() {
+		name, value := envelope.Name(h), field(h)
+		if first, seen := p.Headers[name]; seen {
+			if repeated[name] == nil {
+				repeated[name] = []any{first}
+			}
+			repeated[name] = append(repeated[name], value)
+			value = repeated[name]
+		}
+		p.Headers[name] = value
+	}
+	if key := envelope.Key(m); key != nil {
+		p.Headers[keyHeader] = string(key)
+	}
+	return p, nil
+}

@@ -1,0 +1,127 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+const (
+	// A broker's answer about its settings serves for answerAge, and its failure
+	// to answer for failureAge plus the time that it wasted.
+	answerAge     = 3 * time.Second
+	failureAge    = 200 * time.Millisecond
+	answerTimeout = 5 * time.Second
+	maxAnswers    = 10_000
+)
+
+// ErrNoDestination says that the gateway cannot tell where a message belongs.
+var ErrNoDestination = problem.New(problem.FailedPrecondition, "no destination")
+
+// DescribeSource returns a recent description of the route's source.
+func (r *Route) DescribeSource(ctx context.Context) (drivers.Source, error) {
+	return r.sources.get(ctx, "", func(ctx context.Context) (drivers.Source, error) {
+		return r.Link.Source(ctx, r.Route.Route)
+	})
+}
+
+// DescribeDestination returns a recent description of an address.
+func (r *Route) DescribeDestination(ctx context.Context, address string) (drivers.Destination, error) {
+	return r.destinations.get(ctx, address, func(ctx context.Context) (drivers.Destination, error) {
+		return r.Link.Destination(ctx, address)
+	})
+}
+
+// SourceAddress returns the address within the route's source that an origin
+// stands for. Its error is ErrNoDestination or ErrBroker.
+func (r *Route) SourceAddress(ctx context.Context, origin *dlqv1.Origin) (string, error) {
+	source, err := r.DescribeSource(ctx)
+	switch {
+	case errors.Is(err, drivers.ErrNotFound):
+		return "", fmt.Errorf("%w: %w", ErrNoDestination, err)
+	case err != nil:
+		return "", err
+	case origin.GetAddress() == "" && source.Address == "":
+		return "", fmt.Errorf("%w: the message has no origin.address, and source %s has several", ErrNoDestination, r.Source)
+	case origin.GetAddress() == "":
+		return source.Address, nil
+	}
+	address, ok := source.Resolve(origin)
+	if !ok {
+		return "", fmt.Errorf("%w: its origin %.200q is outside source %s", ErrNoDestination, origin.GetAddress(), r.Source)
+	}
+	if address == "" {
+		return "", fmt.Errorf("%w: nothing can be sent to source %s; set replay_to", ErrNoDestination, r.Source)
+	}
+	return address, nil
+}
+
+// ReturnAddress is where a letter with this origin is sent unless a replay says otherwise.
+func (r *Route) ReturnAddress(ctx context.Context, origin *dlqv1.Origin) (string, error) {
+	if r.ReplayTo != "" {
+		return r.ReplayTo, nil
+	}
+	return r.SourceAddress(ctx, origin)
+}
+
+// FanOutObjection says why the ladder may not send to an address, or is empty.
+func (r *Route) FanOutObjection(address string, destination drivers.Destination) string {
+	if !destination.FansOut || r.AllowFanOut || r.ReplayTo != "" {
+		return ""
+	}
+	return fmt.Sprintf("not retried, because %s can fan out to other consumers: set replay_to, or fan_out: allow", address)
+}
+
+// memo remembers a broker's answers for a short while.
+type memo[T any] struct {
+	mu      sync.Mutex
+	answers map[string]answer[T]
+	asking  singleflight.Group
+}
+
+type answer[T any] struct {
+	value T
+	err   error
+	until time.Time
+}
+
+// get returns an error that is drivers.ErrNotFound or ErrBroker.
+func (m *memo[T]) get(ctx context.Context, key string, ask func(context.Context) (T, error)) (T, error) {
+	m.mu.Lock()
+	known := m.answers[key]
+	m.mu.Unlock()
+	if time.Now().Before(known.until) {
+		return known.value, known.err
+	}
+	shared, _, _ := m.asking.Do(key, func() (any, error) {
+		// Other callers share this answer, so this one's leaving does not end it.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
+		defer cancel()
+		start := time.Now()
+		value, err := ask(ctx)
+		fresh := answer[T]{value: value, err: err, until: time.Now().Add(answerAge)}
+		if err != nil {
+			fresh.until = time.Now().Add(failureAge + time.Since(start))
+			if !errors.Is(err, drivers.ErrNotFound) {
+				fresh.err = fmt.Errorf("%w: %w", ErrBroker, err)
+			}
+		}
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.answers == nil || len(m.answers) >= maxAnswers {
+			m.answers = map[string]answer[T]{}
+		}
+		m.answers[key] = fresh
+		return fresh, nil
+	})
+	fresh := shared.(answer[T])
+	return fresh.value, fresh.err
+}

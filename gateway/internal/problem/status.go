@@ -1,0 +1,71 @@
+package problem
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+)
+
+const maxStatusMessage = 4096
+
+var codeOf = map[Kind]codes.Code{
+	BadRequest:         codes.InvalidArgument,
+	NotFound:           codes.NotFound,
+	AlreadyExists:      codes.AlreadyExists,
+	FailedPrecondition: codes.FailedPrecondition,
+	Unauthenticated:    codes.Unauthenticated,
+	PermissionDenied:   codes.PermissionDenied,
+	ResourceExhausted:  codes.ResourceExhausted,
+	Unavailable:        codes.Unavailable,
+	StoreFailure:       codes.Unavailable,
+	Aborted:            codes.Aborted,
+	Unknown:            codes.Unknown,
+}
+
+// Status returns what a caller is told about an error, and logs any cause that it hides.
+func Status(err error, log *slog.Logger) *status.Status {
+	typed, isTyped := errors.AsType[*Error](err)
+	message := envelope.Text(err.Error(), maxStatusMessage)
+	switch {
+	case isTyped && typed.Kind == BadRequest:
+		return typed.GRPCStatus()
+	case isTyped && typed.Kind != StoreFailure:
+		return status.New(codeOf[typed.Kind], message)
+	case errors.Is(err, drivers.ErrNotFound):
+		return status.New(codes.FailedPrecondition, message)
+	case errors.Is(err, context.Canceled):
+		return status.New(codes.Canceled, message)
+	case isTyped:
+		log.Warn("a call failed in the store", "error", err)
+		return status.New(codes.Unavailable, "the store is unavailable; try again")
+	case errors.Is(err, context.DeadlineExceeded):
+		return status.New(codes.DeadlineExceeded, message)
+	}
+	log.Error("a call failed", "error", err)
+	return status.New(codes.Internal, "internal error; the gateway's log has the cause")
+}
+
+// GRPCStatus lets gRPC itself answer with an error that is raised before a handler runs.
+func (e *Error) GRPCStatus() *status.Status {
+	plain := status.New(codeOf[e.Kind], e.Message)
+	if len(e.Fields) == 0 {
+		return plain
+	}
+	details := &errdetails.BadRequest{}
+	for _, field := range e.Fields {
+		details.FieldViolations = append(details.FieldViolations,
+			&errdetails.BadRequest_FieldViolation{Field: field.Path, Description: field.Description})
+	}
+	detailed, err := plain.WithDetails(details)
+	if err != nil {
+		return plain
+	}
+	return detailed
+}

@@ -1,0 +1,86 @@
+package servicebusbed
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dlq-gateway/dlq/tests/testbed"
+)
+
+// server is the running AMQP server, whose source is in the server folder.
+type server struct {
+	address string
+	mu      sync.Mutex
+	input   io.Writer
+	output  *bufio.Reader
+}
+
+func startServer(t testing.TB) *server {
+	t.Helper()
+	dir := filepath.Join(testbed.Root(t), "tests", "testbed", "servicebusbed", "server")
+	if err := install(dir); err != nil {
+		testbed.Unavailable(t, "the Service Bus test server", err)
+	}
+	cmd := exec.Command("node", filepath.Join(dir, "server.js"), Secret)
+	input, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	output, sink := io.Pipe()
+	cmd.Stdout = sink
+	process := testbed.StartProcess(t, cmd)
+	go func() { _ = sink.CloseWithError(fmt.Errorf("the AMQP server ended: %w", process.Wait())) }()
+	s := &server{input: input, output: bufio.NewReader(output)}
+	port, err := s.output.ReadString('\n')
+	require.NoError(t, err)
+	s.address = "127.0.0.1:" + strings.TrimSpace(port)
+	return s
+}
+
+// install runs npm ci, unless it has been run for the present lock file.
+func install(dir string) error {
+	if _, err := exec.LookPath("node"); err != nil {
+		return err
+	}
+	lockFile := filepath.Join(dir, "package-lock.json")
+	lock := flock.New(lockFile)
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	wanted, err := os.ReadFile(lockFile)
+	if err != nil {
+		return err
+	}
+	receipt := filepath.Join(dir, "node_modules", ".installed")
+	if installed, err := os.ReadFile(receipt); err == nil && bytes.Equal(installed, wanted) {
+		return nil
+	}
+	cmd := exec.Command("npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts")
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("npm ci: %w\n%s", err, output)
+	}
+	return os.WriteFile(receipt, wanted, 0o644)
+}
+
+// command has the server carry out one command, and waits until it has.
+func (s *server) command(command map[string]any) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := json.NewEncoder(s.input).Encode(command); err != nil {
+		return err
+	}
+	_, err := s.output.ReadString('\n')
+	return err
+}
