@@ -8,8 +8,8 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/reasons"
 	"github.com/dlq-gateway/dlq/policy"
@@ -89,7 +89,7 @@ func (c *Config) Classify(ctx context.Context, name string, failure *dlqv1.Failu
 	}
 	return Classification{
 		Valid: exam.Invalid == dlqv1.Reason_REASON_UNSPECIFIED, Reason: decision.Reason, Class: reasons.ClassOf(decision.Reason),
-		Action: action, Why: decision.Why, Violations: decision.Violations, GroupID: triage.GroupID(decision.Group.ID),
+		Action: action, Why: decision.Why, Violations: decision.Violations, GroupID: search.GroupID(decision.Group.ID),
 		IdempotencyKey: exam.IdempotencyKey(), OrderingKey: exam.OrderingKey(),
 	}, nil
 }

@@ -183,6 +183,9 @@ func Text(s string, limit int) string {
 	return s[:limit]
 }
 
+// Clean is Text without the cut.
+func Clean(s string) string { return Text(s, 3*len(s)) }
+
 func notNil(b []byte) []byte {
 	if b == nil {
 		return []byte{}

@@ -11,8 +11,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -37,7 +37,7 @@ func Describe(route *catalog.Route, a store.Alert) *dlqv1.Alert {
 		Id: strconv.FormatInt(a.ID, 10), Route: route.Name, Owner: route.Owner, Kind: a.Kind, Summary: a.Summary, FireTime: a.FireTime.Proto(),
 	}
 	if a.Group != 0 {
-		described.GroupId = triage.GroupID(a.Group)
+		described.GroupId = search.GroupID(a.Group)
 	}
 	return described
 }

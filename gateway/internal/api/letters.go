@@ -6,10 +6,11 @@ import (
 	"google.golang.org/genproto/googleapis/api/httpbody"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/bulk"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -24,7 +25,7 @@ type letterListRequest interface {
 	GetFilter() *dlqv1.Filter
 }
 
-func (s *Services) selection(ctx context.Context, request letterListRequest, usual []dlqv1.State, by string) (*triage.Selection, page, error) {
+func (s *Services) selection(ctx context.Context, request letterListRequest, usual []dlqv1.State, by string) (*search.Selection, page, error) {
 	routes, err := s.routes(ctx, request.GetRoute())
 	if err != nil {
 		return nil, page{}, err
@@ -33,12 +34,12 @@ func (s *Services) selection(ctx context.Context, request letterListRequest, usu
 	if err != nil {
 		return nil, p, err
 	}
-	selection, err := triage.Select(s.Store, routes, request.GetFilter(), usual, by)
+	selection, err := search.Select(s.Store, routes, request.GetFilter(), usual, by)
 	return selection, p, err
 }
 
 // letterPage returns a page's rows and the token that follows it.
-func letterPage(ctx context.Context, selection *triage.Selection, p page, bodies, newestFirst bool) ([]*store.Letter, string, error) {
+func letterPage(ctx context.Context, selection *search.Selection, p page, bodies, newestFirst bool) ([]*store.Letter, string, error) {
 	rows, more, err := selection.Page(ctx, p.after, p.size, newestFirst)
 	weight := (*store.Letter).RecordSize
 	if bodies {
@@ -63,23 +64,23 @@ func (s *Services) ListLetters(ctx context.Context, request *dlqv1.ListLettersRe
 	if err != nil {
 		return nil, err
 	}
-	depth := triage.Summary
+	depth := search.Summary
 	if request.GetIncludePayload() {
-		depth = triage.WithBody
+		depth = search.WithBody
 	}
 	letters, err := selection.Show(ctx, rows, depth)
 	return &dlqv1.ListLettersResponse{Letters: letters, NextPageToken: next}, err
 }
 
 // letter reads one letter with Selection.Show or Selection.Assemble.
-func (s *Services) letter(ctx context.Context, id string, depth triage.Depth,
-	read func(*triage.Selection, context.Context, []*store.Letter, triage.Depth) ([]*dlqv1.Letter, error),
+func (s *Services) letter(ctx context.Context, id string, depth search.Depth,
+	read func(*search.Selection, context.Context, []*store.Letter, search.Depth) ([]*dlqv1.Letter, error),
 ) (*dlqv1.Letter, *catalog.Route, error) {
 	row, route, err := lookUp(ctx, s, "letter", id, s.Store.Letter, func(l *store.Letter) int64 { return l.Route })
 	if err != nil {
 		return nil, nil, err
 	}
-	selection, err := triage.Select(s.Store, []*catalog.Route{route}, nil, nil, "")
+	selection, err := search.Select(s.Store, []*catalog.Route{route}, nil, nil, "")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -94,12 +95,12 @@ func (s *Services) letter(ctx context.Context, id string, depth triage.Depth,
 }
 
 func (s *Services) GetLetter(ctx context.Context, request *dlqv1.GetLetterRequest) (*dlqv1.GetLetterResponse, error) {
-	letter, _, err := s.letter(ctx, request.GetId(), triage.WithHistory, (*triage.Selection).Show)
+	letter, _, err := s.letter(ctx, request.GetId(), search.WithHistory, (*search.Selection).Show)
 	return &dlqv1.GetLetterResponse{Letter: letter}, err
 }
 
 func (s *Services) GetPayload(ctx context.Context, request *dlqv1.GetPayloadRequest) (*httpbody.HttpBody, error) {
-	letter, route, err := s.letter(ctx, request.GetId(), triage.WithBody, (*triage.Selection).Assemble)
+	letter, route, err := s.letter(ctx, request.GetId(), search.WithBody, (*search.Selection).Assemble)
 	if err != nil {
 		return nil, err
 	}
@@ -140,12 +141,12 @@ type changeRequest interface {
 	GetValidateOnly() bool
 }
 
-func (s *Services) change(ctx context.Context, verb triage.Verb, request changeRequest, expected *int64) (int64, error) {
+func (s *Services) change(ctx context.Context, verb bulk.Verb, request changeRequest, expected *int64) (int64, error) {
 	route, err := s.route(request.GetRoute())
 	if err != nil {
 		return 0, err
 	}
-	count, err := triage.Apply(ctx, s.Store, route, triage.Order{
+	count, err := bulk.Apply(ctx, s.Store, route, bulk.Order{
 		Verb: verb, Filter: request.GetFilter(), Actor: auth.Name(ctx), Note: request.GetNote(),
 		ValidateOnly: request.GetValidateOnly(), ExpectedCount: expected,
 	})
@@ -156,21 +157,21 @@ func (s *Services) change(ctx context.Context, verb triage.Verb, request changeR
 }
 
 func (s *Services) DiscardLetters(ctx context.Context, request *dlqv1.DiscardLettersRequest) (*dlqv1.DiscardLettersResponse, error) {
-	count, err := s.change(ctx, triage.Discard, request, request.ExpectedCount)
+	count, err := s.change(ctx, bulk.Discard, request, request.ExpectedCount)
 	return &dlqv1.DiscardLettersResponse{Count: count}, err
 }
 
 func (s *Services) RestoreLetters(ctx context.Context, request *dlqv1.RestoreLettersRequest) (*dlqv1.RestoreLettersResponse, error) {
-	count, err := s.change(ctx, triage.Restore, request, request.ExpectedCount)
+	count, err := s.change(ctx, bulk.Restore, request, request.ExpectedCount)
 	return &dlqv1.RestoreLettersResponse{Count: count}, err
 }
 
 func (s *Services) ResolveLetters(ctx context.Context, request *dlqv1.ResolveLettersRequest) (*dlqv1.ResolveLettersResponse, error) {
-	count, err := s.change(ctx, triage.Resolve, request, request.ExpectedCount)
+	count, err := s.change(ctx, bulk.Resolve, request, request.ExpectedCount)
 	return &dlqv1.ResolveLettersResponse{Count: count}, err
 }
 
 func (s *Services) PurgeLetters(ctx context.Context, request *dlqv1.PurgeLettersRequest) (*dlqv1.PurgeLettersResponse, error) {
-	count, err := s.change(ctx, triage.Purge, request, request.ExpectedCount)
+	count, err := s.change(ctx, bulk.Purge, request, request.ExpectedCount)
 	return &dlqv1.PurgeLettersResponse{Count: count}, err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
-	"github.com/dlq-gateway/dlq/gateway/internal/triage"
+	"github.com/dlq-gateway/dlq/gateway/internal/transfer"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -20,14 +20,14 @@ func (s *Services) ExportLetters(ctx context.Context, request *dlqv1.ExportLette
 	if err != nil {
 		return nil, err
 	}
-	letters, err := selection.Export(ctx, rows, auth.Name(ctx), request.GetFilter())
+	letters, err := transfer.Export(ctx, s.Store, selection, rows, auth.Name(ctx), request.GetFilter())
 	return &dlqv1.ExportLettersResponse{Letters: letters, NextPageToken: next}, err
 }
 
 // ImportLetters checks every letter before it stores any.
 func (s *Services) ImportLetters(ctx context.Context, request *dlqv1.ImportLettersRequest) (*dlqv1.ImportLettersResponse, error) {
 	var routes []*catalog.Route
-	imports := map[int64][]*triage.Import{}
+	imports := map[int64][]*transfer.Import{}
 	for i, letter := range request.GetLetters() {
 		name := request.GetRoute()
 		if name == everyRoute {
@@ -39,7 +39,7 @@ func (s *Services) ImportLetters(ctx context.Context, request *dlqv1.ImportLette
 		if err != nil {
 			return nil, err
 		}
-		parsed, err := triage.ParseImport(letter)
+		parsed, err := transfer.ParseImport(letter)
 		if err != nil {
 			return nil, problem.Field(fmt.Sprintf("letters[%d]", i), "%v", err)
 		}
@@ -50,7 +50,7 @@ func (s *Services) ImportLetters(ctx context.Context, request *dlqv1.ImportLette
 	}
 	var stored int64
 	for _, route := range routes {
-		n, err := triage.ImportAll(ctx, s.Store, route, imports[route.ID], auth.Name(ctx))
+		n, err := transfer.ImportAll(ctx, s.Store, route, imports[route.ID], auth.Name(ctx))
 		if err != nil {
 			return nil, err
 		}

@@ -13,8 +13,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -43,12 +43,12 @@ func (s *Service) Create(ctx context.Context, route *catalog.Route, request *dlq
 			return nil, problem.Field("destination", "%v", err)
 		}
 	}
-	selection, err := triage.Select(s.Store, []*catalog.Route{route}, request.GetFilter(), policy.Claim.From(), "")
+	selection, err := search.Select(s.Store, []*catalog.Route{route}, request.GetFilter(), policy.Claim.From(), "")
 	if err != nil {
 		return nil, err
 	}
 	items, err := selection.Items(ctx)
-	if err = cmp.Or(err, triage.CheckCount(request.ExpectedCount, len(items))); err != nil {
+	if err = cmp.Or(err, search.CheckCount(request.ExpectedCount, len(items))); err != nil {
 		return nil, err
 	}
 	job := &store.Job{Rate: request.GetRate(), Creator: actor, Request: request}
@@ -70,7 +70,7 @@ func (s *Service) Create(ctx context.Context, route *catalog.Route, request *dlq
 }
 
 func checkRequest(request *dlqv1.CreateReplayRequest) error {
-	if err := triage.CheckDeliberate(request.GetFilter()); err != nil {
+	if err := search.CheckDeliberate(request.GetFilter()); err != nil {
 		return err
 	}
 	for i, cause := range request.GetForce() {
@@ -127,7 +127,7 @@ func auditStart(tx *store.Tx, job *store.Job, selected int64) {
 	request := job.Request
 	action := store.Action{
 		Actor: job.Creator, Name: "replay", Target: strconv.FormatInt(job.ID, 10), Letters: selected, Note: request.GetNote(),
-		Detail: triage.DescribeFilter(request.GetFilter()),
+		Detail: search.DescribeFilter(request.GetFilter()),
 	}
 	if len(request.GetForce()) > 0 {
 		action.Detail += fmt.Sprint(" force ", request.GetForce())

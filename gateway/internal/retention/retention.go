@@ -9,9 +9,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/bulk"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -91,15 +91,15 @@ func ShortestDead(route *catalog.Route) time.Duration {
 }
 
 func (s *Sweeper) discardDead(ctx context.Context, route *catalog.Route) error {
-	return s.expire(ctx, route, triage.Discard, ShortestDead(route), dlqv1.State_STATE_DEAD)
+	return s.expire(ctx, route, bulk.Discard, ShortestDead(route), dlqv1.State_STATE_DEAD)
 }
 
 func (s *Sweeper) purgeClosed(ctx context.Context, route *catalog.Route) error {
-	return s.expire(ctx, route, triage.Purge, route.Retention.Closed,
+	return s.expire(ctx, route, bulk.Purge, route.Retention.Closed,
 		dlqv1.State_STATE_SENT, dlqv1.State_STATE_RESOLVED, dlqv1.State_STATE_DISCARDED)
 }
 
-func (s *Sweeper) expire(ctx context.Context, route *catalog.Route, verb triage.Verb, least time.Duration, states ...dlqv1.State) error {
+func (s *Sweeper) expire(ctx context.Context, route *catalog.Route, verb bulk.Verb, least time.Duration, states ...dlqv1.State) error {
 	now := store.Now()
 	expired := func(l *store.Letter) bool {
 		return l != nil && slices.Contains(states, l.State) && route.ExpireTime(l) != 0 && route.ExpireTime(l) <= now
@@ -118,7 +118,7 @@ func (s *Sweeper) expire(ctx context.Context, route *catalog.Route, verb triage.
 		err = s.store.Write(ctx, route.ID, func(tx *store.Tx) error {
 			tx.Load(ids)
 			var selected map[int64]bool
-			if verb == triage.Discard {
+			if verb == bulk.Discard {
 				selected = tx.Selected(ids)
 			}
 			var letters []*store.Letter
@@ -127,7 +127,7 @@ func (s *Sweeper) expire(ctx context.Context, route *catalog.Route, verb triage.
 					letters = append(letters, l)
 				}
 			}
-			triage.Change(tx, letters, verb, actor, "expired: it was dead for longer than the route's retention")
+			bulk.Change(tx, letters, verb, actor, "expired: it was dead for longer than the route's retention")
 			if n := int64(len(letters)); entry != 0 {
 				tx.AuditMore(entry, n)
 			} else if n > 0 {

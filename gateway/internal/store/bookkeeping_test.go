@@ -12,7 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/policy"
 )
 
-func tracksGroups(f *fixture) {
+func (f *fixture) TestTracksGroups() {
 	series := store.SeriesOver(time.Hour, 6)
 	failAt := func(at store.Instant, groups ...policy.Group) {
 		f.write(func(tx *store.Tx) {
@@ -44,7 +44,7 @@ func tracksGroups(f *fixture) {
 	f.Equal(5, f.rows("activity"))
 }
 
-func firesOnce(f *fixture) {
+func (f *fixture) TestFiresOnce() {
 	depth := store.Condition{Kind: dlqv1.AlertKind_ALERT_KIND_DEPTH}
 	var first, second store.Alert
 	var fired [3]bool
@@ -64,7 +64,7 @@ func firesOnce(f *fixture) {
 	f.Equal([]store.Alert{second}, must(f.store.Alerts(f.ctx)))
 }
 
-func owesNotificationsInOrder(f *fixture) {
+func (f *fixture) TestOwesNotificationsInOrder() {
 	f.write(func(tx *store.Tx) {
 		tx.Notify("pager", &dlqv1.Alert{Summary: "fired"})
 		tx.Notify("pager", &dlqv1.Alert{Summary: "resolved"})
@@ -89,7 +89,7 @@ func owesNotificationsInOrder(f *fixture) {
 	f.Equal("fired", next()["chat"].Alert.GetSummary())
 }
 
-func pagesAudit(f *fixture) {
+func (f *fixture) TestPagesAudit() {
 	audit := func(tx *store.Tx) int64 {
 		return tx.Audit(store.Action{Actor: "oncall", Name: "discard", Target: "7", Note: binaryKey, Detail: "all", Letters: 2})
 	}
@@ -107,7 +107,7 @@ func pagesAudit(f *fixture) {
 		[]any{entry.GetRoute(), entry.GetActor(), entry.GetAction(), entry.GetTarget(), entry.GetDetail(), entry.GetCount()})
 }
 
-func keepsRoutes(f *fixture) {
+func (f *fixture) TestKeepsRoutes() {
 	register := func(name string, profile store.Profile) map[string]store.Route {
 		return must(f.store.Register(f.ctx, map[string]store.Profile{name: profile}))
 	}

@@ -44,7 +44,7 @@ func (tx *Tx) Completions(keys []string) map[string][]Completion {
 	var key string
 	var digest sql.RawBytes
 	var c Completion
-	tx.each("SELECT business_key, digest, time {from} completions {by route and} business_key {among keys}",
+	tx.each("SELECT business_key, digest, time FROM "+tx.dialect.rowsByKeys("completions", "business_key"),
 		args(tx.Route.ID, keyList(keys)), args(&key, &digest, &c.Time), func() {
 			copy(c.Digest[:], digest)
 			found[key] = append(found[key], c)

@@ -31,7 +31,7 @@ func (f *fixture) read(id int64) *dlqv1.Letter {
 	return content.Record
 }
 
-func keepsContents(f *fixture) {
+func (f *fixture) TestKeepsContents() {
 	for _, body := range [][]byte{{}, []byte(binaryKey), bytes.Repeat([]byte{0, 1, 2, 3}, 1<<18)} {
 		want := record(present)
 		want.IdempotencyKey, want.OrderingKey = "business", "order"
@@ -75,7 +75,7 @@ func keepsContents(f *fixture) {
 	f.True(utf8.ValidString(moved.Detail) && len(moved.Detail) <= 2048, "the detail is cut to valid text")
 }
 
-func keepsBodiesInFolder(f *fixture) {
+func (f *fixture) TestKeepsBodiesInFolder() {
 	dir := filepath.Join(f.t.TempDir(), "big bodies")
 	bucket := (&url.URL{Scheme: "file", Path: dir, RawQuery: "create_dir=true&no_tmp_dir=true&metadata=skip"}).String()
 	objects := func() []string { return must(filepath.Glob(filepath.Join(dir, "*"))) }
@@ -106,7 +106,7 @@ func keepsBodiesInFolder(f *fixture) {
 	f.ErrorIs(f.store.Offload(f.ctx, &content, "file://"+filepath.Join(f.t.TempDir(), "absent")), store.ErrUnavailable)
 }
 
-func purgesEverything(f *fixture) {
+func (f *fixture) TestPurgesEverything() {
 	ids := []int64{f.add(discarded), f.add(discarded)}
 	f.write(func(tx *store.Tx) {
 		for _, id := range ids {
@@ -127,7 +127,7 @@ func purgesEverything(f *fixture) {
 	f.Equal([]int64{2, 1, 1, 4}, []int64{s.Received, s.Purged, s.Letters[discarded], s.Bytes})
 }
 
-func keepsSendsAndSightings(f *fixture) {
+func (f *fixture) TestKeepsSendsAndSightings() {
 	id := f.add(sent)
 	sends := []*store.Send{
 		{Letter: id, Number: 1, Job: 7, Item: 8, ClaimTime: 9, DedupUntil: 10, Flags: store.Forced, Digest: digest("a"), Destination: "q"},

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/pressly/goose/v3"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 // keyList is a list argument of binary keys, for {in keys} and {keys}. A list
@@ -16,6 +18,9 @@ type keyList []string
 type dialect struct {
 	goose goose.Dialect
 	words *strings.Replacer
+	// rowsByKeys returns what follows FROM to read one route's rows that have some keys
+	// in a column. Its arguments are the route and a keyList. Nothing may follow it.
+	rowsByKeys func(table, column string) string
 	// numbered says that placeholders are $1, $2 and so on.
 	numbered bool
 	// insertRows, a power of two, is the most rows in one INSERT.
@@ -30,6 +35,20 @@ type dialect struct {
 	full func(error) bool
 
 	spelled sync.Map
+}
+
+// newWords takes pairs of a word in braces and its SQL. It adds the words that both
+// databases share: {whole route}, and the API's states and reasons, such as {STATE_SENT}.
+//
+// These become plain numbers, not arguments, so that a partial index still matches.
+func newWords(pairs ...string) *strings.Replacer {
+	pairs = append(pairs, "{whole route}", strconv.Itoa(wholeRoute))
+	for _, enum := range []map[string]int32{dlqv1.State_value, dlqv1.ReplayState_value, dlqv1.ItemState_value, dlqv1.Reason_value} {
+		for name, number := range enum {
+			pairs = append(pairs, "{"+name+"}", strconv.Itoa(int(number)))
+		}
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 func (d *dialect) spell(query string) string {

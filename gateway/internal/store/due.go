@@ -12,9 +12,9 @@ import (
 func (s *Store) RoutesWithWork(ctx context.Context, by Instant) ([]int64, error) {
 	r := s.reader(ctx)
 	routes := r.ints(`SELECT id FROM routes r WHERE NOT paused AND received > purged AND (
-			EXISTS (SELECT 1 FROM letters WHERE route + 0 = r.id + 0 AND state IN (1, 6) AND due_time > 0 AND due_time <= ?)
-			OR EXISTS (SELECT 1 FROM counts WHERE route = r.id AND group_id = 0 AND state = 4 AND letters > 0))
-		UNION SELECT r.id FROM routes r WHERE NOT paused AND EXISTS (SELECT 1 FROM jobs WHERE route = r.id AND state = 1)`, int64(by))
+			EXISTS (SELECT 1 FROM letters WHERE route + 0 = r.id + 0 AND state IN ({STATE_RETRYING}, {STATE_SENT}) AND due_time > 0 AND due_time <= ?)
+			OR EXISTS (SELECT 1 FROM counts WHERE route = r.id AND group_id = {whole route} AND state = {STATE_SENDING} AND letters > 0))
+		UNION SELECT r.id FROM routes r WHERE NOT paused AND EXISTS (SELECT 1 FROM jobs WHERE route = r.id AND state = {REPLAY_STATE_RUNNING})`, int64(by))
 	return routes, r.err
 }
 
@@ -30,7 +30,7 @@ func (s *Store) Agenda(ctx context.Context, route int64) (Agenda, error) {
 	const nextDue = "(SELECT min(due_time) FROM letters WHERE route + 0 = ? AND state = ? AND due_time > 0)"
 	var retry, timeout, sending sql.NullInt64
 	r := s.reader(ctx)
-	r.row("SELECT "+nextDue+", "+nextDue+", (SELECT letters FROM counts WHERE route = ? AND group_id = 0 AND state = 4)",
+	r.row("SELECT "+nextDue+", "+nextDue+", (SELECT letters FROM counts WHERE route = ? AND group_id = {whole route} AND state = {STATE_SENDING})",
 		args(route, int64(dlqv1.State_STATE_RETRYING), route, int64(dlqv1.State_STATE_SENT), route), &retry, &timeout, &sending)
 	return Agenda{NextRetry: Instant(retry.Int64), NextTimeout: Instant(timeout.Int64), Sending: sending.Int64 > 0}, r.err
 }

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -43,44 +44,16 @@ var (
 	waiting  = policy.Group{ID: 4}
 )
 
-// TestStore runs one suite on both databases, each case on a store of its own.
+// TestStore runs every Test method of fixture on both databases, each on a store of its own.
 func TestStore(t *testing.T) {
-	suite := map[string]func(*fixture){
-		"agrees with a model":                     agreesWithModel,
-		"pages across many routes and groups":     pagesAcrossManyRanges,
-		"a failing write spares its commit":       failingWriteSparesItsCommit,
-		"concurrent writes balance":               concurrentWritesBalance,
-		"guards transitions":                      guardsTransitions,
-		"a rehearsal keeps nothing":               rehearsalKeepsNothing,
-		"keeps contents and history":              keepsContents,
-		"keeps bodies in a folder":                keepsBodiesInFolder,
-		"purges everything of a letter":           purgesEverything,
-		"never reuses an id":                      neverReusesIDs,
-		"keeps sends and sightings":               keepsSendsAndSightings,
-		"finds letters by business key":           findsByBusinessKey,
-		"tells apart keys with one hash":          tellsApartKeysWithOneHash,
-		"touches only the letters named":          touchesOnlyTheLettersNamed,
-		"continues only unchanged letters":        continuesOnlyUnchangedLetters,
-		"forgets only unused completions":         forgetsUnusedCompletions,
-		"releases parked heads":                   releasesParkedHeads,
-		"knows what is due":                       knowsWhatIsDue,
-		"tallies jobs":                            talliesJobs,
-		"lists and forgets jobs":                  listsAndForgetsJobs,
-		"tracks groups and activity":              tracksGroups,
-		"fires an alert once":                     firesOnce,
-		"owes notifications in order":             owesNotificationsInOrder,
-		"pages the audit log":                     pagesAudit,
-		"keeps routes across a restart":           keepsRoutes,
-		"fences a lease by its epoch":             fencesLease,
-		"renews a lease":                          renewsLease,
-		"refuses a newer version, left untouched": refusesNewerVersion,
-	}
 	run := func(t *testing.T, newURL func(*testing.T) string) {
-		for name, test := range suite {
-			t.Run(name, func(t *testing.T) {
-				t.Parallel()
-				test(newFixture(t, newURL(t)))
-			})
+		for method := range reflect.TypeFor[*fixture]().Methods() {
+			if name, ok := strings.CutPrefix(method.Name, "Test"); ok {
+				t.Run(name, func(t *testing.T) {
+					t.Parallel()
+					method.Func.Call([]reflect.Value{reflect.ValueOf(newFixture(t, newURL(t)))})
+				})
+			}
 		}
 	}
 	t.Run("SQLite", func(t *testing.T) {

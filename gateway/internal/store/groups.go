@@ -66,7 +66,7 @@ func (s *Store) Groups(ctx context.Context, route int64, ids []int64) (map[int64
 // oldest first.
 func (s *Store) NewGroups(ctx context.Context, since Instant) (groups []Group, err error) {
 	r := s.reader(ctx)
-	r.eachGroup("WHERE first_seen > ? AND reason > 0 ORDER BY first_seen LIMIT 10000", args(int64(since)),
+	r.eachGroup("WHERE first_seen > ? AND reason <> {REASON_UNSPECIFIED} ORDER BY first_seen LIMIT 10000", args(int64(since)),
 		func(g Group) { groups = append(groups, g) })
 	return groups, r.err
 }
@@ -95,7 +95,7 @@ func SeriesOver(window time.Duration, buckets int) Series {
 
 // RouteActivity returns the failures of each route over a series.
 func (s *Store) RouteActivity(ctx context.Context, routes []int64, series Series) (map[int64][]int64, error) {
-	return s.activity(ctx, "route", "group_id = 0 AND route {in ints}", routes, args(routes), series)
+	return s.activity(ctx, "route", "group_id = {whole route} AND route {in ints}", routes, args(routes), series)
 }
 
 // GroupActivity returns the failures of each of a route's groups over a series.

@@ -100,7 +100,7 @@ func (tx *Tx) tally(job int64, result Result, change int64) {
 func (s *Store) PendingItems(ctx context.Context, job, after int64, limit int) (items []Item, err error) {
 	var item Item
 	r := s.reader(ctx)
-	r.each("SELECT seq, letter, replays, size FROM items WHERE job = ? AND seq > ? AND state = 1 ORDER BY seq LIMIT ?",
+	r.each("SELECT seq, letter, replays, size FROM items WHERE job = ? AND seq > ? AND state = {ITEM_STATE_PENDING} ORDER BY seq LIMIT ?",
 		args(job, after, limit), args(&item.Seq, &item.Letter, &item.Replays, &item.Size), func() { items = append(items, item) })
 	return items, r.err
 }
@@ -109,7 +109,7 @@ func (s *Store) PendingItems(ctx context.Context, job, after int64, limit int) (
 func (s *Store) Items(ctx context.Context, job int64, state dlqv1.ItemState, after int64, limit int) (items []ItemReport, err error) {
 	var item ItemReport
 	r := s.reader(ctx)
-	r.each("SELECT seq, letter, state, skip, detail FROM items WHERE job = ? AND seq > ? AND ? IN (0, state) ORDER BY seq LIMIT ?",
+	r.each("SELECT seq, letter, state, skip, detail FROM items WHERE job = ? AND seq > ? AND ? IN ({ITEM_STATE_UNSPECIFIED}, state) ORDER BY seq LIMIT ?",
 		args(job, after, int64(state), limit), args(&item.Seq, &item.Letter, &item.State, &item.Skip, &item.Detail),
 		func() { items = append(items, item) })
 	return items, r.err
@@ -118,8 +118,9 @@ func (s *Store) Items(ctx context.Context, job int64, state dlqv1.ItemState, aft
 // Selected returns those of the letters that a running or paused job has yet to send.
 func (tx *Tx) Selected(ids []int64) map[int64]bool {
 	selected := map[int64]bool{}
-	for _, id := range tx.ints(`SELECT letter FROM items WHERE job IN (SELECT id FROM jobs WHERE route = ? AND state <= 2)
-		AND state = 1 AND letter {in ints}`, tx.Route.ID, ids) {
+	for _, id := range tx.ints(`SELECT letter FROM items WHERE job IN
+		(SELECT id FROM jobs WHERE route = ? AND state IN ({REPLAY_STATE_UNSPECIFIED}, {REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}))
+		AND state = {ITEM_STATE_PENDING} AND letter {in ints}`, tx.Route.ID, ids) {
 		selected[id] = true
 	}
 	return selected

@@ -55,7 +55,7 @@ func (tx *Tx) CreateJob(job *Job) {
 	tx.fail(err)
 	job.Route, job.CreateTime = tx.Route.ID, tx.Now
 	tx.row(`INSERT INTO jobs (route, state, detail, rate, self_paused, resumes, create_time, end_time, creator, warnings, request)
-		VALUES (?, 0, '', ?, FALSE, 0, ?, 0, ?, ?, ?) RETURNING id`,
+		VALUES (?, {REPLAY_STATE_UNSPECIFIED}, '', ?, FALSE, 0, ?, 0, ?, ?, ?) RETURNING id`,
 		args(job.Route, job.Rate, int64(job.CreateTime), envelope.Text(job.Creator, maxDetail),
 			envelope.Text(strings.Join(job.Warnings, "\n"), 8*maxDetail), request), &job.ID)
 }
@@ -82,7 +82,7 @@ func (tx *Tx) JobByRequest(requestID string) *Job {
 // Job returns a job of any route.
 func (s *Store) Job(ctx context.Context, id int64) (*Job, error) {
 	r := s.reader(ctx)
-	job := first(r.jobs("WHERE id = ? AND state > 0", id))
+	job := first(r.jobs("WHERE id = ? AND state <> {REPLAY_STATE_UNSPECIFIED}", id))
 	if job == nil {
 		r.fail(ErrNotFound)
 	}

@@ -40,7 +40,7 @@ func (f *fixture) startJob(route int64, requestID string, state dlqv1.ReplayStat
 	return job
 }
 
-func talliesJobs(f *fixture) {
+func (f *fixture) TestTalliesJobs() {
 	job := f.startJob(f.route, "", running).ID
 	settle := func(results map[int64]store.Result) store.Tally {
 		within := ask(f, func(tx *store.Tx) store.Tally {
@@ -81,7 +81,7 @@ func talliesJobs(f *fixture) {
 	}
 }
 
-func listsAndForgetsJobs(f *fixture) {
+func (f *fixture) TestListsAndForgetsJobs() {
 	ended, active, unfinished := f.startJob(f.route, "re\x00quest", done), f.startJob(f.route, "", running), f.startJob(f.route, "", 0)
 	elsewhere := f.startJob(f.other, "re\x00quest", done)
 	ended.Detail, ended.SelfPaused, ended.Resumes, ended.EndTime, ended.Tally = "over", true, 2, 100, store.Tally{itemPending: 5}

@@ -88,7 +88,7 @@ func (tx *Tx) Outstanding(keys []string) []*Letter {
 	if len(keys) == 0 {
 		return nil
 	}
-	return tx.track(tx.letters("WHERE "+withKeys+" AND (state + 0 BETWEEN 4 AND 6 OR flags & ? > 0)",
+	return tx.track(tx.letters("WHERE "+withKeys+" AND (state + 0 IN ({STATE_SENDING}, {STATE_IN_DOUBT}, {STATE_SENT}) OR flags & ? > 0)",
 		tx.keyHashes(keys), tx.Route.ID, keyList(keys), int64(Unsettled)))
 }
 

@@ -21,7 +21,7 @@ func ordered(key string, position int64) func(*store.Letter) {
 
 func due(at store.Instant) func(*store.Letter) { return func(l *store.Letter) { l.DueTime = at } }
 
-func findsByBusinessKey(f *fixture) {
+func (f *fixture) TestFindsByBusinessKey() {
 	first := f.add(dead, keyed(binaryKey, "a"))
 	latestTwin := f.add(resolved, keyed(binaryKey, "a"))
 	outstanding := []int64{
@@ -42,7 +42,7 @@ func findsByBusinessKey(f *fixture) {
 	f.Empty(twins("absent"))
 }
 
-func tellsApartKeysWithOneHash(f *fixture) {
+func (f *fixture) TestTellsApartKeysWithOneHash() {
 	const one, another = "order-32009104", "order-51782684"
 	f.EqualValues(17651950021843, store.KeyHash(f.route, one))
 	f.EqualValues(17651950021843, store.KeyHash(f.route, another))
@@ -72,7 +72,7 @@ func tellsApartKeysWithOneHash(f *fixture) {
 	f.Equal([]int64{first}, twins)
 }
 
-func forgetsUnusedCompletions(f *fixture) {
+func (f *fixture) TestForgetsUnusedCompletions() {
 	f.add(resolved, keyed("has a letter", "a"), ordered("has a letter", 1))
 	f.add(dead, ordered("is open", 1))
 	times := map[string]store.Instant{binaryKey: 10, "old": 10, "has a letter": 10, "is open": 10, "recent": 30}
@@ -97,7 +97,7 @@ func forgetsUnusedCompletions(f *fixture) {
 	f.Equal([]string{"is open", "recent"}, slices.Sorted(maps.Keys(ask(f, marks))))
 }
 
-func releasesParkedHeads(f *fixture) {
+func (f *fixture) TestReleasesParkedHeads() {
 	head := f.add(dead, ordered(binaryKey, 1))
 	last := f.add(parked, ordered(binaryKey, 9))
 	second := f.add(parked, ordered(binaryKey, 5))
@@ -131,7 +131,7 @@ func releasesParkedHeads(f *fixture) {
 	f.Equal([]int64{2, 1}, f.summary(f.route).Letters[retrying:dead])
 }
 
-func knowsWhatIsDue(f *fixture) {
+func (f *fixture) TestKnowsWhatIsDue() {
 	now := store.Now()
 	soon, later := now.Add(time.Hour), now.Add(2*time.Hour)
 	withWork := func(by store.Instant) []int64 { return must(f.store.RoutesWithWork(f.ctx, by)) }

@@ -28,7 +28,7 @@ func (f *fixture) awaitLoss(held context.Context, lease *store.Lease) {
 	f.Eventually(func() bool { return held.Err() != nil && !lease.Valid() }, patience, tick, "the old holder is told")
 }
 
-func fencesLease(f *fixture) {
+func (f *fixture) TestFencesLease() {
 	f.True(f.holding(f.store, shortLease, func(held context.Context, old *store.Lease) {
 		f.NoError(old.Write(f.ctx, addOne))
 		f.True(f.holding(f.store, patience, func(_ context.Context, current *store.Lease) {
@@ -39,7 +39,7 @@ func fencesLease(f *fixture) {
 	f.EqualValues(2, f.summary(f.route).Received)
 }
 
-func renewsLease(f *fixture) {
+func (f *fixture) TestRenewsLease() {
 	f.True(f.holding(f.store, shortLease, func(held context.Context, lease *store.Lease) {
 		start := time.Now()
 		f.Eventually(func() bool { return time.Since(start) > 2*shortLease && lease.Valid() }, patience, tick)

@@ -86,7 +86,7 @@ func (f Flags) Has(flag Flags) bool { return f&flag != 0 }
 func (s Status) Open() bool { return s.State < dlqv1.State_STATE_SENT || s.DueTime > 0 }
 
 // isOpen is Status.Open in SQL, spelled as in the index letters_open.
-const isOpen = "(state < 6 OR due_time > 0)"
+const isOpen = "(state < {STATE_SENT} OR due_time > 0)"
 
 var statusColumns = [...]string{
 	"state", "send", "state_time", "due_time", "rung", "replays", "attempts", "group_id", "reason",

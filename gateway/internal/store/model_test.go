@@ -40,7 +40,7 @@ type model struct {
 	received, purged map[int64]int64
 }
 
-func agreesWithModel(f *fixture) {
+func (f *fixture) TestAgreesWithModel() {
 	rapid.Check(f.t, func(t *rapid.T) {
 		m := &model{
 			fixture: f, routes: []int64{f.newRoute(), f.newRoute()},
@@ -212,7 +212,7 @@ func (f *fixture) pages(t require.TestingT, q store.Query, descending bool, size
 	}
 }
 
-func pagesAcrossManyRanges(f *fixture) {
+func (f *fixture) TestPagesAcrossManyRanges() {
 	profiles := map[string]store.Profile{}
 	for i := range 55 {
 		profiles[fmt.Sprint("team-", i)] = store.Profile{}

@@ -16,7 +16,7 @@ import (
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-func refusesNewerVersion(f *fixture) {
+func (f *fixture) TestRefusesNewerVersion() {
 	f.add(dead)
 	f.NoError(f.store.Close())
 	db := f.database()

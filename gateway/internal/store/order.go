@@ -86,7 +86,7 @@ func (tx *Tx) Marks(keys []string) map[string]Mark {
 	}
 	var key string
 	var mark Mark
-	tx.each("SELECT order_key, log, position, time {from} marks {by route and} order_key {among keys}",
+	tx.each("SELECT order_key, log, position, time FROM "+tx.dialect.rowsByKeys("marks", "order_key"),
 		args(tx.Route.ID, keyList(keys)), args(&key, &mark.Log, &mark.Position, &mark.Time), func() { marks[key] = mark })
 	return marks
 }

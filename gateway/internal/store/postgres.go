@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,7 +23,7 @@ const (
 
 var postgresDialect = &dialect{
 	goose: goose.DialectPostgres,
-	words: strings.NewReplacer(
+	words: newWords(
 		"{key}", "BIGINT PRIMARY KEY",
 		"{serial}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
 		"{bytes}", "BYTEA",
@@ -34,15 +33,16 @@ var postgresDialect = &dialect{
 		"{in keys}", "= ANY(?::bytea[])",
 		"{ints}", "(SELECT unnest(?::bigint[]) AS value)",
 		"{keys}", "(SELECT unnest(?::bytea[]) AS value)",
-		// "{from} table {by route and} column {among keys}" probes the index once for each
-		// key. Left to choose, the planner reads all of a route that it has no statistics on.
-		"{from}", "FROM (SELECT DISTINCT ?::bigint AS r, unnest(?::bytea[]) AS v) k, LATERAL (SELECT * FROM",
-		"{by route and}", "WHERE route = k.r AND",
-		"{among keys}", "= k.v OFFSET 0) found WHERE TRUE",
 		"{lock}", "FOR UPDATE",
 		"{unjournaled}", "",
 		"{now}", "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
 	),
+	// This probes the index once for each key. Left to choose, the planner reads
+	// all of a route that it has no statistics on.
+	rowsByKeys: func(table, column string) string {
+		return "(SELECT DISTINCT ?::bigint AS r, unnest(?::bytea[]) AS v) k, " +
+			"LATERAL (SELECT * FROM " + table + " WHERE route = k.r AND " + column + " = k.v OFFSET 0) found"
+	},
 	numbered:   true,
 	insertRows: 256,
 	list: func(list any) any {

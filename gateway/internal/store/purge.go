@@ -66,8 +66,11 @@ func (s *Store) ForgetCompletions(ctx context.Context, route int64, before Insta
 // was abandoned half written.
 func (s *Store) ForgetJobs(ctx context.Context, route int64, endedBefore Instant) error {
 	r := s.reader(ctx)
-	for _, job := range r.ints("SELECT id FROM jobs WHERE route = ? AND (state > 2 AND end_time < ? OR state = 0 AND create_time < ?)",
-		route, int64(endedBefore), int64(Now().Add(-time.Hour))) {
+	jobs := r.ints(`SELECT id FROM jobs WHERE route = ? AND (
+		state NOT IN ({REPLAY_STATE_UNSPECIFIED}, {REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}) AND end_time < ?
+		OR state = {REPLAY_STATE_UNSPECIFIED} AND create_time < ?)`,
+		route, int64(endedBefore), int64(Now().Add(-time.Hour)))
+	for _, job := range jobs {
 		if err := s.DeleteJob(ctx, route, job); err != nil {
 			return err
 		}

@@ -47,7 +47,7 @@ type cell struct {
 func (s *session) cells(q Query, byGroup bool) (cells []cell) {
 	query, values := "SELECT c.route, c.group_id, c.state, c.letters FROM counts c", args(q.Routes)
 	if !byGroup {
-		query += " WHERE c.route {in ints} AND c.group_id = 0"
+		query += " WHERE c.route {in ints} AND c.group_id = {whole route}"
 	} else {
 		query += " JOIN failure_groups g ON g.route = c.route AND g.id = c.group_id WHERE c.route {in ints}"
 		if q.Group != nil {

@@ -115,9 +115,9 @@ func (s *Store) Summaries(ctx context.Context, routes []int64) (map[int64]*Summa
 	var route Route
 	var state, letters, bytes, oldest sql.NullInt64
 	r := s.reader(ctx)
-	r.each("SELECT "+routeColumns+`, c.state, c.letters, c.bytes, CASE WHEN c.letters > 0 AND c.state IN (2, 3) THEN
+	r.each("SELECT "+routeColumns+`, c.state, c.letters, c.bytes, CASE WHEN c.letters > 0 AND c.state IN ({STATE_PARKED}, {STATE_DEAD}) THEN
 			(SELECT create_time FROM letters l WHERE l.route = c.route AND l.state = c.state ORDER BY l.route, l.state, l.id LIMIT 1) END
-		FROM routes r LEFT JOIN counts c ON c.route = r.id AND c.group_id = 0 WHERE r.id {in ints}`,
+		FROM routes r LEFT JOIN counts c ON c.route = r.id AND c.group_id = {whole route} WHERE r.id {in ints}`,
 		args(routes), append(route.fields(), &state, &letters, &bytes, &oldest), func() {
 			summary := summaries[route.ID]
 			if summary == nil {
@@ -140,6 +140,6 @@ func (s *Store) Summaries(ctx context.Context, routes []int64) (map[int64]*Summa
 // when this Tx began.
 func (tx *Tx) Usage() (letters, bytes int64) {
 	tx.row(`SELECT CAST(coalesce(sum(letters), 0) AS BIGINT), CAST(coalesce(sum(bytes), 0) AS BIGINT)
-		FROM counts WHERE route = ? AND group_id = 0`, args(tx.Route.ID), &letters, &bytes)
+		FROM counts WHERE route = ? AND group_id = {whole route}`, args(tx.Route.ID), &letters, &bytes)
 	return letters, bytes
 }

@@ -22,7 +22,7 @@ type Sighting struct {
 func (tx *Tx) Sightings(lookups []string) map[string][]Sighting {
 	found := make(map[string][]Sighting, len(lookups))
 	if lookups = tx.possiblyKnown(lookups); len(lookups) > 0 {
-		tx.eachSighting("{from} sightings {by route and} lookup {among keys}", args(tx.Route.ID, keyList(lookups)), func(s Sighting) {
+		tx.eachSighting("FROM "+tx.dialect.rowsByKeys("sightings", "lookup"), args(tx.Route.ID, keyList(lookups)), func(s Sighting) {
 			found[s.Lookup] = append(found[s.Lookup], s)
 		})
 	}

@@ -25,7 +25,7 @@ const sqliteScheme = "sqlite:"
 
 var sqliteDialect = &dialect{
 	goose: goose.DialectSQLite3,
-	words: strings.NewReplacer(
+	words: newWords(
 		"{key}", "INTEGER PRIMARY KEY",
 		"{serial}", "INTEGER PRIMARY KEY AUTOINCREMENT",
 		"{bytes}", "BLOB",
@@ -35,14 +35,14 @@ var sqliteDialect = &dialect{
 		"{in keys}", "IN (SELECT unhex(value) FROM json_each(?))",
 		"{ints}", "json_each(?)",
 		"{keys}", "(SELECT unhex(value) AS value FROM json_each(?))",
-		"{from}", "FROM",
-		"{by route and}", "WHERE route = ? AND",
-		"{among keys}", "IN (SELECT unhex(value) FROM json_each(?))",
 		"{lock}", "",
 		// A failed write is rolled back whole, so a statement need not journal its own pages.
 		"{unjournaled}", "OR FAIL",
 		"{now}", "CAST(unixepoch('subsec') * 1000000 AS INTEGER)",
 	),
+	rowsByKeys: func(table, column string) string {
+		return table + " WHERE route = ? AND " + column + " {in keys}"
+	},
 	insertRows: 64,
 	list:       jsonList,
 	nextIDs:    "UPDATE letter_ids SET last = last + ? RETURNING last",

@@ -14,7 +14,7 @@ import (
 
 var errRefused = errors.New("refused by the test")
 
-func failingWriteSparesItsCommit(f *fixture) {
+func (f *fixture) TestFailingWriteSparesItsCommit() {
 	existing := f.add(dead)
 	cancelled, cancel := context.WithCancel(f.ctx)
 	cancel()
@@ -76,7 +76,7 @@ func failingWriteSparesItsCommit(f *fixture) {
 	f.Equal([]int{4, 4, 3}, []int{f.rows("letters"), f.rows("contents"), f.rows("audit")})
 }
 
-func concurrentWritesBalance(f *fixture) {
+func (f *fixture) TestConcurrentWritesBalance() {
 	const writers, each = 16, 40
 	contested := f.add(dead)
 	errs := make([]error, writers)
@@ -108,7 +108,7 @@ func concurrentWritesBalance(f *fixture) {
 	}))
 }
 
-func guardsTransitions(f *fixture) {
+func (f *fixture) TestGuardsTransitions() {
 	id := f.add(discarded)
 	err := f.store.Write(f.ctx, f.route, func(tx *store.Tx) error {
 		tx.Move(load(tx, id), policy.Claim, sending, "")
@@ -135,7 +135,7 @@ func guardsTransitions(f *fixture) {
 	f.ErrorIs(f.store.Write(f.ctx, -1, func(*store.Tx) error { return errRefused }), store.ErrNotFound)
 }
 
-func rehearsalKeepsNothing(f *fixture) {
+func (f *fixture) TestRehearsalKeepsNothing() {
 	id := f.add(dead)
 	for name, test := range map[string]struct {
 		change func(*store.Tx)
@@ -156,7 +156,7 @@ func rehearsalKeepsNothing(f *fixture) {
 	f.Equal([]int{1, 0, 0}, []int{f.rows("letters"), f.rows("events"), f.rows("completions")})
 }
 
-func neverReusesIDs(f *fixture) {
+func (f *fixture) TestNeverReusesIDs() {
 	first := f.add(dead)
 	f.purge(first)
 	second := f.add(dead)
@@ -173,7 +173,7 @@ func neverReusesIDs(f *fixture) {
 	f.Equal(f.route, occupants[second].Route)
 }
 
-func touchesOnlyTheLettersNamed(f *fixture) {
+func (f *fixture) TestTouchesOnlyTheLettersNamed() {
 	for name, places := range map[string][]int{
 		"a run": {3, 1, 2}, "a dense range": {1, 2, 4}, "a repeat that hides a gap": {1, 1, 3}, "a sparse range": {0, 7},
 	} {
@@ -199,7 +199,7 @@ func touchesOnlyTheLettersNamed(f *fixture) {
 	}
 }
 
-func continuesOnlyUnchangedLetters(f *fixture) {
+func (f *fixture) TestContinuesOnlyUnchangedLetters() {
 	claim := func() (id int64, commit *store.Tx) {
 		id = f.add(dead)
 		f.write(func(tx *store.Tx) {

@@ -1,10 +1,12 @@
-package triage
+// Package transfer exports letters with all their bookkeeping, and imports them into another store.
+package transfer
 
 import (
 	"context"
 	"encoding/json"
 	"slices"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -58,16 +60,16 @@ type custodyCompletion struct {
 }
 
 // Export returns whole, unredacted letters with their bookkeeping, and audits the read.
-func (s *Selection) Export(ctx context.Context, rows []*store.Letter, actor string, filter *dlqv1.Filter) ([]*dlqv1.Letter, error) {
-	letters, err := s.Assemble(ctx, rows, WithHistory)
+func Export(ctx context.Context, db *store.Store, selection *search.Selection, rows []*store.Letter, actor string, filter *dlqv1.Filter) ([]*dlqv1.Letter, error) {
+	letters, err := selection.Assemble(ctx, rows, search.WithHistory)
 	if err != nil {
 		return nil, err
 	}
-	sends, err := s.store.Sends(ctx, store.IDs(rows))
+	sends, err := db.Sends(ctx, store.IDs(rows))
 	if err != nil {
 		return nil, err
 	}
-	sightings, err := s.store.SightingsOf(ctx, store.IDs(rows))
+	sightings, err := db.SightingsOf(ctx, store.IDs(rows))
 	if err != nil {
 		return nil, err
 	}
@@ -83,14 +85,14 @@ func (s *Selection) Export(ctx context.Context, rows []*store.Letter, actor stri
 		for _, i := range places {
 			keys, groupIDs = append(keys, rows[i].BusinessKey), append(groupIDs, rows[i].Group)
 		}
-		groups, err := s.store.Groups(ctx, route, groupIDs)
+		groups, err := db.Groups(ctx, route, groupIDs)
 		if err != nil {
 			return nil, err
 		}
 		var completions map[string][]store.Completion
-		err = s.store.Write(ctx, route, func(tx *store.Tx) error {
+		err = db.Write(ctx, route, func(tx *store.Tx) error {
 			completions = tx.Completions(keys)
-			tx.Audit(store.Action{Actor: actor, Name: "export", Letters: int64(len(places)), Detail: DescribeFilter(filter)})
+			tx.Audit(store.Action{Actor: actor, Name: "export", Letters: int64(len(places)), Detail: search.DescribeFilter(filter)})
 			return nil
 		})
 		if err != nil {

@@ -1,6 +1,5 @@
-// Package triage is what a person does with letters short of sending them: find,
-// read, group, close, export and import.
-package triage
+// Package search finds the letters that match a filter, counts them by group, and reads them. It changes nothing.
+package search
 
 import (
 	"cmp"
@@ -8,14 +7,13 @@ import (
 	"slices"
 	"strconv"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
 // scanBatch is how many letters a scan reads at once.
@@ -23,10 +21,10 @@ const scanBatch = 1000
 
 // Selection is the letters of some routes that match a filter.
 type Selection struct {
-	store  *store.Store
-	routes map[int64]*catalog.Route
-	query  store.Query
-	search *inspect.Search
+	store   *store.Store
+	routes  map[int64]*catalog.Route
+	query   store.Query
+	matcher *inspect.Search
 }
 
 // Select compiles a filter, which may be nil. usual is the states to match if the
@@ -35,7 +33,7 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 	if filter == nil {
 		filter = &dlqv1.Filter{}
 	}
-	search, err := inspect.NewSearch(filter, by)
+	matcher, err := inspect.NewSearch(filter, by)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +56,7 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 		q.Group = new(int64(id))
 	}
 	if q.ErrorType != nil {
-		q.ErrorType = new(cleanText(*q.ErrorType))
+		q.ErrorType = new(envelope.Clean(*q.ErrorType))
 	}
 	if filter.GetSince() != nil {
 		q.Since = new(store.At(filter.GetSince().AsTime()))
@@ -66,19 +64,11 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 	if filter.GetUntil() != nil {
 		q.Until = new(store.At(filter.GetUntil().AsTime()))
 	}
-	s := &Selection{store: letters, routes: map[int64]*catalog.Route{}, query: q, search: search}
+	s := &Selection{store: letters, routes: map[int64]*catalog.Route{}, query: q, matcher: matcher}
 	for _, route := range routes {
 		s.routes[route.ID] = route
 	}
 	return s, nil
-}
-
-// CheckDeliberate refuses an empty filter for a call that changes letters, unless it says "all".
-func CheckDeliberate(filter *dlqv1.Filter) error {
-	if proto.Size(filter) == 0 {
-		return problem.Field("filter", `is empty: choose some letters, or say "all": true`)
-	}
-	return nil
 }
 
 // Scan calls visit with the matching letters in batches, oldest first.
@@ -100,7 +90,7 @@ func (s *Selection) Scan(ctx context.Context, visit func([]*store.Letter) error)
 
 // Items returns the matching letters as a job's items, in source order.
 func (s *Selection) Items(ctx context.Context) (items []store.Item, err error) {
-	if s.search.NeedsBody() {
+	if s.matcher.NeedsBody() {
 		err = s.Scan(ctx, func(letters []*store.Letter) error {
 			for _, l := range letters {
 				items = append(items, l.Item())
@@ -141,7 +131,7 @@ func (s *Selection) Page(ctx context.Context, after int64, size int, newestFirst
 }
 
 func (s *Selection) matching(ctx context.Context, letters []*store.Letter) ([]*store.Letter, error) {
-	if !s.search.NeedsBody() {
+	if !s.matcher.NeedsBody() {
 		return letters, nil
 	}
 	var kept []*store.Letter
@@ -158,7 +148,7 @@ func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit f
 			return err
 		}
 		for i, letter := range letters {
-			if letter != nil && s.search.Match(ctx, s.routes[rows[i].Route].Inspector, letter) {
+			if letter != nil && s.matcher.Match(ctx, s.routes[rows[i].Route].Inspector, letter) {
 				visit(rows[i], letter)
 			}
 		}

@@ -1,4 +1,4 @@
-package triage
+package search
 
 import (
 	"cmp"
@@ -60,7 +60,7 @@ func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Grou
 }
 
 func (s *Selection) countByGroup(ctx context.Context) (map[store.GroupKey]int64, error) {
-	if !s.search.NeedsBody() {
+	if !s.matcher.NeedsBody() {
 		return s.store.CountByGroup(ctx, s.query)
 	}
 	counts := map[store.GroupKey]int64{}
@@ -81,7 +81,7 @@ func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Gro
 		if more = len(rows) > 0; err == nil {
 			err = s.eachMatch(ctx, rows, func(row *store.Letter, letter *dlqv1.Letter) {
 				route := s.routes[row.Route]
-				key := [2]string{route.Name, envelope.Text(s.search.GroupKey(ctx, route.Inspector, letter), maxGroupKey)}
+				key := [2]string{route.Name, envelope.Text(s.matcher.GroupKey(ctx, route.Inspector, letter), maxGroupKey)}
 				if groups[key] == nil {
 					groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: letter.GetCreateTime()}
 				}

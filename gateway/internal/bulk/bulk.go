@@ -1,16 +1,16 @@
-package triage
+// Package bulk discards, restores, resolves or purges all the letters that match a filter.
+package bulk
 
 import (
 	"cmp"
 	"context"
 	"slices"
 
-	"google.golang.org/protobuf/encoding/protojson"
-
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
 )
 
@@ -61,29 +61,12 @@ func (o Order) states() []dlqv1.State {
 	return policy.Change(o.Verb).From()
 }
 
-// CheckCount refuses a call whose selection is not the size that its caller saw.
-func CheckCount(expected *int64, selected int) error {
-	if expected != nil && *expected != int64(selected) {
-		return problem.New(problem.FailedPrecondition, "expectedCount is %d, but the filter selects %d letters; nothing was changed",
-			*expected, selected)
-	}
-	return nil
-}
-
-// DescribeFilter spells a filter, if there is one, for the audit log.
-func DescribeFilter(filter *dlqv1.Filter) string {
-	if filter == nil {
-		return ""
-	}
-	return protojson.MarshalOptions{}.Format(filter)
-}
-
 // Apply carries out an order, and returns how many letters it changed or would change.
 func Apply(ctx context.Context, letters *store.Store, route *catalog.Route, order Order) (int64, error) {
-	if err := CheckDeliberate(order.Filter); err != nil {
+	if err := search.CheckDeliberate(order.Filter); err != nil {
 		return 0, err
 	}
-	selection, err := Select(letters, []*catalog.Route{route}, order.Filter, order.states(), "")
+	selection, err := search.Select(letters, []*catalog.Route{route}, order.Filter, order.states(), "")
 	if err != nil {
 		return 0, err
 	}
@@ -92,7 +75,7 @@ func Apply(ctx context.Context, letters *store.Store, route *catalog.Route, orde
 		ids = append(ids, store.IDs(slices.DeleteFunc(found, func(l *store.Letter) bool { return !order.applies(l) }))...)
 		return nil
 	})
-	if err = cmp.Or(err, CheckCount(order.ExpectedCount, len(ids))); err != nil || order.ValidateOnly {
+	if err = cmp.Or(err, search.CheckCount(order.ExpectedCount, len(ids))); err != nil || order.ValidateOnly {
 		return int64(len(ids)), err
 	}
 
@@ -116,7 +99,7 @@ func Apply(ctx context.Context, letters *store.Store, route *catalog.Route, orde
 			} else {
 				entry = tx.Audit(store.Action{
 					Actor: order.Actor, Name: string(order.Verb), Letters: n, Note: order.Note,
-					Target: onlyID(order.Filter), Detail: DescribeFilter(order.Filter),
+					Target: onlyID(order.Filter), Detail: search.DescribeFilter(order.Filter),
 				})
 			}
 			return nil
@@ -157,6 +140,6 @@ func Change(tx *store.Tx, letters []*store.Letter, verb Verb, actor, note string
 			l.Flags |= store.Unsettled
 		}
 		tx.Move(l, policy.Change(verb), to, note)
-		tx.Record(l, &dlqv1.Event{Kind: kind, Send: int32(l.Send), Actor: cleanText(actor), Detail: note})
+		tx.Record(l, &dlqv1.Event{Kind: kind, Send: int32(l.Send), Actor: envelope.Clean(actor), Detail: note})
 	}
 }

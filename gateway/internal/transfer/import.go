@@ -1,4 +1,4 @@
-package triage
+package transfer
 
 import (
 	"context"
@@ -86,7 +86,7 @@ func ParseImport(letter *dlqv1.Letter) (*Import, error) {
 		if len(c.Sends) > 0 {
 			send := c.Sends[len(c.Sends)-1]
 			events = append(events, &dlqv1.Event{
-				Kind: dlqv1.EventKind_EVENT_KIND_IN_DOUBT, Send: int32(send.Number), Destination: cleanText(send.Destination), Detail: l.Detail,
+				Kind: dlqv1.EventKind_EVENT_KIND_IN_DOUBT, Send: int32(send.Number), Destination: envelope.Clean(send.Destination), Detail: l.Detail,
 			})
 		}
 	case l.State == dlqv1.State_STATE_RETRYING:
@@ -172,7 +172,7 @@ func (im *Import) create(tx *store.Tx) {
 		tx.Record(l, event)
 	}
 	for _, s := range im.custody.Sends {
-		send := &store.Send{Letter: l.ID, Number: s.Number, Job: s.Job, ClaimTime: s.ClaimTime, Flags: s.Flags, Destination: cleanText(s.Destination)}
+		send := &store.Send{Letter: l.ID, Number: s.Number, Job: s.Job, ClaimTime: s.ClaimTime, Flags: s.Flags, Destination: envelope.Clean(s.Destination)}
 		copy(send.Digest[:], s.Digest)
 		tx.AddSend(send)
 	}

@@ -1,4 +1,4 @@
-package triage
+package search
 
 import (
 	"context"
@@ -9,7 +9,6 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/internal/reasons"
 )
 
@@ -25,8 +24,6 @@ const (
 
 // GroupID spells a group's id as the API does.
 func GroupID(id int64) string { return fmt.Sprintf("%016x", id) }
-
-func cleanText(text string) string { return envelope.Text(text, 3*len(text)) }
 
 // Assemble returns the whole, unredacted letter for each row, or nil for one
 // that has been purged meanwhile.

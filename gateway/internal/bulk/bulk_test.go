@@ -1,4 +1,4 @@
-package triage_test
+package bulk_test
 
 import (
 	"path/filepath"
@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/bulk"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/triage"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -43,13 +43,13 @@ func routeWithLetters(t *testing.T, state dlqv1.State) (*store.Store, *catalog.R
 
 func TestChangeSparesALetterThatLeftTheFilteredState(t *testing.T) {
 	for name, test := range map[string]struct {
-		verb     triage.Verb
+		verb     bulk.Verb
 		selected dlqv1.State
 		overtake policy.Change
 	}{
-		"purge of a send that failed":   {triage.Purge, dlqv1.State_STATE_SENT, policy.Fail},
-		"purge of a restored letter":    {triage.Purge, dlqv1.State_STATE_DISCARDED, policy.Restore},
-		"resolve of a send that failed": {triage.Resolve, dlqv1.State_STATE_SENT, policy.Fail},
+		"purge of a send that failed":   {bulk.Purge, dlqv1.State_STATE_SENT, policy.Fail},
+		"purge of a restored letter":    {bulk.Purge, dlqv1.State_STATE_DISCARDED, policy.Restore},
+		"resolve of a send that failed": {bulk.Resolve, dlqv1.State_STATE_SENT, policy.Fail},
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
@@ -70,7 +70,7 @@ func TestChangeSparesALetterThatLeftTheFilteredState(t *testing.T) {
 					close(selected)
 				}()
 
-				changed, err := triage.Apply(t.Context(), letters, route, triage.Order{
+				changed, err := bulk.Apply(t.Context(), letters, route, bulk.Order{
 					Verb: test.verb, Filter: &dlqv1.Filter{State: []dlqv1.State{test.selected}}, ExpectedCount: new(int64(2)),
 				})
 				require.NoError(t, err)
