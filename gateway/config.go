@@ -14,13 +14,13 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 )
 
 // Config is a configuration that has been checked, with its schemas and rules compiled.
 type Config struct {
 	settings   *config.Config
-	inspectors map[string]*inspect.Inspector
+	inspectors map[string]*payload.Inspector
 	drivers    []drivers.Driver
 	// defaultBroker and demoBroker name the embedded brokers to set up, if any.
 	defaultBroker, demoBroker string
@@ -44,10 +44,10 @@ func Load(path string, available []drivers.Driver) (*Config, error) {
 }
 
 func compile(settings *config.Config, available []drivers.Driver) (*Config, error) {
-	c := &Config{settings: settings, inspectors: map[string]*inspect.Inspector{}, drivers: available}
+	c := &Config{settings: settings, inspectors: map[string]*payload.Inspector{}, drivers: available}
 	var problems []error
 	for _, name := range c.Routes() {
-		inspector, err := inspect.Compile(settings.Routes[name])
+		inspector, err := payload.Compile(settings.Routes[name])
 		c.inspectors[name], problems = inspector, append(problems, err)
 	}
 	links, err := c.openBrokers(nil)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -80,7 +80,7 @@ func (c *Config) Classify(ctx context.Context, name string, failure *dlqv1.Failu
 	if exam.Unavailable != nil {
 		return Classification{}, fmt.Errorf("the payload cannot be checked: %w", exam.Unavailable)
 	}
-	decision := exam.Classify(inspect.Report{Error: failure.GetError(), Claimed: failure.GetReason(), Attempts: max(attempt, 1)})
+	decision := exam.Classify(payload.Report{Error: failure.GetError(), Claimed: failure.GetReason(), Attempts: max(attempt, 1)})
 	action := dlqv1.Action_ACTION_DEAD_LETTERED
 	if _, inline := route.Ladder().InlineWait(decision.Reason, attempt); inline {
 		action = dlqv1.Action_ACTION_RETRY_INLINE

@@ -12,7 +12,9 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/ext"
+	"cel.dev/cel-go/interpreter"
 	"google.golang.org/protobuf/types/known/structpb"
 )
 
@@ -21,6 +23,13 @@ const (
 	costLimit  = 100_000
 	maxSource  = 4096
 	maxNesting = 32
+)
+
+var (
+	// ErrTooCostly says that an evaluation was stopped at the cost limit.
+	ErrTooCostly = errors.New("the expression passes the cost limit")
+	// ErrNoPayload says that the result depends on a payload that cannot be read or decoded.
+	ErrNoPayload = errors.New("the payload cannot be read")
 )
 
 var environment = sync.OnceValues(func() (*cel.Env, error) {
@@ -82,7 +91,26 @@ func compile(source string, want *cel.Type) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	probe := &Input{}
+	if _, err := p.eval(probe); errors.Is(err, ErrTooCostly) && !probe.read {
+		return nil, fmt.Errorf("%w for every message", err)
+	}
 	return p, nil
+}
+
+func (p *Program) eval(in *Input) (ref.Val, error) {
+	in.payloadFailed = false
+	result, _, err := p.program.Eval((*activation)(in))
+	if err == nil {
+		return result, nil
+	}
+	if stopped, ok := errors.AsType[interpreter.EvalCancelledError](err); ok && stopped.Cause == interpreter.CostLimitExceeded {
+		return nil, ErrTooCostly
+	}
+	if in.payloadFailed {
+		return nil, ErrNoPayload
+	}
+	return nil, err
 }
 
 // String returns the source.
@@ -94,7 +122,7 @@ func (p *Program) Reads() [][]string { return p.reads }
 
 // Bool evaluates a condition. The error can quote the input.
 func (p *Program) Bool(in *Input) (bool, error) {
-	result, _, err := p.program.Eval((*activation)(in))
+	result, err := p.eval(in)
 	if err != nil {
 		return false, err
 	}
@@ -115,7 +143,7 @@ func (p *Program) Text(in *Input) (string, error) {
 	case json.Number:
 		return strings.Clone(string(value)), nil
 	}
-	result, _, err := p.program.Eval((*activation)(in))
+	result, err := p.eval(in)
 	if err != nil {
 		return "", err
 	}

@@ -29,6 +29,9 @@ type Input struct {
 	Attempts int
 
 	headers, message map[string]any
+	// read says that an expression asked for any variable, and payloadFailed that it
+	// asked for a payload that could not be supplied.
+	read, payloadFailed bool
 }
 
 // lookUp follows a path without CEL's help. It returns nil if that leads nowhere.
@@ -50,12 +53,15 @@ type activation Input
 func (a *activation) Parent() interpreter.Activation { return nil }
 
 func (a *activation) ResolveName(name string) (any, bool) {
+	a.read = true
 	switch name {
 	case "payload":
 		if a.Payload == nil {
+			a.payloadFailed = true
 			return nil, false
 		}
 		value, err := a.Payload.Value()
+		a.payloadFailed = err != nil
 		return value, err == nil
 	case "headers":
 		if a.headers == nil {

@@ -15,7 +15,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
@@ -55,9 +54,6 @@ func (s *Services) Register(server grpc.ServiceRegistrar) {
 
 // MapError returns the status that answers a handler's error.
 func (s *Services) MapError(err error) error {
-	if field, ok := errors.AsType[*inspect.FieldError](err); ok {
-		err = problem.Field(field.Field, "%s", field.Message)
-	}
 	return problem.Status(err, s.Log).Err()
 }
 

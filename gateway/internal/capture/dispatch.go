@@ -31,7 +31,7 @@ func (d *drain) dispatch(ctx context.Context, deliveries []drivers.Delivery) ([]
 	}
 	var shares []*share
 	for place, delivery := range deliveries {
-		told := intake.WithFramework(delivery)
+		told := routes[0].Inspector.ReadFailure(delivery)
 		route, unclaimed := routes[0], false
 		if len(routes) == 1 {
 			unclaimed = isForeign(ctx, route, told.Message.GetOrigin())

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -20,7 +20,7 @@ var ErrBroker = problem.New(problem.Unavailable, "the broker is unavailable")
 type Route struct {
 	*config.Route
 	ID        int64
-	Inspector *inspect.Inspector
+	Inspector *payload.Inspector
 	// Removed says that only the store still knows the route. It has no Link.
 	Removed bool
 	Driver  string

@@ -13,7 +13,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 )
 
@@ -64,7 +64,7 @@ func removed(row store.Route, webhooks []config.Webhook) (*Route, error) {
 		Alerts: config.Alerts{Webhooks: webhooks},
 		Redact: strings.FieldsFunc(row.Redact, func(r rune) bool { return r == '\n' }),
 	}
-	inspector, err := inspect.Compile(settings)
+	inspector, err := payload.Compile(settings)
 	return &Route{Route: settings, Inspector: inspector, Removed: true}, err
 }
 

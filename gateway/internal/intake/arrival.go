@@ -12,7 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -54,14 +54,14 @@ type arrival struct {
 }
 
 // examine starts an arrival. missing says that the broker no longer has the body.
-func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Message, missing bool) (*arrival, *inspect.Examination) {
+func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Message, missing bool) (*arrival, *payload.Examination) {
 	a := &arrival{message: envelope.Copy(m), seen: store.Now(), body: envelope.Body(m), payload: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT}
 	envelope.SetRawBody(a.message, a.body)
 	envelope.RestoreID(a.message)
 	a.message.ContentType = envelope.Text(m.GetContentType(), len(m.GetContentType())*3)
 	a.message.Origin = completeOrigin(ctx, route, m.GetOrigin())
 
-	var exam *inspect.Examination
+	var exam *payload.Examination
 	if missing {
 		a.payload, exam = dlqv1.PayloadState_PAYLOAD_STATE_MISSING, route.Inspector.ExamineBodiless(a.message)
 	} else {
@@ -73,7 +73,7 @@ func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Me
 		}
 	}
 	a.businessKey, a.orderKey = exam.IdempotencyKey(), exam.OrderingKey()
-	if errors.Is(exam.Unavailable, inspect.ErrUnavailable) && route.Ordering.Key.Source != "" {
+	if errors.Is(exam.Unavailable, payload.ErrUnavailable) && route.Ordering.Key.Source != "" {
 		a.keysUnknown = exam.Unavailable
 	}
 	a.origin = identity.OfOrigin(a.message.GetOrigin())
@@ -114,7 +114,7 @@ func completeOrigin(ctx context.Context, route *catalog.Route, given *dlqv1.Orig
 }
 
 // classify makes the arrival a failure.
-func (a *arrival) classify(kind dlqv1.EventKind, exam *inspect.Examination, report inspect.Report) {
+func (a *arrival) classify(kind dlqv1.EventKind, exam *payload.Examination, report payload.Report) {
 	decision := exam.Classify(report)
 	a.group = decision.Group
 	a.event = &dlqv1.Event{

@@ -1,37 +1,16 @@
 package intake
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
-
-// WithFramework returns a dead letter with a framework's headers taken into
-// account. A framework knows better than the broker why it gave a message up.
-func WithFramework(d drivers.Delivery) drivers.Delivery {
-	told, ok := frameworks.Read(d.Message)
-	if !ok {
-		return d
-	}
-	if told.Origin != nil && d.Message.GetOrigin().GetAddress() == "" {
-		d.Message = envelope.Copy(d.Message)
-		d.Message.Origin = told.Origin
-	}
-	d.Failure = drivers.Failure{
-		Reason: cmp.Or(told.Reason, d.Failure.Reason), NativeReason: cmp.Or(told.NativeReason, d.Failure.NativeReason),
-		Error: cmp.Or(told.Error, d.Failure.Error), Attempts: cmp.Or(told.Attempts, d.Failure.Attempts),
-		FirstTime: cmp.Or(told.FirstTime, d.Failure.FirstTime), LastTime: cmp.Or(told.LastTime, d.Failure.LastTime),
-	}
-	return d
-}
 
 // Captured is dead letters of one route on their way into the store.
 type Captured struct {
@@ -49,7 +28,7 @@ func (in *Intake) Capture(route *catalog.Route) *Captured {
 func (c *Captured) Add(ctx context.Context, d drivers.Delivery, unclaimed bool) {
 	a, exam := c.intake.examine(ctx, c.route, d.Message, d.Missing)
 	a.classify(dlqv1.EventKind_EVENT_KIND_CAPTURED, exam,
-		inspect.Report{Error: d.Failure.Error, Native: d.Failure.Reason, Attempts: d.Failure.Attempts})
+		payload.Report{Error: d.Failure.Error, Native: d.Failure.Reason, Attempts: d.Failure.Attempts})
 	a.event.NativeReason = envelope.Text(d.Failure.NativeReason, maxLabel)
 	a.firstTime, a.lastTime = d.Failure.FirstTime, d.Failure.LastTime
 	if d.Identity != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -21,7 +21,7 @@ func (in *Intake) Report(ctx context.Context, route *catalog.Route, failures []*
 		arrivals[i] = a
 		attempt := int(failure.GetAttempt())
 		a.classify(dlqv1.EventKind_EVENT_KIND_REPORTED, exam,
-			inspect.Report{Error: failure.GetError(), Claimed: failure.GetReason(), Attempts: max(attempt, 1)})
+			payload.Report{Error: failure.GetError(), Claimed: failure.GetReason(), Attempts: max(attempt, 1)})
 		if wait, ok := route.Ladder().InlineWait(a.event.GetReason(), attempt); ok {
 			a.result.Verdict = &dlqv1.Verdict{
 				Action: dlqv1.Action_ACTION_RETRY_INLINE, Reason: a.event.GetReason(), RetryAfter: durationpb.New(wait),

@@ -7,7 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
@@ -32,7 +32,7 @@ func (in *Intake) Examine(ctx context.Context, route *catalog.Route, messages []
 	for i, m := range messages {
 		a, exam := in.examine(ctx, route, m, false)
 		if exam.Invalid != dlqv1.Reason_REASON_UNSPECIFIED {
-			a.classify(dlqv1.EventKind_EVENT_KIND_SCREENED, exam, inspect.Report{})
+			a.classify(dlqv1.EventKind_EVENT_KIND_SCREENED, exam, payload.Report{})
 		}
 		examined[i] = &Examined{*a}
 	}

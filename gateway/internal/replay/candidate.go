@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/identity"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
-	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
 // terms are the conditions under which a job or the ladder sends.
@@ -42,11 +39,11 @@ func jobTerms(route *catalog.Route, job int64, request *dlqv1.CreateReplayReques
 type candidate struct {
 	store.Item
 	// stored is the message as the store has it, and message what would be sent.
-	stored, message *dlqv1.Message
-	patched         bool
-	violations      []*dlqv1.Violation
-	address         string
-	destination     drivers.Destination
+	stored, message      *dlqv1.Message
+	patched, bodyChanged bool
+	violations           []*dlqv1.Violation
+	address              string
+	destination          drivers.Destination
 	// elsewhere says that the address is outside the route's source.
 	elsewhere bool
 	// unreachable is why the broker could not describe the destination, and
@@ -109,41 +106,20 @@ func prepare(ctx context.Context, letters *store.Store, route *catalog.Route, t 
 
 // build makes the message to send, and checks it against the schema in force now.
 func (c *candidate) build(ctx context.Context, route *catalog.Route, patch string) {
-	c.message = envelope.Copy(c.stored)
-	c.message.Headers = identity.Unstamped(frameworks.Strip(c.stored.GetHeaders()))
-	if patch != "" {
-		patched, err := route.Inspector.Patch(ctx, c.message, patch)
-		switch {
-		case errors.Is(err, inspect.ErrUnavailable):
-			c.unchecked = err
-			return
-		case err != nil:
-			c.object(dlqv1.Skip_SKIP_PATCH_FAILED, err.Error())
-			return
-		}
-		c.message, c.patched = patched, true
+	out := route.Inspector.Outgoing(ctx, c.stored, patch)
+	c.message, c.patched, c.bodyChanged, c.violations, c.unchecked = out.Message, out.Patched, out.BodyChanged, out.Violations, out.Unchecked
+	if out.PatchProblem != "" {
+		c.object(dlqv1.Skip_SKIP_PATCH_FAILED, out.PatchProblem)
 	}
-	if route.Schema == nil {
-		return
-	}
-	exam := route.Inspector.Examine(ctx, c.message)
-	if errors.Is(exam.Unavailable, inspect.ErrUnavailable) {
-		c.unchecked = exam.Unavailable
-	}
-	if exam.Invalid != dlqv1.Reason_REASON_UNSPECIFIED {
-		c.violations = route.Inspector.RedactViolations(exam.Violations)
-		detail := "it fails the schema"
-		if len(c.violations) > 0 {
-			detail += ": " + strings.TrimSpace(c.violations[0].GetPath()+" "+c.violations[0].GetMessage())
-		}
-		c.object(dlqv1.Skip_SKIP_STILL_INVALID, detail)
+	if out.Invalid != "" {
+		c.object(dlqv1.Skip_SKIP_STILL_INVALID, out.Invalid)
 	}
 }
 
 func (c *candidate) locate(ctx context.Context, route *catalog.Route, address string) {
 	var err error
 	if address == "" {
-		address, err = route.ReturnAddress(ctx, c.stored.GetOrigin())
+		address, err = route.ReturnAddress(ctx, c.message.GetOrigin())
 	}
 	if c.address = address; err == nil {
 		c.destination, err = route.DescribeDestination(ctx, address)
@@ -157,7 +133,7 @@ func (c *candidate) locate(ctx context.Context, route *catalog.Route, address st
 
 // outgoingDigest is the digest of the payload that would be sent.
 func (c *candidate) outgoingDigest(l *store.Letter) identity.Digest {
-	if c.patched {
+	if c.bodyChanged {
 		return identity.DigestOf(envelope.Body(c.message))
 	}
 	return l.Digest

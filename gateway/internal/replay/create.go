@@ -11,7 +11,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -79,7 +79,7 @@ func checkRequest(request *dlqv1.CreateReplayRequest) error {
 		}
 	}
 	if request.GetPatch() != "" {
-		return inspect.CheckPatch(request.GetPatch())
+		return payload.CheckPatch(request.GetPatch())
 	}
 	return nil
 }

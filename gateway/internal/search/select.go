@@ -9,7 +9,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -24,7 +24,7 @@ type Selection struct {
 	store   *store.Store
 	routes  map[int64]*catalog.Route
 	query   store.Query
-	matcher *inspect.Search
+	matcher *payload.Search
 }
 
 // Select compiles a filter, which may be nil. usual is the states to match if the
@@ -33,7 +33,7 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 	if filter == nil {
 		filter = &dlqv1.Filter{}
 	}
-	matcher, err := inspect.NewSearch(filter, by)
+	matcher, err := payload.NewSearch(filter, by)
 	if err != nil {
 		return nil, err
 	}

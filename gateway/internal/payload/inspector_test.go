@@ -1,4 +1,4 @@
-package inspect_test
+package payload_test
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -26,8 +26,8 @@ func schemaFile(t testing.TB, text string) string {
 	return path
 }
 
-func compile(t testing.TB, route config.Route) *inspect.Inspector {
-	inspector, err := inspect.Compile(&route)
+func compile(t testing.TB, route config.Route) *payload.Inspector {
+	inspector, err := payload.Compile(&route)
 	require.NoError(t, err)
 	return inspector
 }
@@ -50,9 +50,9 @@ func TestTheSchemaOverrulesEveryoneElse(t *testing.T) {
 		Schema: &config.Schema{JSON: schemaFile(t, `{"required": ["amount"], "additionalProperties": {"type": "number"}}`)},
 		Rules:  []config.Rule{{When: cel(`payload.amount > 100 && error.type == "Limit" && attempts == 2`), Reason: dlqv1.Reason_REASON_REJECTED}},
 	})
-	report := inspect.Report{Error: &dlqv1.Error{Type: "Limit"}, Claimed: dlqv1.Reason_REASON_TIMEOUT, Attempts: 2}
+	report := payload.Report{Error: &dlqv1.Error{Type: "Limit"}, Claimed: dlqv1.Reason_REASON_TIMEOUT, Attempts: 2}
 	for _, tc := range []struct {
-		examined *inspect.Examination
+		examined *payload.Examination
 		want     dlqv1.Reason
 		path     string
 	}{
@@ -63,7 +63,7 @@ func TestTheSchemaOverrulesEveryoneElse(t *testing.T) {
 		{inspector.Examine(t.Context(), message(``)), dlqv1.Reason_REASON_MALFORMED_PAYLOAD, ""},
 		{inspector.Examine(t.Context(), &dlqv1.Message{}), dlqv1.Reason_REASON_TIMEOUT, ""},
 		{inspector.ExamineBodiless(message(`{}`)), dlqv1.Reason_REASON_TIMEOUT, ""},
-		{inspect.Plain().Examine(t.Context(), message(`{"amo`)), dlqv1.Reason_REASON_TIMEOUT, ""},
+		{payload.Plain().Examine(t.Context(), message(`{"amo`)), dlqv1.Reason_REASON_TIMEOUT, ""},
 	} {
 		decision := tc.examined.Classify(report)
 		assert.NoError(t, tc.examined.Unavailable)
@@ -87,10 +87,10 @@ func TestARegistryThatIsDown(t *testing.T) {
 	})
 	m := message("\x00\x00\x00\x00\x01\x02")
 	examined := inspector.Examine(t.Context(), m)
-	assert.ErrorIs(t, examined.Unavailable, inspect.ErrUnavailable)
-	assert.Equal(t, dlqv1.Reason_REASON_HANDLER_ERROR, examined.Classify(inspect.Report{}).Reason)
+	assert.ErrorIs(t, examined.Unavailable, payload.ErrUnavailable)
+	assert.Equal(t, dlqv1.Reason_REASON_HANDLER_ERROR, examined.Classify(payload.Report{}).Reason)
 	_, err := inspector.Patch(t.Context(), m, `{"id": 1}`)
-	assert.ErrorIs(t, err, inspect.ErrUnavailable)
+	assert.ErrorIs(t, err, payload.ErrUnavailable)
 }
 
 func TestKeys(t *testing.T) {
@@ -127,39 +127,39 @@ func TestMistakesInARouteNameTheirPlace(t *testing.T) {
 		`redact: "payload..a" is not a path`:       {At: at, Redact: []string{"payload..a"}},
 		`redact: "headers.x-auth-*" is not a path`: {At: at, Redact: []string{"headers.x-auth-*"}},
 	} {
-		_, err := inspect.Compile(&route)
+		_, err := payload.Compile(&route)
 		assert.ErrorContains(t, err, "dlq.yaml:9: "+want)
 	}
 }
 
 func TestPatch(t *testing.T) {
 	original := message(`{"id": 9007199254740993}`, "tenant", "acme")
-	patched, err := inspect.Plain().Patch(t.Context(), original, `{"currency": "EUR"}`)
+	patched, err := payload.Plain().Patch(t.Context(), original, `{"currency": "EUR"}`)
 	require.NoError(t, err)
 	assert.Equal(t, `{"currency":"EUR","id":9007199254740993}`, patched.GetText())
 	assert.Equal(t, original.GetHeaders(), patched.GetHeaders())
 	assert.Equal(t, `{"id": 9007199254740993}`, string(original.GetData()))
 
 	for _, patch := range []string{`{"a":`, `[]`, `null`, `"{}"`} {
-		var mistake *inspect.FieldError
-		require.ErrorAs(t, inspect.CheckPatch(patch), &mistake, patch)
+		var mistake *payload.FieldError
+		require.ErrorAs(t, payload.CheckPatch(patch), &mistake, patch)
 		assert.Equal(t, "patch", mistake.Field)
 	}
-	assert.NoError(t, inspect.CheckPatch(`{"a": null}`))
-	_, err = inspect.Plain().Patch(t.Context(), message("a,b"), `{}`)
+	assert.NoError(t, payload.CheckPatch(`{"a": null}`))
+	_, err = payload.Plain().Patch(t.Context(), message("a,b"), `{}`)
 	assert.EqualError(t, err, "patch: the payload cannot be decoded: not valid JSON: unexpected character at byte 0")
-	_, err = inspect.Plain().Patch(t.Context(), &dlqv1.Message{}, `{}`)
+	_, err = payload.Plain().Patch(t.Context(), &dlqv1.Message{}, `{}`)
 	assert.EqualError(t, err, "patch: the message has no body to patch")
 }
 
 func TestDisplayWithoutRedaction(t *testing.T) {
 	avro := compile(t, config.Route{Schema: &config.Schema{Avro: schemaFile(t, avroOrder)}})
 	for _, tc := range []struct {
-		inspector           *inspect.Inspector
+		inspector           *payload.Inspector
 		body, text, decoded string
 	}{
-		{inspect.Plain(), `{ "a": 1 }`, `{ "a": 1 }`, ""},
-		{inspect.Plain(), "\xff", "", ""},
+		{payload.Plain(), `{ "a": 1 }`, `{ "a": 1 }`, ""},
+		{payload.Plain(), "\xff", "", ""},
 		{avro, "\x80\x01\x02x", "", `{"card":"x","id":64}`},
 		{avro, "\x80", "", ""},
 	} {
@@ -182,33 +182,33 @@ func TestSearch(t *testing.T) {
 		Error:    &dlqv1.Error{Message: "No such discount"},
 		Attempts: new(int32(5)),
 	}
-	matches := func(inspector *inspect.Inspector, letter *dlqv1.Letter, filter *dlqv1.Filter) bool {
-		search, err := inspect.NewSearch(filter, "")
+	matches := func(inspector *payload.Inspector, letter *dlqv1.Letter, filter *dlqv1.Filter) bool {
+		search, err := payload.NewSearch(filter, "")
 		require.NoError(t, err)
 		assert.Equal(t, filter != nil, search.NeedsBody())
 		return search.Match(t.Context(), inspector, letter)
 	}
 	for text, want := range map[string]bool{`ZÜRICH "hb"`: true, "TOTAL": true, "tenant": true, "ACME": true, "M-1": true, "no such": true, "Bern": false} {
-		assert.Equal(t, want, matches(inspect.Plain(), letter, &dlqv1.Filter{Contains: &text}), text)
+		assert.Equal(t, want, matches(payload.Plain(), letter, &dlqv1.Filter{Contains: &text}), text)
 	}
 	for where, want := range map[string]bool{`payload.total > 10 && attempts == 5`: true, `payload.total > 12`: false, `payload.absent != 1`: false} {
-		assert.Equal(t, want, matches(inspect.Plain(), letter, &dlqv1.Filter{Where: &where}), where)
+		assert.Equal(t, want, matches(payload.Plain(), letter, &dlqv1.Filter{Where: &where}), where)
 	}
-	assert.True(t, matches(inspect.Plain(), letter, nil))
-	assert.False(t, matches(inspect.Plain(), letter, &dlqv1.Filter{Contains: new("Bern"), Where: new("true")}))
+	assert.True(t, matches(payload.Plain(), letter, nil))
+	assert.False(t, matches(payload.Plain(), letter, &dlqv1.Filter{Contains: new("Bern"), Where: new("true")}))
 	assert.True(t, matches(avro, &dlqv1.Letter{Message: message("\x80\x01\x02x")}, &dlqv1.Filter{Contains: new("64"), Where: new(`payload.card == "x"`)}))
 
 	for by, want := range map[string]string{`headers.Tenant`: "acme", `payload.total / 10`: "1", `payload.absent`: "", `b"\xff"`: "\uFFFD"} {
-		search, err := inspect.NewSearch(nil, by)
+		search, err := payload.NewSearch(nil, by)
 		require.NoError(t, err)
-		assert.Equal(t, want, search.GroupKey(t.Context(), inspect.Plain(), letter))
+		assert.Equal(t, want, search.GroupKey(t.Context(), payload.Plain(), letter))
 	}
 
-	var mistake *inspect.FieldError
-	_, err := inspect.NewSearch(&dlqv1.Filter{Where: new("")}, "")
+	var mistake *payload.FieldError
+	_, err := payload.NewSearch(&dlqv1.Filter{Where: new("")}, "")
 	require.ErrorAs(t, err, &mistake)
 	assert.Equal(t, "filter.where", mistake.Field)
-	_, err = inspect.NewSearch(nil, "tenant")
+	_, err = payload.NewSearch(nil, "tenant")
 	require.ErrorAs(t, err, &mistake)
 	assert.Equal(t, "by", mistake.Field)
 }
@@ -224,9 +224,9 @@ func BenchmarkIntake(b *testing.B) {
 	start := `{"event_id":"e-123456","order_id":123456,"currency":"EUR","created":"2026-01-02T03:04:05Z","customer":{"name":"A Customer","country":"DE"},` +
 		`"items":[` + strings.Repeat(`{"sku":"SKU-000123","quantity":2,"price":19.99},`, 7) + `{"sku":"SKU-1","quantity":1,"price":0}],"note":"`
 	m := message(fmt.Sprintf(`%-1022s"}`, start))
-	report := inspect.Report{Error: &dlqv1.Error{Type: "DiscountNotFound", Message: "discount SPRING24 not found for order 123456"}}
-	for name, inspector := range map[string]*inspect.Inspector{
-		"plain":          inspect.Plain(),
+	report := payload.Report{Error: &dlqv1.Error{Type: "DiscountNotFound", Message: "discount SPRING24 not found for order 123456"}}
+	for name, inspector := range map[string]*payload.Inspector{
+		"plain":          payload.Plain(),
 		"schema and key": compile(b, config.Route{Schema: &config.Schema{JSON: schemaFile(b, schema)}, IdempotencyKey: cel("payload.event_id")}),
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -1,11 +1,13 @@
-// Package inspect applies a route's schema, rules, keys and redaction to messages.
-// It is the only part of the gateway that looks inside a payload.
-package inspect
+// Package payload is the only part of the gateway that looks inside a message. It
+// applies a route's schema, rules and keys, searches letters, and makes the message
+// that a replay sends. What it shows has been through package redact.
+package payload
 
 import (
 	"fmt"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/redact"
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
@@ -15,13 +17,6 @@ import (
 // ErrUnavailable means that the schema registry could not be used.
 var ErrUnavailable = schemas.ErrUnavailable
 
-// FieldError is a mistake in one field of a request.
-type FieldError struct {
-	Field, Message string
-}
-
-func (e *FieldError) Error() string { return e.Field + ": " + e.Message }
-
 // Inspector is one route's compiled policy. It is safe for concurrent use.
 type Inspector struct {
 	schemas   *schemas.Set
@@ -30,7 +25,7 @@ type Inspector struct {
 	ordered   bool
 	// A nil key is the message's own id or key.
 	idempotencyKey, orderingKey *expr.Program
-	redaction                   redaction
+	redaction                   redact.Rules
 }
 
 // Plain returns an inspector with no schema, rules or redaction.
@@ -60,7 +55,7 @@ func Compile(route *config.Route) (*Inspector, error) {
 	if in.orderingKey, err = compileKey("ordering.key", route.Ordering.Key); err != nil {
 		return nil, err
 	}
-	if in.redaction, err = parseRedaction(route.Redact); err != nil {
+	if in.redaction, err = redact.Parse(route.Redact); err != nil {
 		return nil, schemas.ErrorAt(route.At, "redact", err)
 	}
 	return in, nil
@@ -86,4 +81,4 @@ func compileKey(name string, key config.Expression) (*expr.Program, error) {
 func (in *Inspector) Schemas() []*dlqv1.Schema { return in.schemas.Describe() }
 
 // Redacts says whether the route hides anything on display.
-func (in *Inspector) Redacts() bool { return in.redaction.active() }
+func (in *Inspector) Redacts() bool { return in.redaction.Active() }

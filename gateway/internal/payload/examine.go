@@ -1,9 +1,10 @@
-package inspect
+package payload
 
 import (
 	"context"
 	"errors"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/redact"
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -64,7 +65,7 @@ type Examination struct {
 	inspector *Inspector
 	body      body
 	input     expr.Input
-	scrubber  *scrubber
+	view      *redact.View
 }
 
 // Report is what a consumer or a broker said of a failure.
@@ -108,7 +109,7 @@ func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination
 		return e
 	}
 	e.Invalid = fault.Reason
-	for _, violation := range in.redaction.violations(fault.Violations, e.secrets()) {
+	for _, violation := range e.secrets().Violations(fault.Violations) {
 		e.Violations = append(e.Violations, &dlqv1.Violation{
 			Path:    envelope.Text(violation.GetPath(), maxViolationText),
 			Message: envelope.Text(violation.GetMessage(), maxViolationText),
@@ -117,11 +118,14 @@ func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination
 	return e
 }
 
-func (e *Examination) secrets() *scrubber {
-	if e.scrubber == nil && e.inspector.Redacts() {
-		e.scrubber = e.inspector.redaction.apply(&e.body).scrubber
+func (e *Examination) secrets() redact.View {
+	if !e.inspector.Redacts() {
+		return redact.View{}
 	}
-	return e.scrubber
+	if e.view == nil {
+		e.view = new(e.inspector.redaction.Apply(e.body.forRedaction()))
+	}
+	return *e.view
 }
 
 // IdempotencyKey returns the value of the route's expression or, where that gives
@@ -168,7 +172,7 @@ func (e *Examination) Classify(report Report) Decision {
 	}
 	if report.Error != nil {
 		// Scrubbing comes first: the cut could leave half of a secret.
-		decision.Error = policy.TrimError(e.secrets().failure(report.Error))
+		decision.Error = policy.TrimError(e.secrets().Error(report.Error))
 	}
 	decision.Group = policy.GroupOf(decision.Reason, decision.Error, decision.Violations)
 	return decision

@@ -1,16 +1,17 @@
-package inspect
+package payload
 
 import (
 	"context"
 	"errors"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-// CheckPatch returns a *FieldError unless patch is a JSON object, or is empty,
+// CheckPatch returns a bad request unless patch is a JSON object, or is empty,
 // which is no patch.
 func CheckPatch(patch string) error {
 	if patch == "" {
@@ -25,17 +26,17 @@ func CheckPatch(patch string) error {
 func parsePatch(patch string) (map[string]any, error) {
 	parsed, err := schemas.ParseJSON(patch)
 	if err != nil {
-		return nil, &FieldError{Field: "patch", Message: err.Error()}
+		return nil, problem.Field("patch", "%s", err.Error())
 	}
 	changes, ok := parsed.(map[string]any)
 	if !ok {
-		return nil, &FieldError{Field: "patch", Message: "must be a JSON object"}
+		return nil, problem.Field("patch", "must be a JSON object")
 	}
 	return changes, nil
 }
 
 // Patch returns a copy of m with a merge patch applied to its payload, which keeps
-// its format and is not validated. The error is ErrUnavailable, or a *FieldError
+// its format and is not validated. The error is ErrUnavailable, or a bad request
 // when the patch is bad or does not fit this payload.
 func (in *Inspector) Patch(ctx context.Context, m *dlqv1.Message, patch string) (*dlqv1.Message, error) {
 	patched := envelope.Copy(m)
@@ -48,12 +49,12 @@ func (in *Inspector) Patch(ctx context.Context, m *dlqv1.Message, patch string) 
 	}
 	original := in.bodyOf(ctx, m)
 	if !original.present() {
-		return nil, &FieldError{Field: "patch", Message: "the message has no body to patch"}
+		return nil, problem.Field("patch", "the message has no body to patch")
 	}
 	encoded, err := original.open().Patch(changes)
 	if fault, unfit := errors.AsType[*schemas.Fault](err); unfit {
 		shown := schemas.Fault{Violations: in.RedactViolations(fault.Violations)}
-		return nil, &FieldError{Field: "patch", Message: strings.Replace(err.Error(), fault.Error(), shown.Error(), 1)}
+		return nil, problem.Field("patch", "%s", strings.Replace(err.Error(), fault.Error(), shown.Error(), 1))
 	}
 	if err != nil {
 		return nil, err

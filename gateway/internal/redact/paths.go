@@ -1,4 +1,6 @@
-package inspect
+// Package redact hides the values that a route names. It makes the only form of a
+// letter that may be shown.
+package redact
 
 import (
 	"encoding/json"
@@ -10,7 +12,6 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/expr"
 )
 
@@ -19,8 +20,8 @@ const (
 	wildcard = "*"
 )
 
-// redaction is a route's `redact` list.
-type redaction struct {
+// Rules is a route's `redact` list.
+type Rules struct {
 	payload selector
 	// headers holds folded names, or the wildcard.
 	headers []string
@@ -32,8 +33,9 @@ type selector [][]string
 
 var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]\s]+)|\[(\*|\d*)\]|\["([^"]+)"\]|\['([^']+)'\])`)
 
-func parseRedaction(entries []string) (redaction, error) {
-	var r redaction
+// Parse reads a route's `redact` list.
+func Parse(entries []string) (Rules, error) {
+	var r Rules
 	for _, entry := range entries {
 		root := entry[:strings.IndexAny(entry+".", ".[")]
 		var path []string
@@ -65,9 +67,10 @@ var wordSeparators = strings.NewReplacer("_", "", "-", "")
 // better than a path that misses.
 func fold(name string) string { return strings.ToLower(wordSeparators.Replace(name)) }
 
-func (r redaction) active() bool { return len(r.payload)+len(r.headers) > 0 }
+// Active says whether anything is hidden.
+func (r Rules) Active() bool { return len(r.payload)+len(r.headers) > 0 }
 
-func (r redaction) hidesHeader(name string) bool {
+func (r Rules) hidesHeader(name string) bool {
 	return len(r.headers) > 0 && (slices.Contains(r.headers, wildcard) || slices.Contains(r.headers, fold(name)))
 }
 
@@ -143,7 +146,7 @@ func (s selector) follow(path []string) (hiddenAfter int, touches bool) {
 }
 
 // reveals says whether a key's value can depend on something hidden.
-func (r redaction) reveals(key *expr.Program) bool {
+func (r Rules) reveals(key *expr.Program) bool {
 	return key != nil && slices.ContainsFunc(key.Reads(), func(path []string) bool {
 		switch path[0] {
 		case "payload":
@@ -156,38 +159,11 @@ func (r redaction) reveals(key *expr.Program) bool {
 	})
 }
 
-// redacted is a message's payload as it may be shown, and the secrets of the message.
-type redacted struct {
-	// payload is meaningful when decoded is set.
-	payload  any
-	decoded  bool
-	scrubber *scrubber
-}
-
-// apply decodes the body only if the route hides payload fields.
-func (r redaction) apply(b *body) redacted {
-	view := redacted{scrubber: &scrubber{}}
-	for _, header := range b.message.GetHeaders() {
-		if r.hidesHeader(envelope.Name(header)) {
-			view.scrubber.add(string(envelope.Value(header)))
-		}
-	}
-	if len(r.payload) == 0 || !b.present() {
-		return view
-	}
-	if value, err := b.Value(); err == nil {
-		view.payload, view.decoded = r.payload.hide(value, true, view.scrubber), true
-	} else {
-		view.scrubber.undecodable = string(envelope.Body(b.message))
-	}
-	return view
-}
-
 var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
 
 // violations cuts each path at the first hidden field, since the keys below it may be secret.
-func (r redaction) violations(violations []*dlqv1.Violation, secrets *scrubber) []*dlqv1.Violation {
-	if !r.active() {
+func (r Rules) violations(violations []*dlqv1.Violation, secrets *scrubber) []*dlqv1.Violation {
+	if !r.Active() {
 		return violations
 	}
 	var shown []*dlqv1.Violation
@@ -205,9 +181,4 @@ func (r redaction) violations(violations []*dlqv1.Violation, secrets *scrubber) 
 		shown = append(shown, &dlqv1.Violation{Path: path, Message: message})
 	}
 	return shown
-}
-
-// RedactViolations returns violations without what they say of hidden fields.
-func (in *Inspector) RedactViolations(violations []*dlqv1.Violation) []*dlqv1.Violation {
-	return in.redaction.violations(violations, nil)
 }

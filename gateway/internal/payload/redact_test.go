@@ -1,4 +1,4 @@
-package inspect_test
+package payload_test
 
 import (
 	"strings"
@@ -10,7 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/inspect"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -50,10 +50,10 @@ func assertNoSecret(t *testing.T, text string) {
 }
 
 // letterOf stores a failure as intake does.
-func letterOf(t *testing.T, inspector *inspect.Inspector, m *dlqv1.Message) (*dlqv1.Letter, inspect.Decision) {
+func letterOf(t *testing.T, inspector *payload.Inspector, m *dlqv1.Message) (*dlqv1.Letter, payload.Decision) {
 	quote := "declined " + cardSecret + " with " + headerSecret
 	examined := inspector.Examine(t.Context(), m)
-	decision := examined.Classify(inspect.Report{Error: &dlqv1.Error{Type: "Declined", Message: quote, Stack: "at pay(" + quote + ")"}})
+	decision := examined.Classify(payload.Report{Error: &dlqv1.Error{Type: "Declined", Message: quote, Stack: "at pay(" + quote + ")"}})
 	return &dlqv1.Letter{
 		Message: m, PayloadState: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT, Error: decision.Error, Violations: decision.Violations,
 		IdempotencyKey: examined.IdempotencyKey(), OrderingKey: examined.OrderingKey(),
@@ -111,17 +111,17 @@ func TestSecretsLeakNowhere(t *testing.T) {
 	}
 }
 
-func assertSearchIsBlind(t *testing.T, inspector *inspect.Inspector, letter *dlqv1.Letter) {
+func assertSearchIsBlind(t *testing.T, inspector *payload.Inspector, letter *dlqv1.Letter) {
 	for _, filter := range []*dlqv1.Filter{
 		{Contains: new("sword")}, {Contains: new("sesame")}, {Where: new(`payload.card.startsWith("s")`)},
 		{Where: new(`message.text.contains("sword") || error.stack.contains("sword") || headers["X-Token"].contains("sesame")`)},
 	} {
-		search, err := inspect.NewSearch(filter, "")
+		search, err := payload.NewSearch(filter, "")
 		require.NoError(t, err)
 		assert.False(t, search.Match(t.Context(), inspector, letter), "%v", filter)
 	}
 	for _, by := range []string{"payload", "headers", "message", "error"} {
-		search, err := inspect.NewSearch(&dlqv1.Filter{Contains: new("acme")}, by)
+		search, err := payload.NewSearch(&dlqv1.Filter{Contains: new("acme")}, by)
 		require.NoError(t, err)
 		assert.True(t, search.Match(t.Context(), inspector, letter))
 		assertNoSecret(t, search.GroupKey(t.Context(), inspector, letter))
@@ -138,7 +138,7 @@ func TestErrorTextIsScrubbed(t *testing.T) {
 		{`["", "-", true]`, "a - true", "a - true"},
 		{`"swordfish"`, padding + "swordfish", padding + "[redac"},
 	} {
-		decision := inspector.Examine(t.Context(), message(`{"secret": `+tc.secret+`}`)).Classify(inspect.Report{Error: &dlqv1.Error{Message: tc.text}})
+		decision := inspector.Examine(t.Context(), message(`{"secret": `+tc.secret+`}`)).Classify(payload.Report{Error: &dlqv1.Error{Message: tc.text}})
 		assert.Equal(t, tc.want, strings.ReplaceAll(decision.Error.GetMessage(), "[redacted]", "#"))
 	}
 }
@@ -160,7 +160,7 @@ func TestWhatIsNotSecretStaysVisible(t *testing.T) {
 	m := message(`{"card": {"brand": "visa", "number": "swordfish"}}`, "exception", "bad swordfish")
 	m.KeyValue = &dlqv1.Message_Key{Key: cardSecret}
 	letter, _ := letterOf(t, inspector, m)
-	search, err := inspect.NewSearch(nil, "payload.card.brand")
+	search, err := payload.NewSearch(nil, "payload.card.brand")
 	require.NoError(t, err)
 	assert.Equal(t, "visa", search.GroupKey(t.Context(), inspector, letter))
 
