@@ -14,6 +14,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -141,9 +142,9 @@ func TestPatch(t *testing.T) {
 	assert.Equal(t, `{"id": 9007199254740993}`, string(original.GetData()))
 
 	for _, patch := range []string{`{"a":`, `[]`, `null`, `"{}"`} {
-		var mistake *payload.FieldError
+		var mistake *problem.Error
 		require.ErrorAs(t, payload.CheckPatch(patch), &mistake, patch)
-		assert.Equal(t, "patch", mistake.Field)
+		assert.Equal(t, "patch", mistake.Fields[0].Path)
 	}
 	assert.NoError(t, payload.CheckPatch(`{"a": null}`))
 	_, err = payload.Plain().Patch(t.Context(), message("a,b"), `{}`)
@@ -175,6 +176,12 @@ func TestDisplayWithoutRedaction(t *testing.T) {
 	}
 }
 
+func match(t *testing.T, search *payload.Search, inspector *payload.Inspector, letter *dlqv1.Letter) payload.Result {
+	result, err := search.Match(t.Context(), inspector, letter)
+	require.NoError(t, err)
+	return result
+}
+
 func TestSearch(t *testing.T) {
 	avro := compile(t, config.Route{Schema: &config.Schema{Avro: schemaFile(t, avroOrder)}})
 	letter := &dlqv1.Letter{
@@ -183,10 +190,10 @@ func TestSearch(t *testing.T) {
 		Attempts: new(int32(5)),
 	}
 	matches := func(inspector *payload.Inspector, letter *dlqv1.Letter, filter *dlqv1.Filter) bool {
-		search, err := payload.NewSearch(filter, "")
+		search, err := payload.NewSearch(filter, "", true)
 		require.NoError(t, err)
 		assert.Equal(t, filter != nil, search.NeedsBody())
-		return search.Match(t.Context(), inspector, letter)
+		return match(t, search, inspector, letter).Matches
 	}
 	for text, want := range map[string]bool{`ZÜRICH "hb"`: true, "TOTAL": true, "tenant": true, "ACME": true, "M-1": true, "no such": true, "Bern": false} {
 		assert.Equal(t, want, matches(payload.Plain(), letter, &dlqv1.Filter{Contains: &text}), text)
@@ -199,18 +206,18 @@ func TestSearch(t *testing.T) {
 	assert.True(t, matches(avro, &dlqv1.Letter{Message: message("\x80\x01\x02x")}, &dlqv1.Filter{Contains: new("64"), Where: new(`payload.card == "x"`)}))
 
 	for by, want := range map[string]string{`headers.Tenant`: "acme", `payload.total / 10`: "1", `payload.absent`: "", `b"\xff"`: "\uFFFD"} {
-		search, err := payload.NewSearch(nil, by)
+		search, err := payload.NewSearch(nil, by, true)
 		require.NoError(t, err)
-		assert.Equal(t, want, search.GroupKey(t.Context(), payload.Plain(), letter))
+		assert.Equal(t, want, match(t, search, payload.Plain(), letter).GroupKey)
 	}
 
-	var mistake *payload.FieldError
-	_, err := payload.NewSearch(&dlqv1.Filter{Where: new("")}, "")
+	var mistake *problem.Error
+	_, err := payload.NewSearch(&dlqv1.Filter{Where: new("")}, "", true)
 	require.ErrorAs(t, err, &mistake)
-	assert.Equal(t, "filter.where", mistake.Field)
-	_, err = payload.NewSearch(nil, "tenant")
+	assert.Equal(t, "filter.where", mistake.Fields[0].Path)
+	_, err = payload.NewSearch(nil, "tenant", true)
 	require.ErrorAs(t, err, &mistake)
-	assert.Equal(t, "by", mistake.Field)
+	assert.Equal(t, "by", mistake.Fields[0].Path)
 }
 
 // BenchmarkIntake is what capture asks of a route for each 1 KiB order.

@@ -116,15 +116,15 @@ func assertSearchIsBlind(t *testing.T, inspector *payload.Inspector, letter *dlq
 		{Contains: new("sword")}, {Contains: new("sesame")}, {Where: new(`payload.card.startsWith("s")`)},
 		{Where: new(`message.text.contains("sword") || error.stack.contains("sword") || headers["X-Token"].contains("sesame")`)},
 	} {
-		search, err := payload.NewSearch(filter, "")
+		search, err := payload.NewSearch(filter, "", true)
 		require.NoError(t, err)
-		assert.False(t, search.Match(t.Context(), inspector, letter), "%v", filter)
+		assert.False(t, match(t, search, inspector, letter).Matches, "%v", filter)
 	}
 	for _, by := range []string{"payload", "headers", "message", "error"} {
-		search, err := payload.NewSearch(&dlqv1.Filter{Contains: new("acme")}, by)
+		search, err := payload.NewSearch(&dlqv1.Filter{Contains: new("acme")}, by, true)
 		require.NoError(t, err)
-		assert.True(t, search.Match(t.Context(), inspector, letter))
-		assertNoSecret(t, search.GroupKey(t.Context(), inspector, letter))
+		assert.True(t, match(t, search, inspector, letter).Matches)
+		assertNoSecret(t, match(t, search, inspector, letter).GroupKey)
 	}
 }
 
@@ -160,9 +160,9 @@ func TestWhatIsNotSecretStaysVisible(t *testing.T) {
 	m := message(`{"card": {"brand": "visa", "number": "swordfish"}}`, "exception", "bad swordfish")
 	m.KeyValue = &dlqv1.Message_Key{Key: cardSecret}
 	letter, _ := letterOf(t, inspector, m)
-	search, err := payload.NewSearch(nil, "payload.card.brand")
+	search, err := payload.NewSearch(nil, "payload.card.brand", true)
 	require.NoError(t, err)
-	assert.Equal(t, "visa", search.GroupKey(t.Context(), inspector, letter))
+	assert.Equal(t, "visa", match(t, search, inspector, letter).GroupKey)
 
 	inspector.Display(t.Context(), letter)
 	assert.Equal(t, "visa", letter.GetIdempotencyKey())

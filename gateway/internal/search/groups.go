@@ -79,9 +79,9 @@ func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Gro
 	for more := true; more; {
 		rows, err := cursor.Next(scanBatch)
 		if more = len(rows) > 0; err == nil {
-			err = s.eachMatch(ctx, rows, func(row *store.Letter, letter *dlqv1.Letter) {
+			err = s.eachMatch(ctx, rows, func(row *store.Letter, letter *dlqv1.Letter, groupKey string) {
 				route := s.routes[row.Route]
-				key := [2]string{route.Name, envelope.Text(s.matcher.GroupKey(ctx, route.Inspector, letter), maxGroupKey)}
+				key := [2]string{route.Name, envelope.Text(groupKey, maxGroupKey)}
 				if groups[key] == nil {
 					groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: letter.GetCreateTime()}
 				}

@@ -33,7 +33,7 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 	if filter == nil {
 		filter = &dlqv1.Filter{}
 	}
-	matcher, err := payload.NewSearch(filter, by)
+	matcher, err := payload.NewSearch(filter, by, slices.ContainsFunc(routes, func(r *catalog.Route) bool { return r.Inspector.Redacts() }))
 	if err != nil {
 		return nil, err
 	}
@@ -135,12 +135,12 @@ func (s *Selection) matching(ctx context.Context, letters []*store.Letter) ([]*s
 		return letters, nil
 	}
 	var kept []*store.Letter
-	err := s.eachMatch(ctx, letters, func(row *store.Letter, _ *dlqv1.Letter) { kept = append(kept, row) })
+	err := s.eachMatch(ctx, letters, func(row *store.Letter, _ *dlqv1.Letter, _ string) { kept = append(kept, row) })
 	return kept, err
 }
 
 // eachMatch reads a bounded number of bodies at a time, and visits those that the search accepts.
-func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit func(*store.Letter, *dlqv1.Letter)) error {
+func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit func(row *store.Letter, letter *dlqv1.Letter, groupKey string)) error {
 	for len(rows) > 0 {
 		n := store.Fitting(rows, drivers.BatchBytes, (*store.Letter).Weight)
 		letters, err := s.Assemble(ctx, rows[:n], WithBody)
@@ -148,8 +148,15 @@ func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit f
 			return err
 		}
 		for i, letter := range letters {
-			if letter != nil && s.matcher.Match(ctx, s.routes[rows[i].Route].Inspector, letter) {
-				visit(rows[i], letter)
+			if letter == nil {
+				continue
+			}
+			result, err := s.matcher.Match(ctx, s.routes[rows[i].Route].Inspector, letter)
+			if err != nil {
+				return err
+			}
+			if result.Matches {
+				visit(rows[i], letter, result.GroupKey)
 			}
 		}
 		rows = rows[n:]
