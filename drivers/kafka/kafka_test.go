@@ -27,7 +27,7 @@ func TestConformance(t *testing.T) {
 type fixture struct {
 	*testing.T
 	ctx          context.Context
-	bed          *kafkabed.Bed
+	bed          *kafkabed.Fake
 	broker       drivers.Broker
 	route        drivers.Route
 	topic, group string
@@ -37,7 +37,7 @@ func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	bed := kafkabed.New(t)
+	bed := kafkabed.NewFake(t)
 	f := &fixture{T: t, ctx: ctx, bed: bed, broker: drivertest.Open(t, bed), route: bed.NewQueue(t).Route()}
 	f.topic, f.group, _ = strings.Cut(f.route.Source, "/")
 	return f

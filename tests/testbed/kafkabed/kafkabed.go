@@ -1,10 +1,10 @@
-// Package kafkabed runs franz-go's in-process Kafka, kfake, for tests.
+// Package kafkabed runs Apache Kafka for tests, as one broker or three. It also runs
+// franz-go's kfake, for faults that a real broker cannot be made to have.
 package kafkabed
 
 import (
 	"context"
 	"fmt"
-	"net"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -13,7 +13,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/dlq-gateway/dlq/drivers"
@@ -27,50 +26,33 @@ const (
 	// sessionTimeout is the least that Kafka allows by default.
 	sessionTimeout = 6 * time.Second
 	// patience is how long the bed waits for records on a loaded machine.
-	patience = time.Minute
+	patience = 2 * time.Minute
 )
 
-// Bed is a cluster of one broker, which advertises the address of Link.
+// Bed is a running cluster. The driver reaches each broker through a link that tests
+// can break. The bed's own clients go around the links.
 type Bed struct {
-	// Cluster injects faults.
-	Cluster *kfake.Cluster
-	// Link carries every connection but the bed's own.
-	Link *testbed.Proxy
-	// Admin goes around Link.
+	// Nodes are the brokers, by node id. A Fake has none.
+	Nodes []*Node
+	// Admin goes around the links.
 	Admin *kadm.Client
 
-	direct   string
+	links    []*testbed.Proxy
+	direct   []kgo.Opt
 	producer *kgo.Client
 	names    atomic.Int64
 }
 
 var _ drivertest.Harness = (*Bed)(nil)
 
-// advertising is a listener that gives another address as its own.
-type advertising struct {
-	net.Listener
-	address net.Addr
-}
-
-func (a advertising) Addr() net.Addr { return a.address }
-
-// New starts a cluster that ends with the test.
-func New(t testing.TB) *Bed {
+// connect opens the bed's own clients with these options.
+func (b *Bed) connect(t testing.TB, direct ...kgo.Opt) {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	b := &Bed{direct: listener.Addr().String()}
-	b.Link = testbed.NewProxy(t, b.direct)
-	address, err := net.ResolveTCPAddr("tcp", b.Link.Addr())
-	require.NoError(t, err)
-	b.Cluster, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.ListenFn(func(string, string) (net.Listener, error) {
-		return advertising{listener, address}, nil
-	}))
-	require.NoError(t, err)
-	t.Cleanup(b.Cluster.Close)
-	b.producer = b.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchMaxBytesFn(batchLimit), kgo.ProducerLinger(0))
+	b.direct = direct
+	b.producer = b.Client(t, kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerBatchMaxBytesFn(batchLimit),
+		kgo.ProducerLinger(0), kgo.UnknownTopicRetries(-1))
 	b.Admin = kadm.NewClient(b.producer)
-	return b
+	b.Admin.SetTimeoutMillis(int32(patience.Milliseconds()))
 }
 
 func batchLimit(topic string) int32 {
@@ -80,16 +62,15 @@ func batchLimit(topic string) int32 {
 	return sourceBytes
 }
 
-// Client returns a client that goes around Link and closes with the test.
+// Client returns a client that goes around the links and closes with the test.
 func (b *Bed) Client(t testing.TB, options ...kgo.Opt) *kgo.Client {
 	t.Helper()
-	client, err := kgo.NewClient(slices.Concat([]kgo.Opt{
-		kgo.SeedBrokers(b.direct),
+	client, err := kgo.NewClient(slices.Concat(b.direct, []kgo.Opt{
 		kgo.DisableClientMetrics(),
-		kgo.MetadataMinAge(10 * time.Millisecond),
-		kgo.Dialer(func(ctx context.Context, network, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, network, b.direct)
-		}),
+		kgo.MetadataMinAge(50 * time.Millisecond),
+		kgo.RetryTimeout(patience),
+		kgo.RequestRetries(1000),
+		kgo.RetryBackoffFn(func(int) time.Duration { return 200 * time.Millisecond }),
 	}, options)...)
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
@@ -99,9 +80,13 @@ func (b *Bed) Client(t testing.TB, options ...kgo.Opt) *kgo.Client {
 // Driver returns the Kafka driver.
 func (b *Bed) Driver() drivers.Driver { return kafka.Driver() }
 
-// Settings reach the cluster through Link.
+// Settings reach the cluster through the links.
 func (b *Bed) Settings() map[string]any {
-	return map[string]any{"url": "kafka://" + b.Link.Addr(), "session_timeout": sessionTimeout.String()}
+	var seeds []string
+	for _, link := range b.links {
+		seeds = append(seeds, "kafka://"+link.Addr())
+	}
+	return map[string]any{"url": strings.Join(seeds, ","), "session_timeout": sessionTimeout.String()}
 }
 
 // Features describes Kafka with Spring's dead-letter recoverer.
@@ -114,21 +99,41 @@ func (b *Bed) Features() drivertest.Features {
 	}
 }
 
-// Cut breaks Link.
-func (b *Bed) Cut() (restore func()) { return b.Link.Cut() }
+// Cut breaks every link.
+func (b *Bed) Cut() (restore func()) {
+	var restores []func()
+	for _, link := range b.links {
+		restores = append(restores, link.Cut())
+	}
+	return func() {
+		for _, restoreLink := range restores {
+			restoreLink()
+		}
+	}
+}
+
+// SetLatency adds to the time of every round trip over the links.
+func (b *Bed) SetLatency(roundTrip time.Duration) {
+	for _, link := range b.links {
+		link.SetLatency(roundTrip)
+	}
+}
 
 // Name returns a name that nothing on this cluster has.
 func (b *Bed) Name(stem string) string { return fmt.Sprintf("%s%d", stem, b.names.Add(1)) }
 
-// CreateTopic creates a topic with these settings.
+// CreateTopic creates a topic with a replica on every broker, and waits until it is served.
 func (b *Bed) CreateTopic(t testing.TB, name string, partitions int32, settings map[string]string) {
 	t.Helper()
 	configs := map[string]*string{}
 	for key, value := range settings {
 		configs[key] = &value
 	}
-	_, err := b.Admin.CreateTopic(t.Context(), partitions, 1, configs, name)
+	created, err := b.Admin.CreateTopic(t.Context(), partitions, int16(len(b.links)), configs, name)
 	require.NoError(t, err)
+	for _, node := range b.Nodes {
+		node.awaitTopic(t, b.producer, name, created.ID)
+	}
 	b.producer.PurgeTopicsFromClient(name) // It may know an earlier topic of this name.
 }
 
