@@ -7,11 +7,11 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // share is one route's part of a batch.

@@ -5,11 +5,11 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // Captured is dead letters of one route on their way into the store.

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // Complete records that messages were handled, and resolves their letters.

@@ -1,9 +1,9 @@
 package intake
 
 import (
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 type twinKey struct {

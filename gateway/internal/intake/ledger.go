@@ -2,11 +2,11 @@ package intake
 
 import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/frameworks"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // ledger is what the store knows about a batch of arrivals, kept up to date as

@@ -6,11 +6,11 @@ import (
 	"strconv"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 var parkedGroup = policy.GroupOf(dlqv1.Reason_REASON_UNSPECIFIED,

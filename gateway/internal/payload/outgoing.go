@@ -5,10 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/frameworks"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // Outgoing is a stored message made ready to send. Its texts quote nothing that

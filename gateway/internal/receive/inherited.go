@@ -8,8 +8,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/timing"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // lockSlack allows for a broker that is late to notice an expired lock.

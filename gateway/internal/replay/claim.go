@@ -4,10 +4,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // driverHeaders is how many headers a driver may need for a message's key and

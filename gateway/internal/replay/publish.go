@@ -9,12 +9,12 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 const (

@@ -3,7 +3,7 @@ package store
 import (
 	"database/sql"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 type completion struct {

@@ -12,11 +12,11 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"google.golang.org/protobuf/testing/protocmp"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 func (f *fixture) addContent(content store.Encoded) int64 {

@@ -13,10 +13,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 	"github.com/dlq-gateway/dlq/tests/testbed/pgbed"
 )
 

@@ -4,7 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // keyHash is what business keys are indexed by, and is stored. Its 48 bits make an

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // Letter is a letter's row: what changing its state needs, with no message.

@@ -4,9 +4,9 @@ import (
 	"database/sql"
 	"slices"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // Queue is the open letters of one ordering key.

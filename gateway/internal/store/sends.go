@@ -4,7 +4,7 @@ import (
 	"context"
 	"database/sql"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // Send is one delivery of a letter, recorded before it is published. The broker

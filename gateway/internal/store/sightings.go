@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 const sightingWidth = 6

@@ -11,12 +11,12 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // maxImportedID leaves room for the ids that follow, within what a filter takes.

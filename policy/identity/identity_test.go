@@ -12,9 +12,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/identity"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 func header(name, value string) *dlqv1.Header { return envelope.NewHeader(name, []byte(value)) }
