@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -17,18 +18,23 @@ const apiPrefix = jetstream.DefaultAPIPrefix
 
 // Server error codes that package jetstream has no name for.
 const (
-	codeAccountLimits    jetstream.ErrorCode = 10002
-	codeNoResources      jetstream.ErrorCode = 10023
-	codeSequenceNotFound jetstream.ErrorCode = 10043
-	codeDeleteFailed     jetstream.ErrorCode = 10057
-	codeSubjectsOverlap  jetstream.ErrorCode = 10065
-	codeStoreFailed      jetstream.ErrorCode = 10077
-	codeDuplicatePending jetstream.ErrorCode = 10158
+	codeAccountLimits      jetstream.ErrorCode = 10002
+	codeNoPeers            jetstream.ErrorCode = 10005
+	codeNoStorage          jetstream.ErrorCode = 10047
+	codeMaxBytesRequired   jetstream.ErrorCode = 10113
+	codeAckPendingTooLarge jetstream.ErrorCode = 10121
+	codeMaxBytesTooLarge   jetstream.ErrorCode = 10122
+	codeNoResources        jetstream.ErrorCode = 10023
+	codeSequenceNotFound   jetstream.ErrorCode = 10043
+	codeDeleteFailed       jetstream.ErrorCode = 10057
+	codeSubjectsOverlap    jetstream.ErrorCode = 10065
+	codeStoreFailed        jetstream.ErrorCode = 10077
+	codeDuplicatePending   jetstream.ErrorCode = 10158
 )
 
-func hasCode(err error, code jetstream.ErrorCode) bool {
+func hasCode(err error, codes ...jetstream.ErrorCode) bool {
 	refusal, ok := errors.AsType[*jetstream.APIError](err)
-	return ok && refusal.ErrorCode == code
+	return ok && slices.Contains(codes, refusal.ErrorCode)
 }
 
 // describe names the thing that an error is about, and marks a missing one.
@@ -83,6 +89,19 @@ func (s *session) streamInfo(ctx context.Context, name string) (*jetstream.Strea
 		return nil, err
 	}
 	return stream.CachedInfo(), nil
+}
+
+// countSubject counts a stream's messages on one subject.
+func (s *session) countSubject(ctx context.Context, stream, subject string) (int64, error) {
+	var response struct {
+		apiResponse
+		State jetstream.StreamState `json:"state"`
+	}
+	body, err := json.Marshal(map[string]string{"subjects_filter": subject})
+	if err == nil {
+		err = s.request(ctx, "STREAM.INFO."+stream, body, &response)
+	}
+	return int64(response.State.Subjects[subject]), describe("stream "+stream, err)
 }
 
 // streamName finds the stream that listens on a subject.

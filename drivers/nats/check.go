@@ -59,7 +59,7 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 	}
 	if route.ReplayTo == "" {
 		r.checkOrigins(src)
-		r.checkDestination(src.streamInfo)
+		r.checkDestination(&target{StreamInfo: src.streamInfo})
 	} else if stream, err := s.describeStreamFor(ctx, route.ReplayTo); !r.failed("replay_to", err) {
 		r.checkDestination(stream)
 	}
@@ -162,9 +162,9 @@ func (r *report) checkOrigins(src *source) {
 	}
 }
 
-func (r *report) checkDestination(stream *jetstream.StreamInfo) {
+func (r *report) checkDestination(stream *target) {
 	config := &stream.Config
-	if err := checkStores(stream); err != nil {
+	if err := stream.refusal(r.route.ReplayTo); err != nil {
 		r.add(warning, "replay-refused", fmt.Sprintf("Replays are refused: %v.", err), "Change the stream, or point replay_to at another.")
 	}
 	if config.Retention != jetstream.WorkQueuePolicy {

@@ -46,6 +46,11 @@ type broker struct {
 	ackWait time.Duration
 }
 
+var (
+	_ drivers.Recorder       = (*broker)(nil)
+	_ drivers.BacklogCounter = (*broker)(nil)
+)
+
 func open(config drivers.Config) (drivers.Broker, error) {
 	var s settings
 	if err := config.DecodeOptions(&s); err != nil {

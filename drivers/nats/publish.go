@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -31,7 +30,7 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 		return drivers.Outcomes(len(messages), drivers.Retryable, err)
 	}
 	stream := s.streams.find(address)
-	if stream == nil || checkStores(stream) != nil {
+	if stream == nil || stream.refusal(address) != nil {
 		stream, err = s.findStream(ctx, address)
 	}
 	if errors.Is(err, drivers.ErrNotFound) {
@@ -40,25 +39,14 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 	if err != nil {
 		return drivers.Outcomes(len(messages), drivers.Retryable, err)
 	}
-	if err := checkStores(stream); err != nil {
+	if err := stream.refusal(address); err != nil {
 		return drivers.Outcomes(len(messages), drivers.Rejected, err)
 	}
 	p := &publication{
-		address: address, stream: stream, inbox: s.conn.NewInbox() + ".",
+		address: address, stream: stream.StreamInfo, inbox: s.conn.NewInbox() + ".",
 		outcomes: make([]drivers.Outcome, len(messages)), open: len(messages), done: make(chan struct{}),
 	}
 	return p.run(ctx, s, messages)
-}
-
-// checkStores refuses a stream whose answer would not prove that it has a message.
-func checkStores(stream *jetstream.StreamInfo) error {
-	switch config := &stream.Config; {
-	case config.NoAck:
-		return fmt.Errorf("stream %s has no_ack set, so it confirms nothing", config.Name)
-	case config.Retention == jetstream.InterestPolicy && stream.State.Consumers == 0:
-		return fmt.Errorf("stream %s has interest retention and no consumer, so it would drop the message", config.Name)
-	}
-	return nil
 }
 
 // publication is one batch in flight. It collects confirmations itself, because

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
+
+// maxRedeliveryTime keeps sums of times in range when max_deliver is huge.
+const maxRedeliveryTime = 365 * 24 * time.Hour
 
 // source is a route's stream and consumer as the server describes them.
 type source struct {
@@ -23,7 +27,27 @@ func (b *broker) Source(ctx context.Context, route drivers.Route) (drivers.Sourc
 	if err != nil {
 		return drivers.Source{}, err
 	}
-	return drivers.Source{Address: src.address(), Incarnation: incarnation(src.streamInfo.Created), Resolve: src.resolve}, nil
+	return drivers.Source{
+		Address: src.address(), Incarnation: incarnation(src.streamInfo.Created), Resolve: src.resolve,
+		RedeliveryTime: redeliveryTime(&src.consumerInfo.Config),
+	}, nil
+}
+
+// redeliveryTime is how long a message that is never acknowledged takes to use up
+// its deliveries. It is zero for a consumer that never gives up.
+func redeliveryTime(config *jetstream.ConsumerConfig) time.Duration {
+	waits := config.BackOff
+	if len(waits) == 0 {
+		waits = []time.Duration{config.AckWait}
+	}
+	deliveries := max(config.MaxDeliver, 0)
+	listed := min(deliveries, len(waits))
+	// The last wait repeats. A float cannot overflow here.
+	total := float64(deliveries-listed) * float64(waits[len(waits)-1])
+	for _, wait := range waits[:listed] {
+		total += float64(wait)
+	}
+	return time.Duration(min(total, float64(maxRedeliveryTime)))
 }
 
 func (b *broker) connectRoute(ctx context.Context, route drivers.Route) (*session, consumerName, error) {
@@ -50,8 +74,9 @@ func (b *broker) readSource(ctx context.Context, route drivers.Route) (*session,
 	return s, src, nil
 }
 
-func (s *source) filters() []string {
-	config := &s.consumerInfo.Config
+func (s *source) filters() []string { return filtersOf(&s.consumerInfo.Config) }
+
+func filtersOf(config *jetstream.ConsumerConfig) []string {
 	if len(config.FilterSubjects) > 0 {
 		return config.FilterSubjects
 	}
@@ -61,10 +86,12 @@ func (s *source) filters() []string {
 // reaches says whether a message published to the subject gets to the consumer.
 func (s *source) reaches(subject string) bool {
 	config := &s.streamInfo.Config
-	if transform := config.SubjectTransform; transform != nil && matches(cmp.Or(transform.Source, ">"), subject) {
-		return false
-	}
-	return checkAddress(subject) == nil && matchesAny(config.Subjects, subject) && matchesAny(s.filters(), subject)
+	return !renames(config, subject) && checkAddress(subject) == nil && matchesAny(config.Subjects, subject) && matchesAny(s.filters(), subject)
+}
+
+// renames says whether a stream stores a message under another subject.
+func renames(config *jetstream.StreamConfig, subject string) bool {
+	return config.SubjectTransform != nil && matches(cmp.Or(config.SubjectTransform.Source, ">"), subject)
 }
 
 // address returns the source's subject, if it has only one.
