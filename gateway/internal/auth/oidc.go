@@ -79,7 +79,7 @@ func (o *oidcCallers) caller(ctx context.Context, jwt string) (*Caller, error) {
 		return nil, unauthenticated("the token has no %q claim to name its caller", o.nameClaim)
 	}
 	for _, entry := range o.grants {
-		if claimHas(claim(claims, entry.claim), entry.value) {
+		if matches(claims, entry) {
 			caller.grants = append(caller.grants, entry.grant)
 		}
 	}
@@ -101,6 +101,17 @@ func claim(claims map[string]any, name string) any {
 		return claim(nested, rest)
 	}
 	return nil
+}
+
+// matches says whether a token has a grant's value. OAuth writes its scopes as one
+// string with spaces between. Other claims are not split: a group's name can have spaces.
+func matches(claims map[string]any, entry claimGrant) bool {
+	value := claim(claims, entry.claim)
+	scopes, isText := value.(string)
+	if isText && (entry.claim == "scope" || entry.claim == "scp") && slices.Contains(strings.Split(scopes, " "), entry.value) {
+		return true
+	}
+	return claimHas(value, entry.value)
 }
 
 func claimHas(value any, want string) bool {

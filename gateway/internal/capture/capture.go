@@ -69,7 +69,7 @@ func (d *Drains) Apply(routes []*catalog.Route) {
 		fresh := &drain{
 			store: d.store, intake: d.intake, log: d.log.With("route", routes[0].Name, "queue", key.queue),
 			stop: stop, done: make(chan struct{}),
-			health: Health{State: dlqv1.HealthState_HEALTH_STATE_CONNECTING},
+			status: Status{State: dlqv1.HealthState_HEALTH_STATE_CONNECTING},
 		}
 		fresh.routes.Store(&routes)
 		d.running[key] = fresh

@@ -2,7 +2,6 @@ package capture
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
 	"sync"
@@ -14,7 +13,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
 const (
@@ -32,8 +30,11 @@ type drain struct {
 	stop   context.CancelFunc
 	done   chan struct{}
 
+	// recordedAt is when the broker last confirmed that it keeps dead letters.
+	recordedAt time.Time
+
 	mu     sync.Mutex
-	health Health
+	status Status
 }
 
 func pausedBy(routes []*catalog.Route) *catalog.Route {
@@ -52,7 +53,7 @@ func (d *drain) serves(routes []*catalog.Route) bool {
 func (d *drain) run(ctx context.Context) {
 	defer close(d.done)
 	if paused := pausedBy(*d.routes.Load()); paused != nil {
-		d.report(dlqv1.HealthState_HEALTH_STATE_CAPTURE_PAUSED, "capture.paused is set on route "+paused.Name)
+		d.stayPaused(ctx, paused.Name)
 		return
 	}
 	var backoff timing.Backoff
@@ -62,7 +63,7 @@ func (d *drain) run(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		d.reportFailure(err)
+		d.report(d.explain(ctx, err))
 		if time.Since(start) > 10*time.Second {
 			backoff = timing.Backoff{}
 		}
@@ -82,7 +83,7 @@ func (d *drain) connect(ctx context.Context) error {
 		return err
 	}
 	defer receiver.Close()
-	d.report(dlqv1.HealthState_HEALTH_STATE_OK, "")
+	d.report(running)
 	return (&pipeline{drain: d, receiver: receiver, held: map[*batch]bool{}}).run(ctx)
 }
 
@@ -110,25 +111,33 @@ func (d *drain) room(ctx context.Context) (int, error) {
 	return int(limit), nil
 }
 
-func (d *drain) reportFailure(err error) {
-	state := dlqv1.HealthState_HEALTH_STATE_BROKER_DOWN
-	if errors.Is(err, store.ErrFull) || errors.Is(err, store.ErrUnavailable) {
-		state = dlqv1.HealthState_HEALTH_STATE_INTAKE_STOPPED
+// explain says why the queue is not being read. If the cause is on the gateway's
+// side, it first makes the broker keep the dead letters.
+func (d *drain) explain(ctx context.Context, cause error) Status {
+	status := failed(cause)
+	if !status.kept {
+		return status
 	}
-	d.report(state, err.Error())
+	if err := d.record(ctx); err != nil {
+		status.Message, status.kept = status.Message+"; "+err.Error(), false
+	}
+	return status
 }
 
 // report logs only a change of state.
-func (d *drain) report(state dlqv1.HealthState, message string) {
-	const ok = dlqv1.HealthState_HEALTH_STATE_OK
+func (d *drain) report(status Status) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	switch was := d.health.State; {
-	case state == was, state == ok && was == dlqv1.HealthState_HEALTH_STATE_CONNECTING:
-	case state == ok:
+	was := d.status
+	d.status = status
+	switch {
+	case status.State == was.State && status.kept == was.kept:
+	case status == running && was.State == dlqv1.HealthState_HEALTH_STATE_CONNECTING:
+	case status == running:
 		d.log.Info("capture resumed")
+	case status.kept:
+		d.log.Warn("capture is not running; dead letters stay with the broker", "cause", status.Message)
 	default:
-		d.log.Warn("capture is not running; dead letters stay with the broker", "cause", message)
+		d.log.Warn("capture is not running", "cause", status.Message)
 	}
-	d.health.State, d.health.Message = state, envelope.Text(message, 1024)
 }

@@ -15,7 +15,7 @@ type Health struct {
 // Stalled says whether the route should be taking in dead letters and is not.
 func (h Health) Stalled() bool {
 	return h.State == dlqv1.HealthState_HEALTH_STATE_CONNECTING || h.State == dlqv1.HealthState_HEALTH_STATE_BROKER_DOWN ||
-		h.State == dlqv1.HealthState_HEALTH_STATE_INTAKE_STOPPED
+		h.State == dlqv1.HealthState_HEALTH_STATE_INTAKE_STOPPED || h.State == dlqv1.HealthState_HEALTH_STATE_NOT_FOUND
 }
 
 // RouteHealth returns the gravest of a route's troubles.
@@ -29,7 +29,7 @@ func (d *Drains) RouteHealth(route *catalog.Route, summary *store.Summary) Healt
 	d.mu.Unlock()
 	if running != nil {
 		running.mu.Lock()
-		health = running.health
+		health = Health{State: running.status.State, Message: running.status.Message}
 		running.mu.Unlock()
 	}
 	full := d.store.Room()

@@ -10,7 +10,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/timing"
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 // mergedBatches is how many batches one commit takes when the store is the slower
@@ -115,7 +114,7 @@ func (p *pipeline) receive(receiving, finishing context.Context, toCommit chan<-
 func (p *pipeline) persist(ctx context.Context, step func() error) bool {
 	var backoff timing.Backoff
 	for err := step(); err != nil; err = step() {
-		if p.reportFailure(err); !timing.Sleep(ctx, backoff.Next()) {
+		if p.report(failed(err)); !timing.Sleep(ctx, backoff.Next()) {
 			return false
 		}
 	}
@@ -138,7 +137,7 @@ func (p *pipeline) commit(ctx context.Context, batches []*batch) {
 		if !p.persist(ctx, func() error { return p.intake.Commit(ctx, byRoute[route]) }) {
 			return
 		}
-		p.report(dlqv1.HealthState_HEALTH_STATE_OK, "")
+		p.report(running)
 	}
 	for _, b := range batches {
 		b.stored = make([]drivers.Delivery, 0, len(b.deliveries))
