@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/bodies"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -256,8 +257,8 @@ func readRule(v *value) (rule Rule) {
 
 func readBucket(v *value) string {
 	if strings.Contains(v.text(), "://") {
-		if _, err := url.Parse(v.scalar); err != nil {
-			v.fail("must be a folder or a URL such as s3://name")
+		if err := bodies.CheckURL(v.scalar); err != nil {
+			v.fail("%v", err)
 		}
 		return v.scalar
 	}

@@ -129,18 +129,21 @@ func (in *Intake) write(ctx context.Context, route *catalog.Route, arrivals []*a
 // pack encodes arrivals and moves their large bodies to object storage, which
 // must not happen while the route is locked.
 func (in *Intake) pack(ctx context.Context, route *catalog.Route, arrivals []*arrival) error {
+	var large []*arrival
+	var contents []*store.Encoded
 	for _, a := range arrivals {
 		if a.packed || a.encode() != nil {
 			continue
 		}
 		if a.payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(len(a.body)) {
-			if err := in.store.Offload(ctx, &a.content, route.Capture.Bucket); err != nil {
-				a.packed = false
-				return err
-			}
+			large, contents = append(large, a), append(contents, &a.content)
 		}
 	}
-	return nil
+	err := in.store.Offload(ctx, route.ID, contents, route.Capture.Bucket)
+	for _, a := range large {
+		a.packed = err == nil
+	}
+	return err
 }
 
 func results(arrivals []*arrival) []Result {

@@ -87,11 +87,12 @@ func prepare(ctx context.Context, letters *store.Store, route *catalog.Route, t 
 			c.object(dlqv1.Skip_SKIP_WRONG_STATE, "it was purged")
 			continue
 		}
-		if err := letters.ReadBody(ctx, content); err != nil {
-			return nil, err
-		}
-		c.stored = content.Record.GetMessage()
-		if state := content.Record.GetPayloadState(); state == dlqv1.PayloadState_PAYLOAD_STATE_MISSING || state == dlqv1.PayloadState_PAYLOAD_STATE_OMITTED {
+		c.stored = content.GetMessage()
+		switch content.GetPayloadState() {
+		case dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE:
+			c.object(dlqv1.Skip_SKIP_UNREADABLE, content.GetPayloadProblem())
+			continue
+		case dlqv1.PayloadState_PAYLOAD_STATE_MISSING, dlqv1.PayloadState_PAYLOAD_STATE_OMITTED:
 			c.object(dlqv1.Skip_SKIP_NO_PAYLOAD, "the gateway does not have its payload")
 			continue
 		}

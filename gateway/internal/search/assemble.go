@@ -47,16 +47,10 @@ func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth De
 	}
 	letters := make([]*dlqv1.Letter, len(rows))
 	for i, row := range rows {
-		content := contents[row.ID]
-		if content == nil {
+		letter, later := contents[row.ID], events[row.ID]
+		if letter == nil {
 			continue
 		}
-		if depth >= WithBody {
-			if err := s.store.ReadBody(ctx, content); err != nil {
-				return nil, err
-			}
-		}
-		letter, later := content.Record, events[row.ID]
 		failure := letter.GetHistory()[0]
 		if depth == WithHistory {
 			if row.FailureEvent > 0 && int(row.FailureEvent) <= len(later) {

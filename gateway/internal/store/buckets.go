@@ -1,77 +1,116 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"strings"
-	"sync"
+	"time"
 
-	"gocloud.dev/blob"
-	_ "gocloud.dev/blob/azureblob" // azblob://
-	_ "gocloud.dev/blob/fileblob"  // file://
-	_ "gocloud.dev/blob/s3blob"    // s3://
-	"gocloud.dev/gcerrors"
+	"github.com/dlq-gateway/dlq/gateway/internal/bodies"
 )
 
-// buckets are the object stores in use. A pointer is an object's key, a space
-// and its bucket's URL, so old letters stay readable when a route changes bucket.
-type buckets struct {
-	mu   sync.Mutex
-	open map[string]*blob.Bucket
-}
+// Some row names each object in a bucket, from before it is written until it is deleted:
+//
+//	uploads   while it is written, and until its letter is committed
+//	contents  while its letter exists
+//	orphans   while it waits to be deleted
+//
+// A pointer moves from one table to the next in one transaction. So a crash leaves no
+// unknown object behind, and an object that a letter points to is never deleted.
 
-// Offload moves a content's body to a bucket, before its letter is created.
-func (s *Store) Offload(ctx context.Context, content *Encoded, bucketURL string) error {
-	key := s.id + "-" + rand.Text()
-	bucket, err := s.buckets.get(ctx, bucketURL)
-	if err == nil {
-		err = bucket.WriteAll(ctx, key, content.body, &blob.WriterOptions{ContentType: "application/octet-stream"})
+const (
+	// uploadLife is far longer than a write to a bucket and the commit after it can take.
+	uploadLife  = time.Hour
+	orphanBatch = 100
+)
+
+// Offload moves the bodies of contents to a bucket, before their letters are created.
+// After an error the contents are unchanged.
+func (s *Store) Offload(ctx context.Context, route int64, contents []*Encoded, bucketURL string) error {
+	if len(contents) == 0 {
+		return nil
 	}
-	if err == nil {
-		err = syncLocal(bucketURL, key)
+	objects := make([]bodies.Object, len(contents))
+	var rows []any
+	for i, content := range contents {
+		objects[i] = bodies.Object{Pointer: s.bodies.NewPointer(bucketURL), Data: content.body}
+		rows = append(rows, []byte(objects[i].Pointer), int64(Now().Add(uploadLife)))
 	}
+	err := s.Write(ctx, route, func(tx *Tx) error {
+		tx.insert("uploads (pointer, expire_time)", rows, "")
+		return nil
+	})
 	if err != nil {
-		return fmt.Errorf("%w: write to object storage: %w", ErrUnavailable, err)
+		return err
 	}
-	content.body, content.pointer = nil, key+" "+bucketURL
+	if unwritten, err := s.bodies.Write(ctx, objects); err != nil {
+		// If this fails too, the rows expire.
+		_ = s.Write(ctx, route, func(tx *Tx) error {
+			tx.endUploads(unwritten)
+			return nil
+		})
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	for i, content := range contents {
+		content.body, content.pointer = nil, string(objects[i].Pointer)
+	}
 	return nil
 }
 
-// Abandon schedules the removal of an offloaded body that no letter took.
+// endUploads forgets uploads, and returns how many of them were still known.
+func (tx *Tx) endUploads(pointers []bodies.Pointer) int {
+	if len(pointers) == 0 {
+		return 0
+	}
+	keys := make(keyList, len(pointers))
+	for i, pointer := range pointers {
+		keys[i] = string(pointer)
+	}
+	return int(tx.exec("DELETE FROM uploads WHERE pointer {in keys}", keys))
+}
+
+// flushUploads hands the objects of new letters over to those letters.
+func (tx *Tx) flushUploads() {
+	var pointers []bodies.Pointer
+	for _, l := range tx.tracked {
+		if l.content != nil && l.content.pointer != "" {
+			pointers = append(pointers, bodies.Pointer(l.content.pointer))
+		}
+	}
+	if tx.endUploads(pointers) != len(pointers) {
+		tx.fail(fmt.Errorf("%w: a body waited so long for its letter that it may have been deleted", ErrUnavailable))
+	}
+}
+
+// Abandon schedules the deletion of an offloaded body that no letter took.
 func (tx *Tx) Abandon(content Encoded) {
-	if content.pointer != "" {
+	if content.pointer != "" && tx.endUploads([]bodies.Pointer{bodies.Pointer(content.pointer)}) > 0 {
 		tx.exec("INSERT INTO orphans (pointer) VALUES (?) ON CONFLICT DO NOTHING", content.pointer)
 	}
 }
 
-// DeleteOrphans removes the objects of purged letters.
-func (s *Store) DeleteOrphans(ctx context.Context, housekeeping int64) (failures error) {
+// DeleteOrphans deletes the objects of purged letters, and those that a crash left without a letter.
+func (s *Store) DeleteOrphans(ctx context.Context, housekeeping int64) error {
+	if err := s.expireUploads(ctx, housekeeping); err != nil {
+		return err
+	}
+	var failure error
 	for after := ""; ; {
-		var pointers, gone []string
+		var pointers []bodies.Pointer
 		r := s.reader(ctx)
-		r.each("SELECT pointer FROM orphans WHERE pointer > ? ORDER BY pointer LIMIT 100", args(after), args(&after),
-			func() { pointers = append(pointers, after) })
+		r.each("SELECT pointer FROM orphans WHERE pointer > ? ORDER BY pointer LIMIT ?", args(after, orphanBatch), args(&after),
+			func() { pointers = append(pointers, bodies.Pointer(after)) })
 		if len(pointers) == 0 {
-			return errors.Join(failures, r.err)
+			return cmp.Or(r.err, failure)
 		}
-		for _, pointer := range pointers {
-			if err := s.buckets.delete(ctx, pointer); err != nil {
-				failures = err
-			} else {
-				gone = append(gone, pointer)
-			}
-		}
+		gone, err := s.bodies.Delete(ctx, pointers)
 		if len(gone) == 0 {
-			return failures
+			return err
 		}
-		err := s.Write(ctx, housekeeping, func(tx *Tx) error {
+		failure = cmp.Or(failure, err)
+		err = s.Write(ctx, housekeeping, func(tx *Tx) error {
 			for _, pointer := range gone {
-				tx.exec("DELETE FROM orphans WHERE pointer = ?", pointer)
+				tx.exec("DELETE FROM orphans WHERE pointer = ?", string(pointer))
 			}
 			return nil
 		})
@@ -81,74 +120,17 @@ func (s *Store) DeleteOrphans(ctx context.Context, housekeeping int64) (failures
 	}
 }
 
-// syncLocal makes an object in a folder durable, which fileblob does not.
-func syncLocal(bucketURL, key string) error {
-	location, err := url.Parse(bucketURL)
-	if err != nil || location.Scheme != "file" || os.PathSeparator != '/' {
-		return err
+func (s *Store) expireUploads(ctx context.Context, housekeeping int64) error {
+	r := s.reader(ctx)
+	if !r.row("SELECT expire_time FROM uploads WHERE expire_time < ? LIMIT 1", args(int64(Now())), new(int64)) {
+		return r.err
 	}
-	object := filepath.Join(location.Path, location.Query().Get("prefix")+key)
-	for _, path := range []string{object, filepath.Dir(object)} {
-		file, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(file.Sync(), file.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b *buckets) get(ctx context.Context, bucketURL string) (*blob.Bucket, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if bucket, ok := b.open[bucketURL]; ok {
-		return bucket, nil
-	}
-	bucket, err := blob.OpenBucket(context.WithoutCancel(ctx), bucketURL)
-	if err != nil {
-		return nil, err
-	}
-	if b.open == nil {
-		b.open = map[string]*blob.Bucket{}
-	}
-	b.open[bucketURL] = bucket
-	return bucket, nil
-}
-
-func (b *buckets) read(ctx context.Context, pointer string) (body []byte, err error) {
-	key, bucketURL, _ := strings.Cut(pointer, " ")
-	bucket, err := b.get(ctx, bucketURL)
-	if err == nil {
-		body, err = bucket.ReadAll(ctx, key)
-	}
-	switch {
-	case err == nil:
-		return body, nil
-	case gcerrors.Code(err) == gcerrors.NotFound:
-		return nil, fmt.Errorf("object %s: %w", key, ErrNotFound)
-	}
-	return nil, fmt.Errorf("%w: read from object storage: %w", ErrUnavailable, err)
-}
-
-func (b *buckets) delete(ctx context.Context, pointer string) error {
-	key, bucketURL, _ := strings.Cut(pointer, " ")
-	bucket, err := b.get(ctx, bucketURL)
-	if err == nil {
-		err = bucket.Delete(ctx, key)
-	}
-	if gcerrors.Code(err) == gcerrors.NotFound {
+	return s.Write(ctx, housekeeping, func(tx *Tx) error {
+		var pointer string
+		var rows []any
+		tx.each("DELETE FROM uploads WHERE expire_time < ? RETURNING pointer", args(int64(tx.Now)), args(&pointer),
+			func() { rows = append(rows, pointer) })
+		tx.insert("orphans (pointer)", rows, "ON CONFLICT DO NOTHING")
 		return nil
-	}
-	return err
-}
-
-func (b *buckets) close() (err error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, bucket := range b.open {
-		err = errors.Join(err, bucket.Close())
-	}
-	return err
+	})
 }

@@ -3,11 +3,10 @@ package store
 import (
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/bodies"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -31,61 +30,65 @@ func Encode(record *dlqv1.Letter, body []byte) (Encoded, error) {
 	return Encoded{record: data, body: body}, err
 }
 
-// Content is what Encode was given.
-type Content struct {
-	// Record's message has no body until ReadBody gives it one.
-	Record *dlqv1.Letter
-	body   []byte
-	// pointer locates a body in object storage.
-	pointer string
-}
-
-// Contents returns the contents of those letters that still exist. Without
-// bodies, ReadBody must not be called on them.
-func (s *Store) Contents(ctx context.Context, ids []int64, bodies bool) (map[int64]*Content, error) {
+// Contents returns what Encode was given, for those letters that still exist.
+//
+// If withBodies is set, each message gets its body, checked against its digest. A
+// letter whose own body is lost, damaged or forbidden has the payload state
+// UNREADABLE, with a payload problem. If a whole bucket fails, the error is bodies.ErrAway.
+func (s *Store) Contents(ctx context.Context, ids []int64, withBodies bool) (map[int64]*dlqv1.Letter, error) {
 	var (
-		id              int64
-		record, pointer sql.RawBytes
-		body            []byte
+		id                      int64
+		record, pointer, digest sql.RawBytes
+		body                    []byte
+		size                    sql.NullInt64
 	)
-	query, dest := "SELECT letter, record, pointer", args(&id, &record, &pointer)
-	if bodies {
-		query, dest = query+", body", append(dest, &body)
+	query, dest := "SELECT letter, record", args(&id, &record)
+	if withBodies {
+		query += `, pointer, body, (SELECT digest FROM letters WHERE id = letter),
+			CASE WHEN pointer IS NOT NULL THEN (SELECT size FROM letters WHERE id = letter) END`
+		dest = append(dest, &pointer, &body, &digest, &size)
 	}
-	contents := make(map[int64]*Content, len(ids))
+	contents := make(map[int64]*dlqv1.Letter, len(ids))
+	var owners []*dlqv1.Letter
+	var stored []bodies.Stored
 	r := s.reader(ctx)
 	which, values := among("letter", ids)
 	r.each(query+" FROM contents WHERE "+which, values, dest, func() {
-		content := &Content{Record: &dlqv1.Letter{}, body: body, pointer: string(pointer)}
-		if err := proto.Unmarshal(record, content.Record); err != nil {
-			r.fail(fmt.Errorf("letter %d is damaged: %w", id, err))
-		}
+		content := decodeRecord(record)
 		contents[id] = content
+		if withBodies && content.GetPayloadState() == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
+			place := bodies.Stored{Inline: body, Pointer: bodies.Pointer(pointer), Size: size.Int64}
+			copy(place.Digest[:], digest)
+			owners, stored = append(owners, content), append(stored, place)
+		}
 	})
-	return contents, r.err
+	if r.err != nil {
+		return nil, r.err
+	}
+	read, err := s.bodies.Read(ctx, stored)
+	if err != nil {
+		return nil, err
+	}
+	for i, content := range owners {
+		if read[i].Problem != "" {
+			content.PayloadState, content.PayloadProblem = dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE, read[i].Problem
+		} else {
+			envelope.SetRawBody(content.GetMessage(), read[i].Data)
+		}
+	}
+	return contents, nil
 }
 
-// ReadBody puts the body, if the letter has one, into the content's message. If
-// object storage has lost it, the record's payload state becomes MISSING.
-func (s *Store) ReadBody(ctx context.Context, content *Content) error {
-	if content.Record.GetPayloadState() != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
-		return nil
+// decodeRecord turns a damaged record into an unreadable letter, so that it stops no other.
+func decodeRecord(data []byte) *dlqv1.Letter {
+	record := &dlqv1.Letter{}
+	if proto.Unmarshal(data, record) == nil && record.GetMessage() != nil && len(record.GetHistory()) > 0 {
+		return record
 	}
-	body := content.body
-	if content.pointer != "" {
-		var err error
-		if body, err = s.buckets.read(ctx, content.pointer); errors.Is(err, ErrNotFound) {
-			content.Record.PayloadState = dlqv1.PayloadState_PAYLOAD_STATE_MISSING
-			return nil
-		} else if err != nil {
-			return err
-		}
+	return &dlqv1.Letter{
+		Message: &dlqv1.Message{}, History: []*dlqv1.Event{{}},
+		PayloadState: dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE, PayloadProblem: "its row in the store is damaged",
 	}
-	if body == nil {
-		body = []byte{}
-	}
-	envelope.SetRawBody(content.Record.GetMessage(), body)
-	return nil
 }
 
 // Origin returns where a letter's message came from, or nil.
@@ -96,9 +99,7 @@ func (tx *Tx) Origin(l *Letter) *dlqv1.Origin {
 	} else {
 		tx.row("SELECT record FROM contents WHERE letter = ?", args(l.ID), &data)
 	}
-	record := &dlqv1.Letter{}
-	tx.fail(proto.Unmarshal(data, record))
-	return record.GetMessage().GetOrigin()
+	return decodeRecord(data).GetMessage().GetOrigin()
 }
 
 // Events returns the events after the first of each letter, oldest first.

@@ -19,27 +19,26 @@ import (
 	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
-func (f *fixture) addContent(content store.Encoded) int64 {
+func (f *fixture) addContent(content store.Encoded, body string) int64 {
 	l := letterIn(dead)
+	l.Size, l.Digest = int64(len(body)), digest(body)
 	f.write(func(tx *store.Tx) { tx.Create(l, content) })
 	return l.ID
 }
 
 func (f *fixture) read(id int64) *dlqv1.Letter {
-	content := must(f.store.Contents(f.ctx, []int64{id}, true))[id]
-	f.NoError(f.store.ReadBody(f.ctx, content))
-	return content.Record
+	return must(f.store.Contents(f.ctx, []int64{id}, true))[id]
 }
 
 func (f *fixture) TestKeepsContents() {
 	for _, body := range [][]byte{{}, []byte(binaryKey), bytes.Repeat([]byte{0, 1, 2, 3}, 1<<18)} {
 		want := record(present)
 		want.IdempotencyKey, want.OrderingKey = "business", "order"
-		id := f.addContent(must(store.Encode(want, body)))
-		f.Empty(cmp.Diff(want, must(f.store.Contents(f.ctx, []int64{id, -1}, false))[id].Record, protocmp.Transform()))
+		id := f.addContent(must(store.Encode(want, body)), string(body))
+		f.Empty(cmp.Diff(want, must(f.store.Contents(f.ctx, []int64{id, -1}, false))[id], protocmp.Transform()))
 		f.Equal(body, envelope.Body(f.read(id).GetMessage()))
 	}
-	null := f.addContent(must(store.Encode(record(dlqv1.PayloadState_PAYLOAD_STATE_NULL), nil)))
+	null := f.addContent(must(store.Encode(record(dlqv1.PayloadState_PAYLOAD_STATE_NULL), nil)), "")
 	f.Nil(envelope.Body(f.read(null).GetMessage()), "null is not empty")
 
 	full := &store.Letter{
@@ -81,14 +80,14 @@ func (f *fixture) TestKeepsBodiesInFolder() {
 	objects := func() []string { return must(filepath.Glob(filepath.Join(dir, "*"))) }
 	offload := func(body string) store.Encoded {
 		content := must(store.Encode(record(present), []byte(body)))
-		f.NoError(f.store.Offload(f.ctx, &content, bucket))
+		f.NoError(f.store.Offload(f.ctx, f.route, []*store.Encoded{&content}, bucket))
 		return content
 	}
-	lost := f.addContent(offload("lost"))
+	lost := f.addContent(offload("lost"), "lost")
 	f.NoError(os.Remove(objects()[0]))
-	f.Equal(dlqv1.PayloadState_PAYLOAD_STATE_MISSING, f.read(lost).GetPayloadState())
+	f.Equal(dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE, f.read(lost).GetPayloadState())
 
-	kept, purged, abandoned := f.addContent(offload(binaryKey)), f.addContent(offload("purged")), offload("abandoned")
+	kept, purged, abandoned := f.addContent(offload(binaryKey), binaryKey), f.addContent(offload("purged"), "purged"), offload("abandoned")
 	f.Len(objects(), 3)
 	f.Zero(f.rows("contents WHERE body IS NOT NULL"))
 	f.purge(lost)
@@ -103,7 +102,7 @@ func (f *fixture) TestKeepsBodiesInFolder() {
 	f.Equal([]byte(binaryKey), envelope.Body(f.read(kept).GetMessage()))
 
 	content := must(store.Encode(record(present), []byte("body")))
-	f.ErrorIs(f.store.Offload(f.ctx, &content, "file://"+filepath.Join(f.t.TempDir(), "absent")), store.ErrUnavailable)
+	f.ErrorIs(f.store.Offload(f.ctx, f.route, []*store.Encoded{&content}, "file://"+filepath.Join(f.t.TempDir(), "absent")), store.ErrUnavailable)
 }
 
 func (f *fixture) TestPurgesEverything() {

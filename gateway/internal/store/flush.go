@@ -35,6 +35,7 @@ func (tx *Tx) dirty() bool {
 // flush writes everything pending, counts last.
 func (tx *Tx) flush() {
 	tx.flagSharedKeys()
+	tx.flushUploads()
 	tx.flushLetters()
 	if len(tx.vacatedKeys) > 0 {
 		tx.releaseHeads(tx.vacatedKeys)

@@ -16,6 +16,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/bodies"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 )
 
@@ -34,7 +35,7 @@ type Store struct {
 	engine  engine
 	dialect *dialect
 	id      string
-	buckets buckets
+	bodies  *bodies.Keeper
 
 	mu     sync.Mutex
 	lanes  map[int64][]*write // the writes that wait in each busy lane
@@ -87,6 +88,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err := s.engine.exclusively(ctx, func() error { return s.migrate(ctx) }); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.engine.close())
 	}
+	s.bodies = bodies.New(s.id, bodies.DefaultTimeout)
 	return s, nil
 }
 
@@ -109,7 +111,7 @@ func (s *Store) Close() error {
 	s.closed = true
 	s.mu.Unlock()
 	s.busy.Wait()
-	return errors.Join(s.buckets.close(), s.engine.close())
+	return errors.Join(s.bodies.Close(), s.engine.close())
 }
 
 func (s *Store) reader(ctx context.Context) *session {

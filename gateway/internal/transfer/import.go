@@ -115,16 +115,18 @@ func ImportAll(ctx context.Context, letters *store.Store, route *catalog.Route, 
 	}
 	var ids []int64
 	var lookups []string
+	var large []*store.Encoded
 	for _, im := range imports {
 		ids, lookups = append(ids, im.row.ID), append(lookups, im.lookup())
 		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Capture.OmitPayload {
 			return 0, problem.New(problem.FailedPrecondition, "letter %d has a payload, and route %s has capture.payload: none", im.row.ID, route.Name)
 		}
 		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(int(im.row.Size)) {
-			if err := letters.Offload(ctx, &im.content, route.Capture.Bucket); err != nil {
-				return 0, err
-			}
+			large = append(large, &im.content)
 		}
+	}
+	if err := letters.Offload(ctx, route.ID, large, route.Capture.Bucket); err != nil {
+		return 0, err
 	}
 	err = letters.Write(ctx, route.ID, func(tx *store.Tx) error {
 		if err := route.CheckQuota(tx.Usage()); err != nil {
