@@ -15,6 +15,10 @@ type Outgoing struct {
 	// Message can come from a caller or from another driver, so wire types and
 	// properties can be absent or foreign. Its origin names the partition to use.
 	Message *dlqv1.Message
+	// Stored is the letter's message as it was captured, with the failure headers
+	// that Message no longer has. It is for facts that only they hold, such as a
+	// routing key. It can be nil.
+	Stored *dlqv1.Message
 	// DedupID replaces the producer's id wherever the broker deduplicates. It has
 	// up to 64 letters, digits and hyphens. It is empty on a first publish, which
 	// keeps the producer's id.

@@ -8,6 +8,7 @@ import (
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -21,7 +22,7 @@ var reasons = map[string]dlqv1.Reason{
 
 // readDeaths reads x-death, which any client can write with any types.
 func readDeaths(headers amqp.Table) (*dlqv1.Origin, drivers.Failure) {
-	death := decisiveDeath(headers)
+	death := wire.DecisiveDeath(headers["x-death"])
 	if death == nil {
 		return nil, drivers.Failure{}
 	}
@@ -34,7 +35,7 @@ func readDeaths(headers amqp.Table) (*dlqv1.Origin, drivers.Failure) {
 		failure.Attempts = deaths
 	}
 	// The time is that of the first death for this queue and reason.
-	if at, ok := death["time"].(time.Time); ok && at.Unix() > 0 && at.Unix() <= math.MaxUint32 {
+	if at, ok := death["time"].(time.Time); ok && isPlausible(at) {
 		failure.FirstTime = at
 		if deaths == 1 {
 			failure.LastTime = at
@@ -43,24 +44,11 @@ func readDeaths(headers amqp.Table) (*dlqv1.Origin, drivers.Failure) {
 	return &dlqv1.Origin{Address: envelope.Text(queue, maxShortString)}, failure
 }
 
-// decisiveDeath returns the newest death that a consumer caused, or else the
-// newest. In a retry loop the newest is often just the wait queue's expiry.
-func decisiveDeath(headers amqp.Table) amqp.Table {
-	entries, _ := headers["x-death"].([]any)
-	var newest amqp.Table
-	for _, entry := range entries {
-		death, _ := entry.(amqp.Table)
-		if queue, _ := death["queue"].(string); queue == "" {
-			continue
-		}
-		if reason, _ := death["reason"].(string); reason == "rejected" || reason == "delivery_limit" {
-			return death
-		}
-		if newest == nil {
-			newest = death
-		}
-	}
-	return newest
+// isPlausible rules out times in the wrong unit. Some versions of the broker, and
+// shovels, divide the time of a death by 1,000, and some clients write milliseconds.
+func isPlausible(at time.Time) bool {
+	const firstRelease = 1_167_609_600 // RabbitMQ dates from 2007.
+	return at.Unix() >= firstRelease && at.Unix() <= time.Now().Add(24*time.Hour).Unix()
 }
 
 // count reads a counter of any integer type. It is 0 for anything implausible.

@@ -37,6 +37,10 @@ func TestReadDeaths(t *testing.T) {
 			deaths: []any{amqp.Table{"queue": "b", "reason": "expired"}, amqp.Table{"queue": "a", "reason": "expired"}},
 			queue:  "b", want: drivers.Failure{Reason: dlqv1.Reason_REASON_EXPIRED, NativeReason: "expired"},
 		},
+		"time in the wrong unit": {
+			deaths: []any{amqp.Table{"queue": "q", "reason": "rejected", "count": int64(1), "time": time.Unix(1731579, 0)}},
+			queue:  "q", want: drivers.Failure{Reason: dlqv1.Reason_REASON_REJECTED, NativeReason: "rejected", Attempts: 1},
+		},
 		"wrong types": {
 			deaths: []any{amqp.Table{"queue": "q", "reason": "bored", "count": "1", "time": time.Unix(17e11, 0)}},
 			queue:  "q", want: drivers.Failure{NativeReason: "bored"},

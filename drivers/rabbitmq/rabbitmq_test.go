@@ -238,7 +238,7 @@ func refusalsAreExact(f *fixture) {
 		text("deep", deep),
 		text("nan", nan),
 		{ContentType: long},
-		{Properties: &dlqv1.BrokerProperties{Driver: "rabbitmq", Version: 2}},
+		{Properties: &dlqv1.BrokerProperties{Driver: "rabbitmq", Version: 3}},
 		queue.Refused(),
 	} {
 		messages, want = append(messages, refused, text("fine")), append(want, drivers.Rejected, drivers.Confirmed)

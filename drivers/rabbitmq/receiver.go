@@ -61,6 +61,7 @@ func (b *broker) subscribe(ctx context.Context, queue string, describe func(*amq
 		defer close(r.ended)
 		for from := range deliveries {
 			from.Headers = tap.next()
+			from.Exchange, from.RoutingKey = "", ""
 			to := drivers.Delivery{Message: wire.Decode(&from), Redelivered: from.Redelivered, Handle: from.DeliveryTag}
 			describe(&from, &to)
 			select {

@@ -16,7 +16,8 @@ import (
 const keyHeader = "dlq-key"
 
 // Decode returns a delivery as a message with no origin. Headers are sorted by
-// name, since an AMQP table has no order.
+// name, since an AMQP table has no order. The delivery's exchange and routing key
+// are kept, so clear them if they are not the producer's.
 func Decode(d *amqp.Delivery) *dlqv1.Message {
 	m := &dlqv1.Message{Properties: packProperties(d)}
 	if isText(d.ContentType) {
@@ -40,10 +41,11 @@ func Decode(d *amqp.Delivery) *dlqv1.Message {
 }
 
 // Encode is the inverse of Decode. A message with no RabbitMQ properties is
-// persistent, and the values of a repeated header become one array.
+// persistent, and the values of a repeated header become one array. RoutingOf
+// gives the exchange and routing key.
 func Encode(m *dlqv1.Message) (amqp.Publishing, error) {
 	p := amqp.Publishing{Body: envelope.Body(m), MessageId: string(envelope.ID(m)), DeliveryMode: amqp.Persistent}
-	if err := unpackProperties(m.GetProperties(), &p); err != nil {
+	if err := unpackProperties(m.GetProperties(), &p, &Routing{}); err != nil {
 		return amqp.Publishing{}, err
 	}
 	if contentType := m.GetContentType(); contentType != "" {

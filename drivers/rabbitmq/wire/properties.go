@@ -16,10 +16,12 @@ import (
 // Driver is the name of the driver, in configuration and in stored properties.
 const Driver = "rabbitmq"
 
-// Version 1 of the properties is protobuf wire format with these field numbers.
-// A property at its default is left out; the default delivery mode is persistent.
+// The properties are in protobuf wire format, with these field numbers. A property
+// at its default is left out; the default delivery mode is persistent.
 const (
-	propertiesVersion = 1
+	firstVersion = 1
+	// routingVersion adds the exchange and routing key. It is written only with them.
+	routingVersion = 2
 
 	deliveryModeField    = 1
 	priorityField        = 2
@@ -32,6 +34,8 @@ const (
 	userIDField          = 9
 	appIDField           = 10
 	contentTypeField     = 11 // only when it is not text
+	exchangeField        = 12
+	routingKeyField      = 13
 )
 
 var errDamagedProperties = errors.New("the message's RabbitMQ properties are damaged")
@@ -65,25 +69,31 @@ func packProperties(d *amqp.Delivery) *dlqv1.BrokerProperties {
 	if !isText(d.ContentType) {
 		text(contentTypeField, d.ContentType)
 	}
+	version := uint32(firstVersion)
+	if d.Exchange != "" || d.RoutingKey != "" {
+		version = routingVersion
+		text(exchangeField, d.Exchange)
+		text(routingKeyField, d.RoutingKey)
+	}
 	if data == nil {
 		return nil
 	}
-	return &dlqv1.BrokerProperties{Driver: Driver, Version: propertiesVersion, Data: data}
+	return &dlqv1.BrokerProperties{Driver: Driver, Version: version, Data: data}
 }
 
 // unpackProperties ignores another driver's properties.
-func unpackProperties(properties *dlqv1.BrokerProperties, p *amqp.Publishing) error {
+func unpackProperties(properties *dlqv1.BrokerProperties, p *amqp.Publishing, routing *Routing) error {
 	if properties.GetDriver() != Driver {
 		return nil
 	}
-	if properties.GetVersion() != propertiesVersion {
-		return fmt.Errorf("the message's RabbitMQ properties have version %d, and this release reads version %d",
-			properties.GetVersion(), propertiesVersion)
+	if version := properties.GetVersion(); version < firstVersion || version > routingVersion {
+		return fmt.Errorf("the message's RabbitMQ properties have version %d, and this release reads versions %d and %d",
+			version, firstVersion, routingVersion)
 	}
 	texts := map[protowire.Number]*string{
 		contentEncodingField: &p.ContentEncoding, correlationIDField: &p.CorrelationId, replyToField: &p.ReplyTo,
 		expirationField: &p.Expiration, typeField: &p.Type, userIDField: &p.UserId, appIDField: &p.AppId,
-		contentTypeField: &p.ContentType,
+		contentTypeField: &p.ContentType, exchangeField: &routing.Exchange, routingKeyField: &routing.Key,
 	}
 	for data := properties.GetData(); len(data) > 0; {
 		field, kind, size := protowire.ConsumeField(data)

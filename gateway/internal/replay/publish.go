@@ -106,7 +106,7 @@ func (s *sender) publish(ctx context.Context, claimed []*candidate, outcomes []d
 				for i, place := range places {
 					c := claimed[place]
 					marker := identity.Marker{Store: s.Store.ID(), Letter: c.Letter, Send: c.send.Number}
-					batch[i] = drivers.Outgoing{Message: c.message, Marker: marker.String(), DedupID: marker.DedupID(int64(c.letter.CreateTime))}
+					batch[i] = drivers.Outgoing{Message: c.message, Stored: c.stored, Marker: marker.String(), DedupID: marker.DedupID(int64(c.letter.CreateTime))}
 				}
 				for i, outcome := range s.route.Link.Publish(ctx, address, batch) {
 					outcomes[places[i]] = outcome

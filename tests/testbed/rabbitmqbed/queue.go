@@ -159,6 +159,8 @@ func (q *Queue) Fail(t testing.TB, n int) []*dlqv1.Message {
 func (q *Queue) decode(deliveries []amqp.Delivery) []*dlqv1.Message {
 	messages := make([]*dlqv1.Message, len(deliveries))
 	for i := range deliveries {
+		// Producers of the bed address the queue by name, which is not part of the message.
+		deliveries[i].Exchange, deliveries[i].RoutingKey = "", ""
 		messages[i] = wire.Decode(&deliveries[i])
 		messages[i].Origin = &dlqv1.Origin{Address: q.route.Source}
 	}
