@@ -22,7 +22,7 @@ FUZZTIME ?= 50000x
 
 GOLANGCI_LINT := .cache/conda/golangci-lint/bin/golangci-lint
 BASELINE := tools/baseline.binpb
-GENERATED := gen openapi
+GENERATED := gen openapi gateway/internal/console/api.d.ts
 SKIPS := .cache/test-skips
 WITH_BINARY := DLQ_TEST_BINARY="$(CURDIR)/bin/dlq"
 
@@ -56,8 +56,8 @@ $(GOLANGCI_LINT):
 check-generated: ## Regenerate, and fail if that changed anything
 	rm -rf .cache/generated && mkdir -p .cache/generated && cp -R $(GENERATED) .cache/generated
 	$(MAKE) generate
-	@for dir in $(GENERATED); do \
-		diff -ru -x __pycache__ .cache/generated/$$dir $$dir || { echo "$$dir was stale: commit what make generate wrote." >&2; exit 1; }; \
+	@for path in $(GENERATED); do \
+		diff -ru -x __pycache__ .cache/generated/$$(basename $$path) $$path || { echo "$$path was stale: commit what make generate wrote." >&2; exit 1; }; \
 	done
 
 breaking: $(BUF) .cache/proto ## Fail if proto/ breaks clients of the baseline

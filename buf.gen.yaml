@@ -32,6 +32,9 @@ plugins:
   - local: [.cache/conda/python/bin/python, tools/protoc_gen_python_client.py]
     out: gen/python
     strategy: all
+  - local: [.cache/conda/python/bin/python, tools/protoc_gen_console_types.py]
+    out: gateway/internal/console
+    strategy: all
   - local: tools/node_modules/.bin/protoc-gen-es
     out: gen/typescript
     opt: [target=ts, import_extension=js]

@@ -7,7 +7,7 @@ TYPESCRIPT_ENV := sdk/typescript/node_modules/.package-lock.json
 TSC := sdk/typescript/node_modules/.bin/tsc
 
 .PHONY: generate
-generate: $(BUF) .cache/proto $(PYTHON_ENV) ## Generate the Go, Python and TypeScript clients and the OpenAPI spec
+generate: $(BUF) .cache/proto $(PYTHON_ENV) ## Generate the Go, Python and TypeScript clients, the OpenAPI spec and the console's types
 	$(BUF) format -w proto
 	rm -rf gen/go gen/python gen/typescript
 	$(BUF) generate

@@ -23,7 +23,7 @@ async function start() {
   session = new AbortController();
   const { signal } = session;
   try {
-    /** @type {Api.Caller} */
+    /** @type {Api.GetCallerResponse} */
     const caller = await send(get("caller"), signal);
     setCaller(caller);
     const main = h("main", { class: "stack", tabindex: -1 });

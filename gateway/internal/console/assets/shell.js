@@ -18,7 +18,7 @@ const alertCount = (signal) => region(signal, 10_000, async () => {
 });
 
 /**
- * @param {Api.Caller} caller
+ * @param {Api.GetCallerResponse} caller
  * @param {HTMLElement} main
  * @param {() => void} signOut
  * @param {AbortSignal} signal

@@ -1230,7 +1230,11 @@ type ImportLettersRequest struct {
 	// The route to store them in, or "-" for the route that each one names.
 	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
 	// Letters as ExportLetters returned them.
-	Letters       []*Letter `protobuf:"bytes,2,rep,name=letters,proto3" json:"letters,omitempty"`
+	Letters []*Letter `protobuf:"bytes,2,rep,name=letters,proto3" json:"letters,omitempty"`
+	// For a body that is too large for one request. Give one letter, without its
+	// body, and call once for each part of the body, in order. The call with the
+	// last part stores the letter.
+	Part          *PayloadPart `protobuf:"bytes,3,opt,name=part,proto3" json:"part,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1279,6 +1283,68 @@ func (x *ImportLettersRequest) GetLetters() []*Letter {
 	return nil
 }
 
+func (x *ImportLettersRequest) GetPart() *PayloadPart {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+// A piece of a letter's body.
+type PayloadPart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where in the body it starts, in bytes.
+	Offset int64 `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
+	// The bytes.
+	Data          []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PayloadPart) Reset() {
+	*x = PayloadPart{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PayloadPart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PayloadPart) ProtoMessage() {}
+
+func (x *PayloadPart) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PayloadPart.ProtoReflect.Descriptor instead.
+func (*PayloadPart) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *PayloadPart) GetOffset() int64 {
+	if x != nil {
+		return x.Offset
+	}
+	return 0
+}
+
+func (x *PayloadPart) GetData() []byte {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
 // The response of ImportLetters.
 type ImportLettersResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1292,7 +1358,7 @@ type ImportLettersResponse struct {
 
 func (x *ImportLettersResponse) Reset() {
 	*x = ImportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1304,7 +1370,7 @@ func (x *ImportLettersResponse) String() string {
 func (*ImportLettersResponse) ProtoMessage() {}
 
 func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1317,7 +1383,7 @@ func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ImportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ImportLettersResponse) GetCount() int64 {
@@ -1436,10 +1502,14 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\askipped\x18\x04 \x03(\v2\x15.dlq.v1.SkippedLetterR\askipped\"B\n" +
 	"\rSkippedLetter\x12\x1b\n" +
 	"\tletter_id\x18\x01 \x01(\tR\bletterId\x12\x14\n" +
-	"\x05cause\x18\x02 \x01(\tR\x05cause\"l\n" +
+	"\x05cause\x18\x02 \x01(\tR\x05cause\"\x95\x01\n" +
 	"\x14ImportLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x125\n" +
-	"\aletters\x18\x02 \x03(\v2\x0e.dlq.v1.LetterB\v\xbaH\b\x92\x01\x05\b\x01\x10\xe8\aR\aletters\"I\n" +
+	"\aletters\x18\x02 \x03(\v2\x0e.dlq.v1.LetterB\v\xbaH\b\x92\x01\x05\b\x01\x10\xe8\aR\aletters\x12'\n" +
+	"\x04part\x18\x03 \x01(\v2\x13.dlq.v1.PayloadPartR\x04part\"K\n" +
+	"\vPayloadPart\x12\x1f\n" +
+	"\x06offset\x18\x01 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x06offset\x12\x1b\n" +
+	"\x04data\x18\x02 \x01(\fB\a\xbaH\x04z\x02\x10\x01R\x04data\"I\n" +
 	"\x15ImportLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1a\n" +
 	"\bexisting\x18\x02 \x01(\x03R\bexisting2\x8d\t\n" +
@@ -1469,7 +1539,7 @@ func file_dlq_v1_letter_service_proto_rawDescGZIP() []byte {
 	return file_dlq_v1_letter_service_proto_rawDescData
 }
 
-var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ListLettersRequest)(nil),     // 0: dlq.v1.ListLettersRequest
 	(*ListLettersResponse)(nil),    // 1: dlq.v1.ListLettersResponse
@@ -1490,51 +1560,53 @@ var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ExportLettersResponse)(nil),  // 16: dlq.v1.ExportLettersResponse
 	(*SkippedLetter)(nil),          // 17: dlq.v1.SkippedLetter
 	(*ImportLettersRequest)(nil),   // 18: dlq.v1.ImportLettersRequest
-	(*ImportLettersResponse)(nil),  // 19: dlq.v1.ImportLettersResponse
-	(*Filter)(nil),                 // 20: dlq.v1.Filter
-	(*Letter)(nil),                 // 21: dlq.v1.Letter
-	(*Group)(nil),                  // 22: dlq.v1.Group
-	(*httpbody.HttpBody)(nil),      // 23: google.api.HttpBody
+	(*PayloadPart)(nil),            // 19: dlq.v1.PayloadPart
+	(*ImportLettersResponse)(nil),  // 20: dlq.v1.ImportLettersResponse
+	(*Filter)(nil),                 // 21: dlq.v1.Filter
+	(*Letter)(nil),                 // 22: dlq.v1.Letter
+	(*Group)(nil),                  // 23: dlq.v1.Group
+	(*httpbody.HttpBody)(nil),      // 24: google.api.HttpBody
 }
 var file_dlq_v1_letter_service_proto_depIdxs = []int32{
-	20, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
-	21, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
-	21, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
-	20, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
-	22, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
-	20, // 5: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
-	20, // 6: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
-	20, // 7: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
-	20, // 8: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
-	20, // 9: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
-	21, // 10: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
+	21, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
+	22, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
+	22, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
+	21, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
+	23, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
+	21, // 5: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
+	21, // 6: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
+	21, // 7: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
+	21, // 8: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
+	21, // 9: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
+	22, // 10: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
 	17, // 11: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
-	21, // 12: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
-	0,  // 13: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
-	2,  // 14: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
-	4,  // 15: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
-	5,  // 16: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
-	7,  // 17: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
-	9,  // 18: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
-	11, // 19: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
-	13, // 20: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
-	15, // 21: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
-	18, // 22: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
-	1,  // 23: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
-	3,  // 24: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
-	23, // 25: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
-	6,  // 26: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
-	8,  // 27: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
-	10, // 28: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
-	12, // 29: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
-	14, // 30: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
-	16, // 31: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
-	19, // 32: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
-	23, // [23:33] is the sub-list for method output_type
-	13, // [13:23] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	22, // 12: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
+	19, // 13: dlq.v1.ImportLettersRequest.part:type_name -> dlq.v1.PayloadPart
+	0,  // 14: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
+	2,  // 15: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
+	4,  // 16: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
+	5,  // 17: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
+	7,  // 18: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
+	9,  // 19: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
+	11, // 20: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
+	13, // 21: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
+	15, // 22: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
+	18, // 23: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
+	1,  // 24: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
+	3,  // 25: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
+	24, // 26: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
+	6,  // 27: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
+	8,  // 28: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
+	10, // 29: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
+	12, // 30: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
+	14, // 31: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
+	16, // 32: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
+	20, // 33: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
+	24, // [24:34] is the sub-list for method output_type
+	14, // [14:24] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_service_proto_init() }
@@ -1553,7 +1625,7 @@ func file_dlq_v1_letter_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_letter_service_proto_rawDesc), len(file_dlq_v1_letter_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -90,6 +90,7 @@ from dlq.v1.letter_service_pb2 import (
     ListGroupsResponse as ListGroupsResponse,
     ListLettersRequest as ListLettersRequest,
     ListLettersResponse as ListLettersResponse,
+    PayloadPart as PayloadPart,
     PurgeLettersRequest as PurgeLettersRequest,
     PurgeLettersResponse as PurgeLettersResponse,
     ResolveLettersRequest as ResolveLettersRequest,

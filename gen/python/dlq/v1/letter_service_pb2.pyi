@@ -199,12 +199,22 @@ class SkippedLetter(_message.Message):
     def __init__(self, letter_id: _Optional[str] = ..., cause: _Optional[str] = ...) -> None: ...
 
 class ImportLettersRequest(_message.Message):
-    __slots__ = ("route", "letters")
+    __slots__ = ("route", "letters", "part")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     LETTERS_FIELD_NUMBER: _ClassVar[int]
+    PART_FIELD_NUMBER: _ClassVar[int]
     route: str
     letters: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Letter]
-    def __init__(self, route: _Optional[str] = ..., letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ...) -> None: ...
+    part: PayloadPart
+    def __init__(self, route: _Optional[str] = ..., letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., part: _Optional[_Union[PayloadPart, _Mapping]] = ...) -> None: ...
+
+class PayloadPart(_message.Message):
+    __slots__ = ("offset", "data")
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    offset: int
+    data: bytes
+    def __init__(self, offset: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class ImportLettersResponse(_message.Message):
     __slots__ = ("count", "existing")

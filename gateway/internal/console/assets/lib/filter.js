@@ -10,7 +10,7 @@ export const reasons = [
 ].map((name) => `REASON_${name}`);
 
 const listFields = ["ids", "state", "reason"];
-const textFields = ["groupId", "errorType", "since", "until", "contains", "where"];
+const textFields = ["groupId", "errorType", "since", "until", "failedSince", "failedUntil", "contains", "where"];
 const viewParameters = ["page", "order"];
 
 /**
@@ -48,7 +48,7 @@ export const filterQuery = (filter) => Object.fromEntries(Object.entries(filter)
  * @param {Api.Filter} filter
  * @returns {string[]}
  */
-export function describe({ ids = [], state = [], reason = [], groupId, errorType, since, until, contains, where }) {
+export function describe({ ids = [], state = [], reason = [], groupId, errorType, since, until, failedSince, failedUntil, contains, where }) {
   /** @param {string[]} names */
   const stateIs = (names) => String(names) === String(state);
   return [
@@ -61,5 +61,7 @@ export function describe({ ids = [], state = [], reason = [], groupId, errorType
     where ? `Where ${where}` : "",
     since ? `Since ${moment(since)}` : "",
     until ? `Until ${moment(until)}` : "",
+    failedSince ? `Failed since ${moment(failedSince)}` : "",
+    failedUntil ? `Failed until ${moment(failedUntil)}` : "",
   ].flat().filter(Boolean);
 }

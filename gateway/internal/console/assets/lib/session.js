@@ -12,7 +12,7 @@ export function setToken(value) {
   sessionStorage.setItem(tokenKey, value);
 }
 
-/** @param {Api.Caller} caller */
+/** @param {Api.GetCallerResponse} caller */
 export function setCaller(caller) {
   roles = caller.roles;
 }

@@ -6,7 +6,7 @@ import { describe } from "../lib/filter.js";
 import { plural } from "../lib/format.js";
 import { freeze } from "../lib/selection.js";
 import { attempt, confirmCall, inform } from "./dialogs.js";
-import { button, chips, field } from "./parts.js";
+import { button, chips, field, unreadableNotice } from "./parts.js";
 
 const actions = {
   discard: { verb: "Discard", past: "Discarded", effect: "Discarded letters are not sent. You can restore them until they are purged." },
@@ -25,13 +25,19 @@ export function actionButton(action, route, selection) {
   return button(verb, attempt(async () => {
     const chosen = selection();
     const filter = await freeze(route, chosen);
-    /** @type {{count: Api.Int64}} */
-    const { count } = await send(post(resource, { filter, validateOnly: true }));
+    /** @type {Api.DiscardLettersResponse} */
+    const { count, unreadable } = await send(post(resource, { filter, validateOnly: true }));
+    if (count === "0" && unreadable !== "0") {
+      return inform(`Nothing to ${action}`, `${plural(unreadable, "letter")} could not be checked against the filter, and no other letter matches.`);
+    }
     if (count === "0") return inform(`Nothing to ${action}`, `None of these letters is in a state that can be ${past.toLowerCase()}.`);
     const note = h("input", { name: "note", maxlength: 1024, required: action === "discard", autocomplete: "off" });
     confirmCall({
       title: `${verb} ${plural(count, "letter")} of ${route}?`,
-      body: [chips(describe(chosen)), h("p", { class: "muted" }, effect), field("Note", note, "Kept in each letter's timeline and in the audit log.")],
+      body: [
+        chips(describe(chosen)), unreadableNotice(unreadable), h("p", { class: "muted" }, effect),
+        field("Note", note, "Kept in each letter's timeline and in the audit log."),
+      ],
       verb: `${verb} ${plural(count, "letter")}`,
       danger: action === "discard",
       call: () => post(resource, { filter, note: note.value, expectedCount: count }),

@@ -2,7 +2,7 @@
 
 import { Code, hasCode } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { label, moment, relative } from "../lib/format.js";
+import { label, moment, plural, relative } from "../lib/format.js";
 
 /** @typedef {import("../lib/dom.js").Content} Content */
 /** @typedef {"good" | "bad" | "warn" | "info" | "plain"} Tone */
@@ -29,7 +29,7 @@ export const health = (route) => h("span", { class: "cluster", title: route.heal
 /** @param {Content[]} content */
 export const muted = (...content) => h("span", { class: "muted" }, ...content);
 
-/** @param {Api.Time} time */
+/** @param {Api.Time | undefined} time */
 export const when = (time) => (time ? h("time", { datetime: time, title: moment(time) }, relative(time)) : muted("–"));
 
 /** @type {(text: string, onclick: (event: Event) => unknown, kind?: string) => HTMLButtonElement} */
@@ -49,6 +49,14 @@ export const field = (name, control, hint) => h("label", { class: "field" }, h("
 
 /** @type {(tone: Tone, ...content: Content[]) => HTMLElement} */
 export const notice = (tone, ...content) => h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : "note" }, ...content);
+
+/**
+ * Warns that a result leaves out letters on which its filter could not be evaluated.
+ * @param {Api.Int64} unreadable
+ */
+export const unreadableNotice = (unreadable) => unreadable !== "0" && notice("warn",
+  h("strong", {}, `${plural(unreadable, "letter")} could not be checked`),
+  ", so this may be incomplete. Either the body cannot be read or decoded, or the expression costs too much.");
 
 /** @param {unknown} error */
 export const explain = (error) => (error instanceof Error ? error.message : String(error));

@@ -7,7 +7,7 @@ import { age, count, label } from "../lib/format.js";
 import { hereWith, routeLink } from "../lib/links.js";
 import { canOperate } from "../lib/session.js";
 import { activityCall, activityCard, sparkline } from "../ui/charts.js";
-import { card, empty, linkButton, muted, notice, stats, when } from "../ui/parts.js";
+import { card, empty, linkButton, muted, notice, stats, unreadableNotice, when } from "../ui/parts.js";
 import { region } from "../ui/region.js";
 import { pager, rowLink, table } from "../ui/table.js";
 import { getRoute } from "./route.js";
@@ -82,11 +82,11 @@ export function groupsTab(page) {
   const replayAll = canOperate() && linkButton("Replay all", routeLink(id, "plan"), "plan-replay");
   // Grouping by an expression reads every payload, so it is not repeated on a timer.
   return [summary(page), card("Open letters by group", [h("form", { onsubmit }, expression), replayAll], region(signal, by ? 0 : 3000, async () => {
-    /** @type {Api.Paged<{groups: Api.Group[]}>} */
-    const { groups, nextPageToken } = await send(get(path`routes/${id}/groups`, { by, pageToken: query.get("page") }), signal);
+    /** @type {Api.ListGroupsResponse} */
+    const { groups, nextPageToken, unreadable } = await send(get(path`routes/${id}/groups`, { by, pageToken: query.get("page") }), signal);
     if (!groups.length) {
-      return empty("Nothing is waiting", "This route has no open letters.", linkButton("See closed letters", routeLink(id, "letters", { state: states })));
+      return unreadableNotice(unreadable) || empty("Nothing is waiting", "This route has no open letters.", linkButton("See closed letters", routeLink(id, "letters", { state: states })));
     }
-    return [by ? valueTable(id, groups, by) : groupTable(id, groups), pager(nextPageToken)];
+    return [unreadableNotice(unreadable), by ? valueTable(id, groups, by) : groupTable(id, groups), pager(nextPageToken)];
   }))];
 }

@@ -55,6 +55,8 @@ export function filterForm(route, filter, order) {
   const where = h("input", { id: "where", class: "mono", value: filter.where, placeholder: "payload.amount > 100", spellcheck: "false" });
   const since = timeInput("since", filter.since);
   const until = timeInput("until", filter.until);
+  const failedSince = timeInput("failedSince", filter.failedSince);
+  const failedUntil = timeInput("failedUntil", filter.failedUntil);
 
   /** @param {Event} event */
   function onsubmit(event) {
@@ -62,7 +64,7 @@ export function filterForm(route, filter, order) {
     location.assign(routeLink(route, "letters", {
       ids: filter.ids, groupId: filter.groupId, state: listOf(state), reason: listOf(reason),
       contains: contains.value.trim() || undefined, errorType: errorType.value.trim() || undefined, where: where.value.trim() || undefined,
-      since: timeOf(since), until: timeOf(until), order: listOf(sort),
+      since: timeOf(since), until: timeOf(until), failedSince: timeOf(failedSince), failedUntil: timeOf(failedUntil), order: listOf(sort),
     }));
   }
   return h("form", { class: "filters", role: "search", onsubmit },
@@ -70,7 +72,9 @@ export function filterForm(route, filter, order) {
       field("Search", contains), field("State", state), field("Reason", reason), field("Order", sort),
       h("button", { class: "button" }, "Apply"),
       Object.keys(filter).length > 0 && linkButton("Clear", routeLink(route, "letters"), "quiet")),
-    h("details", { open: !!(filter.errorType || filter.where || filter.since || filter.until) },
+    h("details", { open: !!(filter.errorType || filter.where || filter.since || filter.until || filter.failedSince || filter.failedUntil) },
       h("summary", {}, "More filters"),
-      h("div", { class: "fields" }, field("Where (CEL)", where), field("Error type", errorType), field("Since", since), field("Until", until))));
+      h("div", { class: "fields" }, field("Where (CEL)", where), field("Error type", errorType)),
+      h("div", { class: "fields" },
+        field("Arrived since", since), field("Arrived until", until), field("Failed since", failedSince), field("Failed until", failedUntil))));
 }

@@ -40,7 +40,8 @@ async function download(id) {
 }
 
 /** @param {Api.Letter} letter */
-function payloadCard({ id, message, decodedPayload, payloadState, payloadSize, violations }) {
+function payloadCard({ id, message, decodedPayload, payloadState, payloadProblem, payloadSize, violations }) {
+  if (payloadState === "PAYLOAD_STATE_UNREADABLE") return card("Payload", null, padded(notice("bad", `The payload cannot be read: ${payloadProblem}.`)));
   if (payloadState in absentPayloads) return card("Payload", null, empty("No payload", absentPayloads[payloadState]));
   const text = decodedPayload || message.text;
   const redacted = payloadState === "PAYLOAD_STATE_REDACTED";
@@ -66,6 +67,12 @@ const headersCard = (headers) => card("Headers", null, h("div", { class: "padded
   : muted("The message has none.")));
 
 /** @param {Api.Letter} letter */
+function propertiesCard({ brokerProperties }) {
+  const entries = Object.entries(brokerProperties);
+  return entries.length > 0 && card("Broker properties", null, padded(h("div", { class: "mono" }, facts(entries))));
+}
+
+/** @param {Api.Letter} letter */
 function detailsCard(letter) {
   const { id, idData, key, keyData, origin } = letter.message;
   return card("Details", null, padded(facts([
@@ -75,12 +82,14 @@ function detailsCard(letter) {
     ["Partition", origin?.partition?.toString()],
     ["Position", origin?.position],
     ["Consumer", origin?.consumer],
+    ["Envelopes", letter.envelopes.join(", ")],
     ["Business key", letter.idempotencyKey],
     ["Ordering key", letter.orderingKey],
     ["Group", letter.groupId && h("a", { href: routeLink(letter.route, "letters", { groupId: letter.groupId }) }, "Letters that failed alike")],
     ["Attempts", letter.attempts?.toString()],
     ["Replays", count(letter.replayCount)],
     ["First failed", letter.firstFailureTime && moment(letter.firstFailureTime)],
+    ["Last failed", letter.lastFailureTime && moment(letter.lastFailureTime)],
     ["Arrived", moment(letter.createTime)],
     ["Next retry", letter.retryTime && when(letter.retryTime)],
     ["Expires", letter.expireTime && when(letter.expireTime)],
@@ -108,7 +117,7 @@ export const letterView = ({ id, signal }) => region(signal, 0, async () => {
     }),
     letter.stateDetail && notice("info", letter.stateDetail),
     columns(
-      [failureCard(letter), payloadCard(letter), headersCard(letter.message.headers)],
+      [failureCard(letter), payloadCard(letter), headersCard(letter.message.headers), propertiesCard(letter)],
       [detailsCard(letter), card("Timeline", null, h("ol", { class: "timeline padded" }, letter.history.map(timelineEntry)))]),
   ];
 });

@@ -9,7 +9,7 @@ import { canOperate } from "../lib/session.js";
 import { sparkline } from "../ui/charts.js";
 import { curlButton } from "../ui/dialogs.js";
 import { actionButton } from "../ui/letter-actions.js";
-import { cluster, empty, linkButton, muted, status, when } from "../ui/parts.js";
+import { cluster, empty, linkButton, muted, status, unreadableNotice, when } from "../ui/parts.js";
 import { region } from "../ui/region.js";
 import { pager, rowLink, table } from "../ui/table.js";
 import { groupDetail, groupTitle } from "./groups.js";
@@ -93,8 +93,21 @@ function selectableTable(route, filter, letters, call) {
     { name: "State", cell: (letter) => status(letter.state) },
     { name: "Reason", cell: (letter) => label(letter.reason) || muted("–") },
     { name: "Attempts", kind: "number", cell: (letter) => (letter.attempts === undefined ? muted("–") : count(letter.attempts)) },
+    { name: "Failed", cell: (letter) => when(letter.lastFailureTime) },
     { name: "Arrived", cell: (letter) => when(letter.createTime) },
   ])];
+}
+
+/**
+ * @param {string} route
+ * @param {Api.Filter} filter
+ * @param {string} nextPageToken
+ */
+function noMatch(route, filter, nextPageToken) {
+  if (nextPageToken) return empty("No match so far", "There are more letters to search.");
+  if (filter.state) return empty("No letters match", "Try fewer filters.");
+  return empty("No open letters match", "Letters that were sent, resolved or discarded are not shown.",
+    linkButton("Look in every state", routeLink(route, "letters", { ...filter, state: states })));
 }
 
 /** @param {import("../lib/links.js").Page} page */
@@ -106,13 +119,13 @@ export function lettersTab({ id, query, signal }) {
     filter.groupId && groupBanner(id, filter, signal),
     filterForm(id, filter, order),
     h("section", { class: "card" }, region(signal, 0, async () => {
-      /** @type {Api.Paged<{letters: Api.Letter[]}>} */
-      const { letters, nextPageToken } = await send(call, signal);
-      if (letters.length) return [selectableTable(id, filter, letters, call), pager(nextPageToken)];
-      if (nextPageToken) return [empty("No match so far", "There are more letters to search."), pager(nextPageToken)];
-      if (filter.state) return empty("No letters match", "Try fewer filters.");
-      return empty("No open letters match", "Letters that were sent, resolved or discarded are not shown.",
-        linkButton("Look in every state", routeLink(id, "letters", { ...filter, state: states })));
+      /** @type {Api.ListLettersResponse} */
+      const { letters, nextPageToken, unreadable } = await send(call, signal);
+      return [
+        unreadableNotice(unreadable),
+        letters.length ? selectableTable(id, filter, letters, call) : noMatch(id, filter, nextPageToken),
+        (letters.length > 0 || nextPageToken) && pager(nextPageToken),
+      ];
     })),
   ];
 }

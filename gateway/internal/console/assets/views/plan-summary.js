@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
 import { diffBlock, violationList } from "../ui/code.js";
-import { badge, card, empty, notice, padded, stats } from "../ui/parts.js";
+import { badge, card, empty, notice, padded, stats, unreadableNotice } from "../ui/parts.js";
 import { skipTable } from "../ui/skips.js";
 
 /**
@@ -28,9 +28,10 @@ function timeNeeded({ counts, estimatedDuration }) {
  * @param {(cause: string) => import("../lib/dom.js").Content} override Draws the control that forces a cause.
  */
 export function planSummary(plan, override) {
-  const { counts, skips, warnings, previews } = plan;
+  const { counts, skips, warnings, previews, unreadable } = plan;
   if (counts.selected === "0") {
-    return card("Plan", null, empty("Nothing to replay", "No dead, retrying or in-doubt letter matches. A discarded letter must be restored first."));
+    return card("Plan", null, unreadableNotice(unreadable),
+      empty("Nothing to replay", "No dead, retrying or in-doubt letter matches. A discarded letter must be restored first."));
   }
   return [
     stats([
@@ -39,6 +40,7 @@ export function planSummary(plan, override) {
       { name: "Skipped", value: count(counts.skipped), tone: "warn" },
       { name: "Time needed", value: timeNeeded(plan) },
     ]),
+    unreadableNotice(unreadable),
     warnings.map((warning) => notice("warn", warning)),
     card("Checks", null, skips.length
       ? skipTable(skips, override)

@@ -11,7 +11,7 @@ import { getRoute } from "./route.js";
 /** @param {string[]} waits */
 const ladder = (waits) => waits.map(duration).join(", ") || "None";
 
-/** @param {Api.Duration} retention */
+/** @param {Api.Duration | undefined} retention */
 const kept = (retention) => (retention ? duration(retention) : "For ever");
 
 /**
