@@ -15,6 +15,7 @@ var skipOrder = []dlqv1.Skip{
 	dlqv1.Skip_SKIP_WRONG_STATE,
 	dlqv1.Skip_SKIP_NO_PAYLOAD,
 	dlqv1.Skip_SKIP_UNREADABLE,
+	dlqv1.Skip_SKIP_NOT_A_MESSAGE,
 	dlqv1.Skip_SKIP_NO_DESTINATION,
 	dlqv1.Skip_SKIP_PATCH_FAILED,
 	dlqv1.Skip_SKIP_ALREADY_PROCESSED,

@@ -1,109 +1,140 @@
-// Package frameworks reads and strips the headers in which messaging frameworks
-// describe a failure, on whatever broker they arrive. It does no I/O.
+// Package frameworks reads and removes the headers in which messaging frameworks
+// describe a failure, on whatever broker they arrive. Each framework is an entry
+// of builtin.yaml or of the configuration. The package does no I/O.
 package frameworks
 
 import (
+	"bytes"
+	_ "embed"
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
-	"time"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
-// Failure is a framework's account of a dead letter. What its headers do not
-// tell stays zero. Every string is valid UTF-8 without NUL.
-type Failure struct {
-	// Framework names the convention that was read, such as "spring-kafka".
-	Framework    string
-	Origin       *dlqv1.Origin
-	Reason       dlqv1.Reason
-	NativeReason string
-	Error        *dlqv1.Error
-	Attempts     int
-	FirstTime    time.Time
-	LastTime     time.Time
+//go:embed builtin.yaml
+var builtinTable []byte
+
+// Builtin returns the entries that the gateway comes with, by name.
+func Builtin() map[string]Entry {
+	decoder := yaml.NewDecoder(bytes.NewReader(builtinTable))
+	decoder.KnownFields(true)
+	var entries map[string]Entry
+	if err := decoder.Decode(&entries); err != nil {
+		panic(fmt.Sprintf("builtin.yaml: %v", err))
+	}
+	return entries
 }
 
-// Read returns the failure that a message's headers describe, if they do. The
-// dlq-* convention wins over a framework's. Among frameworks, the one whose
-// headers come last wins, since each failure appends its own.
-func Read(m *dlqv1.Message) (Failure, bool) {
-	var read func(headers) Failure
-	for _, header := range m.GetHeaders() {
-		if isOwn(header.GetName()) {
-			return readOwn(m.GetHeaders()), true
+var builtinSet = sync.OnceValue(func() *Set { return NewSet(nil) })
+
+// Read is Set.Read with the built-in entries.
+func Read(m *dlqv1.Message) (Failure, bool) { return builtinSet().Read(m) }
+
+// Strip is Set.Strip with the built-in entries.
+func Strip(headers []*dlqv1.Header) []*dlqv1.Header { return builtinSet().Strip(headers) }
+
+// Set is entries made ready for use. It is safe for concurrent use. A nil Set has
+// the built-in entries.
+type Set struct {
+	// markers has each field of each When, by its header's name in lower case.
+	markers      map[string][]marker
+	alwaysRemove removals
+}
+
+type marker struct {
+	field     *Field
+	framework *framework
+}
+
+type framework struct {
+	Entry
+	name   string
+	rank   rank
+	remove removals
+}
+
+// rank settles which framework is read when a message has the headers of several.
+type rank int
+
+const (
+	rankCounter rank = iota
+	rankBuiltin
+	rankDeclared
+	rankOwn
+)
+
+// ownName is the entry for the dlq-* headers.
+const ownName = "dlq"
+
+// NewSet adds declared entries to the built-in ones, and replaces those of the same name.
+func NewSet(declared map[string]Entry) *Set {
+	entries := Builtin()
+	maps.Copy(entries, declared)
+	s := &Set{markers: map[string][]marker{}}
+	for _, name := range slices.Sorted(maps.Keys(entries)) {
+		f := &framework{Entry: entries[name], name: name, rank: rankBuiltin}
+		_, isDeclared := declared[name]
+		switch {
+		case name == ownName:
+			f.rank = rankOwn
+		case !f.describesFailure():
+			f.rank = rankCounter
+		case isDeclared:
+			f.rank = rankDeclared
 		}
-		if reader := readerFor(header.GetName()); reader != nil {
-			read = reader
+		for i := range f.When {
+			key := strings.ToLower(f.When[i].Header)
+			s.markers[key] = append(s.markers[key], marker{&f.When[i], f})
+		}
+		f.remove.add(f.Remove)
+		s.alwaysRemove.add(f.AlwaysRemove)
+	}
+	return s
+}
+
+func (s *Set) orBuiltin() *Set {
+	if s == nil {
+		return builtinSet()
+	}
+	return s
+}
+
+// recognise lists the frameworks that have marked a message, in the order of
+// their last marks.
+func (s *Set) recognise(h *headers) []*framework {
+	var found []*framework
+	for _, header := range h.list {
+		for _, m := range lookUp(s.markers, header.GetName()) {
+			if h.has(m.field) {
+				found = slices.DeleteFunc(found, func(f *framework) bool { return f == m.framework })
+				found = append(found, m.framework)
+			}
 		}
 	}
-	if read == nil {
-		return Failure{}, false
+	return found
+}
+
+// lookUp finds a header name in a map whose keys are in lower case. It runs for
+// every header of every message, so it does not allocate for ordinary names.
+func lookUp[T any](byName map[string]T, name string) T {
+	var lower [128]byte
+	if len(name) > len(lower) {
+		return byName[strings.ToLower(name)]
 	}
-	return read(m.GetHeaders()), true
-}
-
-// readerFor returns the reader of the framework that a header gives away, or nil.
-func readerFor(name string) func(headers) Failure {
-	switch name {
-	case connectPrefix + "topic", connectPrefix + "stage":
-		return readConnect
-	case streamsPrefix + "topic", streamsPrefix + "exception", streamsPrefix + "exception.class.name":
-		return readStreams
-	case "kafka_dlt-original-topic", "kafka_dlt-exception-fqcn", "kafka_dlt-key-exception-fqcn":
-		return readSpringPlain
-	case "kafka_original-topic", "kafka_exception-fqcn", "kafka_key-exception-fqcn":
-		return readSpringRetryTopic
-	case "x-exception-fqcn", "x-exception-message", "x-exception-stacktrace", "x-original-routingKey":
-		return readSpringX
-	case "MT-Reason", "MT-Fault-ExceptionType":
-		return readMassTransit
-	case "NServiceBus.FailedQ", nServiceBusException + "ExceptionType":
-		return readNServiceBus
+	for i, c := range []byte(name) {
+		if c >= 0x80 {
+			return byName[strings.ToLower(name)]
+		}
+		if 'A' <= c && c <= 'Z' {
+			c += 'a' - 'A'
+		}
+		lower[i] = c
 	}
-	return nil
-}
-
-// Strip returns the headers without any that describe a failure or count
-// retries. It keeps the order and does not modify its argument, which it returns
-// when there is nothing to leave out.
-func Strip(headers []*dlqv1.Header) []*dlqv1.Header {
-	if !slices.ContainsFunc(headers, describesFailure) {
-		return headers
-	}
-	return slices.DeleteFunc(slices.Clone(headers), describesFailure)
-}
-
-// failurePrefixes are the namespaces that hold nothing but failure headers.
-var failurePrefixes = []string{
-	connectPrefix, streamsPrefix,
-	"kafka_dlt-", "kafka_original-", "kafka_exception-", "kafka_key-exception-", "retry_topic-",
-	"MT-Fault-", nServiceBusException,
-}
-
-// failureNames share a namespace with headers that must stay, such as an
-// application's x-original-url or the sender's MT-Host-Info.
-var failureNames = map[string]bool{
-	"kafka_deliveryAttempt": true, "springDeserializerExceptionKey": true, "springDeserializerExceptionValue": true,
-
-	"x-original-topic": true, "x-original-partition": true, "x-original-offset": true,
-	"x-original-timestamp": true, "x-original-timestamp-type": true,
-	"x-original-exchange": true, "x-original-routingKey": true,
-	"x-exception-fqcn": true, "x-exception-message": true, "x-exception-stacktrace": true,
-
-	"MT-Reason": true, "MT-Redelivery-Count": true,
-	"MT-Host-MachineName": true, "MT-Host-ProcessName": true, "MT-Host-ProcessId": true,
-	"MT-Host-Assembly": true, "MT-Host-AssemblyVersion": true, "MT-Host-MassTransitVersion": true,
-	"MT-Host-FrameworkVersion": true, "MT-Host-OperatingSystemVersion": true,
-
-	"NServiceBus.FailedQ": true, "NServiceBus.TimeOfFailure": true,
-	"NServiceBus.Retries": true, "NServiceBus.Retries.Timestamp": true, "NServiceBus.FLRetries": true,
-	"NServiceBus.ProcessingMachine": true, "NServiceBus.ProcessingEndpoint": true,
-	"$.diagnostics.hostid": true, "$.diagnostics.hostdisplayname": true,
-}
-
-func describesFailure(header *dlqv1.Header) bool {
-	name := header.GetName()
-	return failureNames[name] || isOwn(name) ||
-		slices.ContainsFunc(failurePrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	return byName[string(lower[:len(name)])]
 }

@@ -1,8 +1,10 @@
 package frameworks
 
 import (
+	"encoding/base64"
 	"encoding/binary"
 	"math"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,22 +14,25 @@ import (
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-// The sizes at which text is cut, in bytes.
-const (
-	maxWord    = 256
-	maxName    = 1 << 10
-	maxMessage = 4 << 10
-	maxStack   = 32 << 10
-)
+// Formats are the values of Field.Format.
+var Formats = []string{"text", "number", "int8", "int32", "int64", "unix_ms", "base64", "url"}
 
-// untold stands for a number that is absent, negative or unreadable.
-const untold = -1
+// binaryWidths are the formats for Java's big-endian integers. The entry picks the
+// format, never the length, since the text "1234" is four bytes too.
+var binaryWidths = map[string]int{"int8": 1, "int32": 4, "int64": 8}
 
-// headers decodes header values. Where a name repeats, the last one counts.
-type headers []*dlqv1.Header
+// maxMatched is how much of a value a pattern searches, in bytes.
+const maxMatched = 128 << 10
 
-func (h headers) find(name string) *dlqv1.Header {
-	for _, header := range slices.Backward(h) {
+// headers reads fields from one message's headers.
+type headers struct {
+	list []*dlqv1.Header
+	// trees has the headers that were parsed for a path.
+	trees map[*dlqv1.Header]any
+}
+
+func (h *headers) find(name string) *dlqv1.Header {
+	for _, header := range slices.Backward(h.list) {
 		if strings.EqualFold(header.GetName(), name) {
 			return header
 		}
@@ -35,84 +40,132 @@ func (h headers) find(name string) *dlqv1.Header {
 	return nil
 }
 
-// text returns the first of the named headers that has a value.
-func (h headers) text(names ...string) string {
-	for _, name := range names {
-		if value := strings.TrimSpace(string(envelope.Value(h.find(name)))); value != "" {
-			return value
+func (h *headers) has(f *Field) bool {
+	_, present := h.value(f)
+	return present
+}
+
+func (h *headers) hasAny(fields []Field) bool {
+	for i := range fields {
+		if h.has(&fields[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// text returns the first value that is not empty.
+func (h *headers) text(fields []Field) string {
+	for i := range fields {
+		if text, _ := h.value(&fields[i]); text != "" {
+			return text
 		}
 	}
 	return ""
 }
 
-func (h headers) decimal(name string) int64 {
-	return parseDecimal(h.text(name))
+// count returns the first value that can be a count or a partition.
+func (h *headers) count(fields []Field) (int, bool) {
+	for i := range fields {
+		text, _ := h.value(&fields[i])
+		if n, err := strconv.ParseInt(text, 10, 32); err == nil && n >= 0 {
+			return int(n), true
+		}
+	}
+	return 0, false
 }
 
-// bigEndian reads a Java byte, int or long, which must have one of the given
-// widths. The name picks the encoding, since the text "1234" is four bytes too.
-func (h headers) bigEndian(name string, widths ...int) int64 {
-	header := h.find(name)
-	if typed, ok := header.GetValue().(*dlqv1.Header_Integer); ok {
-		return max(typed.Integer, untold)
+// value returns a field as text. A field can be present and empty.
+func (h *headers) value(f *Field) (text string, present bool) {
+	header := h.find(f.Header)
+	if header == nil || f.If != nil && !h.has(f.If) || f.Unless != nil && h.has(f.Unless) {
+		return "", false
 	}
-	value := envelope.Value(header)
-	if !slices.Contains(widths, len(value)) || value[0] > math.MaxInt8 {
-		return untold
+	text, present = h.rawValue(header, f)
+	if present && f.Match != nil {
+		text, present = firstGroup(f, text)
+	}
+	if present {
+		text, present = decode(f.Format, text)
+	}
+	if present && f.Add != 0 {
+		n, err := strconv.ParseInt(text, 10, 32)
+		text, present = strconv.FormatInt(n+f.Add, 10), err == nil && n >= 0
+	}
+	if !present || text == "" {
+		return "", present
+	}
+	return f.Prefix + text, true
+}
+
+func (h *headers) rawValue(header *dlqv1.Header, f *Field) (string, bool) {
+	width := binaryWidths[f.Format]
+	switch {
+	case f.Path != "":
+		node, found := follow(h.tree(header), strings.Split(f.Path, "."))
+		return strings.TrimSpace(nodeText(node)), found
+	case isInteger(header):
+		return string(envelope.Value(header)), true
+	case f.Format == "number":
+		return "", false
+	case width > 0:
+		return bigEndian(envelope.Value(header), width)
+	}
+	if text, isText := header.GetValue().(*dlqv1.Header_Text); isText {
+		return strings.TrimSpace(text.Text), true
+	}
+	return strings.TrimSpace(string(envelope.Value(header))), true
+}
+
+func (h *headers) tree(header *dlqv1.Header) any {
+	tree, parsed := h.trees[header]
+	if !parsed {
+		tree = parseTree(header)
+		if h.trees == nil {
+			h.trees = map[*dlqv1.Header]any{}
+		}
+		h.trees[header] = tree
+	}
+	return tree
+}
+
+func isInteger(header *dlqv1.Header) bool {
+	switch header.GetValue().(type) {
+	case *dlqv1.Header_Integer, *dlqv1.Header_Unsigned:
+		return true
+	}
+	return false
+}
+
+// bigEndian refuses a value of another width, and a negative one.
+func bigEndian(value []byte, width int) (string, bool) {
+	if len(value) != width || value[0] > math.MaxInt8 {
+		return "", false
 	}
 	var padded [8]byte
-	copy(padded[len(padded)-len(value):], value)
-	return int64(binary.BigEndian.Uint64(padded[:]))
+	copy(padded[len(padded)-width:], value)
+	return strconv.FormatUint(binary.BigEndian.Uint64(padded[:]), 10), true
 }
 
-func parseDecimal(text string) int64 {
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < 0 {
-		return untold
+func firstGroup(f *Field, text string) (string, bool) {
+	groups := f.Match.FindStringSubmatch(text[:min(len(text), maxMatched)])
+	if groups == nil {
+		return "", false
 	}
-	return n
+	return strings.TrimSpace(groups[min(1, len(groups)-1)]), true
 }
 
-// parseTime returns zero for text that is not a time which protobuf can hold.
-func parseTime(layout, text string) time.Time {
-	t, err := time.Parse(layout, text)
-	if t = t.UTC(); err != nil || t.Year() < 1 || t.Year() > 9999 {
-		return time.Time{}
+func decode(format, text string) (string, bool) {
+	switch format {
+	case "base64":
+		data, err := base64.StdEncoding.DecodeString(text)
+		return string(data), err == nil
+	case "url":
+		unescaped, err := url.PathUnescape(text)
+		return unescaped, err == nil
+	case "unix_ms":
+		ms, err := strconv.ParseInt(text, 10, 64)
+		return time.UnixMilli(ms).UTC().Format(time.RFC3339Nano), err == nil && ms > 0
 	}
-	return t
-}
-
-// attempts returns n if it can be a number of attempts, else zero.
-func attempts(n int64) int {
-	if n < 0 || n > math.MaxInt32 {
-		return 0
-	}
-	return int(n)
-}
-
-// newOrigin returns nil without an address.
-func newOrigin(address, consumer string, partition, offset int64) *dlqv1.Origin {
-	if address == "" {
-		return nil
-	}
-	origin := &dlqv1.Origin{Address: envelope.Text(address, maxName), Consumer: envelope.Text(consumer, maxName)}
-	if partition != untold && partition <= math.MaxInt32 {
-		origin.Partition = new(int32(partition))
-	}
-	if offset != untold {
-		origin.Position = strconv.FormatInt(offset, 10)
-	}
-	return origin
-}
-
-// newError returns nil when nothing is told.
-func newError(class, message, stack string) *dlqv1.Error {
-	if class == "" && message == "" && stack == "" {
-		return nil
-	}
-	return &dlqv1.Error{
-		Type:    envelope.Text(class, maxWord),
-		Message: envelope.Text(message, maxMessage),
-		Stack:   envelope.Text(stack, maxStack),
-	}
+	return text, true
 }

@@ -7,18 +7,6 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
-// decodingClasses are what the frameworks throw for a payload they cannot decode.
-var decodingClasses = []string{
-	"org.apache.kafka.common.errors.SerializationException",
-	"org.apache.kafka.common.errors.RecordDeserializationException",
-	"org.springframework.kafka.support.serializer.DeserializationException",
-	"org.springframework.kafka.support.converter.ConversionException",
-	"org.springframework.messaging.converter.MessageConversionException",
-	"org.springframework.amqp.support.converter.MessageConversionException",
-	"System.Runtime.Serialization.SerializationException",
-	"NServiceBus.MessageDeserializationException",
-}
-
 // outageClasses in a decoder's stack trace mean that it could not reach its
 // schema registry, which says nothing about the payload.
 var outageClasses = []string{
@@ -27,19 +15,43 @@ var outageClasses = []string{
 	"org.apache.kafka.common.errors.TimeoutException", "org.apache.kafka.connect.errors.RetriableException",
 }
 
-// reasonFor classifies an exception. decoding says that the framework is known,
-// by other means than the class, to have failed while decoding.
-func reasonFor(e *dlqv1.Error, decoding bool) dlqv1.Reason {
-	if !decoding && !isDecodingClass(e.GetType()) {
+// readReason is unspecified when the broker's reason should stand.
+func (f *framework) readReason(h *headers, e *dlqv1.Error) dlqv1.Reason {
+	if named := reasonNamed(h.text(f.Reason)); named != dlqv1.Reason_REASON_UNSPECIFIED {
+		return named
+	}
+	reason := f.ruledReason(h)
+	mentioned := func(class string) bool { return e.GetType() == class || strings.Contains(e.GetStack(), class) }
+	switch {
+	case reason == dlqv1.Reason_REASON_MALFORMED_PAYLOAD && slices.ContainsFunc(outageClasses, mentioned):
+		return dlqv1.Reason_REASON_DEPENDENCY_UNAVAILABLE
+	case reason == dlqv1.Reason_REASON_UNSPECIFIED && len(f.Reason) == 0 && f.describesFailure():
 		return dlqv1.Reason_REASON_HANDLER_ERROR
 	}
-	mentioned := func(class string) bool { return e.GetType() == class || strings.Contains(e.GetStack(), class) }
-	if slices.ContainsFunc(outageClasses, mentioned) {
-		return dlqv1.Reason_REASON_DEPENDENCY_UNAVAILABLE
-	}
-	return dlqv1.Reason_REASON_MALFORMED_PAYLOAD
+	return reason
 }
 
-func isDecodingClass(class string) bool {
-	return slices.Contains(decodingClasses, class)
+// ruledReason applies the entry's rules, then its malformed types.
+func (f *framework) ruledReason(h *headers) dlqv1.Reason {
+	for _, rule := range f.Reasons {
+		if h.hasAny(rule.When) {
+			return reasonNamed(rule.Reason)
+		}
+	}
+	// Every field counts here, since the decoding exception can be the wrapper or its cause.
+	for i := range f.ErrorType {
+		if class, _ := h.value(&f.ErrorType[i]); slices.Contains(f.MalformedTypes, class) {
+			return dlqv1.Reason_REASON_MALFORMED_PAYLOAD
+		}
+	}
+	return dlqv1.Reason_REASON_UNSPECIFIED
+}
+
+var wordSeparators = strings.NewReplacer("-", "_", " ", "_")
+
+// reasonNamed reads words such as "missing-entity" and "REASON_TIMEOUT".
+func reasonNamed(word string) dlqv1.Reason {
+	const prefix = "REASON_"
+	name := strings.TrimPrefix(strings.ToUpper(wordSeparators.Replace(word)), prefix)
+	return dlqv1.Reason(dlqv1.Reason_value[prefix+name])
 }

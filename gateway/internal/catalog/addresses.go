@@ -64,6 +64,29 @@ func (r *Route) SourceAddress(ctx context.Context, origin *dlqv1.Origin) (string
 	return address, nil
 }
 
+// RequireOwnOrigin returns ErrNoDestination for an origin that is neither in the
+// route's source nor its replay_to.
+func (r *Route) RequireOwnOrigin(ctx context.Context, origin *dlqv1.Origin) error {
+	if origin.GetAddress() == "" || origin.GetAddress() == r.ReplayTo {
+		return nil
+	}
+	source, err := r.DescribeSource(ctx)
+	switch {
+	case errors.Is(err, drivers.ErrNotFound):
+		// With its source gone, the route can still send to replay_to.
+		if origin.GetAddress() == r.Source {
+			return nil
+		}
+	case err != nil:
+		return err
+	default:
+		if _, own := source.Resolve(origin); own {
+			return nil
+		}
+	}
+	return fmt.Errorf("%w: its origin %.200q is outside source %s", ErrNoDestination, origin.GetAddress(), r.Source)
+}
+
 // ReturnAddress is where a letter with this origin is sent unless a replay says otherwise.
 func (r *Route) ReturnAddress(ctx context.Context, origin *dlqv1.Origin) (string, error) {
 	if r.ReplayTo != "" {

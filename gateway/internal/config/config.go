@@ -7,6 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
 // Config is a checked configuration with every default applied and every path
@@ -93,6 +94,8 @@ type Route struct {
 	// Redact lists fields to hide, such as payload.card.number or headers.token.
 	Redact []string
 	Alerts Alerts
+	// Frameworks is the same for every route. It is nil if none is declared.
+	Frameworks *frameworks.Set
 }
 
 // Expression is CEL source with its place.

@@ -41,7 +41,7 @@ func Parse(data []byte, name, dir string) (*Config, error) {
 		Tracing:     Tracing{SampleRatio: 1},
 	}
 	l := &loader{
-		brokers: definitions{}, routes: definitions{}, policies: definitions{},
+		brokers: definitions{}, routes: definitions{}, policies: definitions{}, frameworks: definitions{},
 		defaults: &value{source: main}, auth: &value{source: main},
 		read: map[string]bool{filepath.Join(dir, filepath.Base(name)): true},
 	}
@@ -57,8 +57,10 @@ func Parse(data []byte, name, dir string) (*Config, error) {
 	for _, policy := range l.policies {
 		l.newDraft().inherit(policy)
 	}
+	known := readFrameworks(l.frameworks)
 	for name, entry := range l.routes {
 		config.Routes[name] = l.readRoute(entry)
+		config.Routes[name].Frameworks = known
 	}
 	config.Auth = l.readAuth(config.Listen)
 	if err := main.problems.err(); err != nil {
@@ -80,8 +82,8 @@ func readFile(path string) ([]byte, error) {
 // loader gathers the sections that refer to each other, from every file, before
 // any of them is read.
 type loader struct {
-	brokers, routes, policies definitions
-	defaults, auth            *value
+	brokers, routes, policies, frameworks definitions
+	defaults, auth                        *value
 	// read holds the files already taken in, since patterns can overlap.
 	read map[string]bool
 }
@@ -120,11 +122,12 @@ func (l *loader) rootKeys(c *Config) keys {
 			"endpoint":     set(&c.Tracing.Endpoint, zeroFor("off", (*value).webURL)),
 			"sample_ratio": set(&c.Tracing.SampleRatio, (*value).ratio),
 		}),
-		"brokers":  l.brokers.add,
-		"routes":   l.routes.add,
-		"policies": l.policies.add,
-		"defaults": func(v *value) { l.defaults = v },
-		"auth":     func(v *value) { l.auth = v },
+		"brokers":    l.brokers.add,
+		"routes":     l.routes.add,
+		"policies":   l.policies.add,
+		"frameworks": l.frameworks.add,
+		"defaults":   func(v *value) { l.defaults = v },
+		"auth":       func(v *value) { l.auth = v },
 		"include": func(v *value) {
 			for _, pattern := range v.items() {
 				l.include(pattern)
@@ -170,7 +173,7 @@ func (l *loader) include(pattern *value) {
 		if relative, err := filepath.Rel(from.dir, path); err == nil {
 			file.name = filepath.Join(filepath.Dir(from.name), relative)
 		}
-		file.parse(data).read(keys{"brokers": l.brokers.add, "routes": l.routes.add, "policies": l.policies.add})
+		file.parse(data).read(keys{"brokers": l.brokers.add, "routes": l.routes.add, "policies": l.policies.add, "frameworks": l.frameworks.add})
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
-	"github.com/dlq-gateway/dlq/policy/frameworks"
 	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
@@ -98,7 +97,7 @@ func (g *ledger) unmarkedLookups(a *arrival) []string {
 	if !g.tx.Route.Unmarked || a.marker.Letter != 0 {
 		return nil
 	}
-	headers := identity.Unstamped(frameworks.Strip(a.message.GetHeaders()))
+	headers := g.route.Inspector.SentHeaders(a.message.GetHeaders())
 	return []string{identity.OfContent(a.digest, headers), identity.OfPayload(a.digest)}
 }
 

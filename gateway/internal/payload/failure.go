@@ -1,8 +1,6 @@
 package payload
 
 import (
-	"cmp"
-
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/frameworks"
@@ -12,7 +10,7 @@ import (
 // failure and its origin. A framework knows better than the broker why it gave a
 // message up. The body and the headers stay as they are.
 func (in *Inspector) ReadFailure(d drivers.Delivery) drivers.Delivery {
-	told, ok := frameworks.Read(d.Message)
+	told, ok := in.frameworks.Read(d.Message)
 	if !ok {
 		return d
 	}
@@ -21,14 +19,18 @@ func (in *Inspector) ReadFailure(d drivers.Delivery) drivers.Delivery {
 
 // withFailure puts a framework's account over the broker's.
 func withFailure(d drivers.Delivery, told frameworks.Failure) drivers.Delivery {
-	if told.Origin != nil && d.Message.GetOrigin().GetAddress() == "" {
+	broker := frameworks.Failure{
+		Origin: d.Message.GetOrigin(), Reason: d.Failure.Reason, NativeReason: d.Failure.NativeReason, Error: d.Failure.Error,
+		Attempts: d.Failure.Attempts, FirstTime: d.Failure.FirstTime, LastTime: d.Failure.LastTime,
+	}
+	merged := frameworks.Merge(broker, told, d.Message.GetHeaders())
+	if merged.Origin != broker.Origin {
 		d.Message = envelope.Copy(d.Message)
-		d.Message.Origin = told.Origin
+		d.Message.Origin = merged.Origin
 	}
 	d.Failure = drivers.Failure{
-		Reason: cmp.Or(told.Reason, d.Failure.Reason), NativeReason: cmp.Or(told.NativeReason, d.Failure.NativeReason),
-		Error: cmp.Or(told.Error, d.Failure.Error), Attempts: cmp.Or(told.Attempts, d.Failure.Attempts),
-		FirstTime: cmp.Or(told.FirstTime, d.Failure.FirstTime), LastTime: cmp.Or(told.LastTime, d.Failure.LastTime),
+		Reason: merged.Reason, NativeReason: merged.NativeReason, Error: merged.Error,
+		Attempts: merged.Attempts, FirstTime: merged.FirstTime, LastTime: merged.LastTime,
 	}
 	return d
 }

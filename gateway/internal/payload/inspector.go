@@ -12,6 +12,7 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/expr"
+	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
 // ErrUnavailable means that the schema registry could not be used.
@@ -26,6 +27,7 @@ type Inspector struct {
 	// A nil key is the message's own id or key.
 	idempotencyKey, orderingKey *expr.Program
 	redaction                   redact.Rules
+	frameworks                  *frameworks.Set
 }
 
 // Plain returns an inspector with no schema, rules or redaction.
@@ -35,6 +37,7 @@ func Plain() *Inspector { return &Inspector{schemas: schemas.None()} }
 // file and a line.
 func Compile(route *config.Route) (*Inspector, error) {
 	in := Plain()
+	in.frameworks = route.Frameworks
 	var err error
 	if in.validates = route.Schema != nil; in.validates {
 		if in.schemas, err = schemas.Compile(route.Schema); err != nil {

@@ -7,8 +7,6 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy/frameworks"
-	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
 // Outgoing is a stored message made ready to send. Its texts quote nothing that
@@ -41,7 +39,7 @@ type Outgoing struct {
 // applies the patch, which can be empty, and checks the schema in force now.
 func (in *Inspector) Outgoing(ctx context.Context, stored *dlqv1.Message, patch string) Outgoing {
 	out := Outgoing{Message: envelope.Copy(stored)}
-	out.Message.Headers = identity.Unstamped(frameworks.Strip(stored.GetHeaders()))
+	in.applyFramework(&out)
 	if patch != "" {
 		patched, err := in.Patch(ctx, out.Message, patch)
 		switch {

@@ -109,6 +109,9 @@ func prepare(ctx context.Context, letters *store.Store, route *catalog.Route, t 
 func (c *candidate) build(ctx context.Context, route *catalog.Route, patch string) {
 	out := route.Inspector.Outgoing(ctx, c.stored, patch)
 	c.message, c.patched, c.bodyChanged, c.violations, c.unchecked = out.Message, out.Patched, out.BodyChanged, out.Violations, out.Unchecked
+	if out.NotAMessage != "" {
+		c.object(dlqv1.Skip_SKIP_NOT_A_MESSAGE, out.NotAMessage)
+	}
 	if out.PatchProblem != "" {
 		c.object(dlqv1.Skip_SKIP_PATCH_FAILED, out.PatchProblem)
 	}
@@ -119,8 +122,13 @@ func (c *candidate) build(ctx context.Context, route *catalog.Route, patch strin
 
 func (c *candidate) locate(ctx context.Context, route *catalog.Route, address string) {
 	var err error
-	if address == "" {
-		address, err = route.ReturnAddress(ctx, c.message.GetOrigin())
+	origin := c.message.GetOrigin()
+	if address == "" && origin.GetAddress() != c.stored.GetOrigin().GetAddress() {
+		// Capture did not see this origin, so it could not mark the letter as unclaimed.
+		err = route.RequireOwnOrigin(ctx, origin)
+	}
+	if address == "" && err == nil {
+		address, err = route.ReturnAddress(ctx, origin)
 	}
 	if c.address = address; err == nil {
 		c.destination, err = route.DescribeDestination(ctx, address)
