@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -41,11 +42,17 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 			continue
 		}
 		if err := b.findQueue(ctx, named.queue); errors.Is(err, drivers.ErrNotFound) {
-			r.add(danger, named.code, fmt.Sprintf("Queue %q does not exist, or its node is down.", named.queue),
+			r.add(danger, named.code, fmt.Sprintf("Queue %q does not exist.", named.queue),
 				fmt.Sprintf("Declare it, or correct `%s` or the virtual host in `url`.", named.key))
 		} else if err != nil {
 			r.add(unknown, "settings-unreadable", fmt.Sprintf("Nothing could be read: %v.", err), "Check the broker's `url` and that it is running.")
 			return r.findings
+		}
+	}
+	if route.DeadLetters != "" {
+		// A queue that is missing or out of reach has been reported above.
+		if found, err := b.consumersOf(ctx, route.DeadLetters); err == nil {
+			r.checkConsumers(found)
 		}
 	}
 	t, err := b.management.topology(ctx)
@@ -59,6 +66,7 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 	if found {
 		r.checkRouting(t, source)
 		r.checkSource(source)
+		r.checkReplayTo(t, source)
 	}
 	if deadLetters, found := t.queues[route.DeadLetters]; found {
 		r.checkDeadLetters(source, deadLetters)
@@ -74,26 +82,49 @@ func (r *report) checkRouting(t *topology, source queue) {
 			"Set `dead-letter-exchange` and `dead-letter-routing-key` in a policy for it.")
 		return
 	}
-	targets, replayTargets := t.deadLetterTargets(source, nil), t.deadLetterTargets(source, &source.Name)
+	targets := t.deadLetterTargets(source, nil)
 	bind := "Bind the dead-letter queue to that exchange, and set `dead-letter-routing-key` to the binding's key."
 	switch {
 	case len(targets) == 0:
 		r.add(danger, "dead-letters-unroutable",
 			fmt.Sprintf("Dead-letter exchange %q is missing or routes to no queue, so dead letters are lost.", name), bind)
-	case len(replayTargets) == 0:
-		r.add(danger, "replay-unroutable", fmt.Sprintf(
-			"A replay has the routing key %q. If it fails again, dead-letter exchange %q routes it to no queue.", source.Name, name), bind)
 	case r.route.DeadLetters == "":
 		r.add(warning, "dead-letters-not-drained", fmt.Sprintf("Dead letters go to %q, and the route drains nothing.", targets), "Set `dead_letters`.")
 	case !slices.Contains(targets, r.route.DeadLetters):
 		r.add(warning, "dead-letters-elsewhere", fmt.Sprintf("Dead letters go to %q, and the route drains %q.", targets, r.route.DeadLetters),
 			"Correct `dead_letters`, unless the consumer publishes its failures there itself.")
 	}
+	if len(targets) > 0 && len(t.deadLetterTargets(source, &source.Name)) == 0 {
+		r.add(warning, "replay-unroutable", fmt.Sprintf("A letter that was reported without its routing key is replayed with the key %q. "+
+			"If it is then rejected, dead-letter exchange %q routes it to no queue.", source.Name, name),
+			"Report the key in the header `"+wire.RoutingKeyHeader+"`, or set `dead-letter-routing-key`.")
+	}
 	strategy, _ := source.text("dead-letter-strategy")
 	if overflow, _ := source.text("overflow"); source.Type != "quorum" || strategy != "at-least-once" || overflow != "reject-publish" {
 		r.add(warning, "at-most-once-dead-lettering",
 			fmt.Sprintf("Queue %q dead-letters without confirmation, so a dead letter is lost if its target is down or full just then.", source.Name),
 			"Use a quorum queue with `dead-letter-strategy: at-least-once` and `overflow: reject-publish`.")
+	}
+}
+
+func (r *report) checkReplayTo(t *topology, source queue) {
+	target, found := t.queues[r.route.ReplayTo]
+	if found && len(t.deadLetterTargets(source, nil)) > 0 && len(t.deadLetterTargets(target, nil)) == 0 {
+		r.add(danger, "replay-unroutable", fmt.Sprintf("Queue %q dead-letters to no queue, so a replay that it rejects is lost.", target.Name),
+			fmt.Sprintf("Give it the dead-letter settings of %q.", source.Name))
+	}
+}
+
+func (r *report) checkConsumers(found consumers) {
+	switch {
+	case found.others > 0:
+		r.add(danger, "dead-letters-have-consumers", fmt.Sprintf("Queue %q has consumers other than the gateway (%d). "+
+			"If it is a live queue, capture takes its healthy messages. If not, the gateway misses some dead letters.", r.route.DeadLetters, found.others),
+			"Correct `dead_letters`, or stop the other consumers.")
+	case found.unidentified > 0:
+		r.add(unknown, "dead-letters-have-consumers", fmt.Sprintf("Queue %q has consumers (%d) that could not be identified. "+
+			"Unless they are the gateway's own replicas, capture competes with them.", r.route.DeadLetters, found.unidentified),
+			"Set `management`, which shows who they are.")
 	}
 }
 

@@ -2,7 +2,9 @@ package rabbitmq_test
 
 import (
 	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/assert"
@@ -27,11 +29,12 @@ func safeSource(changes amqp.Table) amqp.Table {
 	return arguments
 }
 
-func (f *fixture) bind(queue, exchange, kind, key string) {
+// listen attaches an application's consumer to a queue, until the test ends.
+func (f *fixture) listen(queue string) {
 	channel := f.bed.Channel(f)
-	defer channel.Close()
-	require.NoError(f, channel.ExchangeDeclare(exchange, kind, true, false, false, false, nil))
-	require.NoError(f, channel.QueueBind(queue, key, exchange, false, nil))
+	f.Cleanup(func() { _ = channel.Close() })
+	_, err := channel.Consume(queue, "", false, false, false, false, nil)
+	require.NoError(f, err)
 }
 
 func checkFindings(f *fixture) {
@@ -61,10 +64,14 @@ func checkFindings(f *fixture) {
 		"missing exchange": {source: safeSource(amqp.Table{"x-dead-letter-exchange": "gone"}), want: []string{"danger dead-letters-unroutable"}},
 		"exchange that knows only the producer's key": {
 			source: safeSource(amqp.Table{"x-dead-letter-exchange": "narrow"}),
-			change: func(r *drivers.Route) { f.bind(r.DeadLetters, "narrow", "topic", "orders.*") }, want: []string{"danger replay-unroutable"},
+			change: func(r *drivers.Route) { f.bed.Bind(f, r.DeadLetters, "narrow", "topic", "orders.*") }, want: []string{"warning replay-unroutable"},
 		},
+		"replay_to with no exchange": {source: safeSource(nil), change: func(r *drivers.Route) {
+			r.ReplayTo = r.Source + ".bare"
+			f.bed.Declare(f, r.ReplayTo, nil)
+		}, want: []string{"danger replay-unroutable"}},
 		"exchange that takes any key": {
-			source: safeSource(amqp.Table{"x-dead-letter-exchange": "wide"}), change: func(r *drivers.Route) { f.bind(r.DeadLetters, "wide", "topic", "#") },
+			source: safeSource(amqp.Table{"x-dead-letter-exchange": "wide"}), change: func(r *drivers.Route) { f.bed.Bind(f, r.DeadLetters, "wide", "topic", "#") },
 		},
 		"no exchange": {source: safeSource(nil), change: func(r *drivers.Route) {
 			r.Source += ".bare"
@@ -101,20 +108,58 @@ func checkWithoutManagement(f *fixture) {
 	}
 }
 
+func checkTellsReplicasFromOtherConsumers(f *fixture) {
+	route := f.bed.NewQueue(f).Route()
+	f.drain(route)
+	assert.Empty(f, f.findings(route), "its own consumer")
+
+	// The management API learns of consumers a little late.
+	settles := func(want ...string) {
+		require.Eventually(f, func() bool {
+			found := f.findings(route)
+			assert.Subset(f, append([]string{"unknown dead-letters-have-consumers"}, want...), found)
+			return slices.Equal(found, want)
+		}, patience, 200*time.Millisecond)
+	}
+	f.broker = f.open(map[string]any{"url": f.bed.URL()})
+	assert.Equal(f, []string{"unknown dead-letters-have-consumers", "unknown settings-unreadable"}, f.findings(route))
+	f.broker = f.open(map[string]any{
+		"url":        f.user("checker", "management", `^amq\.default$`, `\.dlq$`),
+		"management": strings.Replace(f.bed.ManagementURL(), "guest:guest@", "", 1),
+	})
+	settles()
+	f.listen(route.DeadLetters)
+	settles("danger dead-letters-have-consumers")
+}
+
 func discover(f *fixture) {
 	to := func(queue string) amqp.Table {
 		return amqp.Table{"x-dead-letter-exchange": "", "x-dead-letter-routing-key": queue}
 	}
-	wait := to("d.looping")
-	wait["x-message-ttl"] = 5000
+	delayTo := func(queue string) amqp.Table {
+		arguments := to(queue)
+		arguments["x-message-ttl"] = 5000
+		return arguments
+	}
 	for name, arguments := range map[string]amqp.Table{
 		"d.plain": nil, "d.shared": nil, "d.direct": to("d.shared"), "d.fanned": {"x-dead-letter-exchange": "d.fan"}, "d.by-policy": nil,
-		"d.looping": to("d.wait"), "d.wait": wait, "d.transit": nil, "d.transit_error": nil,
+		"d.looping": to("d.wait"), "d.wait": delayTo("d.looping"), "d.transit": nil, "d.transit_error": nil,
+		// Live queues behind delay queues: one is read, the others' consumers are down.
+		"d.orders": nil, "d.orders.delay": delayTo("d.orders"), "d.error-mail": nil, "d.error-mail.delay": delayTo("d.error-mail"),
+		"d.jobs": nil, "d.scheduled": to("d.jobs"),
+		// Overflow into a queue that has producers of its own.
+		"d.fast": to("d.slow"), "d.slow": nil,
+		"d.idle": delayTo("d.idle.dlq"), "d.idle.dlq": nil, "d.handled": to("d.handled.dlq"), "d.handled.dlq": nil,
 	} {
 		f.bed.Declare(f, name, arguments)
 	}
-	f.bind("d.shared", "d.fan", "fanout", "")
+	f.bed.Bind(f, "d.shared", "d.fan", "fanout", "")
 	f.bed.Put(f, "policies/%2F/d", map[string]any{"pattern": `^d\.by-policy$`, "definition": map[string]any{"dead-letter-exchange": "d.fan"}})
+	f.bed.Bind(f, "d.slow", "d.events", "topic", "#")
+	for _, queue := range []string{"d.direct", "d.fanned", "d.by-policy", "d.orders", "d.fast", "d.handled.dlq"} {
+		f.listen(queue)
+	}
+	f.drain(drivers.Route{Source: "d.direct", DeadLetters: "d.shared"})
 
 	routes, err := f.broker.Discover(f.ctx)
 	require.NoError(f, err)
@@ -126,5 +171,7 @@ func discover(f *fixture) {
 	}
 	assert.Equal(f, map[string]string{
 		"d.plain": "", "d.direct": "d.shared", "d.fanned": "d.shared", "d.by-policy": "d.shared", "d.looping": "", "d.transit": "d.transit_error",
+		"d.orders": "", "d.error-mail": "", "d.jobs": "", "d.scheduled": "", "d.fast": "", "d.slow": "",
+		"d.idle": "d.idle.dlq", "d.handled": "", "d.handled.dlq": "",
 	}, got)
 }

@@ -13,7 +13,7 @@ var errClosed = errors.New("the connection to RabbitMQ was closed")
 
 // pool lends out publishers, and replaces those that have broken.
 type pool struct {
-	dialer dialer
+	dialer *dialer
 	lent   chan struct{}
 
 	mutex  sync.Mutex
@@ -21,7 +21,7 @@ type pool struct {
 	closed bool
 }
 
-func newPool(d dialer) *pool {
+func newPool(d *dialer) *pool {
 	return &pool{dialer: d, lent: make(chan struct{}, maxPublishers)}
 }
 

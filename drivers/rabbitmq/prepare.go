@@ -3,14 +3,15 @@ package rabbitmq
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
+	"slices"
 	"strings"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
@@ -19,16 +20,33 @@ const (
 	userIDHeader = "dlq-user-id"
 	// frameOverhead covers a content header frame's envelope and fixed fields.
 	frameOverhead = 32
+	// bccOverhead is the size of a BCC header, apart from the queue's name.
+	bccOverhead = 14
 )
 
-// prepare returns what to put on the wire, or why the message cannot go. Much
-// of what it refuses would otherwise close the connection under a whole batch.
-func prepare(outgoing drivers.Outgoing, frameSize int) (amqp.Publishing, error) {
-	p, err := wire.Encode(outgoing.Message)
-	if err != nil {
+// prepare returns what to put on the wire for a queue, or why the message cannot go.
+// Much of what it refuses would otherwise close the connection under a whole batch.
+func prepare(outgoing drivers.Outgoing, queue string, frameSize int) (p pending, err error) {
+	if outgoing.Marker != "" && envelope.Find(outgoing.Message, wire.UnreadableHeader) != nil {
+		return p, errors.New("its headers could not be read when it was captured, and it would arrive without them")
+	}
+	message := envelope.Copy(outgoing.Message)
+	message.Headers = slices.DeleteFunc(slices.Clone(message.Headers), isControlHeader)
+	if p.Publishing, err = wire.Encode(message); err != nil {
 		return p, err
 	}
-	maps.DeleteFunc(p.Headers, func(name string, _ any) bool { return isControlHeader(name) })
+	routing := routingFor(outgoing, queue)
+	if len(routing.Key) > maxShortString {
+		return p, fmt.Errorf("the routing key is over RabbitMQ's %d bytes", maxShortString)
+	}
+	p.key = routing.Key
+	if routing.Exchange != "" {
+		p.Headers[wire.OriginExchangeHeader] = routing.Exchange
+	}
+	if outgoing.Marker != "" {
+		// The letter is closed once it is sent, so the broker has the only open copy.
+		p.DeliveryMode = amqp.Persistent
+	}
 	if p.UserId != "" {
 		p.Headers[userIDHeader] = p.UserId
 	}
@@ -50,7 +68,11 @@ func prepare(outgoing drivers.Outgoing, frameSize int) (amqp.Publishing, error) 
 		}
 		size += 1 + len(property)
 	}
-	if size += frameOverhead; frameSize > 0 && size > frameSize {
+	size += frameOverhead
+	if p.key != queue {
+		size += bccOverhead + len(queue)
+	}
+	if frameSize > 0 && size > frameSize {
 		return p, fmt.Errorf("headers and properties take %d bytes, and the broker's frame_max is %d", size, frameSize)
 	}
 	return p, nil
@@ -58,9 +80,10 @@ func prepare(outgoing drivers.Outgoing, frameSize int) (amqp.Publishing, error) 
 
 // isControlHeader names what the broker wrote about a failure, and CC and BCC,
 // which on the default exchange would send copies to other queues.
-func isControlHeader(name string) bool {
+func isControlHeader(header *dlqv1.Header) bool {
+	name := header.GetName()
 	switch name {
-	case "x-death", "x-delivery-count", "x-acquired-count", "CC", "BCC":
+	case "x-death", "x-delivery-count", "x-acquired-count", "CC", "BCC", wire.RoutingKeyHeader:
 		return true
 	}
 	return strings.HasPrefix(name, "x-first-death-") || strings.HasPrefix(name, "x-last-death-")

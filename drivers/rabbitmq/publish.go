@@ -25,12 +25,13 @@ var errNacked = errors.New("the queue refused the message: it is full, and its o
 type publisher struct {
 	*session
 	returns chan amqp.Return
-	// proven is the largest body that the broker is known to take from this
-	// session, or -1 before it has taken any.
-	proven int
+	// largestTaken is the largest body that the broker is known to take.
+	largestTaken int
+	// writable has the exchanges that have taken a message from this session.
+	writable map[string]bool
 }
 
-func newPublisher(ctx context.Context, d dialer) (*publisher, error) {
+func newPublisher(ctx context.Context, d *dialer) (*publisher, error) {
 	s, err := d.dial(ctx, nil)
 	if err != nil {
 		return nil, err
@@ -39,13 +40,15 @@ func newPublisher(ctx context.Context, d dialer) (*publisher, error) {
 		s.close()
 		return nil, err
 	}
-	return &publisher{session: s, returns: s.channel.NotifyReturn(make(chan amqp.Return, maxFlight)), proven: -1}, nil
+	returns := s.channel.NotifyReturn(make(chan amqp.Return, maxFlight))
+	return &publisher{session: s, returns: returns, largestTaken: smallBody, writable: map[string]bool{}}, nil
 }
 
 // pending is a message on its way, and the place for its outcome.
 type pending struct {
 	amqp.Publishing
-	outcome *drivers.Outcome
+	exchange, key string
+	outcome       *drivers.Outcome
 }
 
 func settle(messages []pending, status drivers.Status, err error) {
@@ -65,37 +68,56 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 	outcomes := make([]drivers.Outcome, len(messages))
 	unsent := make([]pending, 0, len(messages))
 	for i, message := range messages {
-		publishing, err := prepare(message, p.connection.Config.FrameSize)
+		m, err := prepare(message, address, p.connection.Config.FrameSize)
 		if err != nil {
 			outcomes[i] = drivers.Outcome{Status: drivers.Rejected, Err: err}
 			continue
 		}
-		unsent = append(unsent, pending{publishing, &outcomes[i]})
+		m.outcome = &outcomes[i]
+		unsent = append(unsent, m)
 	}
+	b.sendAll(ctx, p, address, unsent)
+	return outcomes
+}
+
+// sendAll gives every message an outcome, and hands the publisher back to the pool.
+func (b *broker) sendAll(ctx context.Context, p *publisher, queue string, unsent []pending) {
+	unsent = b.chooseExchanges(ctx, p, queue, unsent)
 	for len(unsent) > 0 {
 		flight := unsent[:p.flightSize(unsent)]
-		unsent = unsent[len(flight):]
-		err := p.send(ctx, address, flight)
-		if err == nil {
+		rest := unsent[len(flight):]
+		sendErr := p.send(ctx, queue, flight)
+		if sendErr == nil {
+			unsent = rest
 			continue
 		}
 		b.sessions.put(p)
-		switch code := replyCode(err); {
-		case len(flight) == 1 && code == amqp.AccessRefused:
-			settle(flight, drivers.Rejected, err)
-			settle(unsent, drivers.Rejected, err)
-			return outcomes
-		case len(flight) == 1 && code == amqp.PreconditionFailed:
-			settle(flight, drivers.Rejected, err)
-			if p, err = b.sessions.take(ctx); err == nil {
-				continue
-			}
+		// A refusal says something about a message only if that message went alone.
+		code := replyCode(sendErr)
+		forbidden, invalid := code == amqp.AccessRefused, code == amqp.PreconditionFailed
+		switch {
+		case len(flight) > 1 || !forbidden && !invalid:
+			settle(rest, drivers.Retryable, sendErr)
+			return
+		case forbidden && flight[0].exchange == "":
+			settle(unsent, drivers.Rejected, sendErr)
+			return
+		case invalid:
+			settle(flight, drivers.Rejected, sendErr)
+			unsent = rest
 		}
-		settle(unsent, drivers.Retryable, err)
-		return outcomes
+		var err error
+		if p, err = b.sessions.take(ctx); err != nil {
+			settle(unsent, drivers.Retryable, err)
+			return
+		}
+		if forbidden {
+			// This user may set up the exchange, but may not write to it.
+			b.noExchange.add(queue)
+			unsent = b.useDefaultExchange(ctx, p, queue, unsent)
+		}
 	}
 	b.sessions.put(p)
-	return outcomes
 }
 
 // flightSize says how many messages to send before waiting. The broker refuses
@@ -103,24 +125,26 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 // leave all those around it in doubt. So one that might be refused goes alone.
 func (p *publisher) flightSize(messages []pending) int {
 	size := 0
-	for size < min(len(messages), maxFlight) && len(messages[size].Body) <= p.proven {
+	for size < min(len(messages), maxFlight) && len(messages[size].Body) <= p.largestTaken && p.writable[messages[size].exchange] {
 		size++
 	}
 	return max(size, 1)
 }
 
-// send publishes a flight and records its outcomes. An error means that the
-// session has ended.
+// send publishes a flight and records its outcomes. After an error the
+// session may have ended.
 func (p *publisher) send(ctx context.Context, queue string, flight []pending) error {
 	var confirms []*amqp.DeferredConfirmation
 	err := p.within(ctx, func() error {
 		var failed bool
 		p.socket.gather(func() {
-			for i := 0; i < len(flight) && !failed; i++ {
-				confirm, err := p.channel.PublishWithDeferredConfirm("", queue, true, false, flight[i].Publishing)
-				if failed = err != nil; !failed {
-					confirms = append(confirms, confirm)
+			for _, m := range flight {
+				confirm, err := p.channel.PublishWithDeferredConfirm(m.exchange, m.key, true, false, m.Publishing)
+				if err != nil {
+					failed = true
+					return
 				}
+				confirms = append(confirms, confirm)
 			}
 		})
 		for _, confirm := range confirms {
@@ -140,7 +164,8 @@ func (p *publisher) send(ctx context.Context, queue string, flight []pending) er
 	for i, confirm := range confirms {
 		if confirm.Acked() {
 			*flight[i].outcome = drivers.Outcome{Status: drivers.Confirmed}
-			p.proven = max(p.proven, smallBody, len(flight[i].Body))
+			p.largestTaken = max(p.largestTaken, len(flight[i].Body))
+			p.writable[flight[i].exchange] = true
 		} else if err == nil {
 			nacked = append(nacked, flight[i])
 		}
@@ -148,8 +173,10 @@ func (p *publisher) send(ctx context.Context, queue string, flight []pending) er
 	p.rejectReturned(queue, flight)
 	if len(nacked) > 0 {
 		// A queue that crashed nacks too, and may have stored the message first.
-		if err = p.findQueue(ctx, queue); err != nil {
-			err = fmt.Errorf("the broker did not confirm, and the queue does not answer: %w", err)
+		_, err = p.inspect(ctx, queue)
+		if err != nil {
+			// Not wrapped: the code of this refusal says nothing about the messages.
+			err = errors.New("the broker did not confirm, and the queue does not answer: " + err.Error())
 			settle(nacked, drivers.Unknown, err)
 		} else {
 			settle(nacked, drivers.Retryable, errNacked)

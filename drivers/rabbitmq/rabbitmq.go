@@ -1,7 +1,7 @@
 // Package rabbitmq is the driver for RabbitMQ, over AMQP 0-9-1.
 //
-// Sources, dead-letter queues and addresses are all queue names. Messages are
-// published through the default exchange, so that they reach one queue alone.
+// Sources, dead-letter queues and addresses are all queue names. A published
+// message reaches that one queue, and keeps its routing key: see routing.go.
 package rabbitmq
 
 import (
@@ -37,10 +37,14 @@ type options struct {
 }
 
 type broker struct {
-	dialer     dialer
+	dialer     *dialer
 	sessions   *pool
 	prefetch   int
 	management *management // nil unless configured
+	drains     drains
+	// noExchange has the queues for which this user may not set up an exchange, and
+	// noQueue the routing keys that are not the name of a queue.
+	noExchange, noQueue shortMemory
 }
 
 func open(config drivers.Config) (drivers.Broker, error) {
@@ -48,24 +52,19 @@ func open(config drivers.Config) (drivers.Broker, error) {
 	if err := config.DecodeOptions(&settings); err != nil {
 		return nil, err
 	}
-	uri, err := amqp.ParseURI(config.URL)
-	if err != nil {
-		// The parser's own error quotes the password.
-		return nil, errors.New("url: expected amqp://USER:PASSWORD@HOST:PORT/VHOST or amqps://, with reserved characters percent-encoded")
-	}
 	tlsConfig, err := config.LoadTLS(settings.TLS)
 	if err != nil {
 		return nil, err
 	}
 	b := &broker{prefetch: *cmp.Or(settings.Prefetch, new(defaultPrefetch))}
-	if b.dialer, err = newDialer(config.URL, uri, tlsConfig); err != nil {
+	if b.dialer, err = newDialer(config.URL, tlsConfig); err != nil {
 		return nil, err
 	}
 	if b.prefetch < 1 || b.prefetch > math.MaxUint16 {
 		return nil, fmt.Errorf("prefetch: must be from 1 to %d", math.MaxUint16)
 	}
 	if settings.Management != "" {
-		if b.management, err = newManagement(settings.Management, uri, tlsConfig); err != nil {
+		if b.management, err = newManagement(settings.Management, b.dialer.first, tlsConfig); err != nil {
 			return nil, err
 		}
 	}
@@ -95,70 +94,53 @@ func (b *broker) Drain(ctx context.Context, route drivers.Route) (drivers.Receiv
 	if queue == "" {
 		return nil, errors.New("dead_letters: the route names no queue to drain")
 	}
-	return b.subscribe(ctx, queue, func(from *amqp.Delivery, to *drivers.Delivery) {
-		to.Message.Origin, to.Failure = readDeaths(from.Headers)
-	})
+	r, err := b.subscribe(ctx, queue, drainTag, readDeadLetter)
+	if err != nil {
+		return nil, err
+	}
+	b.drains.add(r)
+	return r, nil
+}
+
+func readDeadLetter(from *amqp.Delivery) drivers.Delivery {
+	// These belong to the step into the dead-letter queue. The producer's are in x-death.
+	from.Exchange, from.RoutingKey = "", ""
+	to := drivers.Delivery{Message: wire.Decode(from)}
+	to.Message.Origin, to.Failure = readDeaths(from.Headers)
+	return to
 }
 
 func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Receiver, error) {
 	if _, err := b.DeadLetterQueue(route); err != nil {
 		return nil, err
 	}
-	return b.subscribe(ctx, route.Source, func(from *amqp.Delivery, to *drivers.Delivery) {
-		to.Message.Origin = &dlqv1.Origin{Address: route.Source}
-		if !from.Redelivered {
-			to.Count = 1
-		} else if returns := count(from.Headers["x-delivery-count"]); returns > 0 {
-			to.Count = returns + 1
-		}
+	r, err := b.subscribe(ctx, route.Source, receiveTag, func(from *amqp.Delivery) drivers.Delivery {
+		return readLiveMessage(from, route.Source)
 	})
-}
-
-func (b *broker) Source(ctx context.Context, route drivers.Route) (drivers.Source, error) {
-	if err := b.findQueue(ctx, route.Source); err != nil {
-		return drivers.Source{}, err
-	}
-	return drivers.Source{Address: route.Source, Resolve: func(origin *dlqv1.Origin) (string, bool) {
-		if origin.GetAddress() != route.Source {
-			return "", false
-		}
-		return route.Source, true
-	}}, nil
-}
-
-// Destination has no limits to give: queues do not deduplicate, and the broker
-// does not publish its max_message_size.
-func (b *broker) Destination(ctx context.Context, address string) (drivers.Destination, error) {
-	return drivers.Destination{}, b.findQueue(ctx, address)
-}
-
-// findQueue succeeds if the queue exists, or if the broker will not say.
-func (b *broker) findQueue(ctx context.Context, name string) error {
-	if err := checkAddress(name); err != nil {
-		return err
-	}
-	s, err := b.sessions.take(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer b.sessions.put(s)
-	if err := s.findQueue(ctx, name); replyCode(err) != amqp.AccessRefused {
-		return err
-	}
-	return nil
+	return r, nil
 }
 
-func checkAddress(name string) error {
-	if name == "" || len(name) > maxShortString {
-		return fmt.Errorf("a queue name has 1 to %d bytes: %w", maxShortString, drivers.ErrNotFound)
+func readLiveMessage(from *amqp.Delivery, queue string) drivers.Delivery {
+	if from.Exchange == "" && from.RoutingKey == queue {
+		from.RoutingKey = "" // The origin says the same.
 	}
-	return nil
+	to := drivers.Delivery{Message: wire.Decode(from)}
+	to.Message.Origin = &dlqv1.Origin{Address: queue}
+	if !from.Redelivered {
+		to.Count = 1
+	} else if returns := count(from.Headers["x-delivery-count"]); returns > 0 {
+		to.Count = returns + 1
+	}
+	return to
 }
 
 func (b *broker) Close() error {
 	b.sessions.close()
 	if b.management != nil {
-		b.management.client.CloseIdleConnections()
+		b.management.close()
 	}
 	return nil
 }

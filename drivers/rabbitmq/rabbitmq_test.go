@@ -41,6 +41,16 @@ func TestAgainstRabbitMQ(t *testing.T) {
 		{"EachDeathHasItsReason", eachDeathHasItsReason},
 		{"NativeMessageSurvives", nativeMessageSurvives},
 		{"ReplayReachesOneQueue", replayReachesOneQueue},
+		{"ReplayKeepsItsRoutingKey", replayKeepsItsRoutingKey},
+		{"KeyThatNamesAnotherQueue", keyThatNamesAnotherQueue},
+		{"KeysFromOtherPlaces", keysFromOtherPlaces},
+		{"ReplayIsPersistent", replayIsPersistent},
+		{"FailureThatWouldVanish", failureThatWouldVanish},
+		{"DelayQueuesAddToRedeliveryTime", delayQueuesAddToRedeliveryTime},
+		{"BacklogCountsWhatIsHeld", backlogCountsWhatIsHeld},
+		{"LargeMessagesAfterSmallOnes", largeMessagesAfterSmallOnes},
+		{"GrowingKeepsOrderAndQueue", growingKeepsOrderAndQueue},
+		{"SeveralURLs", severalURLs},
 		{"AwkwardHeadersStallNothing", awkwardHeadersStallNothing},
 		{"RefusalsAreExact", refusalsAreExact},
 		{"FullQueueIsRetryable", fullQueueIsRetryable},
@@ -52,6 +62,7 @@ func TestAgainstRabbitMQ(t *testing.T) {
 		{"MutualTLS", mutualTLS},
 		{"CheckFindings", checkFindings},
 		{"CheckWithoutManagement", checkWithoutManagement},
+		{"CheckTellsReplicasFromOtherConsumers", checkTellsReplicasFromOtherConsumers},
 		{"Discover", discover},
 		{"Restart", restart},
 	} {
@@ -174,9 +185,7 @@ func nativeMessageSurvives(f *fixture) {
 
 // user creates a user who can configure nothing, and returns a URL for it.
 func (f *fixture) user(name, tags, write, read string) string {
-	f.bed.Put(f, "users/"+name, map[string]any{"password": "s3cret", "tags": tags})
-	f.bed.Put(f, "permissions/%2F/"+name, map[string]any{"configure": "^$", "write": write, "read": read})
-	return strings.Replace(f.bed.URL(), "guest:guest", name+":s3cret", 1)
+	return f.bed.User(f, name, tags, "^$", write, read)
 }
 
 func replayReachesOneQueue(f *fixture) {
@@ -217,6 +226,7 @@ func awkwardHeadersStallNothing(f *fixture) {
 		assert.Equal(f, "id", dead.Message.GetId())
 		if i == 3 {
 			assert.Contains(f, string(envelope.Value(envelope.Find(dead.Message, "dlq-unreadable-headers"))), route.Source)
+			f.requireStatuses(f.publish(route.Source, dead.Message), drivers.Rejected)
 			continue
 		}
 		assert.NotNil(f, envelope.Find(dead.Message, "h"))
@@ -278,6 +288,7 @@ func deletedQueue(f *fixture) {
 	}
 	_, err := receiver.Receive(f.ctx, 1)
 	assert.ErrorContains(f, err, "cancelled the consumer")
+	assert.ErrorIs(f, err, drivers.ErrNotFound)
 	_, err = f.broker.Drain(f.ctx, route)
 	assert.ErrorIs(f, err, drivers.ErrNotFound)
 }
@@ -392,12 +403,13 @@ func restart(f *fixture) {
 func TestOpenRefusesBadSettings(t *testing.T) {
 	const url = "amqp://user:s3cret@127.0.0.1:1/"
 	for key, settings := range map[string]map[string]any{
-		"url":        {"url": "amqp://user:s3cret#@127.0.0.1:1/"},
-		"url:":       {"url": ""},
-		"`tls` key":  {"url": url + "?cacertfile=ca.pem"},
-		"prefetch":   {"url": url, "prefetch": 0},
-		"management": {"url": url, "management": "user:s3cret@127.0.0.1:1"},
-		"tls":        {"url": url, "tls": map[string]any{"server_name": "broker"}},
+		"url":               {"url": "amqp://user:s3cret#@127.0.0.1:1/"},
+		"url:":              {"url": ""},
+		"`tls` key":         {"url": url + "?cacertfile=ca.pem"},
+		"same virtual host": {"url": url + "a, " + url + "b"},
+		"prefetch":          {"url": url, "prefetch": 0},
+		"management":        {"url": url, "management": "user:s3cret@127.0.0.1:1"},
+		"tls":               {"url": url, "tls": map[string]any{"server_name": "broker"}},
 	} {
 		_, err := rabbitmq.Driver().Open(drivertest.Config(t, settings))
 		require.ErrorContains(t, err, key)

@@ -2,80 +2,52 @@ package rabbitmq
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"math"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
-	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-// receiver is one consumer. It never rejects or requeues, since a quorum queue
+// receiver reads one queue. It never rejects or requeues, since a quorum queue
 // counts that towards deleting the message. Handles are delivery tags.
 type receiver struct {
 	*session
-	prefetch int
-	arrived  chan drivers.Delivery
-	stop     context.CancelFunc
+	broker           *broker
+	queue, tagPrefix string
+	gate             *gate
+	window           *window
+	arrived          chan arrival
+	// nextOffset follows the last stream offset among the deliveries, or is zero.
+	nextOffset atomic.Int64
+
+	// consumers passes each new consumer's deliveries to the pump.
+	consumers chan (<-chan amqp.Delivery)
+	// growth and syncs are requests to the control goroutine.
+	growth chan struct{}
+	syncs  chan chan error
+	// These describe the current consumer, and belong to the control goroutine.
+	tag         string
+	prefetch    int
+	consumeTime time.Duration
+
+	// acking keeps acknowledgements in order, and holds them back while the window grows.
+	acking sync.Mutex
+
+	alive   context.Context
+	stop    context.CancelFunc
+	workers sync.WaitGroup
 	// ended closes with the subscription, after err is set.
 	ended chan struct{}
 	err   error
-
-	// acking keeps acknowledgements in order, and one call on the channel at a time.
-	acking sync.Mutex
-	mutex  sync.Mutex
-	// held has the tags that Receive has returned and Ack has not seen.
-	held map[uint64]struct{}
 }
 
-// subscribe starts a consumer. describe adds what is particular to the queue's role.
-func (b *broker) subscribe(ctx context.Context, queue string, describe func(*amqp.Delivery, *drivers.Delivery)) (drivers.Receiver, error) {
-	tap := &headerTap{}
-	s, err := b.dialer.dial(ctx, tap)
-	if err != nil {
-		return nil, err
-	}
-	var deliveries <-chan amqp.Delivery
-	err = s.within(ctx, func() (err error) {
-		if err = s.channel.Qos(b.prefetch, 0, false); err == nil {
-			deliveries, err = s.channel.Consume(queue, "", false, false, false, false, nil)
-		}
-		return err
-	})
-	if err != nil {
-		s.close()
-		return nil, fmt.Errorf("read queue %q: %w", queue, err)
-	}
-	r := &receiver{
-		session: s, prefetch: b.prefetch, arrived: make(chan drivers.Delivery, b.prefetch),
-		ended: make(chan struct{}), held: map[uint64]struct{}{},
-	}
-	var alive context.Context
-	alive, r.stop = context.WithCancel(context.Background())
-	go func() {
-		defer close(r.ended)
-		for from := range deliveries {
-			from.Headers = tap.next()
-			from.Exchange, from.RoutingKey = "", ""
-			to := drivers.Delivery{Message: wire.Decode(&from), Redelivered: from.Redelivered, Handle: from.DeliveryTag}
-			describe(&from, &to)
-			select {
-			case r.arrived <- to:
-			case <-alive.Done():
-			}
-		}
-		cause := errors.New("the broker cancelled the consumer, as it does when a queue is deleted")
-		if s.channel.IsClosed() {
-			cause = s.whyClosed()
-		}
-		r.err = fmt.Errorf("read queue %q: %w", queue, cause)
-	}()
-	return r, nil
+// arrival is a delivery that waits for Receive, with its size on the wire.
+type arrival struct {
+	drivers.Delivery
+	size int64
 }
 
 func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
@@ -83,87 +55,94 @@ func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, 
 	if err := r.check(ctx); err != nil {
 		return nil, err
 	}
-	var batch []drivers.Delivery
+	var first arrival
 	select {
-	case first := <-r.arrived:
-		batch = append(make([]drivers.Delivery, 0, min(limit, 1+len(r.arrived))), first)
+	case first = <-r.arrived:
 	case <-r.ended:
 		return nil, r.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	for size := len(envelope.Body(batch[0].Message)); len(batch) < limit && size < drivers.BatchBytes && len(r.arrived) > 0; {
+	batch, size := append(make([]drivers.Delivery, 0, min(limit, 1+len(r.arrived))), first.Delivery), first.size
+	for len(batch) < limit && size < drivers.BatchBytes && len(r.arrived) > 0 {
 		next := <-r.arrived
-		batch = append(batch, next)
-		size += len(envelope.Body(next.Message))
+		batch, size = append(batch, next.Delivery), size+next.size
 	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	for _, delivery := range batch {
-		r.held[delivery.Handle.(uint64)] = struct{}{}
-	}
+	r.window.hold(tagsOf(batch))
+	r.gate.leave(size)
 	return batch, nil
 }
 
-func (r *receiver) check(ctx context.Context) error {
+func tagsOf(deliveries []drivers.Delivery) []uint64 {
+	tags := make([]uint64, len(deliveries))
+	for i, delivery := range deliveries {
+		tags[i], _ = delivery.Handle.(uint64)
+	}
+	return tags
+}
+
+func (r *receiver) hasEnded() bool {
 	select {
 	case <-r.ended:
-		return r.err
+		return true
 	default:
-		return ctx.Err()
+		return false
 	}
+}
+
+func (r *receiver) check(ctx context.Context) error {
+	if r.hasEnded() {
+		return r.err
+	}
+	return ctx.Err()
 }
 
 func (r *receiver) Ack(ctx context.Context, deliveries []drivers.Delivery) error {
-	r.acking.Lock()
-	defer r.acking.Unlock()
 	if err := r.check(ctx); err != nil {
 		return err
 	}
-	through, singles := r.release(deliveries)
-	return r.within(ctx, func() (err error) {
-		r.socket.gather(func() {
-			if through > 0 {
-				err = r.channel.Ack(through, true)
-			}
-			for i := 0; i < len(singles) && err == nil; i++ {
-				err = r.channel.Ack(singles[i], false)
-			}
-		})
-		if err != nil {
+	return r.within(ctx, func() error {
+		if err := r.writeAcks(tagsOf(deliveries)); err != nil {
 			return err
 		}
-		// An acknowledgement has no reply. The reply to this shows that they arrived.
-		return r.channel.Qos(r.prefetch, 0, false)
+		return r.sync(ctx)
 	})
 }
 
-// release lets go of deliveries. One acknowledgement covers the tags up to
-// through, below which nothing is held any more; the singles need one each.
-// Tags released before are left out, as repeating one closes the channel.
-func (r *receiver) release(deliveries []drivers.Delivery) (through uint64, singles []uint64) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	tags := make([]uint64, 0, len(deliveries))
-	for _, delivery := range deliveries {
-		tag, _ := delivery.Handle.(uint64)
-		if _, held := r.held[tag]; held {
-			delete(r.held, tag)
-			tags = append(tags, tag)
+func (r *receiver) writeAcks(tags []uint64) (err error) {
+	r.acking.Lock()
+	defer r.acking.Unlock()
+	through, singles := r.window.release(tags)
+	r.socket.gather(func() {
+		if through > 0 {
+			err = r.channel.Ack(through, true)
+		}
+		for i := 0; i < len(singles) && err == nil; i++ {
+			err = r.channel.Ack(singles[i], false)
+		}
+	})
+	return err
+}
+
+// sync waits until the broker has read what was written. It stops waiting when the
+// gate blocks. The reply is then behind deliveries that the caller may be unable to
+// take until this returns. If the acknowledgements are lost, the messages come again.
+func (r *receiver) sync(ctx context.Context) error {
+	request, reply := r.syncs, make(chan error, 1)
+	for {
+		select {
+		case request <- reply:
+			request = nil
+		case err := <-reply:
+			return err
+		case <-r.gate.whenBlocked():
+			return nil
+		case <-r.ended:
+			return r.err
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
-	oldest := uint64(math.MaxUint64)
-	for tag := range r.held {
-		oldest = min(oldest, tag)
-	}
-	for _, tag := range tags {
-		if tag < oldest {
-			through = max(through, tag)
-		} else {
-			singles = append(singles, tag)
-		}
-	}
-	return through, singles
 }
 
 // Extend has no lock to renew: deliveries are held while the channel lives.
@@ -175,7 +154,15 @@ func (r *receiver) LockPeriod() time.Duration { return 0 }
 
 func (r *receiver) Close() error {
 	r.stop()
+	r.gate.remove()
 	r.close()
-	<-r.ended
+	r.workers.Wait()
+	// The broker's list of drains can keep this receiver for a while.
+	for len(r.arrived) > 0 {
+		select {
+		case <-r.arrived:
+		default:
+		}
+	}
 	return nil
 }

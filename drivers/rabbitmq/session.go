@@ -2,14 +2,11 @@ package rabbitmq
 
 import (
 	"bufio"
-	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
-	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -23,83 +20,18 @@ const (
 	closeTimeout   = 2 * time.Second
 )
 
-// dialer does TLS itself, so that a headerTap can sit above it.
-type dialer struct {
-	url string      // always amqp://, with a port
-	tls *tls.Config // nil for a plain connection
-}
-
-func newDialer(address string, uri amqp.URI, settings *tls.Config) (dialer, error) {
-	if uri.CertFile+uri.KeyFile+uri.CACertFile+uri.ServerName != "" {
-		return dialer{}, errors.New("url: give certificates and the server name under the `tls` key")
-	}
-	plain, _ := url.Parse(address) // ParseURI has accepted it
-	plain.Scheme, plain.Host = "amqp", net.JoinHostPort(uri.Host, strconv.Itoa(uri.Port))
-	d := dialer{url: plain.String()}
-	if uri.Scheme == "amqps" {
-		d.tls = cmp.Or(settings, &tls.Config{MinVersion: tls.VersionTLS12}).Clone()
-		d.tls.ServerName = cmp.Or(d.tls.ServerName, uri.Host)
-	} else if settings != nil {
-		return dialer{}, errors.New("tls: the url must start with amqps://, or the connection would not be encrypted")
-	}
-	return d, nil
-}
-
-// session is a connection with one channel, and one user at a time. Nothing is
-// shared because the client's calls ignore contexts, so that the only way to end
-// one is to close its socket, and because a broker that is low on memory stops
-// reading a publisher's whole connection, acknowledgements included.
+// session is a connection with one user at a time. There are two reasons not to
+// share it. The client's calls ignore contexts, so the only way to end one is to
+// close the socket. And a broker that is low on memory stops reading a publisher's
+// whole connection, acknowledgements included.
 type session struct {
 	socket     *socket
+	tap        *tap // nil unless the session consumes
 	connection *amqp.Connection
 	channel    *amqp.Channel
 	closes     chan *amqp.Error
-}
-
-// dial connects, through tap unless it is nil.
-func (d dialer) dial(ctx context.Context, tap *headerTap) (*session, error) {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	s := &session{}
-	detach := func() bool { return true }
-	var err error
-	s.connection, err = amqp.DialConfig(d.url, amqp.Config{
-		Properties: amqp.Table{"product": "DLQ Gateway", "connection_name": "dlq"},
-		Dial: func(network, address string) (net.Conn, error) {
-			conn, err := new(net.Dialer).DialContext(ctx, network, address)
-			if err != nil {
-				return nil, err
-			}
-			s.socket = &socket{Conn: conn, buffer: bufio.NewWriterSize(conn, 64<<10)}
-			detach = context.AfterFunc(ctx, func() { _ = conn.Close() })
-			var stream net.Conn = s.socket
-			if d.tls != nil {
-				secure := tls.Client(stream, d.tls)
-				if err := secure.HandshakeContext(ctx); err != nil {
-					return nil, err
-				}
-				stream = secure
-			}
-			if tap != nil {
-				stream = tap.attach(stream)
-			}
-			return stream, nil
-		},
-	})
-	if err == nil {
-		s.channel, err = s.connection.Channel()
-	}
-	if !detach() {
-		err = ctx.Err()
-	}
-	if err != nil {
-		if s.socket != nil {
-			_ = s.socket.Close()
-		}
-		return nil, fmt.Errorf("connect to RabbitMQ: %w", err)
-	}
-	s.closes = s.channel.NotifyClose(make(chan *amqp.Error, 1))
-	return s, nil
+	// spare is the channel of aside, or nil.
+	spare *amqp.Channel
 }
 
 // within runs calls of the client, and ends the session if the context ends first.
@@ -110,20 +42,38 @@ func (s *session) within(ctx context.Context, calls func() error) error {
 		s.close()
 		return ctx.Err()
 	}
-	if replyCode(err) == amqp.NotFound {
+	if isMissing(err) {
 		return fmt.Errorf("%w: %w", drivers.ErrNotFound, err)
 	}
 	return err
 }
 
-func (s *session) findQueue(ctx context.Context, name string) error {
-	return s.within(ctx, func() error {
-		_, err := s.channel.QueueDeclarePassive(name, false, false, false, false, nil)
+// aside runs calls that the broker may refuse. A refusal closes the channel that
+// it came on, so these calls get a channel of their own.
+func (s *session) aside(ctx context.Context, calls func(*amqp.Channel) error) error {
+	return s.within(ctx, func() (err error) {
+		if s.spare == nil {
+			if s.spare, err = s.connection.Channel(); err != nil {
+				return err
+			}
+		}
+		if err = calls(s.spare); err != nil {
+			s.spare = nil
+		}
 		return err
 	})
 }
 
-// whyClosed explains a channel that is known to have closed. It tells only once.
+// inspect returns a queue's counts of ready messages and of consumers.
+func (s *session) inspect(ctx context.Context, name string) (state amqp.Queue, err error) {
+	err = s.aside(ctx, func(channel *amqp.Channel) (err error) {
+		state, err = channel.QueueDeclarePassive(name, false, false, false, false, nil)
+		return err
+	})
+	return state, err
+}
+
+// whyClosed returns the reason that the channel closed. Only the first call gets it.
 func (s *session) whyClosed() error {
 	if reason := <-s.closes; reason != nil {
 		return reason
@@ -143,6 +93,12 @@ func replyCode(err error) int {
 		return reply.Code
 	}
 	return 0
+}
+
+// isMissing says whether the broker answered that a queue does not exist. The same
+// code, with other words, says that the queue's node is down.
+func isMissing(err error) bool {
+	return replyCode(err) == amqp.NotFound && strings.Contains(err.Error(), "NOT_FOUND - no queue ")
 }
 
 // socket can gather writes. The client flushes after every message, which would

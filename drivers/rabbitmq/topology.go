@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 )
 
 // defaultDeliveryLimit applies to quorum queues from RabbitMQ 4.0.
@@ -68,7 +69,7 @@ func (q queue) dropsHead() bool {
 	return (q.has("max-length") || q.has("max-length-bytes")) && !strings.HasPrefix(overflow, "reject-publish")
 }
 
-// waits says whether the queue only delays messages, as in a retry loop.
+// waits says whether the queue passes messages on after a time, as a delay queue does.
 func (q queue) waits() bool {
 	_, forwards := q.text("dead-letter-exchange")
 	return forwards && q.has("message-ttl")
@@ -121,12 +122,32 @@ func (t *topology) deadLetterTargets(source queue, key *string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(t.route(name, key, map[string]bool{}))))
 }
 
+// failureDelay is the longest that a queue's dead letters spend in the delay queues
+// behind it. A retry loop counts once, since the consumer decides how often it turns.
+func (t *topology) failureDelay(source queue, visited map[string]bool) (longest time.Duration) {
+	visited[source.Name] = true
+	for _, name := range t.deadLetterTargets(source, nil) {
+		if next := t.queues[name]; !visited[name] && next.waits() {
+			milliseconds, _ := next.limit("message-ttl")
+			longest = max(longest, time.Duration(milliseconds)*time.Millisecond+t.failureDelay(next, visited))
+		}
+	}
+	return longest
+}
+
 func (t *topology) route(name string, key *string, visited map[string]bool) (queues []string) {
 	if visited[name] {
 		return nil
 	}
 	visited[name] = true
 	from := t.exchanges[name]
+	if name == "" && key != nil {
+		// The default exchange has a binding for every queue, so this saves a long search.
+		if _, found := t.queues[*key]; found {
+			return []string{*key}
+		}
+		return nil
+	}
 	for _, b := range t.bindings[name] {
 		switch {
 		case key != nil && !matches(from.Type, b.Key, *key):

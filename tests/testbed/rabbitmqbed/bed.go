@@ -1,15 +1,15 @@
-// Package rabbitmqbed runs a real RabbitMQ node for tests, with the management
-// and shovel plugins.
+// Package rabbitmqbed runs real RabbitMQ for tests, as one node or three, with the
+// management and shovel plugins.
 package rabbitmqbed
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -32,20 +32,17 @@ const (
 	patience      = 3 * time.Minute
 )
 
-// Bed is one node. Its user is guest, with the password guest.
+// Bed is one node or a cluster. Its user is guest, with the password guest.
 type Bed struct {
 	// PKI signed the certificate of TLSURL and trusts its own client certificate.
 	PKI testbed.PKI
 
-	owner                             testing.TB
-	script                            string
-	environment                       []string
-	amqpPort, tlsPort, managementPort int
-	proxy                             *testbed.Proxy
-	server                            *testbed.Process
+	nodes []*node
+	down  []atomic.Bool
 
 	mutex        sync.Mutex
 	connection   *amqp.Connection
+	connected    *node
 	lastDeclared time.Time
 }
 
@@ -53,92 +50,51 @@ type Bed struct {
 // that rabbitmq.conf has no key for.
 func New(t testing.TB, erlangArgs ...string) *Bed {
 	t.Helper()
-	prefix, home := testbed.Conda(t, "rabbitmq", "rabbitmq-server=4.2"), t.TempDir()
-	b := &Bed{
-		PKI: testbed.Certificates(t), owner: t, script: filepath.Join(prefix, "lib", "rabbitmq", "sbin", "rabbitmq-server"),
-		amqpPort: testbed.FreePort(t), tlsPort: testbed.FreePort(t), managementPort: testbed.FreePort(t),
+	return start(t, 1, erlangArgs)
+}
+
+func start(t testing.TB, size int, erlangArgs []string) *Bed {
+	t.Helper()
+	s := site{
+		prefix: testbed.Conda(t, "rabbitmq", "rabbitmq-server=4.2"), epmdPort: strconv.Itoa(testbed.FreePort(t)),
+		pki: testbed.Certificates(t), size: size, erlangArgs: erlangArgs,
 	}
-	write := func(name, content string) string {
-		path := filepath.Join(home, name)
-		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
-		return path
+	testbed.StartProcess(t, exec.Command(filepath.Join(s.prefix, "bin", "epmd"), "-address", "127.0.0.1", "-port", s.epmdPort))
+	testbed.WaitForPort(t, "127.0.0.1:"+s.epmdPort)
+	b := &Bed{PKI: s.pki, down: make([]atomic.Bool, size)}
+	for i := range size {
+		b.nodes = append(b.nodes, s.newNode(t, i))
+		b.nodes[i].launch()
 	}
-	epmdPort := strconv.Itoa(testbed.FreePort(t))
-	b.environment = []string{
-		"PATH=" + filepath.Join(prefix, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
-		"HOME=" + home, "LANG=C.UTF-8", "ERL_CRASH_DUMP_SECONDS=0", "ERL_EPMD_PORT=" + epmdPort,
-		"RABBITMQ_NODENAME=rabbit@localhost", "RABBITMQ_DIST_PORT=" + strconv.Itoa(testbed.FreePort(t)),
-		"RABBITMQ_MNESIA_BASE=" + filepath.Join(home, "data"), "RABBITMQ_LOG_BASE=" + filepath.Join(home, "log"),
-		"RABBITMQ_CONFIG_FILE=" + write("rabbitmq.conf", b.configuration()),
-		"RABBITMQ_ENABLED_PLUGINS_FILE=" + write("plugins", "[rabbitmq_management,rabbitmq_shovel,rabbitmq_shovel_management].\n"),
-		"RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS=-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} " + strings.Join(erlangArgs, " "),
+	for _, n := range b.nodes {
+		if err := n.awaitStart(t); err != nil {
+			testbed.Unavailable(t, "RabbitMQ", err)
+		}
 	}
-	testbed.StartProcess(t, exec.Command(filepath.Join(prefix, "bin", "epmd"), "-address", "127.0.0.1", "-port", epmdPort))
-	testbed.WaitForPort(t, "127.0.0.1:"+epmdPort)
-	if err := b.start(t); err != nil {
-		testbed.Unavailable(t, "RabbitMQ", err)
-	}
-	b.proxy = testbed.NewProxy(t, fmt.Sprintf("127.0.0.1:%d", b.amqpPort))
 	return b
 }
 
-func (b *Bed) configuration() string {
-	return fmt.Sprintf(`listeners.tcp.1 = 127.0.0.1:%d
-listeners.ssl.1 = 127.0.0.1:%d
-ssl_options.cacertfile = %s
-ssl_options.certfile = %s
-ssl_options.keyfile = %s
-ssl_options.verify = verify_peer
-ssl_options.fail_if_no_peer_cert = true
-management.tcp.ip = 127.0.0.1
-management.tcp.port = %d
-max_message_size = %d
-log.console = true
-log.console.level = error
-log.console.use_colors = off
-log.file = false
-`, b.amqpPort, b.tlsPort, b.PKI.CA, b.PKI.ServerCert, b.PKI.ServerKey, b.managementPort, maxMessageSize)
-}
-
-func (b *Bed) start(t testing.TB) error {
-	t.Helper()
-	command := exec.Command(b.script)
-	command.Env = b.environment
-	b.server = testbed.StartProcess(b.owner, command)
-	for deadline := time.After(patience); !strings.Contains(b.server.Output(), "completed with"); {
-		select {
-		case <-b.server.Done():
-			return fmt.Errorf("it ended while starting:\n%s", b.server.Output())
-		case <-deadline:
-			return fmt.Errorf("it did not start:\n%s", b.server.Output())
-		case <-time.After(50 * time.Millisecond):
+// running returns the first node that is up, or else the first.
+func (b *Bed) running() *node {
+	for i, n := range b.nodes {
+		if !b.down[i].Load() {
+			return n
 		}
 	}
-	testbed.WaitForPort(t, fmt.Sprintf("127.0.0.1:%d", b.amqpPort))
-	return nil
+	return b.nodes[0]
 }
 
-// Restart kills the node, as a crash would, and starts it on the same data and ports.
-func (b *Bed) Restart(t testing.TB) {
-	t.Helper()
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	time.Sleep(time.Until(b.lastDeclared.Add(registryDelay)))
-	b.server.Kill()
-	b.connection = nil
-	require.NoError(t, b.start(t), "restart RabbitMQ")
+// URL reaches a running node directly, past the link that Cut breaks. On a cluster,
+// ask again after a Kill.
+func (b *Bed) URL() string { return b.running().url() }
+
+// TLSURL reaches a running node directly, and needs a client certificate.
+func (b *Bed) TLSURL() string {
+	return fmt.Sprintf("amqps://guest:guest@127.0.0.1:%d/", b.running().tlsPort)
 }
 
-// URL reaches the node directly, past the link that Cut breaks.
-func (b *Bed) URL() string { return fmt.Sprintf("amqp://guest:guest@127.0.0.1:%d/", b.amqpPort) }
-
-// TLSURL reaches the node directly, and needs a client certificate.
-func (b *Bed) TLSURL() string { return fmt.Sprintf("amqps://guest:guest@127.0.0.1:%d/", b.tlsPort) }
-
-// ManagementURL is the root of the management plugin, with credentials.
-func (b *Bed) ManagementURL() string {
-	return fmt.Sprintf("http://guest:guest@127.0.0.1:%d", b.managementPort)
-}
+// ManagementURL is the root of a running node's management plugin, with credentials.
+func (b *Bed) ManagementURL() string { return b.running().managementURL() }
 
 // Channel opens a channel on the bed's own connection. The caller closes it.
 func (b *Bed) Channel(t testing.TB) *amqp.Channel {
@@ -146,7 +102,8 @@ func (b *Bed) Channel(t testing.TB) *amqp.Channel {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
 	if b.connection == nil || b.connection.IsClosed() {
-		connection, err := amqp.Dial(b.URL())
+		b.connected = b.running()
+		connection, err := amqp.Dial(b.connected.url())
 		require.NoError(t, err)
 		b.connection = connection
 	}
@@ -158,9 +115,13 @@ func (b *Bed) Channel(t testing.TB) *amqp.Channel {
 // Driver implements drivertest.Harness.
 func (b *Bed) Driver() drivers.Driver { return rabbitmq.Driver() }
 
-// Settings implements drivertest.Harness.
+// Settings implements drivertest.Harness. They name every node, in order.
 func (b *Bed) Settings() map[string]any {
-	return map[string]any{"url": "amqp://guest:guest@" + b.proxy.Addr() + "/", "management": b.ManagementURL()}
+	var urls, management []string
+	for _, n := range b.nodes {
+		urls, management = append(urls, "amqp://guest:guest@"+n.proxy.Addr()+"/"), append(management, n.managementURL())
+	}
+	return map[string]any{"url": strings.Join(urls, ","), "management": strings.Join(management, ",")}
 }
 
 // Features implements drivertest.Harness.
@@ -169,7 +130,26 @@ func (b *Bed) Features() drivertest.Features {
 }
 
 // Cut implements drivertest.Harness.
-func (b *Bed) Cut() (restore func()) { return b.proxy.Cut() }
+func (b *Bed) Cut() (restore func()) { return b.breakLinks((*testbed.Proxy).Cut) }
 
 // DropReplies lets the driver's messages arrive and loses their confirmations.
-func (b *Bed) DropReplies() (restore func()) { return b.proxy.DropReplies() }
+func (b *Bed) DropReplies() (restore func()) { return b.breakLinks((*testbed.Proxy).DropReplies) }
+
+func (b *Bed) breakLinks(breakOne func(*testbed.Proxy) (restore func())) (restore func()) {
+	var restores []func()
+	for _, n := range b.nodes {
+		restores = append(restores, breakOne(n.proxy))
+	}
+	return func() {
+		for _, restore := range restores {
+			restore()
+		}
+	}
+}
+
+// SetLatency adds to every AMQP round trip of the driver.
+func (b *Bed) SetLatency(roundTrip time.Duration) {
+	for _, n := range b.nodes {
+		n.proxy.SetLatency(roundTrip)
+	}
+}

@@ -13,11 +13,14 @@ import (
 
 // Messages implements drivertest.Harness.
 func (b *Bed) Messages() *rapid.Generator[*dlqv1.Message] {
-	return rapid.Map(Deliveries(), func(d amqp.Delivery) *dlqv1.Message { return wire.Decode(&d) })
+	return rapid.Map(Deliveries(), func(d amqp.Delivery) *dlqv1.Message {
+		d.DeliveryMode = amqp.Persistent // as every replay is
+		return wire.Decode(&d)
+	})
 }
 
 // Deliveries generates native messages with every header type, and every
-// property that a replay keeps.
+// property that the envelope gives back.
 func Deliveries() *rapid.Generator[amqp.Delivery] {
 	short := rapid.OneOf(rapid.Just(""), rapid.StringN(0, 12, 48), binaryString())
 	return rapid.Custom(func(t *rapid.T) amqp.Delivery {

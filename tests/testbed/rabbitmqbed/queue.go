@@ -60,6 +60,15 @@ func (b *Bed) Declare(t testing.TB, name string, arguments amqp.Table) {
 	b.lastDeclared = time.Now()
 }
 
+// Bind binds a queue to a durable exchange, which it declares.
+func (b *Bed) Bind(t testing.TB, queue, exchange, kind, key string) {
+	t.Helper()
+	channel := b.Channel(t)
+	defer channel.Close()
+	require.NoError(t, channel.ExchangeDeclare(exchange, kind, true, false, false, false, nil))
+	require.NoError(t, channel.QueueBind(queue, key, exchange, false, nil))
+}
+
 // Depth counts the messages of a queue that no consumer holds.
 func (b *Bed) Depth(t testing.TB, name string) int {
 	t.Helper()
@@ -73,6 +82,12 @@ func (b *Bed) Depth(t testing.TB, name string) int {
 // Publish sends native messages to a queue and waits for their confirms.
 func (b *Bed) Publish(t testing.TB, queue string, messages ...amqp.Publishing) {
 	t.Helper()
+	b.PublishTo(t, "", queue, messages...)
+}
+
+// PublishTo is Publish through an exchange.
+func (b *Bed) PublishTo(t testing.TB, exchange, key string, messages ...amqp.Publishing) {
+	t.Helper()
 	channel := b.Channel(t)
 	defer channel.Close()
 	require.NoError(t, channel.Confirm(false))
@@ -82,7 +97,7 @@ func (b *Bed) Publish(t testing.TB, queue string, messages ...amqp.Publishing) {
 		confirms := make([]*amqp.DeferredConfirmation, len(batch))
 		for i, message := range batch {
 			var err error
-			confirms[i], err = channel.PublishWithDeferredConfirm("", queue, false, false, message)
+			confirms[i], err = channel.PublishWithDeferredConfirm(exchange, key, false, false, message)
 			require.NoError(t, err)
 		}
 		for _, confirm := range confirms {

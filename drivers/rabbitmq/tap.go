@@ -5,9 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"math"
 	"net"
 	"slices"
 	"sync"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -18,7 +20,8 @@ import (
 const (
 	frameStart         = 7 // type, channel, size
 	contentHeaderFrame = 2
-	flagsOffset        = frameStart + 12 // class, weight, body size
+	bodySizeOffset     = frameStart + 4 // after the class and the weight
+	flagsOffset        = bodySizeOffset + 8
 	contentTypeFlag    = 0x80
 	encodingFlag       = 0x40
 	headersFlag        = 0x20
@@ -28,38 +31,47 @@ const (
 
 var errHeaderFrame = errors.New("the broker sent a malformed content header")
 
-// headerTap takes the header table out of each delivery before the client sees it.
+// tap sits between a consumer's socket and the client. It makes each delivery pass
+// a gate, and takes the header table out before the client sees it.
 //
 // The broker delivers tables that make the client drop the connection: very deep
 // or wide ones, and those that x-death has pushed past frame_max. One such message
-// would stop a drain for good, and a quorum queue would count each reconnection
-// against all the messages around it until it deleted them.
-type headerTap struct {
+// would stop a drain for good. A quorum queue would also count each reconnection
+// against all the messages around it, until it deleted them.
+type tap struct {
 	net.Conn
 	reader *bufio.Reader
-	// The client reads rewritten first, or else untouched more bytes of the stream.
+	gate   *gate
+	// rewritten is what the client reads next. After it, the client reads
+	// untouched more bytes straight from the stream.
 	rewritten []byte
 	untouched int64
 
 	mutex  sync.Mutex
-	tables [][]byte
+	passed []tapped
 }
 
-func (t *headerTap) attach(conn net.Conn) net.Conn {
-	t.Conn, t.reader = conn, bufio.NewReaderSize(conn, 64<<10)
-	return t
+// tapped is what the tap keeps of one delivery.
+type tapped struct {
+	table []byte
+	// size is what the gate counted for it.
+	size int64
 }
 
-// next returns the headers of the next delivery.
-func (t *headerTap) next() amqp.Table {
+func newTap(conn net.Conn, gate *gate) *tap {
+	return &tap{Conn: conn, reader: bufio.NewReaderSize(conn, 64<<10), gate: gate}
+}
+
+// next returns the headers and the size of the next delivery.
+func (t *tap) next() (amqp.Table, int64) {
 	t.mutex.Lock()
-	table := t.tables[0]
-	t.tables[0], t.tables = nil, t.tables[1:]
+	first := t.passed[0]
+	t.passed[0], t.passed = tapped{}, t.passed[1:]
 	t.mutex.Unlock()
-	return wire.ParseTable(table)
+	return wire.ParseTable(first.table), first.size
 }
 
-func (t *headerTap) Read(into []byte) (int, error) {
+func (t *tap) Read(into []byte) (int, error) {
 	if len(t.rewritten) == 0 && t.untouched == 0 {
 		if err := t.startFrame(); err != nil {
 			return 0, err
@@ -75,7 +87,7 @@ func (t *headerTap) Read(into []byte) (int, error) {
 	return n, err
 }
 
-func (t *headerTap) startFrame() error {
+func (t *tap) startFrame() error {
 	start, err := t.reader.Peek(frameStart)
 	if err != nil {
 		return err
@@ -96,9 +108,16 @@ func (t *headerTap) startFrame() error {
 	if t.rewritten, table, err = cutTable(frame); err != nil {
 		return err
 	}
+	size += int64(min(binary.BigEndian.Uint64(frame[bodySizeOffset:]), math.MaxUint32))
+	if waited := t.gate.enter(size); waited {
+		// The client's heartbeat deadline may have passed, through no fault of the broker.
+		if err := t.SetReadDeadline(time.Now().Add(connectTimeout)); err != nil {
+			return err
+		}
+	}
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	t.tables = append(t.tables, table)
+	t.passed = append(t.passed, tapped{table, size})
 	return nil
 }
 
