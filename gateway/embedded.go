@@ -57,6 +57,8 @@ func listenEmbedded(broker config.Broker) (*server.Server, error) {
 	embedded, err := server.NewServer(&server.Options{
 		Host: address.IP.String(), Port: address.Port, JetStream: true, StoreDir: broker.Embedded, NoSigs: true, NoLog: true,
 		MaxPayload: limits.MessageBytes + 1<<20,
+		// By default the server confirms at once and syncs every two minutes.
+		SyncAlways: true,
 	})
 	if err != nil {
 		return nil, err

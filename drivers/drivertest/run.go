@@ -20,6 +20,8 @@ func Run(t *testing.T, h Harness) {
 		{"DrainDescribesTheFailure", drainDescribesTheFailure},
 		{"UnacknowledgedComeBack", unacknowledgedComeBack},
 		{"AcknowledgedStayAway", acknowledgedStayAway},
+		{"BacklogCountsTheUnacknowledged", backlogCountsTheUnacknowledged},
+		{"RecordKeepsDeadLettersForLater", recordKeepsDeadLettersForLater},
 		{"CancelledReceiverStaysUsable", cancelledReceiverStaysUsable},
 		{"ExtendKeepsTheLock", extendKeepsTheLock},
 		{"ConsumeTakesFromTheSource", consumeTakesFromTheSource},

@@ -14,12 +14,11 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 )
 
-const apiPrefix = jetstream.DefaultAPIPrefix
-
 // Server error codes that package jetstream has no name for.
 const (
 	codeAccountLimits      jetstream.ErrorCode = 10002
 	codeNoPeers            jetstream.ErrorCode = 10005
+	codeUnavailable        jetstream.ErrorCode = 10008
 	codeNoStorage          jetstream.ErrorCode = 10047
 	codeMaxBytesRequired   jetstream.ErrorCode = 10113
 	codeAckPendingTooLarge jetstream.ErrorCode = 10121
@@ -35,6 +34,13 @@ const (
 func hasCode(err error, codes ...jetstream.ErrorCode) bool {
 	refusal, ok := errors.AsType[*jetstream.APIError](err)
 	return ok && slices.Contains(codes, refusal.ErrorCode)
+}
+
+func ignoreNotFound(err error) error {
+	if errors.Is(err, drivers.ErrNotFound) {
+		return nil
+	}
+	return err
 }
 
 // describe names the thing that an error is about, and marks a missing one.
@@ -63,13 +69,22 @@ func (r *apiResponse) failure() error {
 }
 
 // request calls the JetStream API where package jetstream hides what is needed.
+// The request must be safe to repeat.
 func (s *session) request(ctx context.Context, endpoint string, body []byte, response interface{ failure() error }) error {
-	reply, err := call(ctx, s, apiPrefix+endpoint, func(ctx context.Context) (*nats.Msg, error) {
-		return s.conn.RequestWithContext(ctx, apiPrefix+endpoint, body)
+	reply, err := ask(ctx, s, s.apiPrefix+endpoint, func(ctx context.Context) (*nats.Msg, error) {
+		reply, err := s.conn.RequestWithContext(ctx, s.apiPrefix+endpoint, body)
+		if err != nil {
+			return nil, err
+		}
+		return reply, decode(reply, &apiResponse{})
 	})
 	if err != nil {
 		return err
 	}
+	return decode(reply, response)
+}
+
+func decode(reply *nats.Msg, response interface{ failure() error }) error {
 	if err := json.Unmarshal(reply.Data, response); err != nil {
 		return err
 	}
@@ -77,7 +92,7 @@ func (s *session) request(ctx context.Context, endpoint string, body []byte, res
 }
 
 func (s *session) stream(ctx context.Context, name string) (jetstream.Stream, error) {
-	stream, err := call(ctx, s, apiPrefix+"STREAM.INFO."+name, func(ctx context.Context) (jetstream.Stream, error) {
+	stream, err := ask(ctx, s, s.apiPrefix+"STREAM.INFO."+name, func(ctx context.Context) (jetstream.Stream, error) {
 		return s.js.Stream(ctx, name)
 	})
 	return stream, describe("stream "+name, err)
@@ -106,7 +121,7 @@ func (s *session) countSubject(ctx context.Context, stream, subject string) (int
 
 // streamName finds the stream that listens on a subject.
 func (s *session) streamName(ctx context.Context, subject string) (string, error) {
-	name, err := call(ctx, s, apiPrefix+"STREAM.NAMES", func(ctx context.Context) (string, error) {
+	name, err := ask(ctx, s, s.apiPrefix+"STREAM.NAMES", func(ctx context.Context) (string, error) {
 		return s.js.StreamNameBySubject(ctx, subject)
 	})
 	return name, describe("stream for subject "+subject, err)
@@ -126,9 +141,10 @@ func (s *session) consumerInfo(ctx context.Context, c consumerName) (*jetstream.
 
 // storedMessage has its header block as the server keeps it.
 type storedMessage struct {
-	Subject string `json:"subject"`
-	Header  []byte `json:"hdrs"`
-	Data    []byte `json:"data"`
+	Subject string    `json:"subject"`
+	Header  []byte    `json:"hdrs"`
+	Data    []byte    `json:"data"`
+	Time    time.Time `json:"time"`
 }
 
 // getMessage returns nil for a message that is gone. It asks the stream's leader:
@@ -138,7 +154,14 @@ func (s *session) getMessage(ctx context.Context, stream string, sequence uint64
 		apiResponse
 		Message *storedMessage `json:"message"`
 	}
-	err := s.request(ctx, "STREAM.MSG.GET."+stream, fmt.Appendf(nil, `{"seq":%d}`, sequence), &response)
+	// The answer can be large, so this asks only once.
+	subject := s.apiPrefix + "STREAM.MSG.GET." + stream
+	reply, err := call(ctx, s, subject, func(ctx context.Context) (*nats.Msg, error) {
+		return s.conn.RequestWithContext(ctx, subject, fmt.Appendf(nil, `{"seq":%d}`, sequence))
+	})
+	if err == nil {
+		err = decode(reply, &response)
+	}
 	if hasCode(err, jetstream.JSErrCodeMessageNotFound) {
 		return nil, nil
 	}
@@ -150,6 +173,11 @@ func (s *session) deleteMessage(ctx context.Context, stream string, sequence uin
 	err := s.request(ctx, "STREAM.MSG.DELETE."+stream, fmt.Appendf(nil, `{"seq":%d,"no_erase":true}`, sequence), &apiResponse{})
 	if hasCode(err, codeSequenceNotFound) || hasCode(err, codeDeleteFailed) {
 		// These codes cover other failures too.
+		release, reserveErr := s.reserve(ctx, 2*s.conn.MaxPayload())
+		if reserveErr != nil {
+			return reserveErr
+		}
+		defer release()
 		if left, getErr := s.getMessage(ctx, stream, sequence); left == nil && getErr == nil {
 			return nil
 		}

@@ -116,6 +116,7 @@ func TestBadSettings(t *testing.T) {
 		{settings{"url": url, "user": "dlq", "token": secret}, "only one of"},
 		{settings{"url": url, "creds_file": "absent.creds"}, "creds_file"},
 		{settings{"url": url, "nkey_file": writeFile(t, []byte(secret))}, "nkey_file"},
+		{settings{"url": url, "domain": "a.b"}, "domain"},
 		{settings{"url": url, "ack_wait": "1ms"}, "ack_wait"},
 	} {
 		_, err := natsdriver.Driver().Open(drivertest.Config(t, c.settings))

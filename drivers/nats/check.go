@@ -54,8 +54,8 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 	if route.DeadLetters == "" {
 		r.checkOriginals(src)
 		r.checkAdvisoryStream(ctx, s, src)
-	} else if stream, err := s.streamInfo(ctx, route.DeadLetters); !r.failed("dead_letters", err) {
-		r.checkDeadLetterStream(stream, src)
+	} else {
+		r.checkDeadLetters(ctx, s, src)
 	}
 	if route.ReplayTo == "" {
 		r.checkOrigins(src)
@@ -100,18 +100,61 @@ func (r *report) checkOriginals(src *source) {
 }
 
 func (r *report) checkAdvisoryStream(ctx context.Context, s *session, src *source) {
-	name, err := s.findAdvisoryStream(ctx, src.consumerName)
+	q, err := s.findQueue(ctx, r.route, src.consumerName)
 	switch {
-	case errors.Is(err, drivers.ErrNotFound):
+	case errors.Is(err, errNotRecorded):
 		r.add(warning, "advisories-not-captured", "No stream captures this consumer's advisories yet, and the server sends each only once.",
-			"Start the gateway with capture on, which creates stream "+advisoryStream+".")
+			"Start the gateway with this route, even paused. That creates stream "+advisoryStream+".")
 	case errors.Is(err, errSplitAdvisories):
 		r.add(danger, "advisories-split", fmt.Sprintf("Nothing is captured, because %v.", err), "Put both subjects in that stream.")
 	case !r.failed("advisories", err):
-		if stream, err := s.streamInfo(ctx, name); !r.failed("advisories", err) {
-			r.checkHolding(stream, src)
+		r.checkHolding(q.stream, src)
+		if s.relayDenied.Load() {
+			r.add(warning, "advisories-not-relayed",
+				fmt.Sprintf("Failures that happen while stream %s elects a leader are not recorded.", q.durable.stream),
+				"Let the NATS user subscribe and publish to "+advisoryPrefix+">.")
 		}
 	}
+}
+
+func (r *report) checkDeadLetters(ctx context.Context, s *session, src *source) {
+	q, err := s.findQueue(ctx, r.route, src.consumerName)
+	if errors.Is(err, errQueueTaken) {
+		r.add(danger, "dead-letters-not-drained", fmt.Sprintf("Nothing is captured: %v.", err), "Remove the consumers, or name one in dead_letters.")
+		return
+	}
+	if r.failed("dead_letters", err) {
+		return
+	}
+	others := q.stream.State.Consumers
+	durable, err := s.consumerInfo(ctx, q.durable)
+	if err == nil {
+		others--
+	} else if q.borrowed || ignoreNotFound(err) != nil {
+		r.failed("dead_letters", err)
+		return
+	}
+	switch {
+	case q.borrowed && checkReadable(durable) != nil:
+		r.add(danger, "dead-letters-not-drained", fmt.Sprintf("Nothing is captured: %v.", checkReadable(durable)), "Name another consumer in dead_letters.")
+	case q.borrowed:
+		r.add(borrowingSeverity(r.route), "dead-letters-have-consumers",
+			fmt.Sprintf("The gateway reads through consumer %s. If an application reads it too, each gets only some of the messages.", q.durable),
+			"Make sure that the stream holds only dead letters, and that nothing else reads this consumer. Then name it in dead_letters.")
+	case others > 0:
+		r.add(warning, "dead-letters-have-consumers",
+			fmt.Sprintf("Stream %s has %d other consumers. It may hold live messages, or something else may retry its dead letters.", q.durable.stream, others),
+			"Make sure that the stream holds only dead letters, and that only the gateway sends them again.")
+	}
+	r.checkDeadLetterStream(q.stream, src)
+}
+
+// borrowingSeverity is lower when the user has named the consumer.
+func borrowingSeverity(route drivers.Route) dlqv1.Severity {
+	if strings.Contains(route.DeadLetters, "/") {
+		return warning
+	}
+	return danger
 }
 
 func (r *report) checkDeadLetterStream(stream *jetstream.StreamInfo, src *source) {

@@ -2,9 +2,7 @@ package nats
 
 import (
 	"context"
-	"fmt"
-
-	"github.com/nats-io/nats.go/jetstream"
+	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
 )
@@ -14,40 +12,41 @@ func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Rece
 	if err != nil {
 		return nil, err
 	}
-	config := &src.consumerInfo.Config
-	if config.DeliverSubject != "" || config.AckPolicy != jetstream.AckExplicitPolicy || config.HeadersOnly {
-		return nil, fmt.Errorf("consumer %s must be a pull consumer of whole messages, with explicit acks, to be read through the gateway", src)
+	if err := checkReadable(src.consumerInfo); err != nil {
+		return nil, err
 	}
-	return sourceReceiver{newReceiver(s, src.consumerInfo), src.consumerInfo.NumAckPending}, nil
+	return &sourceReceiver{newReceiver(s, src.consumerInfo), src.consumerInfo.NumAckPending, src.streamInfo.Created}, nil
 }
 
 // sourceReceiver reads a route's own consumer.
 type sourceReceiver struct {
 	*receiver
 	inherited int
+	// created is when the stream was created, as last read.
+	created time.Time
 }
 
-func (r sourceReceiver) Inherited() int { return r.inherited }
+func (r *sourceReceiver) Inherited() int { return r.inherited }
 
-func (r sourceReceiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
-	messages, err := r.next(ctx, limit)
+func (r *sourceReceiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
+	messages, err := r.next(ctx, r.room(limit))
 	if err != nil {
 		return nil, err
 	}
 	// The stream can be created again between two pulls without either failing.
-	// The messages have spent a delivery, so they outlast the caller's deadline.
-	stream, err := r.session.streamInfo(context.WithoutCancel(ctx), r.name.stream)
-	if err != nil {
-		r.putBack(messages)
-		return nil, err
+	// The messages have spent a delivery, so nothing here may fail them or outlast their locks.
+	reading, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.LockPeriod()/4)
+	defer cancel()
+	if stream, err := r.session.streamInfo(reading, r.name.stream); err == nil {
+		r.created = stream.Created
 	}
 	deliveries, err := r.deliver(messages)
-	current := incarnation(stream.Created)
+	current := incarnation(r.created)
 	for i := range deliveries {
 		delivery := &deliveries[i]
 		entry := delivery.Handle.(*entry)
 		delivery.Count = entry.count
-		delivery.Identity = identity(byPosition, stream.Created, entry.sequence)
+		delivery.Identity = identity(byPosition, r.created, entry.sequence)
 		delivery.Message.Origin = newOrigin(r.name, current, messages[i].Subject, entry.sequence)
 	}
 	return deliveries, err

@@ -17,7 +17,7 @@ func (b *broker) Discover(ctx context.Context) ([]drivers.Route, error) {
 	if err != nil {
 		return nil, err
 	}
-	streams, err := call(ctx, s, apiPrefix+"STREAM.NAMES", func(ctx context.Context) ([]string, error) {
+	streams, err := call(ctx, s, s.apiPrefix+"STREAM.NAMES", func(ctx context.Context) ([]string, error) {
 		list := s.js.StreamNames(ctx)
 		return collect(list.Name()), list.Err()
 	})
@@ -49,7 +49,7 @@ func (s *session) listConsumers(ctx context.Context, name string) ([]*jetstream.
 	if err != nil {
 		return nil, err
 	}
-	consumers, err := call(ctx, s, apiPrefix+"CONSUMER.LIST."+name, func(ctx context.Context) ([]*jetstream.ConsumerInfo, error) {
+	consumers, err := call(ctx, s, s.apiPrefix+"CONSUMER.LIST."+name, func(ctx context.Context) ([]*jetstream.ConsumerInfo, error) {
 		list := stream.ListConsumers(ctx)
 		return collect(list.Info()), list.Err()
 	})

@@ -36,7 +36,10 @@ func (b *broker) Drain(ctx context.Context, route drivers.Route) (drivers.Receiv
 	if route.DeadLetters != "" {
 		return newReceiver(s, durable), nil
 	}
-	return advisoryReceiver{newReceiver(s, durable), source}, nil
+	r := advisoryReceiver{newReceiver(s, durable), source, q.stream.Domain}
+	// A deleted source sends no advisories, which looks like a healthy one.
+	r.onIdle = func(ctx context.Context) error { return s.checkSource(ctx, source, q) }
+	return r, nil
 }
 
 // checkSource fails for a source that does not exist. A deleted source passes
@@ -53,12 +56,19 @@ func (s *session) checkSource(ctx context.Context, source consumerName, q queue)
 
 // ensureDurable creates a consumer that all replicas of the gateway share.
 func (b *broker) ensureDurable(ctx context.Context, s *session, q queue) (*jetstream.ConsumerInfo, error) {
+	if q.borrowed {
+		consumer, err := s.consumerInfo(ctx, q.durable)
+		if err != nil {
+			return nil, err
+		}
+		return consumer, checkReadable(consumer)
+	}
 	config := jetstream.ConsumerConfig{
 		Durable: q.durable.consumer, Description: "DLQ Gateway", FilterSubjects: q.subjects,
 		AckPolicy: jetstream.AckExplicitPolicy, AckWait: b.ackWait, MaxDeliver: -1, MaxAckPending: maxAckPending,
 	}
 	create := func() (jetstream.Consumer, error) {
-		return call(ctx, s, apiPrefix+"CONSUMER.CREATE."+q.durable.tokens(), func(ctx context.Context) (jetstream.Consumer, error) {
+		return ask(ctx, s, s.apiPrefix+"CONSUMER.CREATE."+q.durable.tokens(), func(ctx context.Context) (jetstream.Consumer, error) {
 			return s.js.CreateOrUpdateConsumer(ctx, q.durable.stream, config)
 		})
 	}
@@ -92,9 +102,7 @@ func (b *broker) Backlog(ctx context.Context, route drivers.Route) (int64, error
 	}
 	var waiting int64
 	q, err := s.findQueue(ctx, route, source)
-	if errors.Is(err, drivers.ErrNotFound) {
-		err = fmt.Errorf("%w: no stream records the advisories", drivers.ErrUnknown)
-	} else if err == nil {
+	if err == nil || errors.Is(err, errQueueTaken) {
 		waiting, err = s.countWaiting(ctx, q)
 	}
 	if waiting == 0 && route.DeadLetters == "" {
@@ -102,7 +110,7 @@ func (b *broker) Backlog(ctx context.Context, route drivers.Route) (int64, error
 			return 0, sourceErr
 		}
 	}
-	if errors.Is(err, errDenied) {
+	if errors.Is(err, errDenied) || errors.Is(err, errNotRecorded) {
 		err = fmt.Errorf("%w: %w", drivers.ErrUnknown, err)
 	}
 	return waiting, err
@@ -114,15 +122,11 @@ func (s *session) countWaiting(ctx context.Context, q queue) (int64, error) {
 	if err == nil {
 		return int64(durable.NumPending) + int64(durable.NumAckPending), nil
 	}
-	if !errors.Is(err, drivers.ErrNotFound) {
+	if q.borrowed || !errors.Is(err, drivers.ErrNotFound) {
 		return 0, err
 	}
 	if len(q.subjects) == 0 {
-		stream, err := s.streamInfo(ctx, q.durable.stream)
-		if err != nil {
-			return 0, err
-		}
-		return int64(stream.State.Msgs), nil
+		return int64(q.stream.State.Msgs), nil
 	}
 	var total int64
 	for _, subject := range q.subjects {

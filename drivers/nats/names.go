@@ -21,12 +21,13 @@ func (c consumerName) tokens() string { return c.stream + "." + c.consumer }
 // parseRoute checks a route's spelling and returns its source.
 func parseRoute(route drivers.Route) (consumerName, error) {
 	stream, consumer, _ := strings.Cut(route.Source, "/")
+	deadStream, deadConsumer, named := strings.Cut(route.DeadLetters, "/")
 	switch {
 	case !isName(stream) || !isName(consumer):
 		return consumerName{}, fmt.Errorf("source %q must be STREAM/consumer", route.Source)
-	case route.DeadLetters != "" && !isName(route.DeadLetters):
-		return consumerName{}, fmt.Errorf("dead_letters %q must be the name of a stream, not a subject", route.DeadLetters)
-	case route.DeadLetters == stream:
+	case route.DeadLetters != "" && !isName(deadStream), named && !isName(deadConsumer):
+		return consumerName{}, fmt.Errorf("dead_letters %q must be STREAM or STREAM/consumer, not a subject", route.DeadLetters)
+	case deadStream == stream:
 		return consumerName{}, errors.New("dead_letters must be another stream than the source")
 	case route.ReplayTo != "":
 		if err := checkAddress(route.ReplayTo); err != nil {

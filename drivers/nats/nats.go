@@ -37,11 +37,13 @@ type settings struct {
 	CredsFile string        `yaml:"creds_file"`
 	NKeyFile  string        `yaml:"nkey_file"`
 	TLS       *drivers.TLS  `yaml:"tls"`
+	Domain    string        `yaml:"domain"`
 	AckWait   time.Duration `yaml:"ack_wait"`
 }
 
 type broker struct {
 	*connector
+	relay *relay
 	// ackWait is the lock period of the gateway's own durable consumers.
 	ackWait time.Duration
 }
@@ -62,6 +64,9 @@ func open(config drivers.Config) (drivers.Broker, error) {
 	if s.AckWait != 0 && s.AckWait < time.Second {
 		return nil, errors.New("ack_wait must be at least 1s")
 	}
+	if s.Domain != "" && !isName(s.Domain) {
+		return nil, fmt.Errorf("domain %q must be the name of a JetStream domain", s.Domain)
+	}
 	credentials, err := s.credentials(config)
 	if err != nil {
 		return nil, err
@@ -75,7 +80,14 @@ func open(config drivers.Config) (drivers.Broker, error) {
 	if tlsConfig != nil {
 		options = append(options, nats.Secure(tlsConfig))
 	}
-	return &broker{connector: &connector{url: config.URL, options: options}, ackWait: cmp.Or(s.AckWait, defaultAckWait)}, nil
+	c := &connector{url: config.URL, domain: s.Domain, options: options}
+	return &broker{connector: c, relay: newRelay(c), ackWait: cmp.Or(s.AckWait, defaultAckWait)}, nil
+}
+
+func (b *broker) Close() error {
+	b.close()
+	b.relay.close()
+	return nil
 }
 
 // checkURL runs before nats.go sees the URL, because its errors quote passwords.

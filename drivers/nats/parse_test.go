@@ -27,16 +27,19 @@ func TestStoredFormats(t *testing.T) {
 
 func TestDeadLetterQueue(t *testing.T) {
 	for route, want := range map[drivers.Route]string{
-		{Source: "ORDERS/billing"}:                           "ORDERS/billing/advisories",
-		{Source: "ORDERS/billing", DeadLetters: "DEAD"}:      "DEAD",
-		{Source: "ORDERS"}:                                   "",
-		{Source: "ORDERS/billing/x"}:                         "",
-		{Source: "ORDERS/*"}:                                 "",
-		{Source: "orders.created/billing"}:                   "",
-		{Source: "ORDERS/billing", DeadLetters: "dead.>"}:    "",
-		{Source: "ORDERS/billing", DeadLetters: "ORDERS"}:    "",
-		{Source: "ORDERS/billing", ReplayTo: "orders.*"}:     "",
-		{Source: "ORDERS/billing", ReplayTo: "$JS.API.INFO"}: "",
+		{Source: "ORDERS/billing"}:                              "ORDERS/billing/advisories",
+		{Source: "ORDERS/billing", DeadLetters: "DEAD"}:         "DEAD",
+		{Source: "ORDERS/billing", DeadLetters: "DEAD/audit"}:   "DEAD/audit",
+		{Source: "ORDERS/billing", DeadLetters: "DEAD/"}:        "",
+		{Source: "ORDERS/billing", DeadLetters: "ORDERS/audit"}: "",
+		{Source: "ORDERS"}:                                      "",
+		{Source: "ORDERS/billing/x"}:                            "",
+		{Source: "ORDERS/*"}:                                    "",
+		{Source: "orders.created/billing"}:                      "",
+		{Source: "ORDERS/billing", DeadLetters: "dead.>"}:       "",
+		{Source: "ORDERS/billing", DeadLetters: "ORDERS"}:       "",
+		{Source: "ORDERS/billing", ReplayTo: "orders.*"}:        "",
+		{Source: "ORDERS/billing", ReplayTo: "$JS.API.INFO"}:    "",
 	} {
 		got, err := new(broker).DeadLetterQueue(route)
 		assert.Equal(t, want, got, "%v", route)
@@ -68,7 +71,7 @@ func FuzzAdvisory(f *testing.F) {
 		}
 		a.original = &storedMessage{Subject: subject, Header: header}
 		delivery := drivers.Delivery{Handle: &entry{}}
-		a.apply(&delivery, &jetstream.StreamInfo{})
+		a.apply(&delivery, &source{consumerName: consumerName{"S", "c"}, streamInfo: &jetstream.StreamInfo{}})
 		require.Equal(t, "S", delivery.Message.GetOrigin().GetStream())
 		require.GreaterOrEqual(t, delivery.Failure.Attempts, 0)
 		for _, storable := range []proto.Message{delivery.Message, delivery.Failure.Error} {

@@ -42,8 +42,12 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 	if err := stream.refusal(address); err != nil {
 		return drivers.Outcomes(len(messages), drivers.Rejected, err)
 	}
+	return s.publish(ctx, address, stream.StreamInfo, messages)
+}
+
+func (s *session) publish(ctx context.Context, address string, stream *jetstream.StreamInfo, messages []drivers.Outgoing) []drivers.Outcome {
 	p := &publication{
-		address: address, stream: stream.StreamInfo, inbox: s.conn.NewInbox() + ".",
+		address: address, stream: stream, inbox: s.conn.NewInbox() + ".",
 		outcomes: make([]drivers.Outcome, len(messages)), open: len(messages), done: make(chan struct{}),
 	}
 	return p.run(ctx, s, messages)
@@ -76,6 +80,8 @@ func (p *publication) run(ctx context.Context, s *session, messages []drivers.Ou
 	defer answers.Unsubscribe() //nolint:errcheck // It fails only on a closed connection.
 
 	p.send(ctx, s, messages)
+	ctx, stopWatching := s.watchLeader(ctx, p.stream)
+	defer stopWatching()
 	ctx, cancel := context.WithTimeoutCause(ctx, confirmTimeout, errNoAnswer)
 	defer cancel()
 	select {
@@ -125,11 +131,18 @@ func (p *publication) onAnswer(answer *nats.Msg) {
 	switch err := json.Unmarshal(answer.Data, &ack); {
 	case err != nil, ack.Stream == "":
 		// A plain subscriber can answer too. Only the stream's word counts.
+	case p.stream.Config.Name != "" && p.isForeign(&ack.PubAck, ack.Error != nil):
 	case ack.Error != nil:
 		p.settle(i, drivers.Outcome{Status: statusOf(ack.Error), Err: ack.Error})
 	default:
 		p.settle(i, drivers.Outcome{Status: drivers.Confirmed, Duplicate: ack.Duplicate, Origin: p.origin(&ack.PubAck)})
 	}
+}
+
+// isForeign says whether an answer is from a stream across a leaf-node link that
+// listens on the same subject. A refusal does not name its domain.
+func (p *publication) isForeign(ack *jetstream.PubAck, refused bool) bool {
+	return ack.Stream != p.stream.Config.Name || !refused && ack.Domain != p.stream.Domain
 }
 
 // origin is set where terminating a message removes it, leaving only its position.

@@ -1,6 +1,7 @@
 package nats
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -64,7 +65,7 @@ func newOrigin(source consumerName, incarnation, subject string, sequence uint64
 
 // receiver hands out a consumer's messages as they are.
 type receiver struct {
-	puller
+	*puller
 
 	unsettledMu sync.Mutex
 	// unsettled maps sequences to the reply subjects that Close hands back.
@@ -72,14 +73,21 @@ type receiver struct {
 }
 
 func newReceiver(s *session, consumer *jetstream.ConsumerInfo) *receiver {
-	return &receiver{
-		puller:    puller{session: s, name: consumerName{consumer.Stream, consumer.Name}, config: consumer.Config, arrived: make(chan struct{}, 1)},
-		unsettled: map[uint64]string{},
+	return &receiver{puller: newPuller(s, consumer), unsettled: map[uint64]string{}}
+}
+
+// room lowers a limit to what max_ack_pending allows. A larger pull would wait for more in vain.
+func (r *receiver) room(limit int) int {
+	if r.config.MaxAckPending <= 0 {
+		return limit
 	}
+	r.unsettledMu.Lock()
+	defer r.unsettledMu.Unlock()
+	return max(1, min(limit, r.config.MaxAckPending-len(r.unsettled)))
 }
 
 func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
-	messages, err := r.next(ctx, limit)
+	messages, err := r.next(ctx, r.room(limit))
 	if err != nil {
 		return nil, err
 	}
@@ -125,10 +133,6 @@ func (r *receiver) Extend(ctx context.Context, deliveries []drivers.Delivery) er
 	return r.answer(ctx, replies(deliveries), progressBody)
 }
 
-func (r *receiver) LockPeriod() time.Duration {
-	return slices.Min(append([]time.Duration{r.config.AckWait}, r.config.BackOff...))
-}
-
 func (r *receiver) Close() error {
 	r.unsettledMu.Lock()
 	var subjects []string
@@ -161,7 +165,11 @@ func (r *receiver) answer(ctx context.Context, subjects []string, body []byte) e
 		return nil
 	}
 	conn, last := r.session.conn, subjects[len(subjects)-1]
-	_, err := call(ctx, r.session, last, func(ctx context.Context) (*nats.Msg, error) {
+	send := ask[*nats.Msg]
+	if bytes.Equal(body, nakBody) {
+		send = call[*nats.Msg] // A second one could spend another delivery.
+	}
+	_, err := send(ctx, r.session, last, func(ctx context.Context) (*nats.Msg, error) {
 		for _, subject := range subjects[:len(subjects)-1] {
 			if err := conn.Publish(subject, body); err != nil {
 				return nil, err

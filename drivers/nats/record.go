@@ -2,7 +2,6 @@ package nats
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"slices"
@@ -12,11 +11,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 )
 
-// These names are state on users' servers, and must not change.
-const (
-	advisoryStream = "DLQ_GATEWAY_ADVISORIES"
-	durablePrefix  = "dlq-gateway"
-)
+const advisoryPrefix = "$JS.EVENT.ADVISORY.CONSUMER."
 
 // advisoryStreamSizes are tried in order until the account allows one. Zero is no limit.
 var advisoryStreamSizes = []int64{0, 64 << 20, 16 << 20, 4 << 20, 1 << 20, 256 << 10}
@@ -26,16 +21,9 @@ var errSplitAdvisories = errors.New("one stream must capture both kinds of advis
 // advisorySubjects returns the subjects on which the server gives up a message.
 func advisorySubjects(source consumerName) []string {
 	return []string{
-		"$JS.EVENT.ADVISORY.CONSUMER.MAX_DELIVERIES." + source.tokens(),
-		"$JS.EVENT.ADVISORY.CONSUMER.MSG_TERMINATED." + source.tokens(),
+		advisoryPrefix + "MAX_DELIVERIES." + source.tokens(),
+		advisoryPrefix + "MSG_TERMINATED." + source.tokens(),
 	}
-}
-
-// advisoryDurable depends on the source alone, so that a renamed route keeps its
-// place. The digest tells A_B/C from A/B_C.
-func advisoryDurable(source consumerName) string {
-	digest := sha256.Sum256([]byte(source.String()))
-	return fmt.Sprintf("%s_%.48s_%.48s_%x", durablePrefix, source.stream, source.consumer, digest[:6])
 }
 
 // Record implements drivers.Recorder.
@@ -53,39 +41,54 @@ func (b *broker) Record(ctx context.Context, route drivers.Route) error {
 			return err
 		}
 	}
-	stream, err := s.streamInfo(ctx, q.durable.stream)
 	// Only an interest stream needs a consumer before it keeps messages.
-	if err == nil && stream.Config.Retention == jetstream.InterestPolicy {
+	if q.stream.Config.Retention == jetstream.InterestPolicy {
 		_, err = b.ensureDurable(ctx, s, q)
 	}
 	return err
 }
 
-// queue is the place where a route's dead letters wait.
-type queue struct {
-	durable consumerName
-	// subjects is empty when the route reads the whole stream.
-	subjects []string
-}
-
-// findQueue looks a route's queue up, and creates nothing.
-func (s *session) findQueue(ctx context.Context, route drivers.Route, source consumerName) (queue, error) {
-	if route.DeadLetters != "" {
-		return queue{durable: consumerName{route.DeadLetters, durablePrefix}}, nil
-	}
-	stream, err := s.findAdvisoryStream(ctx, source)
-	return queue{consumerName{stream, advisoryDurable(source)}, advisorySubjects(source)}, err
-}
-
-// prepareQueue also creates the advisory stream if there is none. It does so even
-// for a source that does not exist yet, to catch that source's first failures.
+// prepareQueue finds a route's queue, and makes sure that advisories are recorded.
+// It does so even for a source that does not exist yet, to catch its first failures.
 func (b *broker) prepareQueue(ctx context.Context, s *session, route drivers.Route, source consumerName) (queue, error) {
 	q, err := s.findQueue(ctx, route, source)
-	if errors.Is(err, drivers.ErrNotFound) {
-		q.durable.stream = advisoryStream
-		err = s.createAdvisoryStream(ctx, source)
+	if route.DeadLetters != "" || err != nil && !errors.Is(err, errNotRecorded) {
+		return q, err
 	}
-	return q, err
+	replicas := 1
+	stream, sourceErr := s.streamInfo(ctx, source.stream)
+	if sourceErr == nil {
+		replicas = stream.Config.Replicas
+	}
+	if err != nil {
+		if ignoreNotFound(sourceErr) != nil {
+			return q, sourceErr
+		}
+		if err := s.createAdvisoryStream(ctx, source, replicas); err != nil {
+			return q, err
+		}
+		if q, err = s.findQueue(ctx, route, source); err != nil {
+			return q, err
+		}
+	}
+	if q.durable.stream == advisoryStream && q.stream.Config.Replicas < replicas {
+		q.stream = s.addReplicas(ctx, q.stream, replicas)
+	}
+	return q, b.relay.cover(s, q.stream)
+}
+
+// addReplicas returns the stream as it is afterwards. If the server refuses, the
+// stream still works, and Check reports the difference.
+func (s *session) addReplicas(ctx context.Context, stream *jetstream.StreamInfo, replicas int) *jetstream.StreamInfo {
+	config := stream.Config
+	config.Replicas = replicas
+	updated, err := call(ctx, s, s.apiPrefix+"STREAM.UPDATE."+config.Name, func(ctx context.Context) (jetstream.Stream, error) {
+		return s.js.UpdateStream(ctx, config)
+	})
+	if err != nil {
+		return stream
+	}
+	return updated.CachedInfo()
 }
 
 // findAdvisoryStream names the stream that captures a source's advisories.
@@ -105,7 +108,7 @@ func (s *session) findAdvisoryStream(ctx context.Context, source consumerName) (
 		return "", fmt.Errorf("%w: stream %s has only one of %s and %s", errSplitAdvisories, slices.Max(names), subjects[0], subjects[1])
 	}
 	if names[0] == "" {
-		return "", fmt.Errorf("stream for advisories: %w", drivers.ErrNotFound)
+		return "", errNotRecorded
 	}
 	return names[0], nil
 }
@@ -114,22 +117,16 @@ func (s *session) findAdvisoryStream(ctx context.Context, source consumerName) (
 // captured, however late its route is added. If the account demands a size limit,
 // a full stream drops its oldest advisories. Those are most likely of consumers
 // that have no route, and they must not keep new ones out.
-func (s *session) createAdvisoryStream(ctx context.Context, source consumerName) error {
+func (s *session) createAdvisoryStream(ctx context.Context, source consumerName, replicas int) (err error) {
 	config := jetstream.StreamConfig{
-		Name: advisoryStream, Description: "Failures that DLQ Gateway has yet to capture",
+		Name: advisoryStream, Replicas: replicas, Description: "Failures that DLQ Gateway has yet to capture",
 		Subjects: advisorySubjects(consumerName{"*", "*"}), Retention: jetstream.WorkQueuePolicy, Storage: jetstream.FileStorage,
-	}
-	info, err := s.streamInfo(ctx, source.stream)
-	if err == nil {
-		config.Replicas = info.Config.Replicas
-	} else if !errors.Is(err, drivers.ErrNotFound) {
-		return err
 	}
 	s.advisoryStreamMu.Lock()
 	defer s.advisoryStreamMu.Unlock()
 	for _, size := range advisoryStreamSizes {
 		config.MaxBytes = size
-		_, err = call(ctx, s, apiPrefix+"STREAM.CREATE."+advisoryStream, func(ctx context.Context) (jetstream.Stream, error) {
+		_, err = call(ctx, s, s.apiPrefix+"STREAM.CREATE."+advisoryStream, func(ctx context.Context) (jetstream.Stream, error) {
 			return s.js.CreateStream(ctx, config)
 		})
 		if !hasCode(err, codeMaxBytesRequired, codeMaxBytesTooLarge, codeNoStorage, codeAccountLimits, codeNoPeers) {

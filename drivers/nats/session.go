@@ -8,15 +8,21 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sync/singleflight"
 )
 
 // requestTimeout bounds a dial, a write, and the wait for an answer.
 const requestTimeout = 10 * time.Second
+
+// inboundBytes bounds the large answers that are under way on one connection. By
+// default, the server cuts a connection for which it holds 64 MiB.
+const inboundBytes = 44 << 20
 
 var (
 	errClosed       = errors.New("the NATS broker is closed")
@@ -28,6 +34,7 @@ var (
 // connector keeps the one connection that all of a broker's routes share.
 type connector struct {
 	url     string
+	domain  string
 	options []nats.Option
 	dials   singleflight.Group
 
@@ -65,7 +72,7 @@ func (c *connector) redial() (*session, error) {
 	if s, err := c.live(); s != nil || err != nil {
 		return s, err
 	}
-	s, err := dial(c.url, c.options)
+	s, err := dial(c.url, c.domain, c.options)
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w", err)
 	}
@@ -79,22 +86,30 @@ func (c *connector) redial() (*session, error) {
 	return s, nil
 }
 
-func (c *connector) Close() error {
+func (c *connector) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.closed = true
 	if c.current != nil {
 		c.current.conn.Close()
 	}
-	return nil
 }
 
 // session is one connection, which is never resumed: the client's own reconnect
 // would send buffered messages after the driver has reported on them.
 type session struct {
-	conn    *nats.Conn
-	js      jetstream.JetStream
-	streams streamCache
+	conn      *nats.Conn
+	js        jetstream.JetStream
+	apiPrefix string
+	// clustered says that streams and consumers may have elected leaders.
+	clustered bool
+	// closed is closed with the connection.
+	closed    chan struct{}
+	closeOnce sync.Once
+	inbound   *semaphore.Weighted
+	// relayDenied says that the server refused a subscription or a publish of the relay.
+	relayDenied atomic.Bool
+	streams     streamCache
 	// advisoryStreamMu keeps routes that start together from seeing half a stream.
 	advisoryStreamMu sync.RWMutex
 
@@ -108,8 +123,13 @@ type wait struct {
 	end     context.CancelCauseFunc
 }
 
-func dial(url string, options []nats.Option) (*session, error) {
-	s := &session{waits: map[*wait]struct{}{}}
+func dial(url, domain string, options []nats.Option) (*session, error) {
+	s := &session{
+		apiPrefix: jetstream.DefaultAPIPrefix, closed: make(chan struct{}), inbound: semaphore.NewWeighted(inboundBytes), waits: map[*wait]struct{}{},
+	}
+	if domain != "" {
+		s.apiPrefix = "$JS." + domain + ".API."
+	}
 	var err error
 	s.conn, err = nats.Connect(url, slices.Concat(options, []nats.Option{
 		nats.NoReconnect(), nats.ClosedHandler(s.onClose), nats.ErrorHandler(s.onError),
@@ -117,11 +137,23 @@ func dial(url string, options []nats.Option) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.js, err = jetstream.New(s.conn); err != nil {
+	// A server of another domain cannot tell whether that domain is a cluster.
+	s.clustered = s.conn.ConnectedClusterName() != "" || domain != s.conn.ConnectedDomain() && domain != ""
+	if s.js, err = jetstream.NewWithAPIPrefix(s.conn, s.apiPrefix); err != nil {
 		s.conn.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// reserve waits until answers of this size fit on the connection. A size past the
+// whole budget waits until it is alone.
+func (s *session) reserve(ctx context.Context, bytes int64) (release func(), err error) {
+	bytes = min(bytes, inboundBytes)
+	if err := s.inbound.Acquire(ctx, bytes); err != nil {
+		return nil, err
+	}
+	return func() { s.inbound.Release(bytes) }, nil
 }
 
 // watch returns a context that also ends, with a cause, when no answer can come:
@@ -142,6 +174,7 @@ func (s *session) watch(ctx context.Context, subject string) (_ context.Context,
 }
 
 func (s *session) onClose(*nats.Conn) {
+	s.closeOnce.Do(func() { close(s.closed) })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for w := range s.waits {
@@ -152,6 +185,9 @@ func (s *session) onClose(*nats.Conn) {
 func (s *session) onError(_ *nats.Conn, _ *nats.Subscription, err error) {
 	if !errors.Is(err, nats.ErrPermissionViolation) {
 		return
+	}
+	if strings.Contains(err.Error(), advisoryPrefix) {
+		s.relayDenied.Store(true)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -1,7 +1,9 @@
-// Package natsbed runs a real NATS server with JetStream inside the test binary.
+// Package natsbed runs real NATS servers with JetStream: one inside the test
+// binary, a hub with a leaf node, or a cluster of three processes.
 package natsbed
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -27,9 +29,13 @@ const (
 type Bed struct {
 	options *server.Options
 	server  *server.Server
-	proxy   *testbed.Proxy
-	conn    *nats.Conn
-	js      jetstream.JetStream
+	// urls and proxies have an entry for each node.
+	urls    []string
+	proxies []*testbed.Proxy
+	// replicas is for the streams of new queues.
+	replicas int
+	conn     *nats.Conn
+	js       jetstream.JetStream
 }
 
 // New starts a server that stops with the test. If configure adds users, the
@@ -44,15 +50,21 @@ func New(t testing.TB, configure ...func(*server.Options)) *Bed {
 	}
 	b.start(t)
 	t.Cleanup(b.stop)
-	b.proxy = testbed.NewProxy(t, b.server.Addr().String())
+	b.connect(t, b.server.Addr().String())
+	return b
+}
 
+func (b *Bed) connect(t testing.TB, addrs ...string) {
+	t.Helper()
+	for _, addr := range addrs {
+		b.urls, b.proxies = append(b.urls, "nats://"+addr), append(b.proxies, testbed.NewProxy(t, addr))
+	}
 	var err error
 	b.conn, err = nats.Connect(b.URL(), nats.MaxReconnects(-1), nats.ReconnectWait(10*time.Millisecond), nats.Timeout(patience))
 	require.NoError(t, err)
 	t.Cleanup(b.conn.Close)
 	b.js, err = jetstream.New(b.conn, jetstream.WithDefaultTimeout(patience))
 	require.NoError(t, err)
-	return b
 }
 
 func (b *Bed) start(t testing.TB) {
@@ -79,7 +91,7 @@ func (b *Bed) Restart(t testing.TB) {
 }
 
 // URL reaches the server directly, so Cut does not affect it.
-func (b *Bed) URL() string { return b.server.ClientURL() }
+func (b *Bed) URL() string { return strings.Join(b.urls, ",") }
 
 // JetStream is the bed's own client, which connects directly.
 func (b *Bed) JetStream() jetstream.JetStream { return b.js }
@@ -87,15 +99,37 @@ func (b *Bed) JetStream() jetstream.JetStream { return b.js }
 // Clients counts the connections to the server, the bed's own included.
 func (b *Bed) Clients() int { return b.server.NumClients() }
 
-// Proxy is the link that Settings points at.
-func (b *Bed) Proxy() *testbed.Proxy { return b.proxy }
+// SlowConsumers counts the connections that the server has cut for falling behind.
+func (b *Bed) SlowConsumers() int64 { return b.server.NumSlowConsumers() }
+
+// Proxy is the link that Settings points at. A cluster has one for each node, and this is the first.
+func (b *Bed) Proxy() *testbed.Proxy { return b.proxies[0] }
+
+// DropReplies discards what every node answers through its link, until restore is called.
+func (b *Bed) DropReplies() (restore func()) { return b.breakLinks((*testbed.Proxy).DropReplies) }
+
+func (b *Bed) breakLinks(breakLink func(*testbed.Proxy) func()) (restore func()) {
+	var restores []func()
+	for _, proxy := range b.proxies {
+		restores = append(restores, breakLink(proxy))
+	}
+	return func() {
+		for _, restore := range restores {
+			restore()
+		}
+	}
+}
 
 // Driver implements drivertest.Harness.
 func (b *Bed) Driver() drivers.Driver { return natsdriver.Driver() }
 
 // Settings implements drivertest.Harness.
 func (b *Bed) Settings() map[string]any {
-	return map[string]any{"url": "nats://" + b.proxy.Addr(), "ack_wait": ackWait.String()}
+	var urls []string
+	for _, proxy := range b.proxies {
+		urls = append(urls, "nats://"+proxy.Addr())
+	}
+	return map[string]any{"url": strings.Join(urls, ","), "ack_wait": ackWait.String()}
 }
 
 // Features implements drivertest.Harness.
@@ -107,7 +141,7 @@ func (b *Bed) Features() drivertest.Features {
 }
 
 // Cut implements drivertest.Harness.
-func (b *Bed) Cut() (restore func()) { return b.proxy.Cut() }
+func (b *Bed) Cut() (restore func()) { return b.breakLinks((*testbed.Proxy).Cut) }
 
 // NewQueue implements drivertest.Harness. The queue's failures are advisories,
 // which are lost unless the gateway has begun to drain some route on this server.

@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -45,7 +46,7 @@ func (b *Bed) NewSource(t testing.TB, spec Spec) *Queue {
 	t.Helper()
 	name := "orders-" + uuid.NewString()[:8]
 	q := &Queue{Subject: name + ".created", bed: b}
-	stream := jetstream.StreamConfig{Name: strings.ToUpper(name), Subjects: []string{q.Subject}}
+	stream := jetstream.StreamConfig{Name: strings.ToUpper(name), Subjects: []string{q.Subject}, Replicas: b.replicas}
 	consumer := jetstream.ConsumerConfig{Durable: "billing", MaxDeliver: MaxDeliver, AckWait: patience, MaxAckPending: -1}
 	if spec.Stream != nil {
 		spec.Stream(&stream)
@@ -61,7 +62,7 @@ func (b *Bed) NewSource(t testing.TB, spec Spec) *Queue {
 	q.route = drivers.Route{Name: name, Source: stream.Name + "/" + consumer.Durable}
 	if spec.DeadLetterStream {
 		q.route.DeadLetters, q.DeadSubject = stream.Name+"_DLQ", "dead."+name
-		_, err = b.js.CreateStream(t.Context(), jetstream.StreamConfig{Name: q.route.DeadLetters, Subjects: []string{q.DeadSubject}})
+		_, err = b.js.CreateStream(t.Context(), jetstream.StreamConfig{Name: q.route.DeadLetters, Subjects: []string{q.DeadSubject}, Replicas: b.replicas})
 		require.NoError(t, err)
 	}
 	return q
@@ -82,6 +83,28 @@ func (q *Queue) publish(t testing.TB, msg *nats.Msg) {
 	t.Helper()
 	_, err := q.bed.js.PublishMsg(t.Context(), msg)
 	require.NoError(t, err)
+}
+
+// SendMany publishes n numbered messages without waiting for each.
+func (q *Queue) SendMany(t testing.TB, n int) {
+	t.Helper()
+	var sending errgroup.Group
+	sending.SetLimit(100)
+	for i := range n {
+		sending.Go(func() error {
+			_, err := q.bed.js.Publish(t.Context(), q.Subject, []byte(strconv.Itoa(i)))
+			return err
+		})
+	}
+	require.NoError(t, sending.Wait())
+}
+
+// Terminate waits for n messages and terminates them.
+func (q *Queue) Terminate(t testing.TB, n int) {
+	t.Helper()
+	for ; n > 0; n -= 1000 {
+		q.answer(t, q.Fetch(t, min(n, 1000)), "+TERM")
+	}
 }
 
 // Fetch waits for n deliveries and leaves them unacknowledged.
