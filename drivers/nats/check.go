@@ -53,6 +53,7 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 	r.checkConsumer(src)
 	if route.DeadLetters == "" {
 		r.checkOriginals(src)
+		r.checkLink(s, src)
 		r.checkAdvisoryStream(ctx, s, src)
 	} else {
 		r.checkDeadLetters(ctx, s, src)
@@ -96,6 +97,15 @@ func (r *report) checkOriginals(src *source) {
 		r.add(warning, "source-evicts",
 			fmt.Sprintf("Stream %s has %s, so a failed message can be gone before it is captured.", config.Name, limits),
 			"Keep messages for longer than all their deliveries plus the longest outage of the gateway.")
+	}
+}
+
+func (r *report) checkLink(s *session, src *source) {
+	if s.mayBreakLink(src.streamInfo) {
+		fits := (s.conn.MaxPayload() - deliveryOverhead) * 3 / 4
+		r.add(warning, "originals-exceed-link",
+			fmt.Sprintf("Fetching a failed message of more than about %d bytes drops the leaf-node link, and its letter has no payload.", fits),
+			fmt.Sprintf("Point url at a server of domain %s, or set max_msg_size on stream %s to %d.", src.streamInfo.Domain, src.stream, fits))
 	}
 }
 

@@ -23,8 +23,10 @@ func TestOnACluster(t *testing.T) {
 
 	t.Run("the advisory stream grows to the source's replicas", func(t *testing.T) {
 		drain(t, broker, cluster.NewSource(t, stream(func(c *jetstream.StreamConfig) { c.Replicas = 1 })).Route())
-		drain(t, broker, cluster.NewSource(t, natsbed.Spec{}).Route())
+		route := cluster.NewSource(t, natsbed.Spec{}).Route()
+		require.NoError(t, broker.(drivers.Recorder).Record(t.Context(), route))
 		cluster.AwaitReplicas(t, advisoryStream)
+		drainSoon(t, broker, route)
 	})
 	t.Run("callers that give up spend no delivery", func(t *testing.T) {
 		const count = 500
@@ -59,6 +61,18 @@ func TestOnACluster(t *testing.T) {
 			assert.Zero(t, stored(t, q), "originals were left in the work queue")
 		}
 	})
+}
+
+// drainSoon tries again while the cluster is changing, as the gateway does.
+func drainSoon(t *testing.T, broker drivers.Broker, route drivers.Route) (receiver drivers.Receiver) {
+	t.Helper()
+	require.Eventually(t, func() bool {
+		var err error
+		receiver, err = broker.Drain(t.Context(), route)
+		return err == nil
+	}, patience, 5*poll)
+	t.Cleanup(func() { _ = receiver.Close() })
+	return receiver
 }
 
 func stepDown(t *testing.T, cluster *natsbed.Cluster, endpoint string) {
@@ -99,13 +113,7 @@ func TestFailuresDuringAnElectionAreCaptured(t *testing.T) {
 	q.Terminate(t, count)
 
 	cluster.Leader(t, advisoryStream, "")
-	var receiver drivers.Receiver
-	require.Eventually(t, func() bool {
-		var err error
-		receiver, err = broker.Drain(t.Context(), q.Route())
-		return err == nil
-	}, patience, 100*time.Millisecond)
-	defer receiver.Close()
+	receiver := drainSoon(t, broker, q.Route())
 	for seen := map[string]bool{}; len(seen) < count; {
 		seen[string(envelope.Body(receive(t, receiver, 1)[0].Message))] = true
 	}

@@ -51,6 +51,13 @@ type throughHub struct {
 
 func (h throughHub) Cut() func() { return h.hub.Cut() }
 
+// Features leaves room for the base64 in which an original crosses the link.
+func (h throughHub) Features() drivertest.Features {
+	features := h.Bed.Features()
+	features.LargestBody = 750_000
+	return features
+}
+
 func (h throughHub) Settings() map[string]any {
 	settings := h.hub.Settings()
 	settings["domain"] = "edge"

@@ -1,7 +1,9 @@
 package nats_test
 
 import (
+	"strings"
 	"testing"
+	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
@@ -65,6 +67,30 @@ func TestAnotherDomainsStreamConfirmsNothing(t *testing.T) {
 	for range 10 {
 		assert.Equal(t, drivers.Rejected, publish(t, broker, "orders", message("too large for the leaf")).Status)
 	}
+}
+
+func TestAnOriginalTooLargeForTheLinkHoldsNothingBack(t *testing.T) {
+	t.Parallel() // It waits out two requests.
+	hub, leaf := natsbed.NewHubAndLeaf(t, "hub", "edge")
+	q, broker := orders(t, leaf), open(t, settings{"url": hub.URL(), "domain": "edge"})
+	require.NoError(t, drain(t, broker, q.Route()).Close())
+	assert.Contains(t, check(t, broker, q.Route()), "WARNING originals-exceed-link")
+	q.Send(t, message(strings.Repeat("x", 1_000_000)), message("small"))
+	q.Fail(t, 2)
+
+	missing := map[string]bool{}
+	for deadline := time.Now().Add(2 * patience); len(missing) < 2; {
+		require.True(t, time.Now().Before(deadline))
+		receiver := drainSoon(t, broker, q.Route())
+		batch, _ := receiver.Receive(t.Context(), 2) // It fails while the link is down.
+		for _, delivery := range batch {
+			missing[delivery.Message.GetOrigin().GetPosition()] = delivery.Missing
+		}
+		require.NoError(t, receiver.Ack(t.Context(), batch))
+		require.NoError(t, receiver.Close())
+	}
+	assert.Equal(t, map[string]bool{"1": true, "2": false}, missing)
+	assert.Equal(t, 1, stored(t, q), "the large original stays in its stream")
 }
 
 func TestOriginalsSurviveABackup(t *testing.T) {

@@ -3,6 +3,7 @@ package nats
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go"
@@ -45,7 +46,9 @@ func (r advisoryReceiver) Receive(ctx context.Context, limit int) ([]drivers.Del
 		}
 		fetched, src, err := r.fetchOriginals(ctx, advisories)
 		r.putBack(own[fetched:])
-		if errors.Is(err, errLeaderChanged) {
+		if errors.Is(err, errLeaderChanged) || hasCode(err, codeUnavailable) {
+			// The next try begins by waiting for a leader.
+			sleep(ctx, leaderPause)
 			continue
 		}
 		if err != nil {
@@ -117,17 +120,19 @@ func (r advisoryReceiver) sourceStream(ctx context.Context) (*jetstream.StreamIn
 // how many bytes the answers can have. No size is known before the answer, so the
 // bound is the largest message allowed, or the whole stream if that is small.
 func fetchWindow(wanted int, largest, streamBytes int64) (depth int, bytes int64) {
-	encoded := func(size int64) int64 { return size*4/3 + deliveryOverhead } // Answers are in base64.
 	depth = min(wanted, pipelineDepth)
-	if whole := encoded(streamBytes); whole <= fetchBytes {
-		return depth, min(whole, int64(depth)*encoded(largest))
+	if whole := encodedSize(streamBytes); whole <= fetchBytes {
+		return depth, min(whole, int64(depth)*encodedSize(largest))
 	}
-	depth = min(wanted, largeDepth, max(1, int(fetchBytes/encoded(largest))))
-	return depth, int64(depth) * encoded(largest)
+	depth = min(wanted, largeDepth, max(1, int(fetchBytes/encodedSize(largest))))
+	return depth, int64(depth) * encodedSize(largest)
 }
 
 func (s *session) getOriginals(ctx context.Context, stream *jetstream.StreamInfo, advisories []*advisory) (fetched int, err error) {
 	depth, bytes := fetchWindow(len(advisories), int64(s.maxBytes(stream)), int64(stream.State.Bytes))
+	if slices.ContainsFunc(advisories, func(a *advisory) bool { return s.unanswered.count(a) > 0 }) {
+		depth = 1
+	}
 	release, err := s.reserve(ctx, bytes)
 	if err != nil {
 		return 0, err
@@ -146,10 +151,13 @@ func (s *session) getOriginals(ctx context.Context, stream *jetstream.StreamInfo
 					break
 				}
 				a := advisories[i]
-				if a == nil {
+				if a == nil || s.unanswered.count(a) >= maxUnanswered {
 					continue
 				}
 				a.original, err = s.getMessage(ctx, a.Stream, a.Sequence)
+				if s.mayBreakLink(stream) {
+					s.unanswered.note(a, err)
+				}
 				if ignoreNotFound(err) != nil {
 					return err
 				}

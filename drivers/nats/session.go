@@ -101,6 +101,9 @@ type session struct {
 	conn      *nats.Conn
 	js        jetstream.JetStream
 	apiPrefix string
+	// remote says that the JetStream domain is across a leaf-node link.
+	remote     bool
+	unanswered unanswered
 	// clustered says that streams and consumers may have elected leaders.
 	clustered bool
 	// closed is closed with the connection.
@@ -137,8 +140,9 @@ func dial(url, domain string, options []nats.Option) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A server of another domain cannot tell whether that domain is a cluster.
-	s.clustered = s.conn.ConnectedClusterName() != "" || domain != s.conn.ConnectedDomain() && domain != ""
+	s.remote = domain != "" && domain != s.conn.ConnectedDomain()
+	// This server cannot tell whether another domain is a cluster.
+	s.clustered = s.remote || s.conn.ConnectedClusterName() != ""
 	if s.js, err = jetstream.NewWithAPIPrefix(s.conn, s.apiPrefix); err != nil {
 		s.conn.Close()
 		return nil, err

@@ -80,7 +80,7 @@ func TestReceiveOnAReplicatedStreamShowsEveryMessage(t *testing.T) {
 
 	seen := map[string]bool{}
 	gatewaybed.Await(t, "every message to be received", func() int {
-		response, err := gateway.Messages.Receive(t.Context(), &dlqv1.ReceiveRequest{Route: route, MaxMessages: 50, Wait: durationpb.New(time.Second)})
+		response, err := gateway.Messages.Receive(t.Context(), &dlqv1.ReceiveRequest{Route: route, Max: 50, Wait: durationpb.New(time.Second)})
 		require.NoError(t, err)
 		for _, delivery := range response.GetDeliveries() {
 			seen[delivery.GetMessage().GetText()] = true
