@@ -56,6 +56,8 @@ type Route struct {
 	DeadLetters string
 	// ReplayTo overrides the address that letters are sent to.
 	ReplayTo string
+	// Advice is a line for the person who reads a proposed route. Only Discover sets it.
+	Advice string
 }
 
 // Broker is a connection to one broker, safe for concurrent use. A call made
@@ -127,6 +129,9 @@ type Destination struct {
 	MaxHeaders int
 	// FansOut says that consumers other than the route's can get the message.
 	FansOut bool
+	// FanOutAssumed says that FansOut is only a precaution, because the broker cannot
+	// list its readers. The route's own settings then overrule it.
+	FanOutAssumed bool
 	// MaxRate is how many sends a second the broker can take without throttling its
 	// other users. It caps a route that sets no rate of its own. Zero is no cap.
 	MaxRate float64

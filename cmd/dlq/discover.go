@@ -19,7 +19,7 @@ import (
 // proposedRoute is a route as the configuration spells it.
 type proposedRoute struct {
 	Broker      string          `yaml:"broker"`
-	Source      string          `yaml:"source,omitempty"`
+	Source      *yaml.Node      `yaml:"source,omitempty"`
 	DeadLetters string          `yaml:"dead_letters,omitempty"`
 	ReplayTo    string          `yaml:"replay_to,omitempty"`
 	Capture     map[string]bool `yaml:"capture,flow"`
@@ -82,8 +82,12 @@ func propose(routes map[string]proposedRoute, broker string, route drivers.Route
 		name = fmt.Sprint(base, "-", n)
 	}
 	literal := strings.NewReplacer("${", "$${").Replace
+	var source *yaml.Node
+	if route.Source != "" {
+		source = &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: literal(route.Source), LineComment: route.Advice}
+	}
 	routes[name] = proposedRoute{
-		Broker: literal(broker), Source: literal(route.Source), DeadLetters: literal(route.DeadLetters), ReplayTo: literal(route.ReplayTo),
+		Broker: literal(broker), Source: source, DeadLetters: literal(route.DeadLetters), ReplayTo: literal(route.ReplayTo),
 		Capture: map[string]bool{"paused": true},
 	}
 }

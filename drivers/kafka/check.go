@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
@@ -43,18 +41,24 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 		return c.findings
 	}
 	from := c.inspect(ctx, src.topic, "source-not-found")
+	var dead *inspected
 	if route.DeadLetters == "" {
 		c.add(info, "dead-letters-not-drained", "The route drains no topic, so only failures that its consumer reports are kept.",
 			"If a framework or share group writes dead letters, name their topic in dead_letters.")
-	} else if dead := c.inspect(ctx, route.DeadLetters, "dead-letters-not-found"); dead != nil {
+	} else {
+		dead = c.inspect(ctx, route.DeadLetters, "dead-letters-not-found")
+	}
+	if dead != nil {
 		c.checkDeadLetters(dead, from)
+		c.checkLosses(ctx, dead.topic)
 	}
 	to := from
 	if cmp.Or(route.ReplayTo, src.topic) != src.topic {
 		to = c.inspect(ctx, route.ReplayTo, "replay-to-not-found")
 	}
 	if to != nil {
-		c.checkReplays(ctx, to, src)
+		c.checkReplays(to)
+		c.checkReaders(ctx, src, dead, to)
 	}
 	return c.findings
 }
@@ -118,21 +122,40 @@ func (c *checker) checkDeadLetters(dead, from *inspected) {
 	}
 }
 
-func (c *checker) checkReplays(ctx context.Context, to *inspected, src source) {
+// checkLosses reports dead letters that Kafka deleted before they were captured.
+func (c *checker) checkLosses(ctx context.Context, dead topic) {
+	p, err := c.broker.progress(ctx, dead)
+	if err != nil {
+		c.add(unknown, "progress-unreadable", fmt.Sprintf("Could not tell whether dead letters were deleted before capture: %v", err),
+			fmt.Sprintf("Allow Read on topic %s and on group %s.", dead.name, c.broker.drainGroup(dead.name)))
+		return
+	}
+	var lost, early int64
+	var noticed time.Time
+	for _, l := range p.losses {
+		if l.early {
+			early += l.records
+			continue
+		}
+		lost += l.records
+		if l.noticed.After(noticed) {
+			noticed = l.noticed
+		}
+	}
+	const fix = "Set its retention.ms and retention.bytes to -1, and keep capture running. This finding ends 7 days after capture resumes."
+	if lost > 0 {
+		c.add(danger, "dead-letters-lost", fmt.Sprintf("Topic %s deleted up to %d dead letters that were never captured. This was noticed on %s.",
+			dead.name, lost, noticed.UTC().Format(time.DateOnly)), fix)
+	}
+	if early > 0 {
+		c.add(warning, "dead-letters-deleted-earlier", fmt.Sprintf("Topic %s deleted up to %d dead letters while group %s had no offset. "+
+			"Either capture had not begun, or it was stopped for so long that Kafka forgot the group.", dead.name, early, c.broker.drainGroup(dead.name)), fix)
+	}
+}
+
+func (c *checker) checkReplays(to *inspected) {
 	if to.limits != nil && to.limits.compacts {
 		c.add(warning, "replay-to-compacted", fmt.Sprintf("Topic %s is compacted, so a replayed record replaces any newer one of its key.", to.name),
 			"Set replay_to to a topic that is not compacted, or use ordering.mode: supersede.")
-	}
-	readers, err := c.broker.readers(ctx)
-	if err != nil {
-		c.add(unknown, "groups-unreadable", fmt.Sprintf("Could not tell who else reads topic %s, so replays are taken to fan out: %v", to.name, err),
-			"Allow Describe on the cluster and on all groups.")
-	} else if !slices.Contains(readers[src.topic], src.group) {
-		c.add(warning, "group-not-seen", fmt.Sprintf("Group %q has no member and no committed offset on topic %s.", src.group, src.topic),
-			"Check the group's name in source. A consumer that has never run is not seen.")
-	}
-	if groups := readers[to.name]; len(groups) > 1 {
-		c.add(warning, "replay-fans-out", fmt.Sprintf("Every group that reads topic %s gets a replay: %s.", to.name, strings.Join(groups, ", ")),
-			"Set replay_to to a topic that only this route's consumer reads, or accept it with fan_out: allow.")
 	}
 }

@@ -3,32 +3,28 @@ package kafka_test
 import (
 	"slices"
 	"strings"
-	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
-// findings returns "SEVERITY code" for each, but for the bed's lone replica.
+// findings returns "SEVERITY code" for each, but for those that every route of the bed has.
 func (f *fixture) findings(route drivers.Route) []string {
 	var all []string
 	for _, finding := range f.broker.Check(f.ctx, route) {
 		assert.NotEmpty(f, finding.GetFix())
 		all = append(all, strings.TrimPrefix(finding.GetSeverity().String(), "SEVERITY_")+" "+finding.GetCode())
 	}
-	return slices.DeleteFunc(all, func(s string) bool { return s == "WARNING dead-letters-few-replicas" })
+	return slices.DeleteFunc(all, func(s string) bool {
+		return s == "WARNING dead-letters-few-replicas" || s == "WARNING fan-out-assumed"
+	})
 }
 
-func TestCheckTopicSettings(t *testing.T) {
-	f := newFixture(t)
+func checkTopicSettings(f *fixture) {
 	type config = map[string]string
 	for name, c := range map[string]struct {
 		source, dead config
@@ -45,16 +41,15 @@ func TestCheckTopicSettings(t *testing.T) {
 			[]string{"WARNING dead-letters-size-limit", "WARNING dead-letters-smaller-messages"}},
 	} {
 		topic := f.bed.Name("checked")
-		f.bed.CreateTopic(t, topic, 1, c.source)
-		f.bed.CreateTopic(t, topic+".DLT", 1, c.dead)
-		f.bed.Commit(t, "billing", topic, 0)
-		assert.ElementsMatch(t, c.want, f.findings(drivers.Route{Source: topic + "/billing", DeadLetters: topic + ".DLT"}), name)
+		f.bed.CreateTopic(f, topic, 1, c.source)
+		f.bed.CreateTopic(f, topic+".DLT", 1, c.dead)
+		f.bed.Commit(f, "billing", topic, 0)
+		assert.ElementsMatch(f, c.want, f.findings(drivers.Route{Source: topic + "/billing", DeadLetters: topic + ".DLT"}), name)
 	}
-	assert.Equal(t, "dead-letters-few-replicas", f.broker.Check(f.ctx, f.route)[0].GetCode())
+	assert.Equal(f, "dead-letters-few-replicas", f.broker.Check(f.ctx, f.route)[0].GetCode())
 }
 
-func TestCheckNames(t *testing.T) {
-	f := newFixture(t)
+func checkNames(f *fixture) {
 	for want, route := range map[string]drivers.Route{
 		"DANGER invalid-route":          {Source: f.topic},
 		"DANGER source-not-found":       {Source: "typo/billing", DeadLetters: f.route.DeadLetters},
@@ -63,69 +58,93 @@ func TestCheckNames(t *testing.T) {
 		"WARNING group-not-seen":        {Source: f.topic + "/typo", DeadLetters: f.route.DeadLetters},
 		"INFO dead-letters-not-drained": {Source: f.route.Source},
 	} {
-		assert.Equal(t, []string{want}, f.findings(route))
+		assert.Equal(f, []string{want}, f.findings(route))
 	}
 }
 
-func (f *fixture) fansOut() bool {
+func topicWithOneGroupIsStillTakenAsShared(f *fixture) {
 	destination, err := f.broker.Destination(f.ctx, f.topic)
 	require.NoError(f, err)
-	return destination.FansOut
+	assert.True(f, destination.FansOut && destination.FanOutAssumed)
+	assert.Contains(f, f.finding("fan-out-assumed").GetFix(), "fan_out: allow")
+
+	f.route.ReplayTo = f.bed.Name("private")
+	f.bed.CreateTopic(f, f.route.ReplayTo, 1, nil)
+	assert.Nil(f, f.finding("fan-out-assumed"))
 }
 
-func TestHiddenSettingsGetTheCautiousAnswer(t *testing.T) {
-	f := newFixture(t)
-	f.bed.Cluster.Fault(
-		kfake.Fault{Keys: []kmsg.Key{kmsg.DescribeConfigs}, Err: kerr.TopicAuthorizationFailed, Count: -1},
-		kfake.Fault{Keys: []kmsg.Key{kmsg.OffsetFetch}, Err: kerr.GroupAuthorizationFailed, Count: -1},
-	)
-	assert.Equal(t, []string{"UNKNOWN settings-unreadable", "UNKNOWN settings-unreadable", "UNKNOWN groups-unreadable"}, f.findings(f.route))
-	assert.True(t, f.fansOut())
+func (f *fixture) finding(code string) *dlqv1.Finding {
+	for _, finding := range f.broker.Check(f.ctx, f.route) {
+		if finding.GetCode() == code {
+			return finding
+		}
+	}
+	return nil
 }
 
-func TestAnotherGroupMakesATopicFanOut(t *testing.T) {
-	t.Parallel()
-	member := func(options ...kgo.Opt) func(*fixture) {
-		return func(f *fixture) { f.bed.Client(f, append(options, kgo.ConsumeTopics(f.topic))...) }
-	}
-	for name, start := range map[string]func(*fixture){
-		"stopped":      func(f *fixture) { f.bed.Commit(f, "audit", f.topic, 0) },
-		"classic":      member(kgo.ConsumerGroup("audit")),
-		"new protocol": member(kgo.ConsumerGroup("audit"), kgo.ServerSideBalancer()),
-		"share":        member(kgo.ShareGroup("audit")),
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			require.False(t, f.fansOut())
-			start(f)
-			require.Eventually(t, func() bool {
-				return slices.Equal(f.findings(f.route), []string{"WARNING replay-fans-out"})
-			}, patience, 20*time.Millisecond)
-			assert.True(t, f.fansOut())
-		})
-	}
+func checkNamesEveryKindOfGroup(f *fixture) {
+	require.Empty(f, f.findings(f.route))
+	topics := kgo.ConsumeTopics(f.topic, f.route.DeadLetters)
+	stopped, classic, current, share := f.bed.Name("stopped"), f.bed.Name("classic"), f.bed.Name("current"), f.bed.Name("share")
+	f.bed.Commit(f, stopped, f.topic, 0)
+	f.bed.Commit(f, stopped, f.route.DeadLetters, 0)
+	f.bed.Client(f, topics, kgo.ConsumerGroup(classic))
+	f.bed.Client(f, topics, kgo.ConsumerGroup(current), kgo.ServerSideBalancer())
+	f.bed.Client(f, topics, kgo.ShareGroup(share))
+	f.eventually("all four groups on the dead letters", func() bool {
+		return strings.Contains(f.finding("dead-letters-have-consumers").GetMessage(), strings.Join([]string{classic, current, share, stopped}, ", "))
+	})
+	assert.Contains(f, f.finding("replay-fans-out").GetMessage(), strings.Join([]string{classic, current, f.group, share, stopped}, ", "))
 }
 
-func TestDiscover(t *testing.T) {
-	f := newFixture(t)
-	for _, name := range []string{"pay", "pay.DLT", "error.pay.ledger", "pay-retry-1000", "clicks", "unread"} {
-		f.bed.CreateTopic(t, name, 1, nil)
-	}
-	for _, pair := range [][2]string{{"mail", "pay"}, {"ledger", "pay"}, {"mail", "pay-retry-1000"}, {"tool", "pay.DLT"}, {"stats", "clicks"}, {"dlq-gateway.unread", "unread"}} {
-		f.bed.Commit(t, pair[0], pair[1], 0)
-	}
+func gatewayIsNotAnotherConsumer(f *fixture) {
+	f.write(f.route.DeadLetters, "a")
+	receiver := f.open(f.broker.Drain)
+	require.NoError(f, receiver.Ack(f.ctx, f.receive(receiver, 1)))
+	assert.Empty(f, f.findings(f.route))
+}
+
+// discovered returns the proposals whose source begins with a prefix.
+func (f *fixture) discovered(prefix string) map[string]drivers.Route {
 	routes, err := f.broker.Discover(f.ctx)
-	require.NoError(t, err)
-	assert.Equal(t, []drivers.Route{
-		{Source: "clicks/stats"},
-		{Source: f.route.Source, DeadLetters: f.route.DeadLetters},
-		{Source: "pay/ledger", DeadLetters: "error.pay.ledger"},
-		{Source: "pay/mail", DeadLetters: "pay.DLT"},
-	}, routes)
+	require.NoError(f, err)
+	found := map[string]drivers.Route{}
+	for _, route := range routes {
+		if strings.HasPrefix(route.Source, prefix) {
+			found[route.Source] = route
+		}
+	}
+	return found
 }
 
-func TestRouteSpelling(t *testing.T) {
-	f := newFixture(t)
+func discoverGoesByTheUsualNames(f *fixture) {
+	for _, name := range []string{"shop.pay", "shop.pay.DLT", "error.shop.pay.ledger", "shop.pay-retry-1000", "shop.clicks", "shop.unread"} {
+		f.bed.CreateTopic(f, name, 1, nil)
+	}
+	for _, pair := range [][2]string{
+		{"mail", "shop.pay"}, {"ledger", "shop.pay"}, {"mail", "shop.pay-retry-1000"}, {"tool", "shop.pay.DLT"},
+		{"stats", "shop.clicks"}, {"dlq-gateway.shop.unread", "shop.unread"},
+	} {
+		f.bed.Commit(f, pair[0], pair[1], 0)
+	}
+	deadLetters := map[string]string{}
+	for source, route := range f.discovered("shop.") {
+		deadLetters[source] = route.DeadLetters
+		assert.Contains(f, route.Advice, "fan_out: allow")
+	}
+	assert.Equal(f, map[string]string{"shop.clicks/stats": "", "shop.pay/ledger": "error.shop.pay.ledger", "shop.pay/mail": "shop.pay.DLT"}, deadLetters)
+}
+
+func discoverLeavesALiveTopicAlone(f *fixture) {
+	proposal := func() drivers.Route { return f.discovered(f.route.Source)[f.route.Source] }
+	require.Equal(f, f.route.DeadLetters, proposal().DeadLetters)
+	reader := f.bed.Name("reader")
+	f.bed.Client(f, kgo.ConsumeTopics(f.route.DeadLetters), kgo.ConsumerGroup(reader))
+	f.eventually("the reader to be seen", func() bool { return strings.Contains(proposal().Advice, reader) })
+	assert.Empty(f, proposal().DeadLetters)
+}
+
+func routeSpelling(f *fixture) {
 	for want, route := range map[string]drivers.Route{
 		"TOPIC/GROUP":  {Source: "orders/"},
 		"dead_letters": {Source: "orders/billing", DeadLetters: "a b"},
@@ -133,12 +152,12 @@ func TestRouteSpelling(t *testing.T) {
 		"must differ":  {Source: "orders/billing", DeadLetters: "orders"},
 	} {
 		_, err := f.broker.DeadLetterQueue(route)
-		assert.ErrorContains(t, err, want)
+		assert.ErrorContains(f, err, want)
 	}
 	source, err := f.broker.Source(f.ctx, f.route)
-	require.NoError(t, err)
+	require.NoError(f, err)
 	for group, want := range map[string]bool{"": true, f.group: true, "audit": false} {
 		_, ok := source.Resolve(&dlqv1.Origin{Address: f.topic, Consumer: group})
-		assert.Equal(t, want, ok, "group %q", group)
+		assert.Equal(f, want, ok, "group %q", group)
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
+	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
@@ -12,9 +14,12 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 )
 
-// Ack has no effect on a delivery whose partition was handed to another member,
-// which gets the record again. That is not an error: the gateway would open a new
-// receiver, and so take partitions from the other in turn.
+// startOffsetsTimeout bounds how long a partition without a leader can delay a rebalance.
+const startOffsetsTimeout = 3 * time.Second
+
+// Ack does nothing for a delivery whose partition has moved. The new owner gets the
+// record again. An error here would make the gateway open a new receiver, and that
+// would move the partitions once more.
 func (r *receiver) Ack(ctx context.Context, deliveries []drivers.Delivery) error {
 	byLedger := map[*ledger]map[int64]bool{}
 	for _, delivery := range deliveries {
@@ -30,14 +35,14 @@ func (r *receiver) Ack(ctx context.Context, deliveries []drivers.Delivery) error
 	}
 	r.mu.Unlock()
 
-	// A commit that meets a rebalance is made up for when that ends.
+	// Kafka refuses commits during a rebalance. onAssigned commits when it ends.
 	if err := r.commit(ctx, r.client); err != nil && !errors.Is(err, kerr.RebalanceInProgress) {
 		return fmt.Errorf("commit offsets of topic %s: %w", r.topic.name, err)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for l := range byLedger {
-		if l.lost {
+		if l.sessionLost {
 			return fmt.Errorf("commit offsets of topic %s: the group session was lost", r.topic.name)
 		}
 	}
@@ -46,7 +51,7 @@ func (r *receiver) Ack(ctx context.Context, deliveries []drivers.Delivery) error
 
 // commit sends the position of every ledger that has changed.
 func (r *receiver) commit(ctx context.Context, client *kgo.Client) error {
-	// A commit waits out a rebalance, which waits out a dead member's session.
+	// A commit waits for a rebalance, and that can wait for a dead member's session to end.
 	ctx, cancel := context.WithTimeout(ctx, callTimeout+r.broker.settings.SessionTimeout)
 	defer cancel()
 	if err := r.committing.Acquire(ctx, 1); err != nil {
@@ -54,14 +59,27 @@ func (r *receiver) commit(ctx context.Context, client *kgo.Client) error {
 	}
 	defer r.committing.Release(1)
 
+	err := r.commitDirty(ctx, client)
+	// Some clusters allow less metadata than Kafka's default. Event Hubs allows 1 KiB.
+	for errors.Is(err, kerr.OffsetMetadataTooLarge) && r.noteLimit > 0 {
+		r.noteLimit /= 2
+		err = r.commitDirty(ctx, client)
+	}
+	return err
+}
+
+// commitDirty leaves the ledgers dirty if it fails. The caller holds r.committing.
+func (r *receiver) commitDirty(ctx context.Context, client *kgo.Client) error {
 	offsets, notes := map[int32]kgo.EpochOffset{}, map[int32]string{}
 	var changed []*ledger
 	r.mu.Lock()
 	for partition, l := range r.ledgers {
 		if l.dirty {
 			offset, note := l.position()
-			offsets[partition], notes[partition] = kgo.EpochOffset{Epoch: -1, Offset: offset}, note
-			changed, l.dirty = append(changed, l), false
+			offsets[partition] = kgo.EpochOffset{Epoch: -1, Offset: offset}
+			notes[partition] = fitNote(note, l.loss, r.noteLimit)
+			changed = append(changed, l)
+			l.dirty = false
 		}
 	}
 	r.mu.Unlock()
@@ -91,7 +109,8 @@ func sendCommit(ctx context.Context, client *kgo.Client, topic string, offsets m
 	})
 	client.CommitOffsetsSync(ctx, map[string]map[int32]kgo.EpochOffset{topic: offsets},
 		func(_ *kgo.Client, _ *kmsg.OffsetCommitRequest, response *kmsg.OffsetCommitResponse, requestErr error) {
-			if err = requestErr; err != nil {
+			if requestErr != nil {
+				err = requestErr
 				return
 			}
 			for _, t := range response.Topics {
@@ -106,21 +125,39 @@ func sendCommit(ctx context.Context, client *kgo.Client, topic string, offsets m
 }
 
 // onOffsets opens a ledger for each new partition, before any of it is fetched.
-func (r *receiver) onOffsets(_ context.Context, _ *kgo.Client, response *kmsg.OffsetFetchResponse) error {
+func (r *receiver) onOffsets(ctx context.Context, _ *kgo.Client, response *kmsg.OffsetFetchResponse) error {
+	starts := r.startOffsets(ctx)
+	now := time.Now()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, group := range response.Groups {
 		for _, t := range group.Topics {
 			for _, p := range t.Partitions {
-				l := &ledger{next: p.Offset}
+				var note string
 				if p.Metadata != nil {
-					l.inherited = parseNote(*p.Metadata)
+					note = *p.Metadata
+				}
+				l := newLedger(p.Offset, note, now)
+				if start, ok := starts.Lookup(r.topic.name, p.Partition); ok && start.Err == nil && p.ErrorCode == 0 {
+					l.skipDeleted(start.Offset, now)
 				}
 				r.ledgers[p.Partition] = l
 			}
 		}
 	}
 	return nil
+}
+
+// startOffsets returns where each partition of a dead-letter topic begins. It leaves out
+// what it cannot learn now, because the first fetch tells the same.
+func (r *receiver) startOffsets(ctx context.Context) kadm.ListedOffsets {
+	if !r.drains {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, startOffsetsTimeout)
+	defer cancel()
+	starts, _ := r.broker.admin.ListStartOffsets(ctx, r.topic.name)
+	return starts
 }
 
 func (r *receiver) onAssigned(ctx context.Context, client *kgo.Client, _ map[string][]int32) {
@@ -136,7 +173,7 @@ func (r *receiver) onLost(ctx context.Context, _ *kgo.Client, partitions map[str
 	r.release(ctx, partitions[r.topic.name], true)
 }
 
-func (r *receiver) release(ctx context.Context, partitions []int32, lost bool) {
+func (r *receiver) release(ctx context.Context, partitions []int32, sessionLost bool) {
 	if r.committing.Acquire(ctx, 1) == nil {
 		defer r.committing.Release(1)
 	}
@@ -144,7 +181,7 @@ func (r *receiver) release(ctx context.Context, partitions []int32, lost bool) {
 	defer r.mu.Unlock()
 	for _, partition := range partitions {
 		if l := r.ledgers[partition]; l != nil {
-			l.lost = lost
+			l.sessionLost = sessionLost
 		}
 		delete(r.ledgers, partition)
 	}

@@ -2,7 +2,6 @@ package kafka
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -12,16 +11,19 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 )
 
-// plumbingTopic matches the topics that frameworks keep for retries and dead letters.
-var plumbingTopic = regexp.MustCompile(`(?i)^(dlq[._-]|error\.)|[._-](dlt|dlq|retry(-\d+){0,2})$`)
+// failureTopic matches the topics that frameworks keep for retries and dead letters.
+var failureTopic = regexp.MustCompile(`(?i)^(dlq[._-]|error\.)|[._-](dlt|dlq|retry(-\d+){0,2})$`)
 
-// Discover proposes a route for each group and topic that it reads. Kafka does not
-// link a topic to its dead letters, so it goes by the usual names.
+const sharedTopicAdvice = "For retries, set `fan_out: allow` if no one else reads this topic, or else set `replay_to`."
+
+// Discover proposes a route for each group and topic that it reads. Only a share group
+// tells where its dead letters go. For other groups, Discover goes by the usual names.
 func (b *broker) Discover(ctx context.Context) ([]drivers.Route, error) {
-	readers, err := b.readers(ctx)
-	if err != nil && !errors.Is(err, errGroupsHidden) {
+	g, err := b.groups(ctx)
+	if err != nil {
 		return nil, err
 	}
+	shareTopics := b.shareDeadLetters(ctx, g.share...)
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	topics, err := b.admin.ListTopics(ctx)
@@ -33,17 +35,37 @@ func (b *broker) Discover(ctx context.Context) ([]drivers.Route, error) {
 		byLowerName[strings.ToLower(name)] = name
 	}
 	var routes []drivers.Route
-	for _, name := range slices.Sorted(maps.Keys(readers)) {
-		if !topics.Has(name) || plumbingTopic.MatchString(name) {
+	for _, name := range slices.Sorted(maps.Keys(g.readers)) {
+		if !topics.Has(name) || failureTopic.MatchString(name) {
 			continue
 		}
-		for _, group := range readers[name] {
-			if !strings.HasPrefix(group, b.settings.GroupPrefix) {
-				routes = append(routes, drivers.Route{Source: name + "/" + group, DeadLetters: source{name, group}.usualDeadLetters(byLowerName)})
+		for _, group := range g.readers[name] {
+			if strings.HasPrefix(group, b.settings.GroupPrefix) {
+				continue
+			}
+			src := source{name, group}
+			if configured := shareTopics[group]; configured != "" && configured != name {
+				routes = append(routes, drivers.Route{Source: src.String(), DeadLetters: configured, Advice: sharedTopicAdvice})
+			} else {
+				routes = append(routes, b.proposeGuess(g, src, src.usualDeadLetters(byLowerName)))
 			}
 		}
 	}
 	return routes, nil
+}
+
+// proposeGuess leaves out a topic that some consumer is reading. A name alone does not
+// prove that it holds dead letters.
+func (b *broker) proposeGuess(g *groups, src source, deadLetters string) drivers.Route {
+	route := drivers.Route{Source: src.String(), DeadLetters: deadLetters, Advice: sharedTopicAdvice}
+	for _, group := range g.readers[deadLetters] {
+		if group == src.group || g.active[source{deadLetters, group}] && group != b.drainGroup(deadLetters) {
+			route.DeadLetters = ""
+			route.Advice += fmt.Sprintf(" Set `dead_letters: %s` if that topic holds dead letters: group %q reads it.", deadLetters, group)
+			break
+		}
+	}
+	return route
 }
 
 // usualDeadLetters prefers a topic named after the group to one that groups share.

@@ -29,11 +29,17 @@ type broker struct {
 	client *kgo.Client
 	admin  *kadm.Client
 
+	// life ends when the broker closes.
+	life     context.Context
+	end      context.CancelFunc
+	scanning sync.WaitGroup
+
 	mu     sync.Mutex
 	closed bool
 	idle   []*producer
-	// feeds holds the pairs that routes have named. A dead letter that points at a
-	// record is followed only along one, so that it cannot expose another topic.
+	scan   *groupScan
+	// feeds holds the pairs that routes have named. A share group's dead letter is followed
+	// only to such a source, so that a forged one cannot expose another topic.
 	feeds map[feed]bool
 }
 
@@ -50,9 +56,11 @@ func open(config drivers.Config) (drivers.Broker, error) {
 		return nil, err
 	}
 	b := &broker{settings: s, options: options, feeds: map[feed]bool{}}
-	if b.client, err = b.newClient(); err != nil {
+	b.client, err = b.newClient()
+	if err != nil {
 		return nil, err
 	}
+	b.life, b.end = context.WithCancel(context.Background())
 	b.admin = kadm.NewClient(b.client)
 	return b, nil
 }
@@ -86,15 +94,18 @@ func (b *broker) Drain(ctx context.Context, route drivers.Route) (drivers.Receiv
 	if name == "" {
 		return nil, errors.New("the route has no dead_letters topic to drain")
 	}
-	return b.join(ctx, source{name, b.settings.GroupPrefix + name}, b.deadLetterDecoder)
+	return b.join(ctx, source{name, b.drainGroup(name)}, true)
 }
+
+// drainGroup names the group that drains a dead-letter topic.
+func (b *broker) drainGroup(deadLetters string) string { return b.settings.GroupPrefix + deadLetters }
 
 func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Receiver, error) {
 	src, err := parseRoute(route)
 	if err != nil {
 		return nil, err
 	}
-	return b.join(ctx, src, func() decoder { return src.decode })
+	return b.join(ctx, src, false)
 }
 
 // Source leaves the incarnation empty, because topic ids do not sort by age.
@@ -109,16 +120,17 @@ func (b *broker) Source(ctx context.Context, route drivers.Route) (drivers.Sourc
 	return drivers.Source{Address: src.topic, Resolve: src.resolve}, nil
 }
 
+// Destination assumes that every topic fans out. Kafka cannot list the readers that have
+// no group, such as MirrorMaker and Spark. It never sets Drops: a topic keeps a record
+// for whoever reads it later.
 func (b *broker) Destination(ctx context.Context, address string) (drivers.Destination, error) {
 	if _, err := b.describe(ctx, address); err != nil {
 		return drivers.Destination{}, err
 	}
-	var destination drivers.Destination
+	destination := drivers.Destination{FansOut: true, FanOutAssumed: true}
 	if limits, err := b.limits(ctx, address); err == nil {
 		destination.MaxBytes = int(max(limits.batchBytes-batchOverhead, 0))
 	}
-	readers, err := b.readers(ctx)
-	destination.FansOut = err != nil || len(readers[address]) > 1
 	return destination, ctx.Err()
 }
 
@@ -130,6 +142,8 @@ func (b *broker) Close() error {
 	for _, p := range idle {
 		p.client.Close()
 	}
+	b.end()
+	b.scanning.Wait()
 	b.client.Close()
 	return nil
 }

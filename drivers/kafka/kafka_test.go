@@ -2,45 +2,138 @@ package kafka_test
 
 import (
 	"context"
+	"flag"
+	"log"
+	"os"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
+	"github.com/dlq-gateway/dlq/drivers/kafka"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/kafkabed"
 )
 
-const patience = 90 * time.Second
+const patience = 3 * time.Minute
 
-func TestConformance(t *testing.T) {
+// TestMain runs many tests at once, since they mostly wait.
+func TestMain(m *testing.M) {
+	if err := flag.Set("test.parallel", "8"); err != nil {
+		log.Fatal(err)
+	}
+	os.Exit(m.Run())
+}
+
+// TestKafka has every test that needs only one real broker, so that they can share it.
+func TestKafka(t *testing.T) {
+	pki := testbed.Certificates(t)
+	bed := kafkabed.Start(t, secured(t, pki))
+	// This one measures the heap, so it runs before any other.
+	t.Run("CompressedBacklogIsNotHeldInMemory", func(t *testing.T) { compressedBacklogIsNotHeldInMemory(realFixture(t, bed)) })
 	t.Parallel()
-	drivertest.Run(t, kafkabed.New(t))
+	t.Run("Conformance", func(t *testing.T) {
+		t.Parallel()
+		drivertest.Run(t, bed)
+	})
+	t.Run("Security", func(t *testing.T) {
+		t.Parallel()
+		testSecurity(t, bed, pki)
+	})
+	for name, test := range map[string]func(*fixture){
+		"BacklogIsWhatIsNotAcknowledged":                   backlogIsWhatIsNotAcknowledged,
+		"TransactionsLeaveNoBacklog":                       transactionsLeaveNoBacklog,
+		"DeletedDeadLettersStayADangerAfterCaptureResumes": deletedDeadLettersStayADangerAfterCaptureResumes,
+		"LossShowsOnAPartitionThatNeverHadALetter":         lossShowsOnAPartitionThatNeverHadALetter,
+		"DeletionsBeforeTheFirstCaptureAreAWarning":        deletionsBeforeTheFirstCaptureAreAWarning,
+		"CheckTopicSettings":                               checkTopicSettings,
+		"CheckNames":                                       checkNames,
+		"TopicWithOneGroupIsStillTakenAsShared":            topicWithOneGroupIsStillTakenAsShared,
+		"CheckNamesEveryKindOfGroup":                       checkNamesEveryKindOfGroup,
+		"GatewayIsNotAnotherConsumer":                      gatewayIsNotAnotherConsumer,
+		"DiscoverGoesByTheUsualNames":                      discoverGoesByTheUsualNames,
+		"DiscoverLeavesALiveTopicAlone":                    discoverLeavesALiveTopicAlone,
+		"RouteSpelling":                                    routeSpelling,
+		"PartitionOfAReplay":                               partitionOfAReplay,
+		"ReplayKeepsHeadersInOrderAndGetsANewTimestamp":    replayKeepsHeadersInOrderAndGetsANewTimestamp,
+		"SizeLimitOfTheTopic":                              sizeLimitOfTheTopic,
+		"KcatReadsAndWrites":                               kcatReadsAndWrites,
+		"RefusalsOfARealBroker":                            refusalsOfARealBroker,
+		"CommitStopsAtTheFirstOpenRecord":                  commitStopsAtTheFirstOpenRecord,
+		"BatchIsBoundedByBytes":                            batchIsBoundedByBytes,
+		"AbortedDeadLettersAreNotCaptured":                 abortedDeadLettersAreNotCaptured,
+		"RebalanceMovesOpenRecordsToTheNewOwner":           rebalanceMovesOpenRecordsToTheNewOwner,
+		"RecreatedTopicHasNewIdentities":                   recreatedTopicHasNewIdentities,
+		"BatchCountsHeaders":                               batchCountsHeaders,
+		"JoinsLibrdkafkaOnItsDefaultAssignors":             joinsLibrdkafkaOnItsDefaultAssignors,
+		"LibrdkafkaJoinsAfterTheDriver":                    librdkafkaJoinsAfterTheDriver,
+		"JoinsAGroupOnTheNewProtocol":                      joinsAGroupOnTheNewProtocol,
+		"DeletedTopicIsNotFound":                           deletedTopicIsNotFound,
+		"BrokerRefusesASessionUnderSixSeconds":             brokerRefusesASessionUnderSixSeconds,
+		"ShareGroupPointers":                               shareGroupPointers,
+		"ShareGroupRejectsAndTheBrokerCopies":              shareGroupRejectsAndTheBrokerCopies,
+		"ShareGroupGivesUpAndTheBrokerPoints":              shareGroupGivesUpAndTheBrokerPoints,
+		"CopiedHeadersAreNotDoubled":                       copiedHeadersAreNotDoubled,
+		"ShareGroupNamesItsDeadLetters":                    shareGroupNamesItsDeadLetters,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(realFixture(t, bed))
+		})
+	}
 }
 
 // fixture is a cluster with one route, and the driver open on it.
 type fixture struct {
 	*testing.T
-	ctx          context.Context
-	bed          *kafkabed.Fake
+	ctx context.Context
+	bed *kafkabed.Bed
+	// fake is nil on a real cluster.
+	fake         *kafkabed.Fake
 	broker       drivers.Broker
 	route        drivers.Route
 	topic, group string
 }
 
-func newFixture(t *testing.T) *fixture {
-	t.Parallel()
+func newFixture(t *testing.T, bed *kafkabed.Bed, settings keys) *fixture {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
-	bed := kafkabed.NewFake(t)
-	f := &fixture{T: t, ctx: ctx, bed: bed, broker: drivertest.Open(t, bed), route: bed.NewQueue(t).Route()}
+	f := &fixture{T: t, ctx: ctx, bed: bed, broker: openBroker(t, settings), route: bed.NewQueue(t).Route()}
 	f.topic, f.group, _ = strings.Cut(f.route.Source, "/")
 	return f
+}
+
+// realFixture goes around the bed's link, which the conformance suite cuts.
+func realFixture(t *testing.T, bed *kafkabed.Bed) *fixture {
+	return newFixture(t, bed, keys{"url": bed.Bootstrap()})
+}
+
+func newFakeFixture(t *testing.T, options ...kfake.Opt) *fixture {
+	t.Parallel()
+	fake := kafkabed.NewFake(t, options...)
+	f := newFixture(t, fake.Bed, fake.Settings())
+	f.fake = fake
+	return f
+}
+
+func openBroker(t *testing.T, settings keys) drivers.Broker {
+	t.Helper()
+	broker, err := kafka.Driver().Open(drivertest.Config(t, settings))
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = broker.Close() })
+	return broker
+}
+
+func (f *fixture) eventually(what string, condition func() bool) {
+	f.Helper()
+	require.Eventually(f, condition, patience, 100*time.Millisecond, what)
 }
 
 func (f *fixture) open(start func(context.Context, drivers.Route) (drivers.Receiver, error)) drivers.Receiver {

@@ -1,46 +1,42 @@
 package kafka
 
 import (
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+	"time"
 )
 
-const (
-	// notePrefix versions the note that goes with a committed offset.
-	notePrefix = "dlq1"
-	// maxNote is half of what Kafka allows by default. Spans that do not fit are
-	// left out, and their records come again.
-	maxNote = 2 << 10
-)
-
-// span is the offsets from start up to, but not including, end.
-type span struct{ start, end int64 }
-
-// ledger tracks one partition while it is assigned. Kafka keeps a single offset
-// for it, which must stop at the first record that is not acknowledged; what is
-// acknowledged beyond that goes in the commit's note, for the next owner to skip.
+// ledger tracks one partition while this member owns it.
+//
+// Kafka keeps one offset for a partition. That offset must stop at the first record that
+// is not acknowledged. Later records that are acknowledged go in the commit's note, and
+// the next owner skips them.
 type ledger struct {
 	// open has the offsets that were read and not yet acknowledged, in order.
 	open []int64
-	// next is the offset after the last one read.
+	// next is the offset after the last one read. It is negative if the group has no offset.
 	next int64
 	// inherited is what earlier owners acknowledged, from next onwards.
 	inherited []span
 	// backlogEnd is where the partition ended when this owner began to read it.
 	backlogEnd int64
-	// dirty says that the broker has not heard of some acknowledgement.
+	loss       loss
+	// dirty says that the position has changed since the last commit.
 	dirty bool
-	// lost says that the session broke, so nothing more can be committed.
-	lost bool
+	// sessionLost says that the group dropped this member, so nothing more can be committed.
+	sessionLost bool
+}
+
+// newLedger continues from a committed offset and its note.
+func newLedger(offset int64, note string, now time.Time) *ledger {
+	return &ledger{next: offset, inherited: parseNote(note), loss: parseLoss(note, now)}
 }
 
 // read records that an offset was fetched, and says whether to deliver it.
 func (l *ledger) read(offset int64) bool {
 	if offset < l.next {
-		// The log was cut back, and from here its offsets name other records.
-		l.open, l.inherited = slices.DeleteFunc(l.open, func(open int64) bool { return open >= offset }), nil
+		// The log was truncated. From here on, its offsets name other records.
+		l.open = slices.DeleteFunc(l.open, func(open int64) bool { return open >= offset })
+		l.inherited = nil
 	}
 	l.next = offset + 1
 	for len(l.inherited) > 0 && l.inherited[0].end <= offset {
@@ -54,12 +50,32 @@ func (l *ledger) read(offset int64) bool {
 	return true
 }
 
+// skipMarker passes the marker that ends a transaction. It has an offset but is no
+// message. If the commit stopped before it, it would count as backlog for ever.
+func (l *ledger) skipMarker(offset int64) {
+	if l.read(offset) {
+		l.open = l.open[:len(l.open)-1]
+	}
+	l.dirty = true
+}
+
+// skipDeleted moves to the oldest offset that the partition still has, and counts what
+// was deleted unread. It also gives a new group an offset, so that a later loss shows.
+func (l *ledger) skipDeleted(start int64, now time.Time) {
+	if start <= l.next {
+		return
+	}
+	deleted := span{max(l.next, 0), start}.countOutside(l.inherited)
+	l.loss = l.loss.plus(loss{records: deleted, noticed: now, early: l.next < 0})
+	l.next, l.dirty = start, true
+}
+
 func (l *ledger) acknowledge(offsets map[int64]bool) {
 	l.open = slices.DeleteFunc(l.open, func(offset int64) bool { return offsets[offset] })
 	l.dirty = true
 }
 
-// position returns the offset to commit, and its note.
+// position returns the offset to commit, and a note of what is acknowledged after it.
 func (l *ledger) position() (offset int64, note string) {
 	bounds := append(slices.Clip(l.open), l.next)
 	offset = bounds[0]
@@ -69,44 +85,11 @@ func (l *ledger) position() (offset int64, note string) {
 	}
 	for _, s := range l.inherited {
 		if s.start <= offset && len(l.open) == 0 {
-			// No later acknowledgement may come to move the offset past these.
+			// Move past these now. There may be no later acknowledgement to do it.
 			offset = max(offset, s.end)
 		} else {
 			settled = append(settled, span{max(s.start, l.next), s.end})
 		}
 	}
 	return offset, formatNote(settled)
-}
-
-func formatNote(spans []span) string {
-	note := []byte(notePrefix)
-	for _, s := range spans {
-		if s.start < s.end && len(note) < maxNote {
-			note = fmt.Appendf(note, " %d-%d", s.start, s.end)
-		}
-	}
-	if len(note) == len(notePrefix) {
-		return ""
-	}
-	return string(note)
-}
-
-// parseNote returns nothing for a note that another client wrote.
-func parseNote(note string) []span {
-	list, ok := strings.CutPrefix(note, notePrefix+" ")
-	if !ok {
-		return nil
-	}
-	var spans []span
-	var reached uint64
-	for field := range strings.SplitSeq(list, " ") {
-		before, after, _ := strings.Cut(field, "-")
-		start, startErr := strconv.ParseUint(before, 10, 63)
-		end, endErr := strconv.ParseUint(after, 10, 63)
-		if startErr != nil || endErr != nil || start < reached || end <= start {
-			return nil
-		}
-		spans, reached = append(spans, span{int64(start), int64(end)}), end
-	}
-	return spans
 }

@@ -85,6 +85,30 @@ func TestStoredFormats(t *testing.T) {
 	assert.Equal(t, "00000002"+"0000000000000102"+"00000000000000ff", hex.EncodeToString(identity([16]byte{}, record)[16:]))
 }
 
+func TestLossIsKeptInTheNoteForAWeek(t *testing.T) {
+	noticed := time.Unix(1_700_000_000, 0)
+	l := newLedger(2, "dlq1 3-5 8-9", noticed)
+	l.skipDeleted(7, noticed)
+	offset, spans := l.position()
+	note := fitNote(spans, l.loss, maxNote)
+	assert.EqualValues(t, 7, offset)
+	require.Equal(t, "dlq1 8-9;lost 3 1700000000", note, "offsets 3 and 4 were acknowledged")
+
+	next := newLedger(offset, note, noticed.Add(lossReportedFor))
+	assert.Equal(t, []span{{8, 9}}, next.inherited)
+	assert.Equal(t, l.loss, next.loss)
+	assert.Zero(t, newLedger(offset, note, noticed.Add(lossReportedFor+time.Second)).loss)
+}
+
+func TestShortenedNoteClaimsNothingNew(t *testing.T) {
+	spans := []span{{5, 7}, {90, 100}, {1000, 1234}}
+	for limit := range 50 {
+		note := fitNote(formatNote(spans), loss{records: 1, noticed: time.Unix(1, 0)}, limit)
+		assert.LessOrEqual(t, len(note), limit)
+		assert.Subset(t, spans, parseNote(note), note)
+	}
+}
+
 func FuzzParseNote(f *testing.F) {
 	f.Add("dlq1 5-7 9-10")
 	f.Add("dlq1 9-9223372036854775808")

@@ -1,6 +1,8 @@
 package kafka
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"math"
 	"sync/atomic"
@@ -21,22 +23,41 @@ const (
 	answerTimeout = 20 * time.Second
 )
 
-// producer is an idempotent client that serves one Publish at a time. That way it
-// can be closed when a call gives up, and nothing of that call is written later.
+// producer is an idempotent client that serves one Publish at a time. When a call gives
+// up, its producer is closed, so nothing of that call is written later.
 type producer struct {
 	client *kgo.Client
-	// layouts is what the client has learned about topics, and will not relearn.
+	// layouts has the topics that the client knows. It is slow to notice when one changes.
 	layouts map[string]layout
-	// lostAnswer says that a request of the current produce broke off. The client
-	// forgets that once a later request is answered.
+	gzip    kgo.Compressor
+
+	// These describe the current call of produce.
+	compress atomic.Bool
+	// requested says that some request went out.
+	requested atomic.Bool
+	// lostAnswer says that some request got no answer. The client forgets that once a
+	// later request is answered.
 	lostAnswer atomic.Bool
 }
 
 // OnBrokerE2E is the client's hook for a finished request.
 func (p *producer) OnBrokerE2E(_ kgo.BrokerMetadata, key int16, request kgo.BrokerE2E) {
-	if key == kmsg.Produce.Int16() && request.Err() != nil {
+	if key != kmsg.Produce.Int16() {
+		return
+	}
+	p.requested.Store(true)
+	if request.Err() != nil {
 		p.lostAnswer.Store(true)
 	}
+}
+
+// Compress is the client's compressor. Batches go uncompressed unless produce asks,
+// because every broker and consumer takes those. Event Hubs refuses most codecs.
+func (p *producer) Compress(buffer *bytes.Buffer, batch []byte, flags ...kgo.CompressFlag) ([]byte, kgo.CompressionCodecType) {
+	if !p.compress.Load() {
+		return batch, kgo.CodecNone
+	}
+	return p.gzip.Compress(buffer, batch, flags...)
 }
 
 type layout struct {
@@ -53,10 +74,14 @@ func (b *broker) takeProducer(t topic) (*producer, error) {
 		}
 		p.client.Close()
 	}
-	p := &producer{layouts: map[string]layout{t.name: now}}
-	var err error
+	compressor, err := kgo.DefaultCompressor(kgo.GzipCompression().WithLevel(gzip.BestCompression))
+	if err != nil {
+		return nil, err
+	}
+	p := &producer{layouts: map[string]layout{t.name: now}, gzip: compressor}
 	p.client, err = b.newClient(
 		kgo.WithHooks(p),
+		kgo.WithCompressor(p),
 		kgo.RecordPartitioner(kgo.ManualPartitioner()),
 		kgo.ManualFlushing(),
 		kgo.MaxBufferedRecords(math.MaxInt32),
@@ -91,9 +116,11 @@ func (b *broker) returnProducer(p *producer, reusable bool) {
 
 // produce sends records together and returns the answer to each. One that has
 // none in time gets the context's error, and the producer must then be closed.
-func (p *producer) produce(ctx context.Context, records []*kgo.Record) []error {
+func (p *producer) produce(ctx context.Context, records []*kgo.Record, compress bool) []error {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
+	p.compress.Store(compress)
+	p.requested.Store(false)
 	p.lostAnswer.Store(false)
 	type answer struct {
 		index int
@@ -101,7 +128,7 @@ func (p *producer) produce(ctx context.Context, records []*kgo.Record) []error {
 	}
 	answers := make(chan answer, len(records))
 	for i, record := range records {
-		// The client writes to a record, and a refused one can be sent again.
+		// The client changes the record, so it gets a copy. A refused record can be sent again.
 		p.client.Produce(context.Background(), new(*record), func(_ *kgo.Record, err error) { answers <- answer{i, err} })
 	}
 	unanswered := p.client.Flush(ctx)

@@ -2,9 +2,8 @@ package kafka
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -15,23 +14,9 @@ import (
 // runBytes is how much is sent at once. It is under Kafka's default batch limit.
 const runBytes = 1_000_000
 
-var (
-	// recordRefusals are caused by some record, and fail its whole batch.
-	recordRefusals = []error{kerr.MessageTooLarge, kerr.RecordListTooLarge, kerr.InvalidRecord, kerr.InvalidTimestamp}
-	// topicRefusals would meet any record.
-	topicRefusals = []error{
-		drivers.ErrNotFound, kerr.TopicAuthorizationFailed, kerr.ClusterAuthorizationFailed,
-		kerr.InvalidTopicException, kerr.PolicyViolation,
-	}
-)
-
-func isAny(err error, targets []error) bool {
-	return slices.ContainsFunc(targets, func(target error) bool { return errors.Is(err, target) })
-}
-
 func (b *broker) Publish(ctx context.Context, address string, messages []drivers.Outgoing) []drivers.Outcome {
 	t, err := b.describe(ctx, address)
-	if isAny(err, topicRefusals) {
+	if isAny(err, drivers.ErrNotFound, kerr.TopicAuthorizationFailed, kerr.InvalidTopicException) {
 		return drivers.Outcomes(len(messages), drivers.Rejected, err)
 	}
 	if err != nil {
@@ -41,17 +26,18 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 	if err != nil {
 		return drivers.Outcomes(len(messages), drivers.Retryable, err)
 	}
-	call := publication{producer: p, topic: t, partitioner: kgo.StickyKeyPartitioner(nil).ForTopic(t.name)}
+	call := publication{broker: b, producer: p, topic: t, partitioner: kgo.StickyKeyPartitioner(nil).ForTopic(t.name)}
 	outcomes := make([]drivers.Outcome, len(messages))
 	var run []item
 	var bytes int
 	for i, message := range messages {
 		next := item{message, call.record(message), &outcomes[i]}
-		if bytes += size(next.record); bytes > runBytes {
+		if bytes+size(next.record) > runBytes {
 			call.send(ctx, run)
-			run, bytes = nil, size(next.record)
+			run, bytes = nil, 0
 		}
 		run = append(run, next)
+		bytes += size(next.record)
 	}
 	call.send(ctx, run)
 	b.returnProducer(p, call.stopped == nil)
@@ -60,11 +46,12 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 
 // publication is one call of Publish.
 type publication struct {
+	broker      *broker
 	producer    *producer
 	topic       topic
 	partitioner kgo.TopicPartitioner
-	// stopped is why nothing more is sent: a later record must not overtake one
-	// that may be sent again.
+	// stopped is why nothing more is sent. A later record must not overtake one that
+	// the gateway may send again.
 	stopped error
 }
 
@@ -89,9 +76,44 @@ func (p *publication) record(message drivers.Outgoing) *kgo.Record {
 	return record
 }
 
-// send sets the outcome of every item. Kafka refuses a whole batch for one
-// record, so a refused run is halved until that record stands alone.
+// send sets the outcome of every item. Kafka refuses a whole batch for one record, so a
+// refused run is halved until that record stands alone.
 func (p *publication) send(ctx context.Context, run []item) {
+	refused := p.sendOnce(ctx, run, false)
+	switch {
+	case len(refused) > 1:
+		p.send(ctx, refused[:len(refused)/2])
+		p.send(ctx, refused[len(refused)/2:])
+	case len(refused) == 1 && isTooLarge(refused[0].outcome.Err):
+		p.sendSmaller(ctx, refused[0])
+	}
+}
+
+// sendSmaller tries to make a record fit. It fitted once, but its producer may have
+// compressed it, and it had no marker then.
+func (p *publication) sendSmaller(ctx context.Context, it item) {
+	tooLarge := *it.outcome
+	// settled is false if the record is still too large, or the broker takes no gzip.
+	settled := func(version item, compress bool) bool {
+		p.sendOnce(ctx, []item{version}, compress)
+		if compress && isAny(it.outcome.Err, kerr.UnsupportedForMessageFormat, kerr.UnsupportedCompressionType) && it.outcome.Status == drivers.Rejected {
+			*it.outcome, p.stopped = tooLarge, nil
+		}
+		return !isTooLarge(it.outcome.Err)
+	}
+	if settled(it, true) || it.message.Marker == "" {
+		return
+	}
+	unmarked := drivers.Outgoing{Message: it.message.Message}
+	smaller := item{unmarked, p.record(unmarked), it.outcome}
+	if !settled(smaller, false) {
+		settled(smaller, true)
+	}
+}
+
+// sendOnce sets the outcome of every item, and returns those whose batch was refused
+// for some record in it.
+func (p *publication) sendOnce(ctx context.Context, run []item, compress bool) (refused []item) {
 	if p.stopped == nil {
 		p.stopped = ctx.Err()
 	}
@@ -99,41 +121,30 @@ func (p *publication) send(ctx context.Context, run []item) {
 		for _, it := range run {
 			*it.outcome = drivers.Outcome{Status: drivers.Retryable, Err: fmt.Errorf("not sent: %w", p.stopped)}
 		}
-		return
+		return nil
 	}
 	records := make([]*kgo.Record, len(run))
 	for i, it := range run {
 		records[i] = it.record
 	}
-	var refused []item
-	for i, err := range p.producer.produce(ctx, records) {
-		*run[i].outcome = p.outcomeOf(err)
-		if isAny(err, recordRefusals) {
+	errs := p.producer.produce(ctx, records, compress)
+	leadersNow := sync.OnceValue(func() map[int32]leader {
+		t, _ := p.broker.describe(ctx, p.topic.name) // With no answer, every leader counts as changed.
+		return t.leaders
+	})
+	for i, err := range errs {
+		sent := attempt{requested: p.producer.requested.Load(), lostAnswer: p.producer.lostAnswer.Load()}
+		if isRecordRefusal(err) {
 			refused = append(refused, run[i])
 		} else if err != nil {
 			p.stopped = err
+			if sent.requested && !sent.lostAnswer {
+				partition := records[i].Partition
+				now, known := leadersNow()[partition]
+				sent.leaderChanged = !known || now != p.topic.leaders[partition]
+			}
 		}
+		*run[i].outcome = drivers.Outcome{Status: sent.status(err), Err: err}
 	}
-	switch {
-	case len(refused) > 1:
-		p.send(ctx, refused[:len(refused)/2])
-		p.send(ctx, refused[len(refused)/2:])
-	case len(refused) == 1 && refused[0].message.Marker != "" && errors.Is(refused[0].outcome.Err, kerr.MessageTooLarge):
-		// The message fitted once, so the marker may be what takes it over the limit.
-		bare := drivers.Outgoing{Message: refused[0].message.Message}
-		p.send(ctx, []item{{bare, p.record(bare), refused[0].outcome}})
-	}
-}
-
-func (p *publication) outcomeOf(err error) drivers.Outcome {
-	switch {
-	case err == nil:
-		return drivers.Outcome{Status: drivers.Confirmed}
-	case isAny(err, recordRefusals) || isAny(err, topicRefusals):
-		return drivers.Outcome{Status: drivers.Rejected, Err: err}
-	case errors.Is(err, kgo.ErrRecordTimeout) && !p.producer.lostAnswer.Load():
-		// An idempotent producer times a record out only if its latest try wrote nothing.
-		return drivers.Outcome{Status: drivers.Retryable, Err: err}
-	}
-	return drivers.Outcome{Status: drivers.Unknown, Err: err}
+	return refused
 }

@@ -1,18 +1,14 @@
 package kafka_test
 
 import (
-	"context"
 	"crypto/rand"
 	"os/exec"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -34,9 +30,8 @@ func incompressible(n int) *dlqv1.Message {
 	return &dlqv1.Message{Body: &dlqv1.Message_Data{Data: body}}
 }
 
-func TestPartitionOfAReplay(t *testing.T) {
-	f := newFixture(t)
-	require.Equal(t, confirmed, f.publish(f.topic, text("to the topic as it was")))
+func partitionOfAReplay(f *fixture) {
+	require.Equal(f, confirmed, f.publish(f.topic, text("to the topic as it was")))
 	f.recreate(f.topic, 4)
 	// Java's murmur2 of "foobar" is -790332482, which selects partition 2 of 4.
 	const hashed = 2
@@ -53,35 +48,34 @@ func TestPartitionOfAReplay(t *testing.T) {
 	} {
 		m := text(name)
 		m.KeyValue, m.Origin = &dlqv1.Message_Key{Key: "foobar"}, c.origin
-		require.Equal(t, confirmed, f.publish(f.topic, m))
-		assert.Equal(t, []string{name}, values(f.bed.Read(t, f.topic, c.want, next[c.want], 1)))
+		require.Equal(f, confirmed, f.publish(f.topic, m))
+		assert.Equal(f, []string{name}, values(f.bed.Read(f, f.topic, c.want, next[c.want], 1)))
 		next[c.want]++
 	}
 }
 
-func TestReplayKeepsHeadersInOrderAndGetsANewTimestamp(t *testing.T) {
-	f := newFixture(t)
+func replayKeepsHeadersInOrderAndGetsANewTimestamp(f *fixture) {
 	headers := []kgo.RecordHeader{
 		{Key: "b", Value: []byte("1")}, {Key: "a"}, {Key: "b", Value: []byte{}},
 		{Key: "Content-Type", Value: []byte("text/csv")}, {Key: "Content-Type", Value: []byte("text/plain")},
 	}
 	old := time.Now().AddDate(0, 0, -30)
-	f.bed.Produce(t, &kgo.Record{Topic: f.route.DeadLetters, Key: []byte{}, Timestamp: old,
+	f.bed.Produce(f, &kgo.Record{Topic: f.route.DeadLetters, Key: []byte{}, Timestamp: old,
 		Headers: slices.Concat([]kgo.RecordHeader{{Key: "dlq-replay", Value: []byte("earlier")}}, headers)})
-	require.Equal(t, confirmed, f.publish(f.topic, f.receive(f.open(f.broker.Drain), 1)[0].Message))
+	require.Equal(f, confirmed, f.publish(f.topic, f.receive(f.open(f.broker.Drain), 1)[0].Message))
 
-	got := f.bed.Read(t, f.topic, 0, 0, 1)[0]
-	assert.Equal(t, append(headers, kgo.RecordHeader{Key: "dlq-replay", Value: []byte("marker")}), got.Headers)
-	assert.Equal(t, []byte{}, got.Key)
-	assert.Nil(t, got.Value)
-	assert.WithinDuration(t, time.Now(), got.Timestamp, time.Hour)
+	got := f.bed.Read(f, f.topic, 0, 0, 1)[0]
+	assert.Equal(f, append(headers, kgo.RecordHeader{Key: "dlq-replay", Value: []byte("marker")}), got.Headers)
+	assert.Equal(f, []byte{}, got.Key)
+	assert.Nil(f, got.Value)
+	assert.WithinDuration(f, time.Now(), got.Timestamp, time.Hour)
 }
 
-func TestSizeLimitOfTheTopic(t *testing.T) {
-	f := newFixture(t)
-	f.bed.CreateTopic(t, "small", 1, map[string]string{"max.message.bytes": "2000"})
-	destination, err := f.broker.Destination(f.ctx, "small")
-	require.NoError(t, err)
+func sizeLimitOfTheTopic(f *fixture) {
+	small := f.bed.Name("small")
+	f.bed.CreateTopic(f, small, 1, map[string]string{"max.message.bytes": "2000"})
+	destination, err := f.broker.Destination(f.ctx, small)
+	require.NoError(f, err)
 	messages := []*dlqv1.Message{
 		incompressible(1500), incompressible(1500), incompressible(3000), text(strings.Repeat("compresses ", 500)), incompressible(destination.MaxBytes), text("last"),
 	}
@@ -90,82 +84,37 @@ func TestSizeLimitOfTheTopic(t *testing.T) {
 		outgoing = append(outgoing, drivers.Outgoing{Message: m, Marker: rand.Text() + rand.Text()})
 	}
 	var want []string
-	for i, outcome := range f.broker.Publish(f.ctx, "small", outgoing) {
+	for i, outcome := range f.broker.Publish(f.ctx, small, outgoing) {
 		if i == 2 {
-			assert.Equal(t, drivers.Rejected, outcome.Status)
+			assert.Equal(f, drivers.Rejected, outcome.Status)
 			continue
 		}
-		require.NoError(t, outcome.Err, "message %d", i)
+		require.NoError(f, outcome.Err, "message %d", i)
 		want = append(want, string(envelope.Body(messages[i])))
 	}
-	got := f.bed.Read(t, "small", 0, 0, len(want))
-	assert.True(t, slices.Equal(want, values(got)), "the others arrive in order")
-	assert.EqualValues(t, len(want), f.bed.End(t, "small"))
-	assert.Len(t, got[0].Headers, 1)
-	assert.Empty(t, got[3].Headers, "the marker gives way when it does not fit")
+	got := f.bed.Read(f, small, 0, 0, len(want))
+	assert.True(f, slices.Equal(want, values(got)), "the others arrive in order")
+	assert.EqualValues(f, len(want), f.bed.End(f, small))
+	assert.Len(f, got[0].Headers, 1)
+	assert.Empty(f, got[3].Headers, "the marker gives way when it does not fit")
 }
 
-func TestOutcomeOfABrokerError(t *testing.T) {
-	t.Parallel()
-	for name, c := range map[string]struct {
-		fault  kfake.Fault
-		want   drivers.Status
-		stored int64
-	}{
-		"a leader that moved":         {kfake.Fault{Err: kerr.NotLeaderForPartition}, drivers.Confirmed, 1},
-		"a timeout after the write":   {kfake.Fault{Err: kerr.RequestTimedOut}, drivers.Confirmed, 1},
-		"too few replicas":            {kfake.Fault{Err: kerr.NotEnoughReplicas, Count: -1}, drivers.Retryable, 0},
-		"no permission":               {kfake.Fault{Err: kerr.TopicAuthorizationFailed}, drivers.Rejected, 0},
-		"no key on a compacted topic": {kfake.Fault{Err: kerr.InvalidRecord}, drivers.Rejected, 0},
-		"an unexplained error":        {kfake.Fault{Err: kerr.UnknownServerError}, drivers.Unknown, 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := newFixture(t)
-			c.fault.Keys = produce
-			f.bed.Cluster.Fault(c.fault)
-			assert.Equal(t, []drivers.Status{c.want}, f.publish(f.topic, text("a")))
-			assert.Equal(t, c.stored, f.bed.End(t, f.topic))
-		})
+func requireKcat(f *fixture) {
+	if _, err := exec.LookPath("kcat"); err != nil {
+		testbed.Unavailable(f, "kcat", err)
 	}
-}
-
-func TestLostAnswerIsUnknownAndHoldsBackTheRest(t *testing.T) {
-	f := newFixture(t)
-	restores := make(chan func(), 1)
-	f.bed.Cluster.ControlKey(kmsg.Produce.Int16(), func(kmsg.Request) (kmsg.Response, error, bool) {
-		f.bed.Cluster.DropControl()
-		restores <- f.bed.Link.DropReplies()
-		return nil, nil, false
-	})
-	ctx, cancel := context.WithCancel(f.ctx)
-	result := make(chan []drivers.Outcome)
-	go func() {
-		result <- f.broker.Publish(ctx, f.topic, []drivers.Outgoing{{Message: incompressible(600_000)}, {Message: incompressible(600_000)}})
-	}()
-	f.bed.Read(t, f.topic, 0, 0, 1)
-	cancel()
-	outcomes := <-result
-	assert.Equal(t, drivers.Unknown, outcomes[0].Status)
-	assert.Equal(t, drivers.Retryable, outcomes[1].Status)
-
-	(<-restores)()
-	require.Equal(t, confirmed, f.publish(f.topic, text("later")))
-	assert.EqualValues(t, 2, f.bed.End(t, f.topic))
 }
 
 // kcat is built on librdkafka, and shares no code with the driver or the bed.
-func TestAgainstKcat(t *testing.T) {
-	if _, err := exec.LookPath("kcat"); err != nil {
-		testbed.Unavailable(t, "kcat", err)
-	}
-	f := newFixture(t)
+func kcatReadsAndWrites(f *fixture) {
+	requireKcat(f)
 	f.recreate(f.topic, 3)
 	kcat := func(input string, arguments ...string) string {
-		command := exec.CommandContext(f.ctx, "kcat", append([]string{"-b", f.bed.Link.Addr(), "-Z"}, arguments...)...)
+		command := exec.CommandContext(f.ctx, "kcat", append([]string{"-b", f.bed.Bootstrap(), "-Z"}, arguments...)...)
 		var complaints strings.Builder
 		command.Stdin, command.Stderr = strings.NewReader(input), &complaints
 		output, err := command.Output()
-		require.NoError(t, err, complaints.String())
+		require.NoError(f, err, complaints.String())
 		return string(output)
 	}
 	kcat("42:héllo\n43:\n", "-P", "-t", f.route.DeadLetters, "-K:", "-H", "tag=a", "-H", "null", "-H", "tag=",
@@ -174,10 +123,25 @@ func TestAgainstKcat(t *testing.T) {
 	for _, delivery := range f.receive(f.open(f.broker.Drain), 2) {
 		m := delivery.Message
 		failure, ok := frameworks.Read(m)
-		require.True(t, ok)
+		require.True(f, ok)
 		m.Origin, m.Headers = failure.Origin, frameworks.Strip(m.Headers)
-		require.Equal(t, confirmed, f.publish(f.topic, m))
+		require.Equal(f, confirmed, f.publish(f.topic, m))
 	}
-	assert.Equal(t, "42|héllo|6|tag=a,null=NULL,tag=,dlq-replay=marker\n43|NULL|-1|tag=a,null=NULL,tag=,dlq-replay=marker\n",
+	assert.Equal(f, "42|héllo|6|tag=a,null=NULL,tag=,dlq-replay=marker\n43|NULL|-1|tag=a,null=NULL,tag=,dlq-replay=marker\n",
 		kcat("", "-C", "-t", f.topic, "-p", "2", "-o", "0", "-c", "2", "-f", `%k|%s|%S|%h\n`))
+}
+
+func refusalsOfARealBroker(f *fixture) {
+	compacted := f.bed.Name("compacted")
+	f.bed.CreateTopic(f, compacted, 1, map[string]string{"cleanup.policy": "compact"})
+	keyed := text("keyed")
+	keyed.KeyValue = &dlqv1.Message_Key{Key: "42"}
+	assert.Equal(f, []drivers.Status{drivers.Rejected, drivers.Confirmed}, f.publish(compacted, text("no key"), keyed))
+	assert.Equal(f, []string{"keyed"}, values(f.bed.Read(f, compacted, 0, 0, 1)))
+
+	// The broker would create the topic if the driver asked it to.
+	absent := f.bed.Name("absent")
+	assert.Equal(f, []drivers.Status{drivers.Rejected}, f.publish(absent, keyed))
+	_, err := f.broker.Destination(f.ctx, absent)
+	assert.ErrorIs(f, err, drivers.ErrNotFound)
 }

@@ -10,13 +10,14 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kgo"
 	"golang.org/x/sync/semaphore"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/drivers"
 )
 
 const (
-	// idleCheck is how often a waiting receiver makes sure that its topic is still
-	// there. The client would otherwise wait in silence.
+	// idleCheck is how often a waiting receiver checks its topic. The client does not
+	// report a topic that is gone, or a cluster that is out of reach.
 	idleCheck = 2 * time.Second
 	// leaveTimeout bounds Close while the cluster is away.
 	leaveTimeout = 3 * time.Second
@@ -24,19 +25,25 @@ const (
 
 // receiver is one member of a consumer group, reading one topic.
 type receiver struct {
-	broker     *broker
-	topic      topic
-	client     *kgo.Client
-	abort      context.CancelFunc
-	newDecoder func() decoder
-	closing    sync.Once
+	broker *broker
+	source source
+	topic  topic
+	// drains says that the topic holds dead letters, and that the group is the gateway's own.
+	drains       bool
+	client       *kgo.Client
+	decompressor *boundedDecompressor
+	abort        context.CancelFunc
+	closing      sync.Once
 	// waiting is fetched and not yet delivered. Only Receive touches it.
 	waiting []fetched
 
-	// committing keeps commits in order, and a partition from leaving during one.
+	// committing keeps commits in order, and stops a partition from leaving during one.
 	committing *semaphore.Weighted
-	mu         sync.Mutex
-	ledgers    map[int32]*ledger
+	// noteLimit is the longest note that the cluster is thought to take. committing guards it.
+	noteLimit int
+
+	mu      sync.Mutex
+	ledgers map[int32]*ledger
 }
 
 // fetched is a record with the ledger of the assignment under which it was read.
@@ -51,15 +58,15 @@ type handle struct {
 	ledger *ledger
 }
 
-func (b *broker) join(ctx context.Context, src source, newDecoder func() decoder) (drivers.Receiver, error) {
+func (b *broker) join(ctx context.Context, src source, drains bool) (drivers.Receiver, error) {
 	t, err := b.describe(ctx, src.topic)
 	if err != nil {
 		return nil, err
 	}
 	life, abort := context.WithCancel(context.Background())
 	r := &receiver{
-		broker: b, topic: t, abort: abort, newDecoder: newDecoder,
-		committing: semaphore.NewWeighted(1), ledgers: map[int32]*ledger{},
+		broker: b, source: src, topic: t, drains: drains, abort: abort, decompressor: b.newDecompressor(decompressedBytes),
+		committing: semaphore.NewWeighted(1), noteLimit: 2 * maxNote, ledgers: map[int32]*ledger{},
 	}
 	r.client, err = b.newClient(
 		kgo.WithContext(life),
@@ -67,7 +74,13 @@ func (b *broker) join(ctx context.Context, src source, newDecoder func() decoder
 		kgo.ConsumeTopics(src.topic),
 		kgo.ConsumeResetOffset(kgo.NewOffset().AtStart()),
 		kgo.FetchIsolationLevel(kgo.ReadCommitted()),
-		kgo.FetchMaxBytes(drivers.BatchBytes),
+		kgo.KeepControlRecords(),
+		// The client holds one fetch from each broker.
+		kgo.FetchMaxBytes(int32(fetchBytes/t.countLeaders())),
+		kgo.WithDecompressor(r.decompressor),
+		// A member can join only if it shares an assignor with all the others. librdkafka's
+		// defaults are range and roundrobin.
+		kgo.Balancers(kgo.CooperativeStickyBalancer(), kgo.RangeBalancer(), kgo.RoundRobinBalancer(), kgo.StickyBalancer()),
 		kgo.SessionTimeout(b.settings.SessionTimeout),
 		kgo.HeartbeatInterval(b.settings.SessionTimeout/10),
 		kgo.DisableAutoCommit(),
@@ -85,12 +98,17 @@ func (b *broker) join(ctx context.Context, src source, newDecoder func() decoder
 }
 
 func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
-	for r.dropRevoked(); len(r.waiting) == 0; r.dropRevoked() {
+	r.dropRevoked()
+	for len(r.waiting) == 0 {
 		if err := r.poll(ctx, limit); err != nil {
 			return nil, orEnded(ctx, err)
 		}
+		r.dropRevoked()
 	}
-	decode := r.newDecoder()
+	decode := r.source.decode
+	if r.drains {
+		decode = newDeadLetterReader(r.broker).decode
+	}
 	deliveries := make([]drivers.Delivery, 0, min(limit, len(r.waiting)))
 	for bytes := 0; len(deliveries) < cap(deliveries) && bytes < drivers.BatchBytes; {
 		next := r.waiting[len(deliveries)]
@@ -105,7 +123,7 @@ func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, 
 		delivery.Redelivered = next.record.Offset < next.ledger.backlogEnd
 		delivery.Handle = handle{next.record.Offset, next.ledger}
 		deliveries = append(deliveries, delivery)
-		bytes += len(delivery.Message.GetData())
+		bytes += proto.Size(delivery.Message)
 	}
 	r.waiting = slices.Delete(r.waiting, 0, len(deliveries))
 	return deliveries, nil
@@ -132,18 +150,52 @@ func (r *receiver) poll(ctx context.Context, limit int) error {
 	fetches := r.client.PollRecords(wait, limit)
 	r.enter(fetches)
 	r.client.AllowRebalance()
+	r.decompressor.held.Store(r.client.BufferedFetchBytes())
 
-	switch err := fetches.Err(); {
-	case err == nil:
-		return nil
-	case !errors.Is(err, wait.Err()):
-		return fmt.Errorf("read topic %s: %w", r.topic.name, err)
+	err := firstError(fetches)
+	if err != nil {
+		// A missing topic explains an error best, and a timeout is an error only then.
+		if topicErr := r.checkTopic(ctx); topicErr != nil {
+			return topicErr
+		}
+		if !errors.Is(err, wait.Err()) {
+			return fmt.Errorf("read topic %s: %w", r.topic.name, err)
+		}
 	}
+	if len(r.waiting) == 0 && r.hasOnlySkips() {
+		_ = r.commit(ctx, r.client) // On failure the ledgers stay dirty for the next commit.
+	}
+	return nil
+}
+
+func firstError(fetches kgo.Fetches) error {
+	for _, failure := range fetches.Errors() {
+		if !errors.Is(failure.Err, errEnoughDecompressed) {
+			return failure.Err
+		}
+	}
+	return nil
+}
+
+// checkTopic fails if the topic is gone or replaced, or the cluster is out of reach.
+func (r *receiver) checkTopic(ctx context.Context) error {
 	now, err := r.broker.describe(ctx, r.topic.name)
 	if err == nil && now.id != r.topic.id {
 		return fmt.Errorf("topic %s was deleted and created again", r.topic.name)
 	}
 	return err
+}
+
+// hasOnlySkips says that some ledger has moved and no Ack will come to commit it.
+func (r *receiver) hasOnlySkips() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, l := range r.ledgers {
+		if l.dirty && len(l.open) == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // enter writes polled records in their ledgers. No partition moves meanwhile.
@@ -158,8 +210,13 @@ func (r *receiver) enter(fetches kgo.Fetches) {
 		if l.backlogEnd == 0 {
 			l.backlogEnd = p.HighWatermark
 		}
+		if r.drains {
+			l.skipDeleted(min(p.LogStartOffset, p.Records[0].Offset), time.Now())
+		}
 		for _, record := range p.Records {
-			if l.read(record.Offset) {
+			if record.Attrs.IsControl() {
+				l.skipMarker(record.Offset)
+			} else if l.read(record.Offset) {
 				r.waiting = append(r.waiting, fetched{record, l})
 			}
 		}

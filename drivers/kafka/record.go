@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"slices"
@@ -22,10 +23,7 @@ const (
 	fieldOverhead = 10
 )
 
-// decoder turns a record into a delivery.
-type decoder func(context.Context, *kgo.Record) (drivers.Delivery, error)
-
-// decode is the decoder of a source, whose records are at their origin.
+// decode turns a record of the source into a delivery.
 func (s source) decode(_ context.Context, record *kgo.Record) (drivers.Delivery, error) {
 	m := toMessage(record)
 	m.Origin = s.origin(record.Partition, record.Offset)
@@ -36,17 +34,19 @@ func (s source) origin(partition int32, offset int64) *dlqv1.Origin {
 	return &dlqv1.Origin{Address: s.topic, Consumer: s.group, Partition: &partition, Position: strconv.FormatInt(offset, 10)}
 }
 
+// toMessage copies the record's bytes. Otherwise one small message would keep a whole
+// fetch in memory.
 func toMessage(record *kgo.Record) *dlqv1.Message {
 	m := &dlqv1.Message{Headers: toHeaders(record.Headers)}
-	envelope.SetKey(m, record.Key)
-	envelope.SetRawBody(m, record.Value)
+	envelope.SetKey(m, bytes.Clone(record.Key))
+	envelope.SetRawBody(m, bytes.Clone(record.Value))
 	envelope.RestoreID(m)
 	liftContentType(m)
 	return m
 }
 
-// liftContentType leaves alone a header that the field could not give back: one
-// that repeats, or is null, empty or binary.
+// liftContentType moves the Content-Type header to its field. A header that repeats, or is
+// null, empty or binary, stays a header, because a replay could not restore it.
 func liftContentType(m *dlqv1.Message) {
 	i := slices.IndexFunc(m.Headers, func(h *dlqv1.Header) bool { return h.GetName() == contentTypeHeader })
 	if i >= 0 && m.Headers[i] == envelope.Find(m, contentTypeHeader) && m.Headers[i].GetText() != "" {
@@ -58,7 +58,7 @@ func liftContentType(m *dlqv1.Message) {
 func toHeaders(native []kgo.RecordHeader) []*dlqv1.Header {
 	headers := slices.Grow([]*dlqv1.Header(nil), len(native))
 	for _, header := range native {
-		headers = append(headers, envelope.NewHeader(header.Key, header.Value))
+		headers = append(headers, envelope.NewHeader(strings.Clone(header.Key), bytes.Clone(header.Value)))
 	}
 	return headers
 }

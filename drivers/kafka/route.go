@@ -15,6 +15,8 @@ var legalTopic = regexp.MustCompile(`^[a-zA-Z0-9._-]{1,249}$`)
 // source is what a route's consumer reads.
 type source struct{ topic, group string }
 
+func (s source) String() string { return s.topic + "/" + s.group }
+
 // parseRoute checks the spelling of all of a route's names.
 func parseRoute(route drivers.Route) (source, error) {
 	topic, group, _ := strings.Cut(route.Source, "/")

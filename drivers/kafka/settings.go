@@ -10,9 +10,6 @@ import (
 	"unicode"
 
 	"github.com/twmb/franz-go/pkg/kgo"
-	"github.com/twmb/franz-go/pkg/sasl"
-	"github.com/twmb/franz-go/pkg/sasl/plain"
-	"github.com/twmb/franz-go/pkg/sasl/scram"
 
 	"github.com/dlq-gateway/dlq/drivers"
 )
@@ -27,12 +24,6 @@ type settings struct {
 	SessionTimeout time.Duration `yaml:"session_timeout"`
 }
 
-type saslSettings struct {
-	Mechanism string `yaml:"mechanism"`
-	Username  string `yaml:"username"`
-	Password  string `yaml:"password"`
-}
-
 func readSettings(config drivers.Config) (settings, error) {
 	s := settings{GroupPrefix: "dlq-gateway.", SessionTimeout: 10 * time.Second}
 	if err := config.DecodeOptions(&s); err != nil {
@@ -41,8 +32,8 @@ func readSettings(config drivers.Config) (settings, error) {
 	if s.GroupPrefix == "" {
 		return s, errors.New("group_prefix is empty")
 	}
-	if s.SessionTimeout < time.Second || s.SessionTimeout > 30*time.Minute {
-		return s, errors.New("session_timeout must be between 1s and 30m")
+	if s.SessionTimeout < 6*time.Second || s.SessionTimeout > 30*time.Minute {
+		return s, errors.New("session_timeout must be between 6s and 30m, which is what Kafka allows by default")
 	}
 	return s, nil
 }
@@ -63,6 +54,7 @@ func clientOptions(config drivers.Config, s settings) ([]kgo.Opt, error) {
 		kgo.RetryBackoffFn(func(tries int) time.Duration { return time.Duration(min(tries, 10)) * 100 * time.Millisecond }),
 		kgo.MetadataMinAge(250 * time.Millisecond),
 		kgo.MetadataMaxAge(30 * time.Second),
+		kgo.MaxDecompressBatchBytes(largestDecompressed),
 	}
 	tlsConfig, err := config.LoadTLS(s.TLS)
 	if err != nil {
@@ -72,28 +64,13 @@ func clientOptions(config drivers.Config, s settings) ([]kgo.Opt, error) {
 		options = append(options, kgo.DialTLSConfig(tlsConfig))
 	}
 	if s.SASL != nil {
-		mechanism, err := s.SASL.mechanism()
+		mechanism, err := s.SASL.mechanism(config, tlsConfig != nil)
 		if err != nil {
 			return nil, err
 		}
 		options = append(options, kgo.SASL(mechanism))
 	}
 	return options, nil
-}
-
-func (s saslSettings) mechanism() (sasl.Mechanism, error) {
-	if s.Username == "" || s.Password == "" {
-		return nil, errors.New("sasl needs a username and a password")
-	}
-	switch strings.ToLower(s.Mechanism) {
-	case "plain":
-		return plain.Auth{User: s.Username, Pass: s.Password}.AsMechanism(), nil
-	case "scram-sha-256":
-		return scram.Auth{User: s.Username, Pass: s.Password}.AsSha256Mechanism(), nil
-	case "scram-sha-512":
-		return scram.Auth{User: s.Username, Pass: s.Password}.AsSha512Mechanism(), nil
-	}
-	return nil, errors.New("sasl.mechanism must be plain, scram-sha-256 or scram-sha-512")
 }
 
 // parseSeeds reads a list of HOST:PORT. Its errors do not quote the list, in

@@ -2,15 +2,13 @@ package kafka
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
-	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
@@ -19,10 +17,12 @@ import (
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-// sharePrefix starts the headers of a dead letter that the broker wrote for a
-// share group. Such a letter never has the source's headers, and by default has
-// neither its key nor its value.
+// sharePrefix starts the headers of a dead letter that the broker wrote for a share
+// group. By default such a letter has nothing of its source record, only where it is.
 const sharePrefix = "__dlq.errors."
+
+// shareTopicSetting is the group setting that names a share group's dead-letter topic.
+const shareTopicSetting = "errors.deadletterqueue.topic.name"
 
 // clockSlack is how far ahead of the broker Kafka lets a producer's clock run by default.
 const clockSlack = time.Hour
@@ -30,6 +30,7 @@ const clockSlack = time.Hour
 var shareReasons = map[string]dlqv1.Reason{
 	"Offset rejected by client.":                    dlqv1.Reason_REASON_REJECTED,
 	"Offset delivery count exceeded the threshold.": dlqv1.Reason_REASON_DELIVERY_LIMIT,
+	"Acquisition lock timed out.":                   dlqv1.Reason_REASON_DELIVERY_LIMIT,
 }
 
 // pointer is where a share group's dead letter says that its record is.
@@ -62,36 +63,34 @@ func shareFailure(m *dlqv1.Message, at time.Time) drivers.Failure {
 	return failure
 }
 
-// follower follows the pointers of one batch. Failures come in runs, so it keeps
-// the latest records that it fetched.
-type follower struct {
-	broker *broker
-	nearby []*kgo.Record
-}
-
-func (b *broker) deadLetterDecoder() decoder {
-	return (&follower{broker: b}).decode
-}
-
-func (f *follower) decode(ctx context.Context, letter *kgo.Record) (drivers.Delivery, error) {
+// decode turns a record of a dead-letter topic into a delivery.
+func (r *deadLetterReader) decode(ctx context.Context, letter *kgo.Record) (drivers.Delivery, error) {
 	m := toMessage(letter)
 	p, ok := readPointer(m)
 	if !ok {
 		return drivers.Delivery{Message: m}, nil
 	}
 	delivery := drivers.Delivery{Message: m, Failure: shareFailure(m, letter.Timestamp), Missing: !hasCopy(letter)}
-	if f.broker.hasFeed(feed{p.topic, letter.Topic}) {
-		original, err := f.follow(ctx, p)
+	if r.broker.hasFeed(feed{p.topic, letter.Topic}) {
+		original, err := r.follow(ctx, p)
 		if err != nil {
 			return drivers.Delivery{}, fmt.Errorf("read the record behind a share group's dead letter: %w", err)
 		}
 		if original != nil && couldBeBehind(original, letter) {
 			delivery.Message, delivery.Missing = toMessage(original), false
-			delivery.Message.Headers = append(delivery.Message.Headers, m.Headers...)
+			delivery.Message.Headers = append(delivery.Message.Headers, shareHeaders(m)...)
 		}
 	}
 	delivery.Message.Origin = p.origin(p.partition, p.offset)
 	return delivery, nil
+}
+
+// shareHeaders returns the headers that the broker added. The others are copies of the
+// source record's.
+func shareHeaders(m *dlqv1.Message) []*dlqv1.Header {
+	return slices.DeleteFunc(slices.Clone(m.GetHeaders()), func(h *dlqv1.Header) bool {
+		return !strings.HasPrefix(h.GetName(), sharePrefix)
+	})
 }
 
 func hasCopy(letter *kgo.Record) bool {
@@ -106,55 +105,35 @@ func couldBeBehind(original, letter *kgo.Record) bool {
 	return original.Timestamp.Before(letter.Timestamp.Add(clockSlack))
 }
 
-// follow returns nil if the record is gone.
-func (f *follower) follow(ctx context.Context, p pointer) (*kgo.Record, error) {
-	if record := p.among(f.nearby); record != nil {
-		return record, nil
+// shareDeadLetters returns the dead-letter topic of each of these share groups. It is
+// empty for a group that has none. A group whose settings are hidden is left out.
+func (b *broker) shareDeadLetters(ctx context.Context, groups ...string) map[string]string {
+	request := kmsg.NewPtrDescribeConfigsRequest()
+	for _, group := range groups {
+		request.Resources = append(request.Resources, kmsg.DescribeConfigsRequestResource{
+			ResourceType: kmsg.ConfigResourceTypeGroupConfig, ResourceName: group,
+		})
 	}
-	var err error
-	f.nearby, err = f.broker.fetch(ctx, p)
-	if errors.Is(err, drivers.ErrNotFound) || errors.Is(err, kerr.OffsetOutOfRange) {
-		return nil, nil
-	}
-	return p.among(f.nearby), err
-}
-
-// among searches records of one partition that are in order.
-func (p pointer) among(records []*kgo.Record) *kgo.Record {
-	i, found := slices.BinarySearchFunc(records, p.offset, func(r *kgo.Record, offset int64) int { return cmp.Compare(r.Offset, offset) })
-	if !found || records[i].Topic != p.topic || records[i].Partition != p.partition {
+	if len(groups) == 0 {
 		return nil
 	}
-	return records[i]
-}
-
-// fetch reads records from a pointer onwards without joining a group or waiting.
-func (b *broker) fetch(ctx context.Context, p pointer) ([]*kgo.Record, error) {
-	t, err := b.describe(ctx, p.topic)
-	if err != nil {
-		return nil, err
-	}
-	leader, ok := t.leaders[p.partition]
-	if !ok {
-		return nil, drivers.ErrNotFound
-	}
-	partition := kmsg.NewFetchRequestTopicPartition()
-	// The broker returns the first batch whole, whatever the limit.
-	partition.Partition, partition.FetchOffset, partition.PartitionMaxBytes = p.partition, p.offset, 256<<10
-	request := kmsg.NewPtrFetchRequest()
-	request.Topics = []kmsg.FetchRequestTopic{{Topic: t.name, TopicID: t.id, Partitions: []kmsg.FetchRequestTopicPartition{partition}}}
-
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	answer, err := b.client.Broker(int(leader)).RetriableRequest(ctx, request)
+	response, err := request.RequestWith(ctx, b.client)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	response := answer.(*kmsg.FetchResponse)
-	if len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1 {
-		return nil, cmp.Or(kerr.ErrorForCode(response.ErrorCode), errors.New("the broker left the partition out of its answer"))
+	topics := map[string]string{}
+	for _, resource := range response.Resources {
+		if resource.ErrorCode != 0 {
+			continue
+		}
+		topics[resource.ResourceName] = ""
+		for _, config := range resource.Configs {
+			if config.Name == shareTopicSetting && config.Value != nil {
+				topics[resource.ResourceName] = *config.Value
+			}
+		}
 	}
-	options := kgo.ProcessFetchPartitionOpts{Topic: p.topic, Partition: p.partition, Offset: p.offset}
-	fetched, _ := kgo.ProcessFetchPartition(options, &response.Topics[0].Partitions[0], kgo.DefaultDecompressor(), nil)
-	return fetched.Records, fetched.Err
+	return topics
 }

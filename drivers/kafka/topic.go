@@ -18,9 +18,21 @@ type topic struct {
 	name string
 	// id is zero on clusters older than Kafka 2.8.
 	id [16]byte
-	// leaders has the leading broker of each partition.
-	leaders  map[int32]int32
+	// leaders has the leader of each partition.
+	leaders  map[int32]leader
 	replicas int
+}
+
+// leader is the broker that leads a partition. Its epoch grows at each election.
+type leader struct{ broker, epoch int32 }
+
+// countLeaders returns how many brokers lead some partition.
+func (t topic) countLeaders() int {
+	brokers := map[int32]bool{}
+	for _, l := range t.leaders {
+		brokers[l.broker] = true
+	}
+	return len(brokers)
 }
 
 // describe always asks the cluster, so it also tells whether that is in reach.
@@ -43,14 +55,16 @@ func (b *broker) describe(ctx context.Context, name string) (topic, error) {
 	switch err := kerr.ErrorForCode(described.ErrorCode); {
 	case errors.Is(err, kerr.UnknownTopicOrPartition):
 		return topic{}, fmt.Errorf("topic %s: %w", name, drivers.ErrNotFound)
+	case errors.Is(err, kerr.TopicAuthorizationFailed):
+		return topic{}, fmt.Errorf("topic %s is misspelled, or this user may not describe it: %w", name, err)
 	case err != nil:
 		return topic{}, fmt.Errorf("topic %s: %w", name, err)
 	case len(described.Partitions) == 0:
 		return topic{}, fmt.Errorf("topic %s has no partitions yet", name)
 	}
-	t := topic{name: name, id: described.TopicID, leaders: map[int32]int32{}, replicas: len(described.Partitions[0].Replicas)}
+	t := topic{name: name, id: described.TopicID, leaders: map[int32]leader{}, replicas: len(described.Partitions[0].Replicas)}
 	for _, partition := range described.Partitions {
-		t.leaders[partition.Partition] = partition.Leader
+		t.leaders[partition.Partition] = leader{partition.Leader, partition.LeaderEpoch}
 	}
 	return t, nil
 }
@@ -61,6 +75,8 @@ type limits struct {
 	retentionMillis, retentionBytes int64
 	batchBytes                      int64
 	compacts                        bool
+	// refusesShareGroups says that share groups may not write their dead letters here.
+	refusesShareGroups bool
 }
 
 func (b *broker) limits(ctx context.Context, name string) (limits, error) {
@@ -87,6 +103,7 @@ func (b *broker) limits(ctx context.Context, name string) (limits, error) {
 	}
 	policy := values["cleanup.policy"]
 	l := limits{retentionMillis: -1, retentionBytes: -1, batchBytes: number("max.message.bytes"), compacts: strings.Contains(policy, "compact")}
+	l.refusesShareGroups = values["errors.deadletterqueue.group.enable"] == "false"
 	if policy != "compact" {
 		l.retentionMillis, l.retentionBytes = number("retention.ms"), number("retention.bytes")
 	}

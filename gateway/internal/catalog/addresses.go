@@ -36,7 +36,11 @@ func (r *Route) DescribeSource(ctx context.Context) (drivers.Source, error) {
 // DescribeDestination returns a recent description of an address.
 func (r *Route) DescribeDestination(ctx context.Context, address string) (drivers.Destination, error) {
 	return r.destinations.get(ctx, address, func(ctx context.Context) (drivers.Destination, error) {
-		return r.Link.Destination(ctx, address)
+		destination, err := r.Link.Destination(ctx, address)
+		if destination.FanOutAssumed && (r.AllowFanOut || address == r.ReplayTo) {
+			destination.FansOut = false
+		}
+		return destination, err
 	})
 }
 

@@ -23,6 +23,9 @@ func (r *Route) Check(ctx context.Context) []*dlqv1.Finding {
 			Fix:     "Remove capture.paused from the route when you are ready.",
 		})
 	}
+	if r.AllowFanOut {
+		findings = slices.DeleteFunc(findings, func(f *dlqv1.Finding) bool { return f.GetCode() == "fan-out-assumed" })
+	}
 	for _, finding := range findings {
 		finding.Route = r.Name
 		// Consumers that confirm talk to the gateway, so they report a failure before they drop it.

@@ -182,6 +182,16 @@ func (b *Bed) Committed(t testing.TB, group, topic string) int64 {
 	return max(committed.At, 0)
 }
 
+// DeleteBefore deletes the records of partition 0 before an offset, as retention would.
+func (b *Bed) DeleteBefore(t testing.TB, topic string, offset int64) {
+	t.Helper()
+	var offsets kadm.Offsets
+	offsets.AddOffset(topic, 0, offset, -1)
+	deleted, err := b.Admin.DeleteRecords(t.Context(), offsets)
+	require.NoError(t, err)
+	require.NoError(t, deleted.Error())
+}
+
 // End returns the offset that the next record of partition 0 will have.
 func (b *Bed) End(t testing.TB, topic string) int64 {
 	t.Helper()

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kerr"
@@ -109,7 +108,7 @@ func (q *queue) position(t testing.TB) int64 {
 
 func (q *queue) Empty(t testing.TB) bool {
 	t.Helper()
-	time.Sleep(100 * time.Millisecond) // The short wait, for a record that is on its way.
+	// There is no need to wait. Kafka confirms a record only once the end offset counts it.
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.position(t) >= q.bed.End(t, q.topic)
