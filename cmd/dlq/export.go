@@ -26,9 +26,9 @@ func newExportCommand() *cobra.Command {
 		Args: arguments("[ROUTE]"),
 	}, func(ctx context.Context, c *apiClient, args []string) (err error) {
 		request.Route = firstOr(args, everyRoute)
-		var count int
+		var tally exportTally
 		write := func(w io.Writer) (err error) {
-			count, err = exportLetters(ctx, c, request, w)
+			tally, err = exportLetters(ctx, c, request, w)
 			return err
 		}
 		if path == "" || path == "-" {
@@ -36,36 +36,53 @@ func newExportCommand() *cobra.Command {
 		} else {
 			err = writeNewFile(path, write)
 		}
-		if err == nil {
-			stderr.Line("Exported %s.", display.Count(count, "letter"))
+		if err != nil {
+			return err
 		}
-		return err
+		stderr.Line("Exported %s.", display.Count(tally.exported, "letter"))
+		warnUnreadable(tally.unreadable)
+		if missed := tally.skipped + tally.unreadable; missed > 0 {
+			return exitf(exitAttention, "the export is incomplete: it leaves out %s", display.Count(missed, "unreadable letter"))
+		}
+		return nil
 	})
 	addFilterFlags(cmd, request.Filter)
-	cmd.Flags().StringVarP(&path, "file", "f", "", "write to this new `file`, which appears only when it is complete")
+	cmd.Flags().StringVarP(&path, "file", "f", "", "write to this new `file`, which appears only when the export has ended")
 	return cmd
 }
 
-func exportLetters(ctx context.Context, c *apiClient, request *dlqv1.ExportLettersRequest, w io.Writer) (count int, err error) {
+type exportTally struct {
+	exported int64
+	// skipped letters match, but their bodies cannot be read. The filter could not be evaluated on the unreadable ones.
+	skipped, unreadable int64
+}
+
+func exportLetters(ctx context.Context, c *apiClient, request *dlqv1.ExportLettersRequest, w io.Writer) (tally exportTally, err error) {
 	for {
-		exported, err := c.letters.ExportLetters(ctx, request)
+		page, err := c.letters.ExportLetters(ctx, request)
 		if err != nil {
-			return count, err
+			return tally, err
 		}
 		var lines []byte
-		for _, letter := range exported.GetLetters() {
+		for _, letter := range page.GetLetters() {
 			line, err := display.JSON(letter, protojson.MarshalOptions{})
 			if err != nil {
-				return count, err
+				return tally, err
 			}
 			lines = append(append(lines, line...), '\n')
 		}
 		if _, err := w.Write(lines); err != nil {
-			return count, err
+			return tally, err
 		}
-		count += len(exported.GetLetters())
-		if request.PageToken = exported.GetNextPageToken(); request.PageToken == "" {
-			return count, nil
+		for _, skipped := range page.GetSkipped() {
+			stderr.Line("Skipped letter %s: %s.", skipped.GetLetterId(), skipped.GetCause())
+		}
+		tally.exported += int64(len(page.GetLetters()))
+		tally.skipped += int64(len(page.GetSkipped()))
+		tally.unreadable += page.GetUnreadable()
+		request.PageToken = page.GetNextPageToken()
+		if request.PageToken == "" {
+			return tally, nil
 		}
 	}
 }

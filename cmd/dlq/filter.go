@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -45,7 +46,17 @@ func addFilterFlags(cmd *cobra.Command, filter *dlqv1.Filter) {
 	text(&filter.Where, "where", "CEL", "letters for which this is true, such as 'payload.amount > 100'")
 	flagvalue.Time(cmd, &filter.Since, "since", "letters created at or after this: 2h, 7d, yesterday, 2026-03-01")
 	flagvalue.Time(cmd, &filter.Until, "until", "letters created before this")
+	flagvalue.Time(cmd, &filter.FailedSince, "failed-since", "letters whose latest failure was at or after this")
+	flagvalue.Time(cmd, &filter.FailedUntil, "failed-until", "letters whose latest failure was before this")
 	cmd.Flags().BoolVar(&filter.All, "all", false, "every letter; a change needs this if it has no other filter")
+}
+
+// warnUnreadable says that a result leaves out letters on which its filter could not be evaluated.
+func warnUnreadable(letters int64) {
+	if letters > 0 {
+		stderr.Line("Warning: %s could not be checked, so this may be incomplete. "+
+			"Either the body cannot be read or decoded, or the expression costs too much.", display.Count(letters, "letter"))
+	}
 }
 
 // selection is the letters that a command will change, and the consent to do so.

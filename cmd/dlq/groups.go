@@ -29,6 +29,7 @@ func newGroupsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		defer warnUnreadable(listed.GetUnreadable())
 		groups := listed.GetGroups()
 		if request.GetBy() != "" {
 			table := display.Table{{"COUNT", "ROUTE", "VALUE"}}

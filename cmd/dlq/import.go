@@ -9,7 +9,12 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/internal/limits"
 )
+
+// partBytes is how much of a very large body goes into one call.
+const partBytes = 8 << 20
 
 func newImportCommand() *cobra.Command {
 	cmd := clientCommand(&cobra.Command{
@@ -23,19 +28,36 @@ a letter twice stores it once, so an import that stopped can be run again.`,
 	}, func(ctx context.Context, c *apiClient, args []string) error {
 		route, path := firstOr(args[:len(args)-1], everyRoute), args[len(args)-1]
 		total := &dlqv1.ImportLettersResponse{}
-		batch := batcher[*dlqv1.Letter]{send: func(letters []*dlqv1.Letter) error {
-			imported, err := c.letters.ImportLetters(ctx, &dlqv1.ImportLettersRequest{Route: route, Letters: letters})
+		send := func(letters []*dlqv1.Letter, part *dlqv1.PayloadPart) error {
+			imported, err := c.letters.ImportLetters(ctx, &dlqv1.ImportLettersRequest{Route: route, Letters: letters, Part: part})
 			total.Count += imported.GetCount()
 			total.Existing += imported.GetExisting()
 			return err
-		}}
+		}
+		batch := batcher[*dlqv1.Letter]{send: func(letters []*dlqv1.Letter) error { return send(letters, nil) }}
 		err := eachLine(path, func(number int, line []byte) error {
 			letter := &dlqv1.Letter{}
 			// The decoder's own error can quote a payload.
-			if protojson.Unmarshal(line, letter) != nil {
+			if protojson.Unmarshal(line, letter) != nil || letter.GetMessage() == nil {
 				return fmt.Errorf("%s:%d: not a whole letter as `dlq export` writes them", path, number)
 			}
-			return batch.add(letter, len(line))
+			body := envelope.Body(letter.GetMessage())
+			if len(body) <= limits.MessageBytes {
+				// As text, a body can take six times its size in JSON.
+				envelope.SetRawBody(letter.GetMessage(), body)
+				return batch.add(letter, len(line))
+			}
+			if err := batch.flush(); err != nil {
+				return err
+			}
+			letter.Message.Body = nil
+			for offset := 0; offset < len(body); offset += partBytes {
+				part := &dlqv1.PayloadPart{Offset: int64(offset), Data: body[offset:min(offset+partBytes, len(body))]}
+				if err := send([]*dlqv1.Letter{letter}, part); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 		if err == nil {
 			err = batch.flush()

@@ -11,10 +11,16 @@ import (
 	"golang.org/x/term"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/dlq-gateway/dlq/internal/limits"
 )
 
-// largestInput bounds a payload, or a line of a file.
-const largestInput = 256 << 20
+const (
+	// largestInput bounds a payload.
+	largestInput = 256 << 20
+	// longestLine fits any letter that an export can return.
+	longestLine = limits.ResponseBytes
+)
 
 // standardInput is the name that stands for it among files.
 const standardInput = "-"
@@ -41,21 +47,39 @@ func eachLine(name string, visit func(number int, line []byte) error) error {
 		return err
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(asText(file))
-	lines.Buffer(nil, largestInput)
-	number := 1
-	for ; lines.Scan(); number++ {
-		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+	reader := bufio.NewReaderSize(asText(file), 64<<10)
+	for number := 1; ; number++ {
+		line, err := readLine(reader)
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return fmt.Errorf("%s:%d: %w", name, number, err)
+		}
+		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		if err := visit(number, bytes.Clone(lines.Bytes())); err != nil {
+		if err := visit(number, line); err != nil {
 			return err
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return fmt.Errorf("%s:%d: the line is longer than %d MiB", name, number, largestInput>>20)
+}
+
+// readLine looks at each byte once. bufio.Scanner searches a long line again after every read.
+func readLine(reader *bufio.Reader) (line []byte, err error) {
+	for {
+		piece, more, err := reader.ReadLine()
+		if errors.Is(err, io.EOF) && len(line) > 0 {
+			return line, nil
+		}
+		if len(line)+len(piece) > longestLine {
+			return nil, fmt.Errorf("the line is longer than %d MiB", longestLine>>20)
+		}
+		line = append(line, piece...)
+		if !more || err != nil {
+			return line, err
+		}
 	}
-	return lines.Err()
 }
 
 // batcher gathers items into calls of a size that the API takes.

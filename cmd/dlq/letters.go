@@ -4,9 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc"
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -32,10 +36,18 @@ func newLetterListCommand() *cobra.Command {
 		Args: arguments("[ROUTE]"),
 	}, func(ctx context.Context, c *apiClient, args []string) error {
 		request.Route = firstOr(args, everyRoute)
-		listed, err := listPages(ctx, c.letters.ListLetters, request, limit)
+		// Each page counts its own unreadable letters.
+		var unreadable int64
+		listPage := func(ctx context.Context, request *dlqv1.ListLettersRequest, _ ...grpc.CallOption) (*dlqv1.ListLettersResponse, error) {
+			page, err := c.letters.ListLetters(ctx, request)
+			unreadable += page.GetUnreadable()
+			return page, err
+		}
+		listed, err := listPages(ctx, listPage, request, limit)
 		if err != nil {
 			return err
 		}
+		listed.Unreadable = unreadable
 		table := display.Table{{"ID", "ROUTE", "STATE", "REASON", "AGE", "MESSAGE", "ERROR"}}
 		if request.GetIncludePayload() {
 			table[0] = append(table[0], "PAYLOAD")
@@ -52,6 +64,7 @@ func newLetterListCommand() *cobra.Command {
 			table.Add(row...)
 		}
 		c.showList(listed, table, "No letters match.")
+		warnUnreadable(unreadable)
 		return nil
 	})
 	addFilterFlags(cmd, request.Filter)
@@ -111,12 +124,18 @@ func printLetter(letter *dlqv1.Letter) {
 	fields.Field("Expires", display.Time(letter.GetExpireTime()))
 	fields.Field("Idempotency key", letter.GetIdempotencyKey())
 	fields.Field("Ordering key", letter.GetOrderingKey())
+	fields.Field("Envelopes", strings.Join(letter.GetEnvelopes(), ", "))
 	printMessage(fields, letter.GetMessage())
 
+	var properties display.Table
+	for _, name := range slices.Sorted(maps.Keys(letter.GetBrokerProperties())) {
+		properties.Add(name, letter.GetBrokerProperties()[name])
+	}
+	stdout.Section("Broker properties", properties.String())
 	stdout.Section("Error", describeFailure(letter.GetError(), nil))
 	stdout.Section("Violations", violationTable(letter.GetViolations()).String())
 	stdout.Section(fmt.Sprintf("Payload (%s, %s)", display.Word(letter.GetPayloadState()), humanize.IBytes(uint64(letter.GetPayloadSize()))),
-		cmp.Or(display.Indent(letterPayload(letter)), "(none)"))
+		cmp.Or(letter.GetPayloadProblem(), display.Indent(letterPayload(letter)), "(none)"))
 	stdout.Section("Stack", letter.GetError().GetStack())
 	var history display.Table
 	for _, event := range letter.GetHistory() {

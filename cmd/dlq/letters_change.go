@@ -22,6 +22,7 @@ type letterChange struct {
 type counted interface {
 	proto.Message
 	GetCount() int64
+	GetUnreadable() int64
 }
 
 // changeVerb describes one of the commands that change letters.
@@ -93,6 +94,7 @@ func (v changeVerb) command() *cobra.Command {
 			return result.GetCount(), err
 		}
 		err := chosen.apply(func() (int64, error) { return call(nil) }, func(expected int64) error {
+			warnUnreadable(result.GetUnreadable())
 			if chosen.dryRun || expected == 0 {
 				return nil
 			}
@@ -114,6 +116,9 @@ func (v changeVerb) command() *cobra.Command {
 				stdout.Line("Would %s %s of %s.", v.name, letters, change.route)
 			default:
 				stdout.Line(v.done, letters, change.route)
+			}
+			if purged, ok := result.(*dlqv1.PurgeLettersResponse); ok && purged.GetOpen() > 0 {
+				stdout.Line("Left %s. To purge open letters, give their ids or --state.", display.Count(purged.GetOpen(), "open letter"))
 			}
 		})
 		return nil

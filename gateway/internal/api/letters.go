@@ -15,10 +15,6 @@ import (
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-var unsettledStates = []dlqv1.State{
-	dlqv1.State_STATE_RETRYING, dlqv1.State_STATE_PARKED, dlqv1.State_STATE_DEAD, dlqv1.State_STATE_SENDING, dlqv1.State_STATE_IN_DOUBT,
-}
-
 type letterListRequest interface {
 	pagedRequest
 	GetRoute() string
@@ -40,15 +36,7 @@ func (s *Services) selection(ctx context.Context, request letterListRequest, usu
 
 // letterPage returns a page's rows and the token that follows it.
 func letterPage(ctx context.Context, selection *search.Selection, p page, bodies, newestFirst bool) ([]*store.Letter, string, error) {
-	rows, more, err := selection.Page(ctx, p.after, p.size, newestFirst)
-	weight := (*store.Letter).RecordSize
-	if bodies {
-		weight = (*store.Letter).Weight
-	}
-	n := store.Fitting(rows, pageBytes, weight)
-	if n < len(rows) {
-		rows, more = rows[:n], true
-	}
+	rows, more, err := selection.Page(ctx, search.PageSpec{After: p.after, NewestFirst: newestFirst, Size: p.size, Bytes: pageBytes, WithBodies: bodies})
 	if !more || err != nil {
 		return rows, "", err
 	}
@@ -69,7 +57,7 @@ func (s *Services) ListLetters(ctx context.Context, request *dlqv1.ListLettersRe
 		depth = search.WithBody
 	}
 	letters, err := selection.Show(ctx, rows, depth)
-	return &dlqv1.ListLettersResponse{Letters: letters, NextPageToken: next}, err
+	return &dlqv1.ListLettersResponse{Letters: letters, NextPageToken: next, Unreadable: selection.Unreadable()}, err
 }
 
 // letter reads one letter with Selection.Show or Selection.Assemble.
@@ -104,10 +92,14 @@ func (s *Services) GetPayload(ctx context.Context, request *dlqv1.GetPayloadRequ
 	if err != nil {
 		return nil, err
 	}
-	if state := letter.GetPayloadState(); state != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && state != dlqv1.PayloadState_PAYLOAD_STATE_NULL {
+	state := letter.GetPayloadState()
+	if state == dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE {
+		return nil, problem.New(problem.FailedPrecondition, "the payload of letter %s cannot be read: %s", letter.GetId(), letter.GetPayloadProblem())
+	}
+	if state != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && state != dlqv1.PayloadState_PAYLOAD_STATE_NULL {
 		return nil, problem.New(problem.NotFound, "the gateway does not have the payload of letter %s: it is %s", letter.GetId(), state)
 	}
-	err = s.Store.Write(ctx, route.ID, func(tx *store.Tx) error {
+	err = s.Store.WriteEvenIfFull(ctx, route.ID, func(tx *store.Tx) error {
 		tx.Audit(store.Action{Actor: auth.Name(ctx), Name: "payload.read", Target: letter.GetId(), Letters: 1})
 		return nil
 	})
@@ -118,7 +110,7 @@ func (s *Services) GetPayload(ctx context.Context, request *dlqv1.GetPayloadRequ
 }
 
 func (s *Services) ListGroups(ctx context.Context, request *dlqv1.ListGroupsRequest) (*dlqv1.ListGroupsResponse, error) {
-	selection, p, err := s.selection(ctx, request, unsettledStates, request.GetBy())
+	selection, p, err := s.selection(ctx, request, search.UnsettledStates, request.GetBy())
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +119,7 @@ func (s *Services) ListGroups(ctx context.Context, request *dlqv1.ListGroupsRequ
 		list = selection.Regroup
 	}
 	groups, more, err := list(ctx, int(p.after), p.size)
-	response := &dlqv1.ListGroupsResponse{Groups: groups}
+	response := &dlqv1.ListGroupsResponse{Groups: groups, Unreadable: selection.Unreadable()}
 	if more {
 		response.NextPageToken = p.token(p.after + int64(len(groups)))
 	}
@@ -141,37 +133,37 @@ type changeRequest interface {
 	GetValidateOnly() bool
 }
 
-func (s *Services) change(ctx context.Context, verb bulk.Verb, request changeRequest, expected *int64) (int64, error) {
+func (s *Services) change(ctx context.Context, verb bulk.Verb, request changeRequest, expected *int64) (bulk.Result, error) {
 	route, err := s.route(request.GetRoute())
 	if err != nil {
-		return 0, err
+		return bulk.Result{}, err
 	}
-	count, err := bulk.Apply(ctx, s.Store, route, bulk.Order{
+	result, err := bulk.Apply(ctx, s.Store, route, bulk.Order{
 		Verb: verb, Filter: request.GetFilter(), Actor: auth.Name(ctx), Note: request.GetNote(),
 		ValidateOnly: request.GetValidateOnly(), ExpectedCount: expected,
 	})
 	if route.Holds() {
 		s.Replays.Wake(route.ID)
 	}
-	return count, err
+	return result, err
 }
 
 func (s *Services) DiscardLetters(ctx context.Context, request *dlqv1.DiscardLettersRequest) (*dlqv1.DiscardLettersResponse, error) {
-	count, err := s.change(ctx, bulk.Discard, request, request.ExpectedCount)
-	return &dlqv1.DiscardLettersResponse{Count: count}, err
+	result, err := s.change(ctx, bulk.Discard, request, request.ExpectedCount)
+	return &dlqv1.DiscardLettersResponse{Count: result.Changed, Unreadable: result.Unreadable}, err
 }
 
 func (s *Services) RestoreLetters(ctx context.Context, request *dlqv1.RestoreLettersRequest) (*dlqv1.RestoreLettersResponse, error) {
-	count, err := s.change(ctx, bulk.Restore, request, request.ExpectedCount)
-	return &dlqv1.RestoreLettersResponse{Count: count}, err
+	result, err := s.change(ctx, bulk.Restore, request, request.ExpectedCount)
+	return &dlqv1.RestoreLettersResponse{Count: result.Changed, Unreadable: result.Unreadable}, err
 }
 
 func (s *Services) ResolveLetters(ctx context.Context, request *dlqv1.ResolveLettersRequest) (*dlqv1.ResolveLettersResponse, error) {
-	count, err := s.change(ctx, bulk.Resolve, request, request.ExpectedCount)
-	return &dlqv1.ResolveLettersResponse{Count: count}, err
+	result, err := s.change(ctx, bulk.Resolve, request, request.ExpectedCount)
+	return &dlqv1.ResolveLettersResponse{Count: result.Changed, Unreadable: result.Unreadable}, err
 }
 
 func (s *Services) PurgeLetters(ctx context.Context, request *dlqv1.PurgeLettersRequest) (*dlqv1.PurgeLettersResponse, error) {
-	count, err := s.change(ctx, bulk.Purge, request, request.ExpectedCount)
-	return &dlqv1.PurgeLettersResponse{Count: count}, err
+	result, err := s.change(ctx, bulk.Purge, request, request.ExpectedCount)
+	return &dlqv1.PurgeLettersResponse{Count: result.Changed, Unreadable: result.Unreadable, Open: result.Open}, err
 }

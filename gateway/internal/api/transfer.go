@@ -20,24 +20,38 @@ func (s *Services) ExportLetters(ctx context.Context, request *dlqv1.ExportLette
 	if err != nil {
 		return nil, err
 	}
-	letters, err := transfer.Export(ctx, s.Store, selection, rows, auth.Name(ctx), request.GetFilter())
-	return &dlqv1.ExportLettersResponse{Letters: letters, NextPageToken: next}, err
+	response, err := transfer.Export(ctx, s.Store, selection, rows, auth.Name(ctx), request.GetFilter())
+	if err != nil {
+		return nil, err
+	}
+	response.NextPageToken, response.Unreadable = next, selection.Unreadable()
+	return response, nil
 }
 
 // ImportLetters checks every letter before it stores any.
 func (s *Services) ImportLetters(ctx context.Context, request *dlqv1.ImportLettersRequest) (*dlqv1.ImportLettersResponse, error) {
+	if request.GetPart() != nil && len(request.GetLetters()) != 1 {
+		return nil, problem.Field("letters", "must be one letter when the request has a part")
+	}
 	var routes []*catalog.Route
 	imports := map[int64][]*transfer.Import{}
 	for i, letter := range request.GetLetters() {
 		name := request.GetRoute()
 		if name == everyRoute {
-			if name = letter.GetRoute(); !auth.Allowed(ctx, name) {
+			name = letter.GetRoute()
+			if !auth.Allowed(ctx, name) {
 				return nil, problem.New(problem.PermissionDenied, "letters[%d] belongs to route %.200q, which you may not import to", i, name)
 			}
 		}
 		route, err := s.route(name)
 		if err != nil {
 			return nil, err
+		}
+		if request.GetPart() != nil {
+			whole, err := transfer.AddPart(ctx, s.Store, route, letter, request.GetPart())
+			if err != nil || !whole {
+				return &dlqv1.ImportLettersResponse{}, err
+			}
 		}
 		parsed, err := transfer.ParseImport(letter)
 		if err != nil {

@@ -33,6 +33,9 @@ func checkCloudURL(location *url.URL) error {
 	if location.Host == "" {
 		return fmt.Errorf("needs a name, as in %s://name", location.Scheme)
 	}
+	if location.User != nil {
+		return errors.New("must not hold credentials; they come from the environment")
+	}
 	opened, err := openCloud(location)
 	if err == nil {
 		return opened.close()

@@ -2,7 +2,6 @@
 package bulk
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -13,9 +12,6 @@ import (
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
 )
-
-// changeBatch is how many letters one commit changes, so that other writes get their turn.
-const changeBatch = 1000
 
 // Verb is a change that applies to many letters at once.
 type Verb string
@@ -37,7 +33,18 @@ type Order struct {
 	ExpectedCount *int64
 }
 
-// applies is asked again under the lock, as a letter can move after it was selected.
+// Result is what an order did, or would do.
+type Result struct {
+	Changed int64
+	// Unreadable counts the letters that the filter could not be evaluated on.
+	Unreadable int64
+	// Open counts the matches that a purge left because they are open.
+	Open int64
+}
+
+// namesLetters says that the filter has ids or states. Only then does a purge take open letters.
+func (o Order) namesLetters() bool { return len(o.Filter.GetIds())+len(o.Filter.GetState()) > 0 }
+
 func (o Order) applies(l *store.Letter) bool {
 	if states := o.Filter.GetState(); len(states) > 0 && !slices.Contains(states, l.State) {
 		return false
@@ -50,8 +57,7 @@ func (o Order) applies(l *store.Letter) bool {
 	case Resolve:
 		return policy.Resolve.AppliesTo(l.State)
 	}
-	named := len(o.Filter.GetIds())+len(o.Filter.GetState()) > 0
-	return !l.Open() || named && l.State != dlqv1.State_STATE_SENDING
+	return !l.Open() || o.namesLetters() && l.State != dlqv1.State_STATE_SENDING
 }
 
 func (o Order) states() []dlqv1.State {
@@ -61,55 +67,67 @@ func (o Order) states() []dlqv1.State {
 	return policy.Change(o.Verb).From()
 }
 
-// Apply carries out an order, and returns how many letters it changed or would change.
-func Apply(ctx context.Context, letters *store.Store, route *catalog.Route, order Order) (int64, error) {
+// Apply carries out an order, or with ValidateOnly only counts.
+func Apply(ctx context.Context, db *store.Store, route *catalog.Route, order Order) (Result, error) {
 	if err := search.CheckDeliberate(order.Filter); err != nil {
-		return 0, err
+		return Result{}, err
 	}
-	selection, err := search.Select(letters, []*catalog.Route{route}, order.Filter, order.states(), "")
+	ids, result, err := order.find(ctx, db, route)
 	if err != nil {
-		return 0, err
+		return Result{}, err
 	}
-	var ids []int64
-	err = selection.Scan(ctx, func(found []*store.Letter) error {
-		ids = append(ids, store.IDs(slices.DeleteFunc(found, func(l *store.Letter) bool { return !order.applies(l) }))...)
-		return nil
-	})
-	if err = cmp.Or(err, search.CheckCount(order.ExpectedCount, len(ids))); err != nil || order.ValidateOnly {
-		return int64(len(ids)), err
+	if err := search.CheckCount(order.ExpectedCount, len(ids)); err != nil {
+		return Result{}, err
 	}
-
-	// Newest first, so that closing the head of a key releases none that is also to close.
+	if order.ValidateOnly {
+		result.Changed = int64(len(ids))
+		return result, nil
+	}
+	run := Run{
+		Store: db, Route: route.ID, Verb: order.Verb, Note: order.Note,
+		Audit: store.Action{
+			Actor: order.Actor, Name: string(order.Verb), Note: order.Note,
+			Target: onlyID(order.Filter), Detail: search.DescribeFilter(order.Filter),
+		},
+		Choose: func(_ *store.Tx, letters []*store.Letter) []*store.Letter {
+			return slices.DeleteFunc(letters, func(l *store.Letter) bool { return !order.applies(l) })
+		},
+	}
+	// Newest first. Closing the first letter of a key would release the next, which is to be closed too.
 	slices.Reverse(ids)
-	var changed, entry int64
-	for batch := range slices.Chunk(ids, changeBatch) {
-		var n int64
-		// A caller that stops waiting must not leave its order half done.
-		err := letters.Write(context.WithoutCancel(ctx), route.ID, func(tx *store.Tx) error {
-			tx.Load(batch)
-			var chosen []*store.Letter
-			for _, id := range batch {
-				if l := tx.Letter(id); l != nil && order.applies(l) {
-					chosen = append(chosen, l)
-				}
-			}
-			Change(tx, chosen, order.Verb, order.Actor, order.Note)
-			if n = int64(len(chosen)); entry != 0 {
-				tx.AuditMore(entry, n)
-			} else {
-				entry = tx.Audit(store.Action{
-					Actor: order.Actor, Name: string(order.Verb), Letters: n, Note: order.Note,
-					Target: onlyID(order.Filter), Detail: search.DescribeFilter(order.Filter),
-				})
-			}
-			return nil
-		})
-		if err != nil {
-			return changed, err
-		}
-		changed += n
+	// A caller that stops waiting must not leave its order half done.
+	err = run.Commit(context.WithoutCancel(ctx), ids)
+	result.Changed = run.Changed
+	return result, err
+}
+
+// find returns the letters to change, and counts those that are left out.
+func (o Order) find(ctx context.Context, db *store.Store, route *catalog.Route) (ids []int64, result Result, err error) {
+	selection, err := search.Select(db, []*catalog.Route{route}, o.Filter, o.states(), "")
+	if err != nil {
+		return nil, result, err
 	}
-	return changed, nil
+	err = selection.Scan(ctx, func(found []*store.Letter) {
+		for _, l := range found {
+			if o.applies(l) {
+				ids = append(ids, l.ID)
+			} else if o.Verb == Purge {
+				result.Open++
+			}
+		}
+	})
+	result.Unreadable = selection.Unreadable()
+	if err != nil || o.Verb != Purge || o.namesLetters() {
+		return ids, result, err
+	}
+	open, err := search.Select(db, []*catalog.Route{route}, o.Filter, search.UnsettledStates, "")
+	if err != nil {
+		return nil, result, err
+	}
+	left, err := open.Count(ctx)
+	result.Open += left
+	result.Unreadable += open.Unreadable()
+	return ids, result, err
 }
 
 func onlyID(filter *dlqv1.Filter) string {

@@ -12,6 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/bulk"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
@@ -25,7 +26,7 @@ func routeWithLetters(t *testing.T, state dlqv1.State) (*store.Store, *catalog.R
 	t.Cleanup(func() { assert.NoError(t, letters.Close()) })
 	routes, err := letters.Register(t.Context(), map[string]store.Profile{"orders": {}})
 	require.NoError(t, err)
-	route := &catalog.Route{Route: &config.Route{}, ID: routes["orders"].ID}
+	route := &catalog.Route{Route: &config.Route{}, ID: routes["orders"].ID, Inspector: payload.Plain()}
 
 	content, err := store.Encode(&dlqv1.Letter{Message: &dlqv1.Message{}, History: []*dlqv1.Event{{Kind: dlqv1.EventKind_EVENT_KIND_REPORTED}}}, nil)
 	require.NoError(t, err)
@@ -70,11 +71,11 @@ func TestChangeSparesALetterThatLeftTheFilteredState(t *testing.T) {
 					close(selected)
 				}()
 
-				changed, err := bulk.Apply(t.Context(), letters, route, bulk.Order{
+				result, err := bulk.Apply(t.Context(), letters, route, bulk.Order{
 					Verb: test.verb, Filter: &dlqv1.Filter{State: []dlqv1.State{test.selected}}, ExpectedCount: new(int64(2)),
 				})
 				require.NoError(t, err)
-				assert.EqualValues(t, 1, changed)
+				assert.EqualValues(t, 1, result.Changed)
 				spared, err := letters.Letter(t.Context(), ids[0])
 				require.NoError(t, err)
 				assert.Equal(t, dlqv1.State_STATE_DEAD, spared.State)

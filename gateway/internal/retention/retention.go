@@ -18,10 +18,10 @@ import (
 const (
 	actor = "retention"
 	batch = 1000
-	// Finding what has expired reads many rows, so it is done only lateness times
-	// in each period of retention, but at least once in maxDelay.
-	lateness = 1000
-	maxDelay = 10 * time.Minute
+	// Finding what has expired reads many rows. So it is done only checksPerPeriod
+	// times in each period of retention, but at least once in maxDelay.
+	checksPerPeriod = 1000
+	maxDelay        = 10 * time.Minute
 	// minJobAge keeps a job's results, and its request id, even if its letters go sooner.
 	minJobAge = 7 * 24 * time.Hour
 )
@@ -30,10 +30,10 @@ const (
 type Sweeper struct {
 	store *store.Store
 	table *catalog.Table
-	next  map[chore]time.Time
+	next  map[taskKey]time.Time
 }
 
-type chore struct {
+type taskKey struct {
 	route int64
 	name  string
 }
@@ -44,14 +44,14 @@ func New(letters *store.Store) *Sweeper { return &Sweeper{store: letters} }
 // Sweep does whatever is due on every route.
 func (s *Sweeper) Sweep(ctx context.Context, table *catalog.Table) error {
 	if table != s.table {
-		s.table, s.next = table, map[chore]time.Time{}
+		s.table, s.next = table, map[taskKey]time.Time{}
 	}
 	var failures []error
 	for _, route := range table.All {
 		if route.Removed {
 			continue
 		}
-		for _, job := range []struct {
+		for _, task := range []struct {
 			name   string
 			period time.Duration
 			do     func(context.Context, *catalog.Route) error
@@ -61,15 +61,15 @@ func (s *Sweeper) Sweep(ctx context.Context, table *catalog.Table) error {
 			{"forget completions", route.IdempotencyWindow, s.forgetCompletions},
 			{"forget history", minJobAge, s.forgetHistory},
 		} {
-			key := chore{route.ID, job.name}
-			if job.period == 0 || time.Now().Before(s.next[key]) || ctx.Err() != nil {
+			key := taskKey{route.ID, task.name}
+			if task.period == 0 || time.Now().Before(s.next[key]) || ctx.Err() != nil {
 				continue
 			}
-			if err := job.do(ctx, route); err != nil {
-				failures = append(failures, fmt.Errorf("%s on route %s: %w", job.name, route.Name, err))
+			if err := task.do(ctx, route); err != nil {
+				failures = append(failures, fmt.Errorf("%s on route %s: %w", task.name, route.Name, err))
 				continue
 			}
-			s.next[key] = time.Now().Add(min(job.period/lateness, maxDelay))
+			s.next[key] = time.Now().Add(min(task.period/checksPerPeriod, maxDelay))
 		}
 	}
 	if err := s.store.DeleteOrphans(ctx, table.Housekeeping); err != nil {
@@ -102,40 +102,24 @@ func (s *Sweeper) purgeClosed(ctx context.Context, route *catalog.Route) error {
 func (s *Sweeper) expire(ctx context.Context, route *catalog.Route, verb bulk.Verb, least time.Duration, states ...dlqv1.State) error {
 	now := store.Now()
 	expired := func(l *store.Letter) bool {
-		return l != nil && slices.Contains(states, l.State) && route.ExpireTime(l) != 0 && route.ExpireTime(l) <= now
+		return slices.Contains(states, l.State) && route.ExpireTime(l) != 0 && route.ExpireTime(l) <= now
+	}
+	run := bulk.Run{
+		Store: s.store, Route: route.ID, Verb: verb, Note: "expired: it was dead for longer than the route's retention",
+		Audit: store.Action{Actor: actor, Name: string(verb)},
+		Choose: func(tx *store.Tx, letters []*store.Letter) []*store.Letter {
+			inReplay := tx.Selected(store.IDs(letters))
+			return slices.DeleteFunc(letters, func(l *store.Letter) bool { return !expired(l) || inReplay[l.ID] })
+		},
 	}
 	cursor := s.store.Find(ctx, store.Query{Routes: []int64{route.ID}, States: states, StateBefore: now.Add(-least)}, 0, false)
-	var entry int64
 	for {
 		found, err := cursor.Next(batch)
 		if len(found) == 0 || err != nil {
 			return err
 		}
-		ids := store.IDs(slices.DeleteFunc(found, func(l *store.Letter) bool { return !expired(l) }))
-		if len(ids) == 0 {
-			continue
-		}
-		err = s.store.Write(ctx, route.ID, func(tx *store.Tx) error {
-			tx.Load(ids)
-			var selected map[int64]bool
-			if verb == bulk.Discard {
-				selected = tx.Selected(ids)
-			}
-			var letters []*store.Letter
-			for _, id := range ids {
-				if l := tx.Letter(id); expired(l) && !selected[id] {
-					letters = append(letters, l)
-				}
-			}
-			bulk.Change(tx, letters, verb, actor, "expired: it was dead for longer than the route's retention")
-			if n := int64(len(letters)); entry != 0 {
-				tx.AuditMore(entry, n)
-			} else if n > 0 {
-				entry = tx.Audit(store.Action{Actor: actor, Name: string(verb), Letters: n})
-			}
-			return nil
-		})
-		if err != nil {
+		found = slices.DeleteFunc(found, func(l *store.Letter) bool { return !expired(l) })
+		if err := run.Commit(ctx, store.IDs(found)); err != nil {
 			return err
 		}
 	}
@@ -155,6 +139,7 @@ func (s *Sweeper) forgetHistory(ctx context.Context, route *catalog.Route) error
 	}
 	return s.store.Write(ctx, route.ID, func(tx *store.Tx) error {
 		tx.ForgetActivity()
+		tx.ForgetParts()
 		return nil
 	})
 }

@@ -35,11 +35,13 @@ func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth De
 	}
 	var events map[int64][]*dlqv1.Event
 	var sends store.Sends
-	if depth == WithHistory {
-		if events, err = s.store.Events(ctx, ids); err == nil {
+	switch {
+	case depth == WithHistory:
+		events, err = s.store.Events(ctx, ids)
+		if err == nil {
 			sends, err = s.store.Sends(ctx, ids)
 		}
-	} else if slices.ContainsFunc(rows, func(l *store.Letter) bool { return l.FailureEvent > 0 }) {
+	case slices.ContainsFunc(rows, func(l *store.Letter) bool { return l.FailureEvent > 0 }):
 		events, err = s.store.LatestFailures(ctx, ids)
 	}
 	if err != nil {
@@ -57,8 +59,11 @@ func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth De
 				failure = later[row.FailureEvent-1]
 			}
 			letter.History = history(row, append(letter.History, later...), sends[row.ID])
-		} else if letter.History = nil; len(later) > 0 {
-			failure = later[0]
+		} else {
+			letter.History = nil
+			if len(later) > 0 {
+				failure = later[0]
+			}
 		}
 		s.describe(letter, row, failure)
 		letters[i] = letter

@@ -59,37 +59,48 @@ func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Grou
 	return page, more, nil
 }
 
+// Count returns how many letters match.
+func (s *Selection) Count(ctx context.Context) (total int64, err error) {
+	counts, err := s.countByGroup(ctx)
+	for _, n := range counts {
+		total += n
+	}
+	return total, err
+}
+
 func (s *Selection) countByGroup(ctx context.Context) (map[store.GroupKey]int64, error) {
 	if !s.matcher.NeedsBody() {
 		return s.store.CountByGroup(ctx, s.query)
 	}
 	counts := map[store.GroupKey]int64{}
-	return counts, s.Scan(ctx, func(letters []*store.Letter) error {
+	return counts, s.Scan(ctx, func(letters []*store.Letter) {
 		for _, l := range letters {
 			counts[store.GroupKey{Route: l.Route, Group: l.Group}]++
 		}
-		return nil
 	})
 }
 
 // Regroup is Groups by the value of the selection's `by` expression.
 func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Group, bool, error) {
 	groups := map[[2]string]*dlqv1.Group{}
-	cursor := s.store.Find(ctx, s.query, 0, false)
-	for more := true; more; {
-		rows, err := cursor.Next(scanBatch)
-		if more = len(rows) > 0; err == nil {
-			err = s.eachMatch(ctx, rows, func(row *store.Letter, letter *dlqv1.Letter, groupKey string) {
-				route := s.routes[row.Route]
-				key := [2]string{route.Name, envelope.Text(groupKey, maxGroupKey)}
-				if groups[key] == nil {
-					groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: letter.GetCreateTime()}
-				}
-				groups[key].Count++
-				groups[key].LastSeenTime = letter.GetCreateTime()
-			})
+	add := func(row *store.Letter, letter *dlqv1.Letter, groupKey string) {
+		key := [2]string{s.routes[row.Route].Name, envelope.Text(groupKey, maxGroupKey)}
+		if groups[key] == nil {
+			groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: letter.GetCreateTime()}
 		}
+		groups[key].Count++
+		groups[key].LastSeenTime = letter.GetCreateTime()
+	}
+	cursor := s.store.Find(ctx, s.query, 0, false)
+	for {
+		rows, err := cursor.Next(scanBatch)
 		if err != nil {
+			return nil, false, err
+		}
+		if len(rows) == 0 {
+			break
+		}
+		if err := s.eachMatch(ctx, rows, add); err != nil {
 			return nil, false, err
 		}
 		if len(groups) > maxRegrouped {

@@ -108,7 +108,7 @@ func (s *Store) DeleteOrphans(ctx context.Context, housekeeping int64) error {
 			return err
 		}
 		failure = cmp.Or(failure, err)
-		err = s.Write(ctx, housekeeping, func(tx *Tx) error {
+		err = s.WriteEvenIfFull(ctx, housekeeping, func(tx *Tx) error {
 			for _, pointer := range gone {
 				tx.exec("DELETE FROM orphans WHERE pointer = ?", string(pointer))
 			}

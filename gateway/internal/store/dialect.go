@@ -14,7 +14,7 @@ import (
 // for {in ints} or {ints} is a plain []int64.
 type keyList []string
 
-// dialect is how a database spells what the shared SQL writes in braces.
+// dialect is the SQL that differs between the databases. The shared SQL names it by words in braces.
 type dialect struct {
 	goose goose.Dialect
 	words *strings.Replacer

@@ -5,20 +5,20 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"errors"
-	"strconv"
+	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 )
 
 const (
-	postgresConnections = 16
-	// postgresTimeout ends a transaction whose connection has gone silent.
-	postgresTimeout = time.Minute
-	migrationLock   = 0x646c71 // "dlq"
+	// These end a transaction, and a read outside one, whose server has gone silent.
+	postgresWriteTimeout = time.Minute
+	postgresReadTimeout  = 2 * time.Minute
+
+	migrationLock = 0x646c71 // "dlq"
+	migrationPoll = 100 * time.Millisecond
 )
 
 var postgresDialect = &dialect{
@@ -64,70 +64,85 @@ var postgresDialect = &dialect{
 	},
 }
 
-// postgresEngine writes to different routes in parallel.
+// postgresEngine writes to different routes in parallel. It keeps no lock or setting
+// that it depends on beyond a transaction, so that it works through a pooler.
 type postgresEngine struct {
 	db      *sql.DB
 	replica string
+	begin   string
 }
 
+// beginPostgres opens a transaction in one round trip. The timeout keeps a frozen replica
+// from holding a route's lock. A commit waits for the disk even if the server's default is
+// not to, because the broker's copy is deleted next. prepareSession explains the rest.
+const beginPostgres = `BEGIN ISOLATION LEVEL READ COMMITTED;
+	SET LOCAL idle_in_transaction_session_timeout = %d; SET LOCAL enable_seqscan = off; SET LOCAL jit = off;
+	SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'`
+
 func openPostgres(url string, lease time.Duration) (engine, error) {
-	config, err := pgx.ParseConfig(url)
+	db, err := connectPostgres(url)
 	if err != nil {
-		// The parser's message can quote the password.
-		return nil, errors.New("`store` is not a valid PostgreSQL URL")
+		return nil, err
 	}
-	if config.ConnectTimeout == 0 {
-		config.ConnectTimeout = 10 * time.Second
-	}
-	// A frozen replica must not keep a route locked.
-	config.RuntimeParams["idle_in_transaction_session_timeout"] = strconv.FormatInt(lease.Milliseconds(), 10)
-	// Every query is written for an index. A plan cached while a table was still
-	// empty would otherwise scan it whole as an incident fills it.
-	config.RuntimeParams["enable_seqscan"] = "off"
-	config.RuntimeParams["jit"] = "off"
-	db := stdlib.OpenDB(*config)
-	db.SetMaxOpenConns(postgresConnections)
-	db.SetMaxIdleConns(postgresConnections)
-	db.SetConnMaxIdleTime(5 * time.Minute)
-	return &postgresEngine{db: db, replica: rand.Text()}, nil
+	return &postgresEngine{db: db, replica: rand.Text(), begin: fmt.Sprintf(beginPostgres, lease.Milliseconds())}, nil
 }
 
 func (e *postgresEngine) pool() *sql.DB          { return e.db }
-func (e *postgresEngine) reader() connection     { return e.db }
 func (e *postgresEngine) lane(route int64) int64 { return route }
 func (e *postgresEngine) holder() string         { return e.replica }
 func (e *postgresEngine) room() error            { return nil }
 func (e *postgresEngine) close() error           { return e.db.Close() }
 
-func (e *postgresEngine) exclusively(ctx context.Context, migrate func() error) error {
-	conn, err := e.db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	if _, err := conn.ExecContext(ctx, "SELECT pg_advisory_lock($1)", migrationLock); err != nil {
-		return err
-	}
-	err = migrate()
-	_, unlockErr := conn.ExecContext(ctx, "SELECT pg_advisory_unlock($1)", migrationLock)
-	return errors.Join(err, unlockErr)
+func (e *postgresEngine) reader(ctx context.Context) *session {
+	return &session{ctx: ctx, dialect: postgresDialect, conn: e.db, timeout: postgresReadTimeout}
 }
 
-func (e *postgresEngine) begin() (*session, func(), error) {
-	ctx, cancel := context.WithTimeout(context.Background(), postgresTimeout)
+func (e *postgresEngine) exclusively(ctx context.Context, migrate func() error) error {
+	for {
+		done, err := e.tryExclusively(ctx, migrate)
+		if done || err != nil {
+			return err
+		}
+		// Waiting inside the server could use up a pooler's connections, and block the lock's holder.
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(migrationPoll):
+		}
+	}
+}
+
+// tryExclusively holds the lock in a transaction of its own, while migrate uses other connections.
+func (e *postgresEngine) tryExclusively(ctx context.Context, migrate func() error) (done bool, err error) {
+	tx, err := e.db.BeginTx(ctx, nil)
+	if err != nil {
+		return false, err
+	}
+	defer func() { _ = tx.Rollback() }() // It wrote nothing.
+	var locked bool
+	s := &session{ctx: ctx, dialect: postgresDialect, conn: tx}
+	s.exec("SET LOCAL idle_in_transaction_session_timeout = 0")
+	s.row("SELECT pg_try_advisory_xact_lock(?)", args(migrationLock), &locked)
+	if !locked {
+		return false, s.err
+	}
+	return true, migrate()
+}
+
+func (e *postgresEngine) transact(_ bool, work func(*session)) error {
+	ctx, cancel := context.WithTimeout(context.Background(), postgresWriteTimeout)
+	defer cancel()
 	s := &session{ctx: ctx, dialect: postgresDialect}
 	conn, err := e.db.Conn(ctx)
 	if !s.check(err) {
-		cancel()
-		return nil, nil, s.err
+		return s.err
 	}
-	release := func() {
-		_ = conn.Close()
-		cancel()
-	}
+	defer conn.Close()
 	s.conn = conn
-	if s.exec("BEGIN ISOLATION LEVEL READ COMMITTED"); s.err != nil {
-		release()
+	s.exec(e.begin)
+	if s.err == nil {
+		work(s)
 	}
-	return s, release, s.err
+	s.end()
+	return s.err
 }

@@ -25,6 +25,8 @@ type Query struct {
 	ErrorType *string
 	// Since and Until bound the time of creation.
 	Since, Until *Instant
+	// FailedSince and FailedUntil bound the time of the latest failure, or of creation if that is unknown.
+	FailedSince, FailedUntil *Instant
 	// StateBefore, if set, bounds the time of entering the state.
 	StateBefore Instant
 }
@@ -34,6 +36,10 @@ type GroupKey struct{ Route, Group int64 }
 
 func (q Query) narrowsGroups() bool {
 	return len(q.Reasons) > 0 || q.Group != nil || q.ErrorType != nil
+}
+
+func (q Query) boundsTime() bool {
+	return q.Since != nil || q.Until != nil || q.FailedSince != nil || q.FailedUntil != nil || q.StateBefore != 0
 }
 
 // cell is the number of a route's letters in one group and state.
@@ -97,6 +103,13 @@ func (q Query) where(groups []int64) (where string, values []any) {
 	if q.Until != nil {
 		add("create_time < ?", int64(*q.Until))
 	}
+	const failureTime = "coalesce(nullif(failure_time, 0), create_time)"
+	if q.FailedSince != nil {
+		add(failureTime+" >= ?", int64(*q.FailedSince))
+	}
+	if q.FailedUntil != nil {
+		add(failureTime+" < ?", int64(*q.FailedUntil))
+	}
 	if q.StateBefore != 0 {
 		add("state_time <= ?", int64(q.StateBefore))
 	}
@@ -151,7 +164,8 @@ func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool)
 			}
 		}
 	}
-	if c.AtMost = inStates; q.narrowsGroups() {
+	c.AtMost = inStates
+	if q.narrowsGroups() {
 		c.AtMost = min(inStates, inGroups)
 	}
 	if len(q.IDs) > 0 {
@@ -211,7 +225,8 @@ func (c *Cursor) nextRows(limit int) (string, []any) {
 		}
 		ids = append(ids, c.session.ints(strings.Join(parts, " UNION ALL "), all...)...)
 		slices.Sort(ids)
-		if ids = slices.Compact(ids); c.descending {
+		ids = slices.Compact(ids)
+		if c.descending {
 			slices.Reverse(ids)
 		}
 		if len(ids) >= limit {
@@ -232,7 +247,7 @@ func (s *Store) CountByGroup(ctx context.Context, q Query) (map[GroupKey]int64, 
 			groups[cell.Group] = true
 		}
 	}
-	if len(q.IDs) == 0 && q.Since == nil && q.Until == nil && q.StateBefore == 0 {
+	if len(q.IDs) == 0 && !q.boundsTime() {
 		return counts, r.err
 	}
 	clear(counts)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 type connection interface {
@@ -19,6 +20,8 @@ type session struct {
 	ctx     context.Context
 	dialect *dialect
 	conn    connection
+	// timeout bounds each statement. Zero leaves that to ctx.
+	timeout time.Duration
 	err     error
 }
 
@@ -36,11 +39,27 @@ func (s *session) check(err error) bool {
 	switch {
 	case err == nil:
 	case s.dialect.full(err):
-		s.fail(fmt.Errorf("%w: the store's disk is full", ErrFull))
+		s.fail(errDiskFull)
 	default:
 		s.fail(fmt.Errorf("%w: %w", ErrUnavailable, err))
 	}
 	return s.err == nil
+}
+
+func (s *session) deadline() (context.Context, context.CancelFunc) {
+	if s.timeout == 0 {
+		return s.ctx, func() {}
+	}
+	return context.WithTimeout(s.ctx, s.timeout)
+}
+
+// end commits the session's transaction, or rolls it back after an error.
+func (s *session) end() {
+	s.exec("COMMIT")
+	if s.err != nil {
+		// This fails only if the transaction is already gone.
+		_, _ = s.conn.ExecContext(s.ctx, "ROLLBACK")
+	}
 }
 
 // exec returns the number of rows changed.
@@ -48,7 +67,9 @@ func (s *session) exec(query string, values ...any) int64 {
 	if s.err != nil {
 		return 0
 	}
-	result, err := s.conn.ExecContext(s.ctx, s.dialect.spell(query), s.dialect.bind(values)...)
+	ctx, cancel := s.deadline()
+	defer cancel()
+	result, err := s.conn.ExecContext(ctx, s.dialect.spell(query), s.dialect.bind(values)...)
 	if !s.check(err) {
 		return 0
 	}
@@ -62,7 +83,9 @@ func (s *session) each(query string, values, dest []any, visit func()) {
 	if s.err != nil {
 		return
 	}
-	rows, err := s.conn.QueryContext(s.ctx, s.dialect.spell(query), s.dialect.bind(values)...)
+	ctx, cancel := s.deadline()
+	defer cancel()
+	rows, err := s.conn.QueryContext(ctx, s.dialect.spell(query), s.dialect.bind(values)...)
 	if !s.check(err) {
 		return
 	}
@@ -97,7 +120,9 @@ func (s *session) insert(into string, values []any, onConflict string) {
 		}
 		query := s.dialect.spell("INSERT {unjournaled} INTO " + into + " VALUES " + strings.Repeat(row, rows)[1:] + " " + onConflict)
 		for ; len(values) >= rows*width && s.err == nil; values = values[rows*width:] {
-			_, err := s.conn.ExecContext(s.ctx, query, values[:rows*width]...)
+			ctx, cancel := s.deadline()
+			_, err := s.conn.ExecContext(ctx, query, values[:rows*width]...)
+			cancel()
 			s.check(err)
 		}
 	}

@@ -16,7 +16,6 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	"github.com/shirou/gopsutil/v4/disk"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 )
@@ -49,7 +48,7 @@ var sqliteDialect = &dialect{
 	skipIDs:    "UPDATE letter_ids SET last = max(last, ?)",
 	full: func(err error) bool {
 		failure, ok := errors.AsType[*sqlite.Error](err)
-		return ok && failure.Code()&0xff == sqlite3.SQLITE_FULL
+		return ok && (failure.Code()&0xff == sqlite3.SQLITE_FULL || failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE)
 	},
 }
 
@@ -70,12 +69,19 @@ func jsonList(list any) any {
 
 // sqliteEngine has one process, by a file lock, and one writing connection.
 type sqliteEngine struct {
+	path            string
 	db              *sql.DB
 	readers, writer *prepared
 	lock            *flock.Flock
-	dir             string
 	minFree         int64
 
+	// Only the goroutine that commits uses these. conn is the writer's connection.
+	conn                     *sql.Conn
+	reserve                  *reserve
+	committedBytes, logBytes int64
+	fitted                   time.Time
+
+	// mu guards the latest answer of room.
 	mu       sync.Mutex
 	measured time.Time
 	lowDisk  error
@@ -87,26 +93,18 @@ func sqliteDSN(path string, query url.Values) string {
 }
 
 func openSQLite(path string, minFree int64) (engine, error) {
-	e := &sqliteEngine{dir: filepath.Dir(path), minFree: minFree, lock: flock.New(path + ".lock")}
-	if err := os.MkdirAll(e.dir, 0o700); err != nil {
+	e := &sqliteEngine{path: path, minFree: minFree, lock: flock.New(path + ".lock")}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	if locked, err := e.lock.TryLock(); err != nil {
+	locked, err := e.lock.TryLock()
+	if err != nil {
 		return nil, err
-	} else if !locked {
+	}
+	if !locked {
 		return nil, fmt.Errorf("another gateway is using %s; several replicas need PostgreSQL", path)
 	}
-	// SQLite would make the file readable by everyone. Its journals copy this mode.
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
-	if err == nil {
-		err = file.Close()
-	}
-	if err == nil {
-		e.db, err = sql.Open("sqlite", sqliteDSN(path, url.Values{"_pragma": {
-			"page_size(8192)", "synchronous(FULL)", "temp_store(MEMORY)", "cache_size(-1500)",
-		}}))
-	}
-	if err != nil {
+	if err := e.openFiles(); err != nil {
 		return nil, errors.Join(err, e.lock.Close())
 	}
 	e.db.SetMaxOpenConns(6)
@@ -115,11 +113,40 @@ func openSQLite(path string, minFree int64) (engine, error) {
 	return e, nil
 }
 
-func (e *sqliteEngine) pool() *sql.DB      { return e.db }
-func (e *sqliteEngine) reader() connection { return e.readers }
-func (e *sqliteEngine) lane(int64) int64   { return 0 }
+func (e *sqliteEngine) openFiles() error {
+	// SQLite would make the file readable by everyone. Its journals copy this mode.
+	file, err := os.OpenFile(e.path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := file.Close(); err != nil {
+		return err
+	}
+	e.reserve, err = openReserve(e.path + ".reserve")
+	if err != nil {
+		return err
+	}
+	if free, _, known := e.space(); known && free < minLogRoom {
+		// Opening takes a little space. The first write fills the reserve again.
+		e.reserve.shrink(e.reserve.size - minLogRoom)
+	}
+	e.db, err = sql.Open("sqlite", sqliteDSN(e.path, url.Values{"_pragma": {
+		fmt.Sprintf("page_size(%d)", pageSize), "synchronous(FULL)", "temp_store(MEMORY)", "cache_size(-1500)",
+	}}))
+	if err != nil {
+		return errors.Join(err, e.reserve.file.Close())
+	}
+	return nil
+}
 
-// holder is the same after a restart, which so takes over its own leases at once.
+func (e *sqliteEngine) pool() *sql.DB    { return e.db }
+func (e *sqliteEngine) lane(int64) int64 { return 0 }
+
+func (e *sqliteEngine) reader(ctx context.Context) *session {
+	return &session{ctx: ctx, dialect: sqliteDialect, conn: e.readers}
+}
+
+// holder is always the same, so that a restarted gateway gets its own leases back at once.
 func (e *sqliteEngine) holder() string { return "sqlite" }
 
 func (e *sqliteEngine) exclusively(ctx context.Context, migrate func() error) error {
@@ -130,44 +157,46 @@ func (e *sqliteEngine) exclusively(ctx context.Context, migrate func() error) er
 	if err != nil {
 		return err
 	}
-	e.writer = &prepared{on: conn}
-	_, err = conn.ExecContext(ctx, `PRAGMA journal_mode = WAL; PRAGMA cache_size = -24000;
-		PRAGMA wal_autocheckpoint = 7000; PRAGMA journal_size_limit = 67108864`)
-	return err
+	e.conn, e.writer = conn, &prepared{on: conn}
+	s := &session{ctx: ctx, dialect: sqliteDialect, conn: conn}
+	s.exec("PRAGMA journal_mode = WAL; PRAGMA cache_size = -24000; PRAGMA journal_size_limit = 67108864")
+	e.committedBytes = databaseBytes(s)
+	e.reserve.grow(purgeRoom - minLogRoom)
+	return s.err
 }
 
-func (e *sqliteEngine) begin() (*session, func(), error) {
+func (e *sqliteEngine) transact(useReserve bool, work func(*session)) error {
+	if useReserve {
+		e.reserve.shrink(0)
+		defer e.fitToDisk()
+	} else if time.Since(e.fitted) > time.Second {
+		e.fitToDisk()
+	}
 	s := &session{ctx: context.Background(), dialect: sqliteDialect, conn: e.writer}
 	s.exec("BEGIN IMMEDIATE")
-	return s, func() {}, s.err
-}
-
-func (e *sqliteEngine) room() error {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if time.Since(e.measured) < 250*time.Millisecond {
-		return e.lowDisk
+	if s.err == nil {
+		work(s)
 	}
-	e.measured, e.lowDisk = time.Now(), nil
-	usage, err := disk.Usage(e.dir)
-	if err != nil || int64(usage.Free) >= e.minFree {
-		return nil
+	size := databaseBytes(s)
+	if !useReserve {
+		e.coverGrowth(s, size)
 	}
-	// Pages that a purge has freed are room too.
-	var reusable int64
-	r := &session{ctx: context.Background(), dialect: sqliteDialect, conn: e.db}
-	r.row("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size", nil, &reusable)
-	if int64(usage.Free)+reusable < e.minFree {
-		e.lowDisk = fmt.Errorf("%w: the store's disk has %d MiB free and min_free_disk is %d MiB; make room or purge letters",
-			ErrFull, usage.Free>>20, e.minFree>>20)
+	s.end()
+	if s.err == nil {
+		e.committedBytes = size
 	}
-	return e.lowDisk
+	if useReserve || errors.Is(s.err, ErrFull) {
+		e.checkpoint()
+	}
+	return s.err
 }
 
 func (e *sqliteEngine) close() error {
+	// Closing ends with a checkpoint, which pays the debt.
+	e.reserve.shrink(purgeRoom)
 	var err error
 	if e.writer != nil {
 		err = e.writer.close()
 	}
-	return errors.Join(err, e.readers.close(), e.lock.Close())
+	return errors.Join(err, e.readers.close(), e.reserve.file.Close(), e.lock.Close())
 }

@@ -47,13 +47,14 @@ type Store struct {
 type engine interface {
 	// pool serves migrations, and reader every statement outside a transaction.
 	pool() *sql.DB
-	reader() connection
+	reader(ctx context.Context) *session
 	// exclusively keeps other replicas out while migrate runs.
 	exclusively(ctx context.Context, migrate func() error) error
 	// lane names the queue for a route's writes. A lane commits its writes together.
 	lane(route int64) int64
-	// begin opens a transaction. The caller ends it, then calls release.
-	begin() (s *session, release func(), err error)
+	// transact runs work in a transaction, and commits it unless the session has failed.
+	// useReserve lets it use the disk space that is kept for purges.
+	transact(useReserve bool, work func(*session)) error
 	// holder names this process in leases.
 	holder() string
 	// room returns ErrFull when the disk is too low for more letters.
@@ -114,6 +115,4 @@ func (s *Store) Close() error {
 	return errors.Join(s.bodies.Close(), s.engine.close())
 }
 
-func (s *Store) reader(ctx context.Context) *session {
-	return &session{ctx: ctx, dialect: s.dialect, conn: s.engine.reader()}
-}
+func (s *Store) reader(ctx context.Context) *session { return s.engine.reader(ctx) }

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -22,6 +23,8 @@ const (
 	ordinary urgency = iota
 	// urgent is for renewing a lease, which must not lapse behind a flood of reports.
 	urgent
+	// lastResort is for a write that found the disk full. It gets a commit of its own, and the reserve.
+	lastResort
 )
 
 type write struct {
@@ -40,10 +43,25 @@ type write struct {
 // change holds up other writes, so it does no other I/O. Once it has started,
 // the context no longer stops it.
 func (s *Store) Write(ctx context.Context, route int64, change func(*Tx) error) error {
+	return s.enqueue(ctx, route, change, ordinary)
+}
+
+// WriteEvenIfFull is Write for a small change that helps to free space, such as a purge.
+// On a full disk it runs change a second time, with the space that is kept in reserve.
+func (s *Store) WriteEvenIfFull(ctx context.Context, route int64, change func(*Tx) error) error {
 	return s.write(ctx, route, change, ordinary)
 }
 
+// write is WriteEvenIfFull with an urgency.
 func (s *Store) write(ctx context.Context, route int64, change func(*Tx) error, urgency urgency) error {
+	err := s.enqueue(ctx, route, change, urgency)
+	if errors.Is(err, errDiskFull) {
+		return s.enqueue(ctx, route, change, lastResort)
+	}
+	return err
+}
+
+func (s *Store) enqueue(ctx context.Context, route int64, change func(*Tx) error, urgency urgency) error {
 	w := &write{ctx: ctx, route: route, change: change, urgency: urgency, done: make(chan struct{})}
 	lane := s.engine.lane(route)
 	s.mu.Lock()
@@ -99,33 +117,39 @@ func (s *Store) runLane(lane int64) {
 
 // commit applies the first of the writes, at least one, and returns how many.
 func (s *Store) commit(writes []*write) (taken int, err error) {
-	shared, release, err := s.engine.begin()
-	if err != nil {
-		return len(writes), err
+	if writes[0].urgency == lastResort {
+		writes = writes[:1]
 	}
-	defer release()
-	for start := time.Now(); taken < len(writes) && (taken == 0 || time.Since(start) < maxSharedTime); taken++ {
-		w := writes[taken]
+	// If the transaction cannot begin, every write gets that error.
+	taken = len(writes)
+	err = s.engine.transact(writes[0].urgency == lastResort, func(shared *session) {
 		if len(writes) == 1 {
-			w.err = s.apply(*shared, w)
-			shared.fail(w.err)
-			continue
+			shared.fail(s.apply(*shared, writes[0]))
+			return
 		}
-		shared.exec("SAVEPOINT one")
-		if w.err = s.apply(*shared, w); w.err != nil {
-			shared.exec("ROLLBACK TO SAVEPOINT one")
-			if shared.err != nil {
-				// The database gave up the whole transaction, for this write's reason.
-				shared.err = w.err
+		start := time.Now()
+		for i, w := range writes {
+			s.applyInSavepoint(shared, w)
+			if shared.err != nil || time.Since(start) >= maxSharedTime {
+				taken = i + 1
+				return
 			}
 		}
-		shared.exec("RELEASE SAVEPOINT one")
+	})
+	return taken, err
+}
+
+func (s *Store) applyInSavepoint(shared *session, w *write) {
+	shared.exec("SAVEPOINT one")
+	w.err = s.apply(*shared, w)
+	if w.err != nil {
+		shared.exec("ROLLBACK TO SAVEPOINT one")
+		if shared.err != nil {
+			// The database gave up the whole transaction, for this write's reason.
+			shared.err = w.err
+		}
 	}
-	if shared.exec("COMMIT"); shared.err != nil {
-		// This fails only if the transaction is already gone.
-		_, _ = shared.conn.ExecContext(shared.ctx, "ROLLBACK")
-	}
-	return taken, shared.err
+	shared.exec("RELEASE SAVEPOINT one")
 }
 
 // apply runs one write on its own copy of the session, so that its error stays its own.

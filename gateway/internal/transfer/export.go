@@ -4,12 +4,12 @@ package transfer
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/internal/limits"
 )
 
 const custodyVersion = 1
@@ -60,7 +60,8 @@ type custodyCompletion struct {
 }
 
 // Export returns whole, unredacted letters with their bookkeeping, and audits the read.
-func Export(ctx context.Context, db *store.Store, selection *search.Selection, rows []*store.Letter, actor string, filter *dlqv1.Filter) ([]*dlqv1.Letter, error) {
+// A letter whose body cannot be read is listed as skipped.
+func Export(ctx context.Context, db *store.Store, selection *search.Selection, rows []*store.Letter, actor string, filter *dlqv1.Filter) (*dlqv1.ExportLettersResponse, error) {
 	letters, err := selection.Assemble(ctx, rows, search.WithHistory)
 	if err != nil {
 		return nil, err
@@ -73,9 +74,15 @@ func Export(ctx context.Context, db *store.Store, selection *search.Selection, r
 	if err != nil {
 		return nil, err
 	}
+	response := &dlqv1.ExportLettersResponse{}
 	byRoute := map[int64][]int{}
 	for i, row := range rows {
-		if letters[i] != nil {
+		switch letter := letters[i]; {
+		case letter == nil:
+		case letter.GetPayloadState() == dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE:
+			response.Skipped = append(response.Skipped, &dlqv1.SkippedLetter{LetterId: letter.GetId(), Cause: letter.GetPayloadProblem()})
+		default:
+			response.Letters = append(response.Letters, letter)
 			byRoute[row.Route] = append(byRoute[row.Route], i)
 		}
 	}
@@ -90,7 +97,7 @@ func Export(ctx context.Context, db *store.Store, selection *search.Selection, r
 			return nil, err
 		}
 		var completions map[string][]store.Completion
-		err = db.Write(ctx, route, func(tx *store.Tx) error {
+		err = db.WriteEvenIfFull(ctx, route, func(tx *store.Tx) error {
 			completions = tx.Completions(keys)
 			tx.Audit(store.Action{Actor: actor, Name: "export", Letters: int64(len(places)), Detail: search.DescribeFilter(filter)})
 			return nil
@@ -105,10 +112,18 @@ func Export(ctx context.Context, db *store.Store, selection *search.Selection, r
 				return nil, err
 			}
 			letters[i].Custody = &dlqv1.Custody{Version: custodyVersion, Data: data}
-			envelope.SetBody(letters[i].GetMessage(), envelope.Body(letters[i].GetMessage()))
+			preferText(letters[i].GetMessage())
 		}
 	}
-	return slices.DeleteFunc(letters, func(l *dlqv1.Letter) bool { return l == nil }), nil
+	return response, nil
+}
+
+// preferText gives a body as text if it is text, and small enough to import that way.
+// In JSON, text can take six times its size, and bytes only a third more.
+func preferText(message *dlqv1.Message) {
+	if body := envelope.Body(message); len(body) <= limits.MessageBytes {
+		envelope.SetBody(message, body)
+	}
 }
 
 func custodyOf(l *store.Letter, group store.Group, sends []*store.Send, sightings []store.Sighting, completions []store.Completion) custody {

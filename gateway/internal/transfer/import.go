@@ -32,14 +32,11 @@ type Import struct {
 
 // ParseImport checks an exported letter. Its error says what is wrong with it.
 func ParseImport(letter *dlqv1.Letter) (*Import, error) {
-	im := &Import{}
-	c := &im.custody
-	switch version := letter.GetCustody().GetVersion(); {
-	case version > custodyVersion:
-		return nil, errors.New("was exported by a newer version of dlq")
-	case version == 0 || json.Unmarshal(letter.GetCustody().GetData(), c) != nil || len(c.Digest) != len(identity.Digest{}):
-		return nil, errors.New("has no readable custody: import letters exactly as an export returned them")
+	c, err := parseCustody(letter)
+	if err != nil {
+		return nil, err
 	}
+	im := &Import{custody: c}
 	id, idErr := strconv.ParseInt(letter.GetId(), 10, 64)
 	group, groupErr := strconv.ParseInt(letter.GetGroupId(), 16, 64)
 	events := slices.DeleteFunc(slices.Clone(letter.GetHistory()), func(e *dlqv1.Event) bool {
@@ -95,9 +92,27 @@ func ParseImport(letter *dlqv1.Letter) (*Import, error) {
 		l.DueTime = 0
 	}
 	im.events = events[1:]
-	var err error
 	im.content, err = store.Encode(letter, body)
 	return im, err
+}
+
+func parseCustody(letter *dlqv1.Letter) (c custody, err error) {
+	version := letter.GetCustody().GetVersion()
+	if version > custodyVersion {
+		return c, errors.New("was exported by a newer version of dlq")
+	}
+	err = json.Unmarshal(letter.GetCustody().GetData(), &c)
+	if err != nil || version == 0 || len(c.Digest) != len(identity.Digest{}) {
+		return c, errors.New("has no readable custody: import letters exactly as an export returned them")
+	}
+	return c, nil
+}
+
+func checkKeepsPayloads(route *catalog.Route, letterID string) error {
+	if route.Capture.OmitPayload {
+		return problem.New(problem.FailedPrecondition, "letter %.40s has a payload, and route %s has capture.payload: none", letterID, route.Name)
+	}
+	return nil
 }
 
 func instant(t *timestamppb.Timestamp) store.Instant {
@@ -109,8 +124,8 @@ func instant(t *timestamppb.Timestamp) store.Instant {
 
 // ImportAll stores the letters that the route does not have yet, all or none, and
 // returns how many that was. A letter keeps its id if no other has it.
-func ImportAll(ctx context.Context, letters *store.Store, route *catalog.Route, imports []*Import, actor string) (stored int64, err error) {
-	if err := letters.Room(); err != nil {
+func ImportAll(ctx context.Context, db *store.Store, route *catalog.Route, imports []*Import, actor string) (stored int64, err error) {
+	if err := db.Room(); err != nil {
 		return 0, err
 	}
 	var ids []int64
@@ -118,17 +133,20 @@ func ImportAll(ctx context.Context, letters *store.Store, route *catalog.Route, 
 	var large []*store.Encoded
 	for _, im := range imports {
 		ids, lookups = append(ids, im.row.ID), append(lookups, im.lookup())
-		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Capture.OmitPayload {
-			return 0, problem.New(problem.FailedPrecondition, "letter %d has a payload, and route %s has capture.payload: none", im.row.ID, route.Name)
+		if im.row.Payload != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
+			continue
 		}
-		if im.row.Payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(int(im.row.Size)) {
+		if err := checkKeepsPayloads(route, strconv.FormatInt(im.row.ID, 10)); err != nil {
+			return 0, err
+		}
+		if route.Offloads(int(im.row.Size)) {
 			large = append(large, &im.content)
 		}
 	}
-	if err := letters.Offload(ctx, route.ID, large, route.Capture.Bucket); err != nil {
+	if err := db.Offload(ctx, route.ID, large, route.Capture.Bucket); err != nil {
 		return 0, err
 	}
-	err = letters.Write(ctx, route.ID, func(tx *store.Tx) error {
+	err = db.Write(ctx, route.ID, func(tx *store.Tx) error {
 		if err := route.CheckQuota(tx.Usage()); err != nil {
 			return err
 		}
@@ -145,7 +163,8 @@ func ImportAll(ctx context.Context, letters *store.Store, route *catalog.Route, 
 				l.ID = 0
 			}
 			im.create(tx)
-			if occupants[l.ID] = l; other != nil {
+			occupants[l.ID] = l
+			if other != nil {
 				renamed[lookup] = []store.Sighting{{Lookup: lookup, Letter: l.ID}}
 				tx.Sight(renamed[lookup][0])
 			}

@@ -4,3 +4,13 @@ CREATE TABLE uploads (
     pointer     {bytes} PRIMARY KEY,
     expire_time BIGINT  NOT NULL
 );
+
+-- Pieces of a very large body, while it is being imported.
+CREATE TABLE import_parts (
+    route       BIGINT  NOT NULL,
+    digest      {bytes} NOT NULL,
+    start       BIGINT  NOT NULL,
+    expire_time BIGINT  NOT NULL,
+    data        {bytes} NOT NULL,
+    PRIMARY KEY (route, digest, start)
+);

@@ -1,0 +1,77 @@
+package bulk
+
+import (
+	"context"
+	"errors"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+)
+
+// batchSize is how many letters one commit changes, so that other writes get their turn.
+const batchSize = 1000
+
+// Run applies one verb to many letters of a route, over several commits. They share one audit entry.
+type Run struct {
+	Store *store.Store
+	Route int64
+	Verb  Verb
+	// Note goes into each letter's history.
+	Note string
+	// Audit is the entry to write. Its count is filled in.
+	Audit store.Action
+	// Choose says which of the loaded letters to change. It runs with the route
+	// locked, because a letter can move after it was selected.
+	Choose func(*store.Tx, []*store.Letter) []*store.Letter
+
+	// Changed counts the letters changed so far.
+	Changed int64
+	entry   int64
+	limit   int
+}
+
+// Commit changes letters, in the order given. It works on a full disk too, with smaller commits if need be.
+func (r *Run) Commit(ctx context.Context, ids []int64) error {
+	if r.limit == 0 {
+		r.limit = batchSize
+	}
+	for len(ids) > 0 {
+		n := min(len(ids), r.limit)
+		switch err := r.commitBatch(ctx, ids[:n]); {
+		case err == nil:
+			ids = ids[n:]
+		case errors.Is(err, store.ErrFull) && n > 1:
+			r.limit = n / 2
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Run) commitBatch(ctx context.Context, ids []int64) error {
+	var changed, entry int64
+	err := r.Store.WriteEvenIfFull(ctx, r.Route, func(tx *store.Tx) error {
+		tx.Load(ids)
+		var letters []*store.Letter
+		for _, id := range ids {
+			if l := tx.Letter(id); l != nil {
+				letters = append(letters, l)
+			}
+		}
+		letters = r.Choose(tx, letters)
+		Change(tx, letters, r.Verb, r.Audit.Actor, r.Note)
+		changed, entry = int64(len(letters)), r.entry
+		if entry != 0 {
+			tx.AuditMore(entry, changed)
+		} else if changed > 0 {
+			action := r.Audit
+			action.Letters = changed
+			entry = tx.Audit(action)
+		}
+		return nil
+	})
+	if err == nil {
+		r.Changed, r.entry = r.Changed+changed, entry
+	}
+	return err
+}
