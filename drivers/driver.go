@@ -195,13 +195,13 @@ type Receiver interface {
 	Close() error
 }
 
-// Heir is a Receiver whose broker hands out later messages of an ordered source
+// PendingReporter is a Receiver whose broker hands out later messages of an ordered source
 // while earlier ones are still locked for a reader that has gone.
-type Heir interface {
+type PendingReporter interface {
 	Receiver
-	// Inherited is how many messages were locked when the receiver opened. They
+	// LockedAtOpen is how many messages were locked when the receiver opened. They
 	// come back, as redeliveries, within a LockPeriod.
-	Inherited() int
+	LockedAtOpen() int
 }
 
 // BatchBytes is the size at which a received batch is full.

@@ -64,6 +64,9 @@ func (c *Config) Routes() []string { return slices.Sorted(maps.Keys(c.settings.R
 // Brokers returns the names of the brokers, sorted.
 func (c *Config) Brokers() []string { return slices.Sorted(maps.Keys(c.settings.Brokers)) }
 
+// MemoryBudget returns the most bytes of messages that Run holds at once.
+func (c *Config) MemoryBudget() int64 { return c.settings.MemoryBudget }
+
 // Logger returns a logger with the configured level and format.
 func (c *Config) Logger(out io.Writer) *slog.Logger {
 	var level slog.Level
@@ -111,7 +114,8 @@ func (c *Config) openBroker(name string) (drivers.Broker, error) {
 	}
 	var known []string
 	for _, driver := range c.drivers {
-		if known = append(known, driver.Name); driver.Name != settings.Driver {
+		known = append(known, driver.Name)
+		if driver.Name != settings.Driver {
 			continue
 		}
 		broker, err := driver.Open(settings.Config)

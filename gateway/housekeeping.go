@@ -12,16 +12,16 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 )
 
-// keepHouse runs retention and alerts whenever this replica has the lease for them.
-func (g *instance) keepHouse(ctx context.Context, lease, sweep time.Duration) {
+// runHousekeeping runs retention and alerts whenever this replica has the lease for them.
+func (g *instance) runHousekeeping(ctx context.Context, lease, sweep time.Duration) {
 	for ok := true; ok; ok = timing.Sleep(ctx, lease/4) {
 		_, err := g.Store.WithLease(ctx, g.Routes.Load().Housekeeping, lease, func(ctx context.Context, _ *store.Lease) {
 			// A long purge must not hold up an alert.
-			var chores sync.WaitGroup
-			chores.Go(func() { g.repeat(ctx, sweep, "retention", retention.New(g.Store).Sweep) })
-			chores.Go(func() { g.repeat(ctx, sweep, "checking alerts", alert.NewWatcher(g.Store, g.Drains, g.Log).Evaluate) })
+			var tasks sync.WaitGroup
+			tasks.Go(func() { g.repeat(ctx, sweep, "retention", retention.New(g.Store).Sweep) })
+			tasks.Go(func() { g.repeat(ctx, sweep, "checking alerts", alert.NewWatcher(g.Store, g.Health, g.Log).Evaluate) })
 			alert.CallWebhooks(ctx, g.Store, g.Routes, g.Log)
-			chores.Wait()
+			tasks.Wait()
 		})
 		if err != nil {
 			g.Log.Debug("taking the housekeeping lease failed", "error", err)
@@ -30,10 +30,10 @@ func (g *instance) keepHouse(ctx context.Context, lease, sweep time.Duration) {
 }
 
 // repeat logs the first of each run of failures.
-func (g *instance) repeat(ctx context.Context, interval time.Duration, name string, chore func(context.Context, *catalog.Table) error) {
+func (g *instance) repeat(ctx context.Context, interval time.Duration, name string, task func(context.Context, *catalog.Table) error) {
 	failing := false
 	for ok := true; ok; ok = timing.Sleep(ctx, interval) {
-		err := chore(ctx, g.Routes.Load())
+		err := task(ctx, g.Routes.Load())
 		if err != nil && !failing && ctx.Err() == nil {
 			g.Log.Warn(name+" failed, and will be tried again", "error", err)
 		}

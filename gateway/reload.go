@@ -41,7 +41,8 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 	}
 	g.Routes.Store(table)
 	g.Pools.Apply(table)
-	g.Drains.Apply(table.All)
+	g.drains.Apply(table.All)
+	g.Health.Apply(table.All)
 	g.links.closeExcept(opened)
 	g.links, g.access = opened, c.settings.Auth
 	return nil
@@ -58,7 +59,7 @@ func (g *instance) reload(ctx context.Context) {
 	}
 	g.Log.Info("configuration reloaded", "routes", len(fresh.settings.Routes))
 	if !reflect.DeepEqual(fixedAtStart(g.config.settings), fixedAtStart(fresh.settings)) {
-		g.Log.Warn("changes to listen, store, min_free_disk, lease, sweep, log, tracing and embedded brokers wait for a restart")
+		g.Log.Warn("changes to listen, store, min_free_disk, memory_budget, lease, sweep, log, tracing and embedded brokers wait for a restart")
 	}
 }
 
@@ -69,5 +70,5 @@ func fixedAtStart(c *config.Config) []any {
 			embedded[broker.Embedded] = broker.Config.URL
 		}
 	}
-	return []any{c.Listen, c.Store, c.MinFreeDisk, c.Lease, c.Sweep, c.Log, c.Tracing, embedded}
+	return []any{c.Listen, c.Store, c.MinFreeDisk, c.MemoryBudget, c.Lease, c.Sweep, c.Log, c.Tracing, embedded}
 }

@@ -6,16 +6,19 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/api"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/console"
 	"github.com/dlq-gateway/dlq/gateway/internal/demo"
+	"github.com/dlq-gateway/dlq/gateway/internal/health"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/metrics"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
@@ -53,6 +56,8 @@ type instance struct {
 	// access is what auth was last given.
 	access   config.Auth
 	counters *metrics.Counters
+	memory   *budget.Budget
+	drains   *capture.Drains
 	// cleanups run in reverse order.
 	cleanups []func()
 }
@@ -117,10 +122,14 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 			g.onStop(stop)
 		}
 	}
-	g.counters = metrics.NewCounters()
+	g.counters, g.memory = metrics.NewCounters(), budget.New(settings.MemoryBudget)
 	g.Replays = replay.New(replay.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published})
 	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Replays.Wake, Failed: g.counters.Failed})
-	g.Drains, g.Pools = capture.New(g.Store, g.Intake, g.Log), receive.New(g.Intake, g.Routes, g.Log)
+	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)
+	g.Pools = receive.New(g.Intake, g.Routes, g.memory.Leases, g.Log)
+	g.Health = health.New(health.Options{
+		Store: g.Store, Drains: g.drains, Sweep: settings.Sweep, Replicated: !strings.HasPrefix(settings.Store, "sqlite:"), Log: g.Log,
+	})
 	if g.auth, err = auth.New(settings.Auth, g.ownerOf); err != nil {
 		return nil, err
 	}
@@ -134,7 +143,8 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	var workers sync.WaitGroup
 	g.onStop(func() {
 		stopBackground()
-		workers.Go(func() { g.Drains.Apply(nil) })
+		workers.Go(func() { g.drains.Apply(nil) })
+		workers.Go(func() { g.Health.Apply(nil) })
 		g.Pools.Close()
 		draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 		defer cancel()
@@ -148,7 +158,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 		return nil, err
 	}
 	workers.Go(func() { g.Replays.Run(background) })
-	workers.Go(func() { g.keepHouse(background, settings.Lease, settings.Sweep) })
+	workers.Go(func() { g.runHousekeeping(background, settings.Lease, settings.Sweep) })
 	if name := g.config.demoBroker; name != "" {
 		wait, err := demo.Play(background, settings.Brokers[name].Config.URL, &g.Services)
 		if wait != nil {
@@ -171,8 +181,8 @@ func (g *instance) listen(ctx context.Context, options Options) (*transport.Serv
 	listen.HTTP, listen.GRPC = cmp.Or(options.HTTP, listen.HTTP), cmp.Or(options.GRPC, listen.GRPC)
 	listen.AllowUnauthenticated = listen.AllowUnauthenticated || options.AllowUnauthenticated
 	return transport.Listen(transport.Options{
-		Listen: listen, Auth: g.auth, Register: g.Register, MapError: g.MapError, Ready: g.Store.Ping,
-		Metrics: g.counters.Handler(g.Store, g.Routes, g.Drains), Console: console.Handler(), Tracer: tracer, Log: g.Log,
+		Listen: listen, Auth: g.auth, Memory: g.memory, Register: g.Register, MapError: g.MapError, Ready: g.Store.Ping,
+		Metrics: g.counters.Handler(g.Store, g.Routes, g.Health, g.memory), Console: console.Handler(), Tracer: tracer, Log: g.Log,
 	})
 }
 

@@ -31,29 +31,49 @@ func listRoutes(ctx context.Context, c *apiClient, _ []string) error {
 	if err != nil {
 		return err
 	}
-	troubled := func(route *dlqv1.Route) int {
-		if state := route.GetHealth().GetState(); state == dlqv1.HealthState_HEALTH_STATE_OK || state == dlqv1.HealthState_HEALTH_STATE_CAPTURE_PAUSED {
-			return 0
+	severity := func(route *dlqv1.Route) int {
+		switch state := route.GetHealth().GetState(); {
+		case state != dlqv1.HealthState_HEALTH_STATE_OK && state != dlqv1.HealthState_HEALTH_STATE_CAPTURE_PAUSED:
+			return 2
+		case len(route.GetHealth().GetDangers()) > 0 || route.GetPauseDetail() != "":
+			return 1
 		}
-		return 1
+		return 0
 	}
 	waiting := func(route *dlqv1.Route) int64 { return route.GetCounts().GetDead() + route.GetCounts().GetInDoubt() }
 	slices.SortStableFunc(listed.Routes, func(a, b *dlqv1.Route) int {
-		return cmp.Or(cmp.Compare(troubled(b), troubled(a)), cmp.Compare(waiting(b), waiting(a)))
+		return cmp.Or(cmp.Compare(severity(b), severity(a)), cmp.Compare(waiting(b), waiting(a)))
 	})
-	table := display.Table{{"ROUTE", "DRIVER", "OWNER", "DEAD", "IN DOUBT", "RETRYING", "PARKED", "OLDEST", "HEALTH"}}
+	table := display.Table{{"ROUTE", "DRIVER", "OWNER", "DEAD", "IN DOUBT", "RETRYING", "PARKED", "BACKLOG", "OLDEST", "HEALTH"}}
 	for _, route := range listed.GetRoutes() {
 		counts := route.GetCounts()
 		table.Add(route.GetName(), route.GetDriver(), route.GetOwner(),
 			humanize.Comma(counts.GetDead()), humanize.Comma(counts.GetInDoubt()), humanize.Comma(counts.GetRetrying()), humanize.Comma(counts.GetParked()),
-			display.Age(route.GetOldestDeadTime()), display.Shorten(routeHealth(route), summaryWidth))
+			backlogOf(route), display.Age(route.GetOldestDeadTime()), display.Shorten(routeHealth(route), summaryWidth))
 	}
 	c.showList(listed, table, "No routes. `dlq discover` proposes some from a broker.")
+	for _, route := range listed.GetRoutes() {
+		if detail := route.GetPauseDetail(); detail != "" {
+			stderr.Line("The gateway paused %s: %s", route.GetName(), detail)
+		}
+	}
 	return nil
 }
 
+// backlogOf is empty when the broker does not tell.
+func backlogOf(route *dlqv1.Route) string {
+	if route.Backlog == nil {
+		return ""
+	}
+	return humanize.Comma(route.GetBacklog())
+}
+
 func routeHealth(route *dlqv1.Route) string {
-	health := display.Join(": ", display.Word(route.GetHealth().GetState()), route.GetHealth().GetMessage())
+	state := display.Word(route.GetHealth().GetState())
+	if dangers := len(route.GetHealth().GetDangers()); dangers > 0 {
+		state += ", " + display.Count(dangers, "danger")
+	}
+	health := display.Join(": ", state, route.GetHealth().GetMessage())
 	if route.GetPaused() {
 		return "paused, " + health
 	}
@@ -80,13 +100,22 @@ func printRoute(route *dlqv1.Route) {
 	var fields, letters display.Table
 	fields.Field("Route", route.GetName())
 	fields.Field("Health", routeHealth(route))
+	fields.Field("Paused because", route.GetPauseDetail())
 	fields.Field("Owner", route.GetOwner())
 	fields.Field("Broker", display.Join(", ", route.GetBroker(), route.GetDriver()))
 	fields.Field("Source", route.GetSource())
 	fields.Field("Dead letters", route.GetDeadLetters())
+	fields.Field("On the broker", backlogOf(route))
 	fields.Field("Oldest dead", display.Time(route.GetOldestDeadTime()))
 	fields.Field("Stored", humanize.IBytes(uint64(route.GetStoredBytes())))
 	stdout.Table(fields)
+	var dangers []string
+	for _, danger := range route.GetHealth().GetDangers() {
+		dangers = append(dangers, danger.GetCode()+": "+display.Join("\n  Fix: ", danger.GetMessage(), danger.GetFix()))
+	}
+	if len(dangers) > 0 {
+		stdout.Section("Dangers", strings.Join(dangers, "\n"))
+	}
 
 	counts := route.GetCounts().ProtoReflect()
 	for i := range counts.Descriptor().Fields().Len() {

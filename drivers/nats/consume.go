@@ -21,12 +21,12 @@ func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Rece
 // sourceReceiver reads a route's own consumer.
 type sourceReceiver struct {
 	*receiver
-	inherited int
+	lockedAtOpen int
 	// created is when the stream was created, as last read.
 	created time.Time
 }
 
-func (r *sourceReceiver) Inherited() int { return r.inherited }
+func (r *sourceReceiver) LockedAtOpen() int { return r.lockedAtOpen }
 
 func (r *sourceReceiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
 	messages, err := r.next(ctx, r.room(limit))

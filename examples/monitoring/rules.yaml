@@ -25,6 +25,18 @@ groups:
         annotations:
           summary: No replica is taking in the dead letters of {{ $labels.route }}.
           description: "`dlq routes show {{ $labels.route }}` gives the cause."
+      - alert: DLQBacklogGrowing
+        expr: max by (route, owner) (min_over_time(dlq_broker_backlog[15m])) > 0 and max by (route, owner) (deriv(dlq_broker_backlog[15m])) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: Dead letters of {{ $labels.route }} pile up on the broker, which may expire them.
+      - alert: DLQMemoryBudgetFull
+        expr: dlq_memory_used_bytes / dlq_memory_limit_bytes > 0.9
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has used up the {{ $labels.share }} share of memory_budget."
       - alert: DLQSendsFailing
         expr: sum by (route) (rate(dlq_sends_total{outcome!="confirmed"}[5m])) / sum by (route) (rate(dlq_sends_total[5m])) > 0.5
         for: 10m
@@ -41,6 +53,13 @@ groups:
         annotations:
           summary: The {{ $labels.kind }} alert of {{ $labels.route }} is firing.
           description: "`dlq alerts {{ $labels.route }}` has the details."
+      - alert: DLQBrokerSettingLosesMessages
+        expr: max by (route, owner) (dlq_route_dangers) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: A broker setting can lose messages of {{ $labels.route }}.
+          description: "`dlq check {{ $labels.route }}` says how to fix it."
       # These cover routes that set no thresholds.
       - alert: DLQFailureSpike
         expr: max by (route, owner) (increase(dlq_letters_received_total[5m])) > 1000

@@ -15,7 +15,7 @@ import (
 // watched has a route orders with the given keys, or none if they are empty, and
 // a route that awaitSweep uses.
 func watched(hook *receiver, keys string) string {
-	config := fmt.Sprintf("defaults: {owner: team-billing, alerts: {webhook: %q}}\n", hook.url) +
+	config := fmt.Sprintf("defaults: {owner: team-billing, alerts: {new_group: off, webhook: %q}}\n", hook.url) +
 		"routes:\n  witness: {source: @witness, alerts: {depth: 1, stalled: off, webhook: []}}\n"
 	if keys != "" {
 		config += "  orders: {source: @orders, " + keys + "}\n"

@@ -25,7 +25,7 @@ import (
 
 // scrapeBusyRoute returns the metrics of a route that has been through everything.
 func scrapeBusyRoute(t *testing.T) string {
-	s := start(t, "routes: {orders: {source: @orders, owner: billing, alerts: {depth: 2}}}")
+	s := start(t, "routes: {orders: {source: @orders, owner: billing, alerts: {depth: 2, new_group: off}}}")
 	s.AwaitHealth(t, "orders", healthy)
 	s.reject("orders", "purged")
 	s.purgeDead("orders")
@@ -35,6 +35,7 @@ func scrapeBusyRoute(t *testing.T) string {
 	s.report("orders", &dlqv1.Failure{Message: s.message("orders", "dead"), Reason: rejected, Error: &dlqv1.Error{Type: "Marmalade"}})
 	s.awaitAlerts(1)
 	must(s.Routes.PauseRoute(t.Context(), &dlqv1.PauseRouteRequest{Route: "orders"}))(t)
+	s.awaitRoute("orders", "a count of the backlog", func(r *dlqv1.Route) bool { return r.Backlog != nil && r.GetBacklog() == 0 })
 	status, _ := s.REST(http.MethodPost, "/v1/routes/marmalade/failures", `{"message": {"text": "{}"}}`)
 	require.Equal(t, http.StatusNotFound, status)
 	status, metrics := s.REST(http.MethodGet, "/metrics", "")
@@ -55,6 +56,7 @@ func TestMetricsDescribeRoutes(t *testing.T) {
 		`dlq_stored_bytes{owner="billing",route="orders"} 12`,
 		`dlq_route_paused{owner="billing",route="orders"} 1`,
 		`dlq_capture_stalled{owner="billing",route="orders"} 0`,
+		`dlq_broker_backlog{owner="billing",route="orders"} 0`,
 		`dlq_alerts_firing{kind="depth",owner="billing",route="orders"} 1`,
 		`dlq_failures_total{reason="rejected",route="orders"} 3`,
 		`dlq_failures_total{reason="delivery_limit",route="orders"} 1`,

@@ -1,5 +1,5 @@
 // Package alert watches routes for conditions that need their owners, and tells
-// webhooks when one starts and ends. Alerts and owed calls are in the store, so
+// webhooks when one starts and ends. Alerts and pending calls are in the store, so
 // they survive a restart and pass from one replica to the next.
 package alert
 
@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/health"
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -19,16 +19,21 @@ import (
 // Watcher is used by one goroutine, on the replica that has the housekeeping lease.
 type Watcher struct {
 	store  *store.Store
-	drains *capture.Drains
+	health *health.Monitor
 	log    *slog.Logger
 	// samples are each route's recent totals of failures, oldest first.
 	samples      map[int64][]sample
 	stalledSince map[int64]time.Time
+	// clearedGroups has each route's new groups whose letters were all dealt with once.
+	clearedGroups map[int64]map[int64]bool
 }
 
 // NewWatcher returns a watcher with no memory of the past.
-func NewWatcher(letters *store.Store, drains *capture.Drains, log *slog.Logger) *Watcher {
-	return &Watcher{store: letters, drains: drains, log: log, samples: map[int64][]sample{}, stalledSince: map[int64]time.Time{}}
+func NewWatcher(letters *store.Store, monitor *health.Monitor, log *slog.Logger) *Watcher {
+	return &Watcher{
+		store: letters, health: monitor, log: log,
+		samples: map[int64][]sample{}, stalledSince: map[int64]time.Time{}, clearedGroups: map[int64]map[int64]bool{},
+	}
 }
 
 // Describe returns an alert as the API and webhooks show it.
@@ -60,6 +65,10 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 	if err != nil {
 		return err
 	}
+	groupsByRoute := map[int64][]store.Group{}
+	for _, g := range groups {
+		groupsByRoute[g.Route] = append(groupsByRoute[g.Route], g)
+	}
 	for _, route := range table.All {
 		firing := map[store.Condition]store.Alert{}
 		for _, a := range alerts {
@@ -67,8 +76,8 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 				firing[a.Condition] = a
 			}
 		}
-		view := &view{Watcher: w, route: route, summary: summaries[route.ID], firing: firing, holding: map[store.Condition]string{}}
-		if err := view.look(ctx, groups); err != nil {
+		view := &view{Watcher: w, route: route, summary: summaries[route.ID], firing: firing, wanted: map[store.Condition]string{}}
+		if err := view.evaluate(ctx, groupsByRoute[route.ID]); err != nil {
 			return err
 		}
 		if err := view.commit(ctx); err != nil {
@@ -78,41 +87,41 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 	return nil
 }
 
-// commit stores the difference between what is firing and what holds.
+// commit stores the difference between the alerts that fire and those that should.
 func (v *view) commit(ctx context.Context) error {
-	same := len(v.firing) == len(v.holding)
+	same := len(v.firing) == len(v.wanted)
 	for condition, a := range v.firing {
-		same = same && v.holding[condition] == a.Summary
+		same = same && v.wanted[condition] == a.Summary
 	}
 	if same {
 		return nil
 	}
-	var news []*dlqv1.Alert
+	var changed []*dlqv1.Alert
 	err := v.store.Write(ctx, v.route.ID, func(tx *store.Tx) error {
 		for condition, a := range v.firing {
-			if summary, holds := v.holding[condition]; holds {
+			if summary, ok := v.wanted[condition]; ok {
 				tx.Reword(a.ID, summary)
 			} else if tx.ResolveAlert(a.ID) {
-				news = append(news, Describe(v.route, a))
-				news[len(news)-1].ResolveTime = tx.Now.Proto()
+				changed = append(changed, Describe(v.route, a))
+				changed[len(changed)-1].ResolveTime = tx.Now.Proto()
 			}
 		}
-		for condition, summary := range v.holding {
+		for condition, summary := range v.wanted {
 			if _, known := v.firing[condition]; known {
 				continue
 			}
 			if a, fired := tx.Fire(condition, summary); fired {
-				news = append(news, Describe(v.route, a))
+				changed = append(changed, Describe(v.route, a))
 			}
 		}
-		for _, a := range news {
+		for _, a := range changed {
 			for _, webhook := range v.route.Alerts.Webhooks {
 				tx.Notify(webhookID(webhook), a)
 			}
 		}
 		return nil
 	})
-	for _, a := range news {
+	for _, a := range changed {
 		if err == nil {
 			// A summary can quote an error, so it stays out of the log.
 			v.log.Warn("alert "+phase(a), "route", a.GetRoute(), "owner", a.GetOwner(), "kind", a.GetKind().String(), "alert", a.GetId())

@@ -21,8 +21,8 @@ type view struct {
 	route   *catalog.Route
 	summary *store.Summary
 	firing  map[store.Condition]store.Alert
-	// holding has the summary of each condition that is true now.
-	holding map[store.Condition]string
+	// wanted has the summary of each condition that is true now.
+	wanted map[store.Condition]string
 }
 
 type sample struct {
@@ -30,20 +30,20 @@ type sample struct {
 	failures int64
 }
 
-func (v *view) raise(kind dlqv1.AlertKind, holds bool, format string, args ...any) {
-	if holds {
-		v.holding[store.Condition{Kind: kind}] = fmt.Sprintf(format, args...)
+func (v *view) raise(kind dlqv1.AlertKind, active bool, format string, args ...any) {
+	if active {
+		v.wanted[store.Condition{Kind: kind}] = fmt.Sprintf(format, args...)
 	}
 }
 
 // keep leaves an alert as it is, when a new watcher cannot tell yet.
 func (v *view) keep(kind dlqv1.AlertKind) {
 	if a, ok := v.firing[store.Condition{Kind: kind}]; ok {
-		v.holding[a.Condition] = a.Summary
+		v.wanted[a.Condition] = a.Summary
 	}
 }
 
-func (v *view) look(ctx context.Context, newGroups []store.Group) error {
+func (v *view) evaluate(ctx context.Context, newGroups []store.Group) error {
 	limits, letters, now := v.route.Alerts, v.summary.Letters, store.Now()
 	if v.route.Removed {
 		var open int64
@@ -64,13 +64,15 @@ func (v *view) look(ctx context.Context, newGroups []store.Group) error {
 	v.raise(dlqv1.AlertKind_ALERT_KIND_IN_DOUBT, limits.InDoubt && inDoubt > 0, "%d letters may or may not have been delivered.", inDoubt)
 	v.raise(dlqv1.AlertKind_ALERT_KIND_PARKED, olderThan(v.summary.OldestParked, limits.Parked),
 		"A letter has been parked for more than %s, behind a failed one of its key.", limits.Parked)
-	v.lookAtRate()
-	v.lookAtCapture()
-	v.lookAtGroups(newGroups, now)
-	return v.lookAtExpiry(ctx, now)
+	v.checkRate()
+	v.checkCapture()
+	if err := v.checkGroups(ctx, newGroups, now); err != nil {
+		return err
+	}
+	return v.checkExpiry(ctx, now)
 }
 
-func (v *view) lookAtRate() {
+func (v *view) checkRate() {
 	limits, now := v.route.Alerts, time.Now()
 	if limits.RateCount == 0 {
 		return
@@ -91,33 +93,52 @@ func (v *view) lookAtRate() {
 		"Failures arrive at %d or more in %s.", limits.RateCount, limits.RateWindow)
 }
 
-func (v *view) lookAtCapture() {
-	health := v.drains.RouteHealth(v.route, v.summary)
-	if !health.Stalled() || v.route.Alerts.Stalled == 0 {
+func (v *view) checkCapture() {
+	const kind = dlqv1.AlertKind_ALERT_KIND_CAPTURE_STALLED
+	now := v.health.Of(v.route, v.summary)
+	if !now.Stalled() || v.route.Alerts.Stalled == 0 {
 		delete(v.stalledSince, v.route.ID)
 		return
 	}
 	if v.stalledSince[v.route.ID].IsZero() {
 		v.stalledSince[v.route.ID] = time.Now()
 	}
-	v.keep(dlqv1.AlertKind_ALERT_KIND_CAPTURE_STALLED)
-	v.raise(dlqv1.AlertKind_ALERT_KIND_CAPTURE_STALLED, time.Since(v.stalledSince[v.route.ID]) >= v.route.Alerts.Stalled,
-		"Dead letters are not being taken in. %s", health.Message)
+	backlog := ""
+	if now.Backlog != nil {
+		backlog = fmt.Sprintf(" %d wait on the broker.", *now.Backlog)
+	}
+	v.keep(kind)
+	v.raise(kind, time.Since(v.stalledSince[v.route.ID]) >= v.route.Alerts.Stalled,
+		"Dead letters are not being taken in.%s %s", backlog, now.Message)
 }
 
-func (v *view) lookAtGroups(newGroups []store.Group, now store.Instant) {
-	raised := 0
-	for _, g := range newGroups {
-		if g.Route != v.route.ID || now.Sub(g.FirstSeen) >= v.route.Alerts.NewGroup || raised == maxNewGroups {
+// checkGroups raises an alert for each new group until its letters are dealt with.
+func (v *view) checkGroups(ctx context.Context, groups []store.Group, now store.Instant) error {
+	groups = slices.DeleteFunc(groups, func(g store.Group) bool { return now.Sub(g.FirstSeen) >= v.route.Alerts.NewGroup })
+	if len(groups) == 0 {
+		delete(v.clearedGroups, v.route.ID)
+		return nil
+	}
+	open, err := v.store.OpenInGroups(ctx, v.route.ID, groups)
+	if err != nil {
+		return err
+	}
+	clearedBefore, cleared, raised := v.clearedGroups[v.route.ID], map[int64]bool{}, 0
+	for _, g := range groups {
+		// Once an alert has cleared, a letter that is only on its next rung does not bring it back.
+		cleared[g.ID] = open[g.ID].All == 0 || clearedBefore[g.ID] && open[g.ID].NeedPerson == 0
+		if cleared[g.ID] || raised == maxNewGroups {
 			continue
 		}
 		raised++
 		what := slices.DeleteFunc([]string{g.Reason.String(), g.ErrorType, g.Path, g.Pattern}, func(part string) bool { return part == "" })
-		v.holding[store.Condition{Kind: dlqv1.AlertKind_ALERT_KIND_NEW_GROUP, Group: g.ID}] = "A new kind of failure: " + strings.Join(what, " ")
+		v.wanted[store.Condition{Kind: dlqv1.AlertKind_ALERT_KIND_NEW_GROUP, Group: g.ID}] = "A new kind of failure: " + strings.Join(what, " ")
 	}
+	v.clearedGroups[v.route.ID] = cleared
+	return nil
 }
 
-func (v *view) lookAtExpiry(ctx context.Context, now store.Instant) error {
+func (v *view) checkExpiry(ctx context.Context, now store.Instant) error {
 	horizon := now.Add(v.route.Retention.Warn)
 	if v.route.Retention.Warn == 0 || v.summary.OldestDead == 0 {
 		return nil

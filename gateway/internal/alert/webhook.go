@@ -41,19 +41,19 @@ func webhookID(webhook config.Webhook) string {
 	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(webhook.URL)))
 }
 
-// CallWebhooks makes the calls that are owed until the context ends. Each webhook
+// CallWebhooks makes the pending calls until the context ends. Each webhook
 // gets a route's alerts in order, and a slow one holds up no other.
 func CallWebhooks(ctx context.Context, letters *store.Store, routes *catalog.Current, log *slog.Logger) {
 	var calls sync.WaitGroup
 	defer calls.Wait()
 	underWay, ended := map[int64]bool{}, make(chan int64, 1024)
 	for timing.Sleep(ctx, callPoll) {
-		// Ended calls are forgotten before the read, which so cannot show them as still owed.
+		// Ended calls are forgotten before the read, which so cannot show them as still pending.
 		for len(ended) > 0 {
 			delete(underWay, <-ended)
 		}
-		owed, _ := letters.NextNotifications(ctx)
-		for _, n := range owed {
+		pending, _ := letters.NextNotifications(ctx)
+		for _, n := range pending {
 			route := routes.Load().ByID(n.Route)
 			if route == nil || underWay[n.ID] || n.DueTime > store.Now() || len(underWay) == cap(ended) {
 				continue

@@ -13,8 +13,8 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
-	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/health"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
@@ -36,7 +36,7 @@ type Services struct {
 	Store   *store.Store
 	Routes  *catalog.Current
 	Intake  *intake.Intake
-	Drains  *capture.Drains
+	Health  *health.Monitor
 	Pools   *receive.Pools
 	Replays *replay.Service
 	Version string

@@ -26,7 +26,8 @@ func requestID(ctx context.Context, field string) (string, error) {
 		if field != "" && field != header {
 			return "", problem.Field("requestId", "differs from the Idempotency-Key header")
 		}
-		if field = header; len(header) > maxRequestID {
+		field = header
+		if len(header) > maxRequestID {
 			return "", problem.Field("requestId", "from the Idempotency-Key header is over %d bytes", maxRequestID)
 		}
 	}
@@ -39,7 +40,8 @@ func (s *Services) verdicts(results []intake.Result, err error) ([]*dlqv1.Verdic
 	}
 	verdicts := make([]*dlqv1.Verdict, len(results))
 	for i, result := range results {
-		if verdicts[i] = result.Verdict; result.Err != nil {
+		verdicts[i] = result.Verdict
+		if result.Err != nil {
 			verdicts[i] = &dlqv1.Verdict{Status: status.Convert(s.MapError(result.Err)).Proto()}
 		}
 	}

@@ -54,11 +54,11 @@ func (s *Services) readRoute(ctx context.Context, route *catalog.Route) (*dlqv1.
 }
 
 func (s *Services) describeRoute(route *catalog.Route, summary *store.Summary) *dlqv1.Route {
-	letters, health := summary.Letters, s.Drains.RouteHealth(route, summary)
+	letters, health := summary.Letters, s.Health.Of(route, summary)
 	return &dlqv1.Route{
 		Name: route.Name, Broker: route.Broker, Driver: route.Driver, Source: route.Source, DeadLetters: route.DeadLetters,
 		Owner: route.Owner, Paused: summary.Paused, Removed: route.Removed,
-		Health: &dlqv1.Health{State: health.State, Message: health.Message},
+		Health: &dlqv1.Health{State: health.State, Message: health.Message, Dangers: health.Dangers}, Backlog: health.Backlog,
 		Counts: &dlqv1.Counts{
 			Received: summary.Received, Retrying: letters[dlqv1.State_STATE_RETRYING], Parked: letters[dlqv1.State_STATE_PARKED],
 			Dead: letters[dlqv1.State_STATE_DEAD], Sending: letters[dlqv1.State_STATE_SENDING], InDoubt: letters[dlqv1.State_STATE_IN_DOUBT],
@@ -148,5 +148,5 @@ func (s *Services) CheckRoute(ctx context.Context, request *dlqv1.CheckRouteRequ
 	if err != nil {
 		return nil, err
 	}
-	return &dlqv1.CheckRouteResponse{Findings: route.Check(ctx)}, nil
+	return &dlqv1.CheckRouteResponse{Findings: s.Health.Check(ctx, route)}, nil
 }

@@ -81,6 +81,8 @@ func (i *localIssuer) settings() config.Auth {
 		OIDC: &config.OIDC{Issuer: i.url, Audience: "dlq", NameClaim: "email", Grants: []config.ClaimGrant{
 			{Claim: "groups", Value: "oncall", Grant: config.Grant{Role: "operator"}},
 			{Claim: "realm_access.roles", Value: "reader", Grant: config.Grant{Role: "viewer"}},
+			{Claim: "scope", Value: "dlq:read", Grant: config.Grant{Role: "viewer"}},
+			{Claim: "scp", Value: "dlq:admin", Grant: config.Grant{Role: "admin"}},
 			{Claim: "https://id.test/root", Value: "true", Grant: config.Grant{Role: "admin"}},
 		}},
 	}
@@ -99,6 +101,10 @@ func TestOIDCClaims(t *testing.T) {
 		{claims{"email": "oncall@mail.test", "groups": "oncall"}, "oncall@mail.test", []string{"operator"}},
 		{claims{"groups": []string{"staff", "oncall"}, "realm_access": claims{"roles": []string{"reader"}}}, "u-1", []string{"viewer", "operator"}},
 		{claims{"https://id.test/root": true}, "u-1", []string{"admin"}},
+		{claims{"scope": "openid dlq:read profile"}, "u-1", []string{"viewer"}},
+		{claims{"scp": "dlq:admin email"}, "u-1", []string{"admin"}},
+		{claims{"scp": []string{"email", "dlq:admin"}}, "u-1", []string{"admin"}},
+		{claims{"scope": "dlq:reader", "groups": "former oncall"}, "u-1", nil},
 		{claims{"groups": "oncall-trainees", "https://id.test/root": false}, "u-1", nil},
 	} {
 		ctx, err := serve(t, a, issuer.sign(test.claims), getCaller, nil)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -18,6 +19,7 @@ import (
 type Drains struct {
 	store  *store.Store
 	intake *intake.Intake
+	memory *budget.Share
 	log    *slog.Logger
 
 	mu      sync.Mutex
@@ -30,8 +32,8 @@ type queueKey struct {
 }
 
 // New returns drains that have not started.
-func New(letters *store.Store, in *intake.Intake, log *slog.Logger) *Drains {
-	return &Drains{store: letters, intake: in, log: log, running: map[queueKey]*drain{}}
+func New(letters *store.Store, in *intake.Intake, memory *budget.Share, log *slog.Logger) *Drains {
+	return &Drains{store: letters, intake: in, memory: memory, log: log, running: map[queueKey]*drain{}}
 }
 
 // Apply makes the running drains those of the given routes. A drain that goes on
@@ -46,10 +48,10 @@ func (d *Drains) Apply(routes []*catalog.Route) {
 	}
 	var ending []*drain
 	d.mu.Lock()
-	for key, running := range d.running {
-		if len(wanted[key]) == 0 || !running.serves(wanted[key]) {
-			running.stop()
-			ending = append(ending, running)
+	for key, old := range d.running {
+		if len(wanted[key]) == 0 || !old.serves(wanted[key]) {
+			old.stop()
+			ending = append(ending, old)
 			delete(d.running, key)
 		}
 	}
@@ -61,13 +63,13 @@ func (d *Drains) Apply(routes []*catalog.Route) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for key, routes := range wanted {
-		if running := d.running[key]; running != nil {
-			running.routes.Store(&routes)
+		if kept := d.running[key]; kept != nil {
+			kept.routes.Store(&routes)
 			continue
 		}
 		ctx, stop := context.WithCancel(context.Background())
 		fresh := &drain{
-			store: d.store, intake: d.intake, log: d.log.With("route", routes[0].Name, "queue", key.queue),
+			store: d.store, intake: d.intake, memory: d.memory, log: d.log.With("queue", key.queue),
 			stop: stop, done: make(chan struct{}),
 			status: Status{State: dlqv1.HealthState_HEALTH_STATE_CONNECTING},
 		}

@@ -2,12 +2,14 @@ package capture
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -15,16 +17,21 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
+// The lines that capture logs when its state changes.
 const (
-	maxBatch = 1000
-	// quotaBatch bounds how far one batch can overshoot capture.max_bytes.
-	quotaBatch = 50
+	stopped        = "capture is not running"
+	stoppedButKept = stopped + "; dead letters stay with the broker"
+	resumed        = "capture resumed"
 )
+
+// steadyAfter is how long a connection must last for the next failure to be retried quickly.
+const steadyAfter = 10 * time.Second
 
 // drain reads one dead-letter queue for the routes that share it.
 type drain struct {
 	store  *store.Store
 	intake *intake.Intake
+	memory *budget.Share
 	log    *slog.Logger
 	routes atomic.Pointer[[]*catalog.Route]
 	stop   context.CancelFunc
@@ -32,6 +39,12 @@ type drain struct {
 
 	// recordedAt is when the broker last confirmed that it keeps dead letters.
 	recordedAt time.Time
+	// handedBack has the routes whose held letters went back to a broker that counts deliveries.
+	handedBack map[int64]bool
+	// lastCapture is when letters were last acknowledged, in Unix nanoseconds.
+	lastCapture atomic.Int64
+	// current is nil while the queue is closed.
+	current atomic.Pointer[inFlight]
 
 	mu     sync.Mutex
 	status Status
@@ -59,22 +72,24 @@ func (d *drain) run(ctx context.Context) {
 	var backoff timing.Backoff
 	for {
 		start := time.Now()
-		err := d.connect(ctx)
+		err := d.read(ctx)
 		if ctx.Err() != nil {
 			return
 		}
+		if errors.Is(err, errReloaded) {
+			continue
+		}
 		d.report(d.explain(ctx, err))
-		if time.Since(start) > 10*time.Second {
+		if time.Since(start) > steadyAfter {
 			backoff = timing.Backoff{}
 		}
 		timing.Sleep(ctx, backoff.Next())
 	}
 }
 
-// connect reads the queue until something fails. It does not even open the queue
-// while there is no room, since some brokers count every look as a delivery.
-func (d *drain) connect(ctx context.Context) error {
-	if _, err := d.room(ctx); err != nil {
+// read opens the queue and reads it until something fails.
+func (d *drain) read(ctx context.Context) error {
+	if err := d.roomToOpen(ctx); err != nil {
 		return err
 	}
 	route := (*d.routes.Load())[0]
@@ -83,32 +98,19 @@ func (d *drain) connect(ctx context.Context) error {
 		return err
 	}
 	defer receiver.Close()
+	p := d.newPipeline(receiver)
+	d.current.Store(p.inFlight)
+	defer d.current.Store(nil)
 	d.report(running)
-	return (&pipeline{drain: d, receiver: receiver, held: map[*batch]bool{}}).run(ctx)
-}
+	err = p.run(ctx)
 
-// room returns how many letters every route can take, or why one can take none.
-func (d *drain) room(ctx context.Context) (int, error) {
-	if err := d.store.Room(); err != nil {
-		return 0, err
+	// A broker with no lock period, such as RabbitMQ, takes letters back only when the
+	// queue is closed, and may count that against them.
+	d.handedBack = map[int64]bool{}
+	for blocked := range p.inFlight.blockedBatches() {
+		d.handedBack[blocked.ID] = receiver.LockPeriod() == 0
 	}
-	limit := int64(maxBatch)
-	for _, route := range *d.routes.Load() {
-		if !route.HasQuota() {
-			continue
-		}
-		_, err := d.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error {
-			letters, bytes := tx.Usage()
-			if limit = min(limit, quotaBatch); route.Capture.MaxLetters > 0 {
-				limit = min(limit, route.Capture.MaxLetters-letters)
-			}
-			return route.CheckQuota(letters, bytes)
-		})
-		if err != nil {
-			return 0, err
-		}
-	}
-	return int(limit), nil
+	return err
 }
 
 // explain says why the queue is not being read. If the cause is on the gateway's
@@ -128,16 +130,16 @@ func (d *drain) explain(ctx context.Context, cause error) Status {
 func (d *drain) report(status Status) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	was := d.status
+	was, route := d.status, (*d.routes.Load())[0].Name
 	d.status = status
 	switch {
 	case status.State == was.State && status.kept == was.kept:
 	case status == running && was.State == dlqv1.HealthState_HEALTH_STATE_CONNECTING:
 	case status == running:
-		d.log.Info("capture resumed")
+		d.log.Info(resumed, "route", route)
 	case status.kept:
-		d.log.Warn("capture is not running; dead letters stay with the broker", "cause", status.Message)
+		d.log.Warn(stoppedButKept, "route", route, "cause", status.Message)
 	default:
-		d.log.Warn("capture is not running", "cause", status.Message)
+		d.log.Warn(stopped, "route", route, "cause", status.Message)
 	}
 }

@@ -3,182 +3,230 @@ package capture
 import (
 	"context"
 	"errors"
-	"maps"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/intake"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 )
 
-// mergedBatches is how many batches one commit takes when the store is the slower
-// side. Indexes of random keys then rewrite fewer pages for each letter.
-const mergedBatches = 3
+const (
+	maxBatch = 1000
+	// The size of a batch starts at one and grows with the traffic, from minBatch. Many
+	// drains that start together so learn the size of their messages before they take many.
+	minBatch    = 16
+	batchGrowth = 8
+	// recheckInterval is how often letters with no route are looked at again.
+	recheckInterval = time.Second
+	brokerTimeout   = time.Minute
+)
 
-// batch is what one Receive returned.
-type batch struct {
-	deliveries []drivers.Delivery
-	shares     []*share
-	// stored are the deliveries that may be acknowledged, once committed is closed.
-	stored    []drivers.Delivery
-	committed chan struct{}
-}
-
-// pipeline overlaps receiving one batch, committing the one before and
-// acknowledging the one before that. Batches commit in the order received.
+// pipeline overlaps receiving, committing and acknowledging. A route's letters commit
+// in the order received. Those that cannot be stored are held, with their locks
+// renewed, while other routes go on. Handing them back would use up their
+// deliveries, after which some brokers delete them.
 type pipeline struct {
 	*drain
 	receiver drivers.Receiver
+	reader   *budget.Reader
+	inFlight *inFlight
 
-	heldMu sync.Mutex
-	held   map[*batch]bool
+	toCommit, toAck chan *batch
+	// blockedNow is signalled when a batch is held.
+	blockedNow chan struct{}
+	// nextBatch is how many deliveries to ask for next.
+	nextBatch int
+}
+
+func (d *drain) newPipeline(receiver drivers.Receiver) *pipeline {
+	return &pipeline{
+		drain: d, receiver: receiver, reader: d.memory.NewReader(), inFlight: newInFlight(),
+		toCommit: make(chan *batch, maxBatch), toAck: make(chan *batch, maxBatch),
+		blockedNow: make(chan struct{}, 1), nextBatch: 1,
+	}
 }
 
 // run returns the first failure, after finishing the batches in hand if it can.
 func (p *pipeline) run(ctx context.Context) error {
+	defer p.reader.ReleaseAll()
 	receiving, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	finishing, giveUp := timing.WithGrace(receiving)
 	defer giveUp()
-	toCommit, toAck := make(chan *batch, mergedBatches-1), make(chan *batch, mergedBatches)
 
-	var stages sync.WaitGroup
+	var stages, committing sync.WaitGroup
 	stages.Go(func() {
-		defer close(toCommit)
-		stop(p.receive(receiving, finishing, toCommit))
+		defer close(p.toCommit)
+		stop(p.receive(receiving, finishing))
 	})
-	stages.Go(func() {
-		defer close(toAck)
-		for b := range toCommit {
-			waiting := []*batch{b}
-			for range len(toCommit) {
-				waiting = append(waiting, <-toCommit)
-			}
+	committing.Go(func() {
+		for b := range p.toCommit {
+			waiting := gather(b, p.toCommit, maxCommit)
 			p.commit(finishing, waiting)
-			for _, b := range waiting {
-				toAck <- b
-			}
+			p.forward(waiting)
 		}
 	})
+	committing.Go(func() { stop(p.retryBlocked(receiving, finishing)) })
 	stages.Go(func() {
 		defer giveUp()
-		for b := range toAck {
-			if len(b.stored) > 0 {
-				if err := p.receiver.Ack(finishing, b.stored); err != nil {
-					stop(err)
-				}
+		for b := range p.toAck {
+			if err := p.acknowledge(finishing, gather(b, p.toAck, maxBatch)); err != nil {
+				stop(err)
 			}
-			p.hold(b, false)
 		}
 	})
 	stages.Go(func() {
-		if err := p.extendLocks(finishing); err != nil {
+		if err := p.renewLocks(finishing); err != nil {
 			stop(err)
 		}
 	})
+	committing.Wait()
+	close(p.toAck)
 	stages.Wait()
 	return context.Cause(receiving)
 }
 
-func (p *pipeline) receive(receiving, finishing context.Context, toCommit chan<- *batch) error {
+// gather adds the batches that already wait behind the first, up to about limit deliveries.
+func gather(first *batch, queue <-chan *batch, limit int) []*batch {
+	batches := []*batch{first}
+	for count := len(first.deliveries); count < limit && len(queue) > 0; {
+		next := <-queue
+		batches, count = append(batches, next), count+len(next.deliveries)
+	}
+	return batches
+}
+
+func (p *pipeline) receive(receiving, finishing context.Context) error {
+	var pending []*batch
 	for {
-		limit, err := p.room(receiving)
+		deliveries, err := p.fetch(receiving, len(pending) > 0)
 		if err != nil {
 			return err
 		}
-		deliveries, err := p.receiver.Receive(receiving, limit)
-		if err != nil {
-			return err
+		if len(deliveries) > 0 {
+			fresh := &batch{deliveries: deliveries}
+			p.inFlight.track(fresh)
+			pending = append(pending, fresh)
 		}
-		b := &batch{deliveries: deliveries, committed: make(chan struct{})}
-		p.hold(b, true)
-		dispatched := p.persist(finishing, func() (err error) {
-			b.shares, err = p.dispatch(finishing, deliveries)
-			return err
-		})
-		if !dispatched {
+		if len(pending) == 0 {
+			continue
+		}
+		// Letters that had no route go first, so that they keep their order.
+		parts, ok := p.dispatchUntilDone(finishing, deliveriesOf(pending))
+		if !ok {
 			return finishing.Err()
 		}
-		toCommit <- b
-		if limit < maxBatch {
-			// A quota can be checked again only once this batch counts.
-			<-b.committed
+		pending = p.inFlight.divide(pending, parts)
+		for _, b := range parts.batches {
+			p.toCommit <- b
 		}
 	}
 }
 
-// persist tries a step until it succeeds, or returns false when the context ends.
-// Handing a batch back instead would use up its deliveries, after which some
-// brokers delete it.
-func (p *pipeline) persist(ctx context.Context, step func() error) bool {
+// fetch waits for room, then for deliveries. If brief, it returns none after recheckInterval.
+func (p *pipeline) fetch(receiving context.Context, brief bool) ([]drivers.Delivery, error) {
+	ctx := receiving
+	if brief {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(receiving, recheckInterval)
+		defer cancel()
+	}
+	for !p.canTakeMore() {
+		select {
+		case <-p.inFlight.changed:
+		case <-ctx.Done():
+			return nil, receiving.Err()
+		}
+	}
+	limit, err := p.room(receiving)
+	if err != nil {
+		return nil, err
+	}
+	deliveries, err := p.reader.Receive(ctx, p.receiver, min(limit, p.nextBatch))
+	if err != nil && ctx.Err() != nil {
+		return nil, receiving.Err()
+	}
+	p.nextBatch = min(max(batchGrowth*len(deliveries), minBatch), maxBatch)
+	return deliveries, err
+}
+
+func (p *pipeline) canTakeMore() bool {
+	load, routes := p.inFlight.load(), *p.routes.Load()
+	switch period := p.receiver.LockPeriod(); {
+	case load.held >= maxHeld, load.blockedRoutes >= len(routes), load.moving >= maxMoving:
+		return false
+	case load.moving == 0:
+		return true
+	case len(routes) == 1 && routes[0].HasQuota():
+		// The quota can be checked again only once the last batch counts.
+		return false
+	default:
+		// More letters would only wait too, and their locks would have to be renewed.
+		return period == 0 || time.Since(load.oldest) < period/4
+	}
+}
+
+// dispatchUntilDone returns false when the context ends.
+func (p *pipeline) dispatchUntilDone(ctx context.Context, deliveries []drivers.Delivery) (dispatched, bool) {
 	var backoff timing.Backoff
-	for err := step(); err != nil; err = step() {
-		if p.report(failed(err)); !timing.Sleep(ctx, backoff.Next()) {
-			return false
+	for {
+		parts, err := p.dispatch(ctx, deliveries)
+		if err == nil {
+			p.report(running)
+			return parts, true
+		}
+		p.report(failed(err))
+		if !timing.Sleep(ctx, backoff.Next()) {
+			return dispatched{}, false
 		}
 	}
-	return true
 }
 
-func (p *pipeline) commit(ctx context.Context, batches []*batch) {
-	var routes []*catalog.Route
-	byRoute := map[*catalog.Route][]*intake.Captured{}
+func (p *pipeline) acknowledge(ctx context.Context, batches []*batch) error {
+	p.inFlight.untrack(batches)
+	defer p.reader.Release(deliveriesOf(batches)...)
+	var stored []drivers.Delivery
 	for _, b := range batches {
-		defer close(b.committed)
-		for _, share := range b.shares {
-			if byRoute[share.route] == nil {
-				routes = append(routes, share.route)
-			}
-			byRoute[share.route] = append(byRoute[share.route], share.captured)
-		}
+		stored = append(stored, b.stored...)
 	}
-	for _, route := range routes {
-		if !p.persist(ctx, func() error { return p.intake.Commit(ctx, byRoute[route]) }) {
-			return
-		}
-		p.report(running)
+	if len(stored) == 0 {
+		return nil
 	}
-	for _, b := range batches {
-		b.stored = make([]drivers.Delivery, 0, len(b.deliveries))
-		for _, share := range b.shares {
-			for i, place := range share.places {
-				if err := share.captured.Err(i); err != nil {
-					p.log.Error("a dead letter cannot be stored, and stays with the broker", "error", err)
-					continue
-				}
-				b.stored = append(b.stored, b.deliveries[place])
-			}
-		}
-		b.shares = nil
+	ctx, cancel := context.WithTimeout(ctx, brokerTimeout)
+	defer cancel()
+	if err := p.receiver.Ack(ctx, stored); err != nil {
+		return err
 	}
+	p.lastCapture.Store(time.Now().UnixNano())
+	return nil
 }
 
-func (p *pipeline) hold(b *batch, held bool) {
-	p.heldMu.Lock()
-	defer p.heldMu.Unlock()
-	if delete(p.held, b); held {
-		p.held[b] = true
-	}
-}
-
-// extendLocks renews the locks of batches that it finds waiting twice in a row.
-func (p *pipeline) extendLocks(ctx context.Context) error {
+// renewLocks keeps the broker from delivering again what is still in flight.
+func (p *pipeline) renewLocks(ctx context.Context) error {
 	period := p.receiver.LockPeriod()
-	var before map[*batch]bool
 	for period > 0 && timing.Sleep(ctx, period/4) {
-		p.heldMu.Lock()
-		held := maps.Clone(p.held)
-		p.heldMu.Unlock()
-		for b := range held {
-			if !before[b] {
-				continue
-			}
-			if err := p.receiver.Extend(ctx, b.deliveries); err != nil && !errors.Is(err, context.Canceled) {
+		due := p.inFlight.dueForRenewal(period / 5)
+		for deliveries := range slices.Chunk(deliveriesOf(due), maxBatch) {
+			bounded, cancel := context.WithTimeout(ctx, brokerTimeout)
+			err := p.receiver.Extend(bounded, deliveries)
+			cancel()
+			// A batch that was acknowledged meanwhile has no lock left to renew.
+			if err != nil && !errors.Is(err, context.Canceled) && p.inFlight.tracksAll(due) {
 				return err
 			}
 		}
-		before = held
 	}
 	return nil
+}
+
+func deliveriesOf(batches []*batch) (deliveries []drivers.Delivery) {
+	if len(batches) == 1 {
+		return batches[0].deliveries
+	}
+	for _, b := range batches {
+		deliveries = append(deliveries, b.deliveries...)
+	}
+	return deliveries
 }

@@ -2,8 +2,10 @@ package capture
 
 import (
 	"errors"
+	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -34,4 +36,39 @@ func stateOf(err error) dlqv1.HealthState {
 		return dlqv1.HealthState_HEALTH_STATE_NOT_FOUND
 	}
 	return dlqv1.HealthState_HEALTH_STATE_BROKER_DOWN
+}
+
+// Progress is how a route's capture is doing on this replica.
+type Progress struct {
+	Status
+	// LastCapture is when letters of the queue were last stored and acknowledged, or zero.
+	LastCapture time.Time
+	// WaitingSince is when the oldest letter that waits for its commit was received, or zero.
+	WaitingSince time.Time
+	// Held counts the queue's letters that wait for a full or unreadable route.
+	Held int
+}
+
+// Progress reports a route with no queue to drain as running.
+func (d *Drains) Progress(route *catalog.Route) Progress {
+	d.mu.Lock()
+	own := d.running[queueKey{route.Link, route.Queue}]
+	d.mu.Unlock()
+	if own == nil {
+		return Progress{Status: running}
+	}
+	own.mu.Lock()
+	progress := Progress{Status: own.status}
+	own.mu.Unlock()
+	if last := own.lastCapture.Load(); last != 0 {
+		progress.LastCapture = time.Unix(0, last)
+	}
+	if current := own.current.Load(); current != nil {
+		load := current.load()
+		progress.WaitingSince, progress.Held = load.oldest, load.held
+		if err := current.problem(route.ID, load.held >= maxHeld); err != nil {
+			progress.Status = failed(err)
+		}
+	}
+	return progress
 }

@@ -4,23 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync"
-	"time"
-
-	"golang.org/x/sync/singleflight"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-)
-
-const (
-	// A broker's answer about its settings serves for answerAge, and its failure
-	// to answer for failureAge plus the time that it wasted.
-	answerAge     = 3 * time.Second
-	failureAge    = 200 * time.Millisecond
-	answerTimeout = 5 * time.Second
-	maxAnswers    = 10_000
 )
 
 // ErrNoDestination says that the gateway cannot tell where a message belongs.
@@ -32,6 +19,10 @@ func (r *Route) DescribeSource(ctx context.Context) (drivers.Source, error) {
 		return r.Link.Source(ctx, r.Route.Route)
 	})
 }
+
+// LastSource returns the latest description of the route's source, however old, or
+// why there is none. It does no I/O.
+func (r *Route) LastSource() (drivers.Source, error) { return r.sources.last("") }
 
 // DescribeDestination returns a recent description of an address.
 func (r *Route) DescribeDestination(ctx context.Context, address string) (drivers.Destination, error) {
@@ -105,50 +96,4 @@ func (r *Route) FanOutObjection(address string, destination drivers.Destination)
 		return ""
 	}
 	return fmt.Sprintf("not retried, because %s can fan out to other consumers: set replay_to, or fan_out: allow", address)
-}
-
-// memo remembers a broker's answers for a short while.
-type memo[T any] struct {
-	mu      sync.Mutex
-	answers map[string]answer[T]
-	asking  singleflight.Group
-}
-
-type answer[T any] struct {
-	value T
-	err   error
-	until time.Time
-}
-
-// get returns an error that is drivers.ErrNotFound or ErrBroker.
-func (m *memo[T]) get(ctx context.Context, key string, ask func(context.Context) (T, error)) (T, error) {
-	m.mu.Lock()
-	known := m.answers[key]
-	m.mu.Unlock()
-	if time.Now().Before(known.until) {
-		return known.value, known.err
-	}
-	shared, _, _ := m.asking.Do(key, func() (any, error) {
-		// Other callers share this answer, so this one's leaving does not end it.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
-		defer cancel()
-		start := time.Now()
-		value, err := ask(ctx)
-		fresh := answer[T]{value: value, err: err, until: time.Now().Add(answerAge)}
-		if err != nil {
-			fresh.until = time.Now().Add(failureAge + time.Since(start))
-			if !errors.Is(err, drivers.ErrNotFound) {
-				fresh.err = fmt.Errorf("%w: %w", ErrBroker, err)
-			}
-		}
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.answers == nil || len(m.answers) >= maxAnswers {
-			m.answers = map[string]answer[T]{}
-		}
-		m.answers[key] = fresh
-		return fresh, nil
-	})
-	fresh := shared.(answer[T])
-	return fresh.value, fresh.err
 }

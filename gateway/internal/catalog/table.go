@@ -47,7 +47,8 @@ func NewTable(ctx context.Context, letters *store.Store, configured []*Route, we
 	delete(rows, store.Housekeeping)
 	for name, row := range rows {
 		if t.byName[name] == nil {
-			if t.byName[name], err = removed(row, webhooks(name)); err != nil {
+			t.byName[name], err = removed(row, webhooks(name))
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -18,6 +18,8 @@ type Config struct {
 	Store string
 	// MinFreeDisk is the free space, in bytes, below which a SQLite store stops intake.
 	MinFreeDisk int64
+	// MemoryBudget bounds the bytes of messages that the process holds.
+	MemoryBudget int64
 	// Lease is how long a silent replica keeps its work.
 	Lease time.Duration
 	// Sweep is the interval between runs of retention and of alert evaluation.
@@ -199,7 +201,7 @@ type Alerts struct {
 	// RateCount failures within RateWindow fire the rate alert.
 	RateCount  int64
 	RateWindow time.Duration
-	// NewGroup is how long the alert for a new kind of failure stays up.
+	// NewGroup is the longest that the alert for a new kind of failure stays up.
 	NewGroup time.Duration
 	InDoubt  bool
 	Parked   time.Duration

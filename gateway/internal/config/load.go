@@ -30,15 +30,16 @@ func Parse(data []byte, name, dir string) (*Config, error) {
 	main := &source{name: name, dir: dir, problems: &problems{}}
 	root := main.parse(data)
 	config := &Config{
-		Listen:      Listen{HTTP: "127.0.0.1:8080", GRPC: "127.0.0.1:8081"},
-		Store:       sqlitePrefix + main.resolve("dlq-data/dlq.db"),
-		MinFreeDisk: 256 << 20,
-		Lease:       10 * time.Second,
-		Sweep:       5 * time.Second,
-		Brokers:     map[string]Broker{},
-		Routes:      map[string]*Route{},
-		Log:         Log{Level: "info", Format: "text"},
-		Tracing:     Tracing{SampleRatio: 1},
+		Listen:       Listen{HTTP: "127.0.0.1:8080", GRPC: "127.0.0.1:8081"},
+		Store:        sqlitePrefix + main.resolve("dlq-data/dlq.db"),
+		MinFreeDisk:  256 << 20,
+		MemoryBudget: 512 << 20,
+		Lease:        10 * time.Second,
+		Sweep:        5 * time.Second,
+		Brokers:      map[string]Broker{},
+		Routes:       map[string]*Route{},
+		Log:          Log{Level: "info", Format: "text"},
+		Tracing:      Tracing{SampleRatio: 1},
 	}
 	l := &loader{
 		brokers: definitions{}, routes: definitions{}, policies: definitions{}, frameworks: definitions{},
@@ -112,6 +113,7 @@ func (l *loader) rootKeys(c *Config) keys {
 		}),
 		"store":         set(&c.Store, readStore),
 		"min_free_disk": set(&c.MinFreeDisk, (*value).size),
+		"memory_budget": set(&c.MemoryBudget, readMemoryBudget),
 		"lease":         set(&c.Lease, (*value).duration),
 		"sweep":         set(&c.Sweep, (*value).duration),
 		"log": section(keys{
@@ -203,4 +205,15 @@ func readServerTLS(v *value) *ServerTLS {
 	})
 	v.require("cert", "key")
 	return tls
+}
+
+// minMemoryBudget leaves each share of the budget room for a batch of messages.
+const minMemoryBudget = 64 << 20
+
+func readMemoryBudget(v *value) int64 {
+	bytes := v.size()
+	if bytes < minMemoryBudget {
+		v.fail("must be at least 64MiB")
+	}
+	return bytes
 }

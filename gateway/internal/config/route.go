@@ -47,7 +47,7 @@ func (l *loader) newDraft() *draft {
 		Replay:    Replay{Rate: 500, MaxPerLetter: 3},
 		Retention: Retention{Closed: 7 * day, Warn: derived},
 		Capture:   Capture{Threshold: 256 << 10},
-		Alerts:    Alerts{InDoubt: true, Parked: time.Hour, Stalled: 5 * time.Minute},
+		Alerts:    Alerts{Age: time.Hour, NewGroup: time.Hour, InDoubt: true, Parked: time.Hour, Stalled: 5 * time.Minute},
 	}}
 }
 

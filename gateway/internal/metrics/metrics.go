@@ -13,8 +13,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/capture"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/health"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -34,6 +35,10 @@ var (
 	oldestDead  = routeMetric("dlq_oldest_dead_seconds", "Age of the oldest dead letter, or 0.")
 	paused      = routeMetric("dlq_route_paused", "Whether the route's sends are paused.")
 	stalled     = routeMetric("dlq_capture_stalled", "Whether this replica should be taking in dead letters and is not.")
+	backlog     = routeMetric("dlq_broker_backlog", "Dead letters that wait on the broker. Routes that share a queue show the same count.")
+	dangers     = routeMetric("dlq_route_dangers", "Broker settings that the latest check found could lose messages.")
+	memoryUsed  = prometheus.NewDesc("dlq_memory_used_bytes", "Bytes taken from a share of memory_budget.", []string{"share"}, nil)
+	memoryLimit = prometheus.NewDesc("dlq_memory_limit_bytes", "Size of a share of memory_budget.", []string{"share"}, nil)
 	firing      = routeMetric("dlq_alerts_firing", "Alerts that are firing.", "kind")
 )
 
@@ -74,9 +79,9 @@ func (c *Counters) Published(route string, status drivers.Status) {
 func label(name, prefix string) string { return strings.ToLower(strings.TrimPrefix(name, prefix)) }
 
 // Handler serves the counters, and the state of every route as the store has it.
-func (c *Counters) Handler(letters *store.Store, routes *catalog.Current, drains *capture.Drains) http.Handler {
+func (c *Counters) Handler(letters *store.Store, routes *catalog.Current, monitor *health.Monitor, memory *budget.Budget) http.Handler {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(c.failures, c.sends, routeCollector{letters, routes, drains},
+	registry.MustRegister(c.failures, c.sends, routeCollector{letters, routes, monitor}, memoryCollector{memory},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 }
@@ -84,11 +89,11 @@ func (c *Counters) Handler(letters *store.Store, routes *catalog.Current, drains
 type routeCollector struct {
 	store  *store.Store
 	routes *catalog.Current
-	drains *capture.Drains
+	health *health.Monitor
 }
 
 func (routeCollector) Describe(descriptions chan<- *prometheus.Desc) {
-	for _, d := range []*prometheus.Desc{storeUp, letters, received, purged, storedBytes, oldestDead, paused, stalled, firing} {
+	for _, d := range []*prometheus.Desc{storeUp, letters, received, purged, storedBytes, oldestDead, paused, stalled, backlog, dangers, firing} {
 		descriptions <- d
 	}
 }
@@ -102,7 +107,8 @@ func (c routeCollector) Collect(out chan<- prometheus.Metric) {
 	if err == nil {
 		alerts, err = c.store.Alerts(ctx)
 	}
-	if out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, oneIf(err == nil)); err != nil {
+	out <- prometheus.MustNewConstMetric(storeUp, prometheus.GaugeValue, oneIf(err == nil))
+	if err != nil {
 		return
 	}
 	for _, route := range routes {
@@ -118,7 +124,12 @@ func (c routeCollector) Collect(out chan<- prometheus.Metric) {
 		emit(storedBytes, prometheus.GaugeValue, float64(summary.Bytes))
 		emit(oldestDead, prometheus.GaugeValue, oneIf(summary.OldestDead != 0)*store.Now().Sub(summary.OldestDead).Seconds())
 		emit(paused, prometheus.GaugeValue, oneIf(summary.Paused))
-		emit(stalled, prometheus.GaugeValue, oneIf(c.drains.RouteHealth(route, summary).Stalled()))
+		now := c.health.Of(route, summary)
+		emit(stalled, prometheus.GaugeValue, oneIf(now.Stalled()))
+		emit(dangers, prometheus.GaugeValue, float64(len(now.Dangers)))
+		if now.Backlog != nil {
+			emit(backlog, prometheus.GaugeValue, float64(*now.Backlog))
+		}
 		byKind := map[dlqv1.AlertKind]float64{}
 		for _, a := range alerts {
 			if a.Route == route.ID {
@@ -128,6 +139,20 @@ func (c routeCollector) Collect(out chan<- prometheus.Metric) {
 		for kind, count := range byKind {
 			emit(firing, prometheus.GaugeValue, count, label(kind.String(), "ALERT_KIND_"))
 		}
+	}
+}
+
+type memoryCollector struct{ budget *budget.Budget }
+
+func (memoryCollector) Describe(descriptions chan<- *prometheus.Desc) {
+	descriptions <- memoryUsed
+	descriptions <- memoryLimit
+}
+
+func (c memoryCollector) Collect(out chan<- prometheus.Metric) {
+	for _, share := range c.budget.Shares() {
+		out <- prometheus.MustNewConstMetric(memoryUsed, prometheus.GaugeValue, float64(share.Used()), share.Name)
+		out <- prometheus.MustNewConstMetric(memoryLimit, prometheus.GaugeValue, float64(share.Limit), share.Name)
 	}
 }
 

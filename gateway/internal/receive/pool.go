@@ -4,27 +4,30 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/timing"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 const (
 	// idleTime is how long a pool keeps its receiver after the last call.
 	idleTime = 15 * time.Second
 	tick     = 50 * time.Millisecond
-	// settleTimeout bounds an acknowledgement to the broker.
-	settleTimeout = 15 * time.Second
+	// brokerTimeout bounds an acknowledgement, or a renewal of locks.
+	brokerTimeout = 15 * time.Second
 )
 
 // Pool is one route's receiver with the messages taken from it.
 type Pool struct {
 	intake  *intake.Intake
+	reader  *budget.Reader
 	log     *slog.Logger
 	ctx     context.Context
 	stop    context.CancelFunc
@@ -36,8 +39,8 @@ type Pool struct {
 	// backlog has been fetched and not yet screened, in the broker's order.
 	backlog []*held
 	leased  map[string]*held
-	// inFlight counts messages from their fetch until they are settled.
-	inFlight int
+	// unsettled has each message from its fetch until the broker has it back or is told that it is done.
+	unsettled map[*held]bool
 	// A busy key has a message leased or being screened. A parked key's last
 	// message was parked, so the rest can be screened together.
 	busyKeys, parkedKeys map[string]bool
@@ -45,9 +48,10 @@ type Pool struct {
 	lastCall             time.Time
 	stopFetch            context.CancelFunc // nil unless a fetch is under way
 	failure              error              // the latest fetch's
-	tending              bool
-	// gathering keeps the backlog from being handed out.
-	gathering bool
+	// renewing says that renewLocks is running.
+	renewing bool
+	// recovering keeps the backlog from being handed out until recoverLocked ends.
+	recovering bool
 	// changed is closed and replaced when a waiter may find something new.
 	changed chan struct{}
 }
@@ -66,20 +70,33 @@ func (p *Pool) close() {
 	receiver := p.receiver
 	p.mu.Unlock()
 	p.disconnect(receiver)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.forget(slices.Collect(maps.Keys(p.unsettled)))
+}
+
+// forget gives back the memory of messages that the pool is done with. The caller holds mu.
+func (p *Pool) forget(messages []*held) {
+	for _, h := range messages {
+		if p.unsettled[h] {
+			delete(p.unsettled, h)
+			p.reader.Release(h.delivery)
+		}
+	}
 }
 
 // fetch asks the broker for more, unless that is under way. The caller holds mu.
 func (p *Pool) fetch(want int) {
-	limit := min(want, p.route.MaxInFlight-p.inFlight)
+	limit := min(want, p.route.MaxInFlight-len(p.unsettled))
 	if p.stopFetch != nil || limit <= 0 || p.ctx.Err() != nil {
 		return
 	}
 	ctx, stop := context.WithCancel(p.ctx)
 	p.stopFetch, p.failure = stop, nil
 	route, receiver := p.route, p.receiver
-	if !p.tending {
-		p.tending = true
-		p.workers.Go(p.tend)
+	if !p.renewing {
+		p.renewing = true
+		p.workers.Go(p.renewLocks)
 	}
 	p.workers.Go(func() {
 		defer stop()
@@ -98,7 +115,9 @@ func (p *Pool) fetch(want int) {
 // keep adds to the backlog, unless the broker has the messages back already. The caller holds mu.
 func (p *Pool) keep(fetched []*held) {
 	if len(fetched) > 0 && fetched[0].receiver == p.receiver {
-		p.backlog, p.inFlight = append(p.backlog, fetched...), p.inFlight+len(fetched)
+		p.backlog = append(p.backlog, fetched...)
+	} else {
+		p.forget(fetched)
 	}
 }
 
@@ -112,16 +131,18 @@ func (p *Pool) take(ctx context.Context, route *catalog.Route, receiver drivers.
 		p.mu.Lock()
 		p.receiver = receiver
 		p.mu.Unlock()
-		if heir, ok := receiver.(drivers.Heir); ok && route.Holds() && heir.Inherited() > 0 {
-			return nil, p.gatherInherited(route, heir)
+		if reporter, ok := receiver.(drivers.PendingReporter); ok && route.Holds() && reporter.LockedAtOpen() > 0 {
+			return nil, p.recoverLocked(route, reporter)
 		}
 	}
-	return p.receive(ctx, route, receiver, limit)
+	return p.receive(ctx, route, receiver, limit, p.reader.Receive)
 }
 
+type readFunc func(context.Context, drivers.Receiver, int) ([]drivers.Delivery, error)
+
 // receive returns nothing, and no error, when the context ends.
-func (p *Pool) receive(ctx context.Context, route *catalog.Route, receiver drivers.Receiver, limit int) ([]*held, error) {
-	deliveries, err := receiver.Receive(ctx, limit)
+func (p *Pool) receive(ctx context.Context, route *catalog.Route, receiver drivers.Receiver, limit int, read readFunc) ([]*held, error) {
+	deliveries, err := read(ctx, receiver, limit)
 	if err != nil {
 		if ctx.Err() != nil {
 			return nil, nil
@@ -130,11 +151,25 @@ func (p *Pool) receive(ctx context.Context, route *catalog.Route, receiver drive
 		return nil, err
 	}
 	fetched := make([]*held, len(deliveries))
+	p.mu.Lock()
 	for i, d := range deliveries {
 		fetched[i] = &held{delivery: d, receiver: receiver}
-		fetched[i].examine(p.ctx, p.intake, route)
+		p.unsettled[fetched[i]] = true
+	}
+	p.mu.Unlock()
+	for _, h := range fetched {
+		h.examined, h.key = p.examine(route, h.delivery)
 	}
 	return fetched, nil
+}
+
+// examine returns an empty key unless the route holds keys.
+func (p *Pool) examine(route *catalog.Route, delivery drivers.Delivery) (examined *intake.Examined, key string) {
+	examined = p.intake.Examine(p.ctx, route, []*dlqv1.Message{delivery.Message})[0]
+	if route.Holds() {
+		key = examined.OrderKey()
+	}
+	return examined, key
 }
 
 // disconnect closes a receiver, whose messages the broker then delivers again.
@@ -144,7 +179,7 @@ func (p *Pool) disconnect(receiver drivers.Receiver) {
 		p.mu.Unlock()
 		return
 	}
-	p.inFlight -= len(p.backlog)
+	p.forget(p.backlog)
 	p.receiver, p.backlog = nil, nil
 	clear(p.parkedKeys)
 	if p.stopFetch != nil {
@@ -158,12 +193,15 @@ func (p *Pool) disconnect(receiver drivers.Receiver) {
 
 // acknowledge tells the broker that messages are settled, and lets their keys go on.
 func (p *Pool) acknowledge(settled []*held) (err error) {
-	ctx, cancel := context.WithTimeout(context.Background(), settleTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), brokerTimeout)
 	defer cancel()
 	byReceiver := map[drivers.Receiver][]drivers.Delivery{}
+	p.mu.Lock()
 	for _, h := range settled {
+		h.acknowledging = true
 		byReceiver[h.receiver] = append(byReceiver[h.receiver], h.delivery)
 	}
+	p.mu.Unlock()
 	for receiver, deliveries := range byReceiver {
 		if failure := receiver.Ack(ctx, deliveries); failure != nil {
 			err = failure
@@ -179,43 +217,7 @@ func (p *Pool) acknowledge(settled []*held) (err error) {
 			delete(p.busyKeys, h.key)
 		}
 	}
-	p.inFlight -= len(settled)
+	p.forget(settled)
 	p.notify()
 	return err
-}
-
-// tend ends leases that ran out and renews the broker's locks, until the pool is idle.
-func (p *Pool) tend() {
-	renewed := time.Now()
-	for timing.Sleep(p.ctx, tick) {
-		p.expire()
-		p.mu.Lock()
-		receiver := p.receiver
-		idle := p.waiters == 0 && p.stopFetch == nil && len(p.leased) == 0 && time.Since(p.lastCall) > idleTime
-		p.tending = !idle
-		var locked []drivers.Delivery
-		if receiver != nil && receiver.LockPeriod() > 0 && time.Since(renewed) > receiver.LockPeriod()/3 {
-			renewed = time.Now()
-			all := slices.Clone(p.backlog)
-			for _, h := range p.leased {
-				if h.receiver == receiver && !h.settling {
-					all = append(all, h)
-				}
-			}
-			for _, h := range all {
-				locked = append(locked, h.delivery)
-			}
-		}
-		p.mu.Unlock()
-		if idle {
-			p.disconnect(receiver)
-			return
-		}
-		if len(locked) > 0 {
-			if err := receiver.Extend(p.ctx, locked); err != nil && p.ctx.Err() == nil {
-				p.log.Warn("the broker's locks were lost, and it will deliver again", "error", err)
-				p.disconnect(receiver)
-			}
-		}
-	}
 }

@@ -9,10 +9,10 @@ import (
 	"sync"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 var (
@@ -25,6 +25,7 @@ var (
 type Pools struct {
 	intake *intake.Intake
 	routes *catalog.Current
+	memory *budget.Share
 	log    *slog.Logger
 
 	mu     sync.Mutex
@@ -33,8 +34,8 @@ type Pools struct {
 }
 
 // New returns an empty set of pools.
-func New(in *intake.Intake, routes *catalog.Current, log *slog.Logger) *Pools {
-	return &Pools{intake: in, routes: routes, log: log, pools: map[int64]*Pool{}}
+func New(in *intake.Intake, routes *catalog.Current, memory *budget.Share, log *slog.Logger) *Pools {
+	return &Pools{intake: in, routes: routes, memory: memory, log: log, pools: map[int64]*Pool{}}
 }
 
 // For returns a route's pool.
@@ -49,8 +50,9 @@ func (p *Pools) For(routeID int64) (*Pool, error) {
 	pool := p.pools[route.ID]
 	if pool == nil {
 		pool = &Pool{
-			intake: p.intake, log: p.log.With("route", route.Name), route: route,
-			leased: map[string]*held{}, busyKeys: map[string]bool{}, parkedKeys: map[string]bool{}, changed: make(chan struct{}),
+			intake: p.intake, log: p.log.With("route", route.Name), route: route, reader: p.memory.NewReader(),
+			unsettled: map[*held]bool{},
+			leased:    map[string]*held{}, busyKeys: map[string]bool{}, parkedKeys: map[string]bool{}, changed: make(chan struct{}),
 		}
 		pool.ctx, pool.stop = context.WithCancel(context.Background())
 		p.pools[route.ID] = pool
@@ -94,11 +96,7 @@ type held struct {
 	examined *intake.Examined
 	// key is empty unless the route holds keys.
 	key string
+	// acknowledging says that the broker is being told that the message is done.
+	acknowledging bool
 	lease
-}
-
-func (h *held) examine(ctx context.Context, in *intake.Intake, route *catalog.Route) {
-	if h.examined = in.Examine(ctx, route, []*dlqv1.Message{h.delivery.Message})[0]; route.Holds() {
-		h.key = h.examined.OrderKey()
-	}
 }

@@ -81,13 +81,13 @@ func (p *Pool) reexamine() {
 		stale := p.backlog[at]
 		p.mu.Unlock()
 
-		fresh := &held{delivery: stale.delivery, receiver: stale.receiver}
-		if fresh.examine(p.ctx, p.intake, route); fresh.examined.Incomplete() {
+		examined, key := p.examine(route, stale.delivery)
+		if examined.Incomplete() {
 			return
 		}
 		p.mu.Lock()
-		if at := slices.Index(p.backlog, stale); at >= 0 {
-			p.backlog[at] = fresh
+		if slices.Contains(p.backlog, stale) {
+			stale.examined, stale.key = examined, key
 		}
 		p.mu.Unlock()
 	}
@@ -98,24 +98,25 @@ func (p *Pool) leave() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lastCall = time.Now()
-	if p.waiters--; p.waiters == 0 && p.stopFetch != nil {
+	p.waiters--
+	if p.waiters == 0 && p.stopFetch != nil {
 		p.stopFetch()
 	}
 }
 
 // pick takes the next messages whose keys are free out of the backlog. The caller holds mu.
 func (p *Pool) pick(limit int) (picked []*held) {
-	if p.gathering {
+	if p.recovering {
 		return nil
 	}
-	own, blind := map[string]bool{}, false
+	own, behindUnreadableKey := map[string]bool{}, false
 	p.backlog = slices.DeleteFunc(p.backlog, func(h *held) bool {
 		follows := own[h.key] && p.parkedKeys[h.key]
-		if blind || !follows && (limit == 0 || p.busyKeys[h.key]) {
+		if behindUnreadableKey || !follows && (limit == 0 || p.busyKeys[h.key]) {
 			return false
 		}
 		// A message whose key cannot be read may be ahead of any that follows.
-		blind = h.examined.Incomplete()
+		behindUnreadableKey = h.examined.Incomplete()
 		if !follows {
 			limit--
 		}
@@ -132,7 +133,8 @@ func (p *Pool) pick(limit int) (picked []*held) {
 // took or skipped, and puts the rest back.
 func (p *Pool) screen(ctx context.Context, route *catalog.Route, picked []*held, limit int, period time.Duration) ([]*dlqv1.Delivery, error) {
 	results, err := p.intake.Screen(ctx, route, examinedOf(picked))
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	err = cmp.Or(err, ctx.Err())
+	if err != nil {
 		results = slices.Repeat([]intake.Result{{Err: err}}, len(picked))
 	}
 	out := handOut(picked, results, limit)
@@ -149,7 +151,8 @@ func (p *Pool) screen(ctx context.Context, route *catalog.Route, picked []*held,
 		switch {
 		case out[h]:
 			h.lease = lease{receipt: rand.Text(), period: period, until: time.Now().Add(period)}
-			if p.leased[h.receipt] = h; h.key != "" {
+			p.leased[h.receipt] = h
+			if h.key != "" {
 				p.busyKeys[h.key] = true
 			}
 			deliveries = append(deliveries, h.describe(results[i].Letter))
@@ -181,14 +184,17 @@ func handOut(picked []*held, results []intake.Result, limit int) map[*held]bool 
 		if results[i].Verdict.GetAck() || h.key != "" && keysSeen[h.key] {
 			continue
 		}
-		if keysSeen[h.key] = true; results[i].Err != nil {
+		keysSeen[h.key] = true
+		if results[i].Err != nil {
 			continue
 		}
-		suspect := results[i].Letter.Reason == dlqv1.Reason_REASON_TIMEOUT
-		if bytes += proto.Size(h.delivery.Message); len(out) > 0 && (suspect || bytes > responseBytes) {
+		timedOutBefore := results[i].Letter.Reason == dlqv1.Reason_REASON_TIMEOUT
+		bytes += proto.Size(h.delivery.Message)
+		if len(out) > 0 && (timedOutBefore || bytes > responseBytes) {
 			break
 		}
-		if out[h] = true; suspect || len(out) == limit {
+		out[h] = true
+		if timedOutBefore || len(out) == limit {
 			break
 		}
 	}
@@ -203,7 +209,7 @@ func (p *Pool) putBack(back []*held) {
 	case back[0].receiver == p.receiver:
 		p.backlog = append(back, p.backlog...)
 	default:
-		p.inFlight -= len(back)
+		p.forget(back)
 	}
 }
 

@@ -1,6 +1,7 @@
 package receive
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -21,41 +22,48 @@ type lease struct {
 	until   time.Time
 	// settling says that a call is committing the message's outcome.
 	settling bool
+	// settlingSince is when that call began.
+	settlingSince time.Time
 	// reportAfter delays the report of an expired lease.
 	reportAfter time.Time
 }
 
 func (l *lease) live(now time.Time) bool { return !l.settling && now.Before(l.until) }
 
-// seize marks the deliveries of live receipts as settling. The others are nil.
-func (p *Pool) seize(receipts []string) (*catalog.Route, []*held) {
+// beginSettling marks the deliveries of live receipts as settling. The others are nil.
+func (p *Pool) beginSettling(receipts []string) (*catalog.Route, []*held) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lastCall = time.Now()
-	seized := make([]*held, len(receipts))
+	settling := make([]*held, len(receipts))
 	for i, receipt := range receipts {
 		if h := p.leased[receipt]; h != nil && h.live(p.lastCall) {
-			h.settling, seized[i] = true, h
+			h.settling, h.settlingSince, settling[i] = true, p.lastCall, h
 		}
 	}
-	return p.route, seized
+	return p.route, settling
 }
 
-// release gives seized deliveries back to their consumer, with more time.
-func (p *Pool) release(seized []*held, more time.Duration) {
+// release gives deliveries back to their consumer, with more time.
+func (p *Pool) release(settling []*held, more time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, h := range seized {
-		h.settling, h.until, h.reportAfter = false, h.until.Add(more), time.Now().Add(expiryRetry)
+	for _, h := range settling {
+		if !h.settlingSince.IsZero() {
+			// The time that the gateway took is not the consumer's.
+			h.until = h.until.Add(time.Since(h.settlingSince))
+		}
+		h.until = h.until.Add(more)
+		h.settling, h.settlingSince, h.reportAfter = false, time.Time{}, time.Now().Add(expiryRetry)
 	}
 }
 
 // Ack completes deliveries, then acknowledges them with the broker.
 func (p *Pool) Ack(ctx context.Context, receipts []string) ([]intake.Result, error) {
-	route, seized := p.seize(receipts)
+	route, settling := p.beginSettling(receipts)
 	results := make([]intake.Result, len(receipts))
 	var live []*held
-	for _, h := range seized {
+	for _, h := range settling {
 		if h != nil {
 			live = append(live, h)
 		}
@@ -69,12 +77,13 @@ func (p *Pool) Ack(ctx context.Context, receipts []string) ([]intake.Result, err
 		return nil, err
 	}
 	err = p.acknowledge(live)
-	for i, h := range seized {
+	for i, h := range settling {
 		if h == nil {
 			results[i].Err = errReceipt
 			continue
 		}
-		if results[i], completed = completed[0], completed[1:]; err != nil {
+		results[i], completed = completed[0], completed[1:]
+		if err != nil {
 			results[i] = intake.Result{Err: problem.New(problem.Aborted,
 				"the completion is recorded, but the broker missed the acknowledgement and may deliver the message again: %v", err)}
 		}
@@ -85,23 +94,23 @@ func (p *Pool) Ack(ctx context.Context, receipts []string) ([]intake.Result, err
 // Nack reports a delivery's failure, and acknowledges it with the broker once the
 // gateway has it. The failure's message and request id are filled in.
 func (p *Pool) Nack(ctx context.Context, receipt string, failure *dlqv1.Failure) (*dlqv1.Verdict, error) {
-	route, seized := p.seize([]string{receipt})
-	if seized[0] == nil {
+	route, settling := p.beginSettling([]string{receipt})
+	if settling[0] == nil {
 		return nil, errReceipt
 	}
-	failure.Message, failure.RequestId = seized[0].delivery.Message, receipt
+	failure.Message, failure.RequestId = settling[0].delivery.Message, receipt
 	results, err := p.intake.Report(ctx, route, []*dlqv1.Failure{failure})
 	if err == nil {
 		err = results[0].Err
 	}
 	if err != nil {
-		p.release(seized, 0)
+		p.release(settling, 0)
 		return nil, err
 	}
 	verdict := results[0].Verdict
 	if !verdict.GetAck() {
-		p.release(seized, verdict.GetRetryAfter().AsDuration())
-	} else if err := p.acknowledge(seized); err != nil {
+		p.release(settling, verdict.GetRetryAfter().AsDuration())
+	} else if err := p.acknowledge(settling); err != nil {
 		verdict.Detail = "the broker missed the acknowledgement, and may deliver the message again"
 	}
 	return verdict, nil
@@ -119,9 +128,7 @@ func (p *Pool) Extend(receipts []string, period time.Duration) ([]intake.Result,
 			results[i].Err = errReceipt
 			continue
 		}
-		if h.until = now.Add(period); period == 0 {
-			h.until = now.Add(h.period)
-		}
+		h.until = now.Add(cmp.Or(period, h.period))
 		results[i].Verdict, err = &dlqv1.Verdict{Action: dlqv1.Action_ACTION_PROCESS}, nil
 	}
 	return results, err

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/reasons"
@@ -28,6 +29,16 @@ func GroupID(id int64) string { return fmt.Sprintf("%016x", id) }
 // Assemble returns the whole, unredacted letter for each row, or nil for one
 // that has been purged meanwhile.
 func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth Depth) ([]*dlqv1.Letter, error) {
+	var size int64
+	for _, row := range rows {
+		size += row.RecordSize()
+		if depth >= WithBody {
+			size += row.Size
+		}
+	}
+	if err := budget.ReserveBodies(ctx, size); err != nil {
+		return nil, err
+	}
 	ids := store.IDs(rows)
 	contents, err := s.store.Contents(ctx, ids, depth >= WithBody)
 	if err != nil {

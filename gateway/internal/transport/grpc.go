@@ -25,12 +25,17 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/internal/limits"
 )
 
 // shortestPing is the interval that gRPC's own clients never go below.
 const shortestPing = 10 * time.Second
+
+// A call that waits for memory can have sent streamWindow bytes. gRPC would let the
+// window grow to 16 MiB. It still opens it fully for a request that is being read.
+const streamWindow, connectionWindow = 64 << 10, 16 << 20
 
 func (s *Server) grpcOptions() []grpc.ServerOption {
 	options := []grpc.ServerOption{
@@ -48,7 +53,8 @@ func (s *Server) grpcOptions() []grpc.ServerOption {
 func (s *Server) newPublicServer(tlsConfig *tls.Config) *grpc.Server {
 	options := append(s.grpcOptions(),
 		grpc.InTapHandle(s.timeUpload),
-		grpc.ConnectionTimeout(s.patience.header),
+		grpc.StaticStreamWindowSize(streamWindow), grpc.StaticConnWindowSize(connectionWindow),
+		grpc.ConnectionTimeout(s.timeouts.header),
 		grpc.MaxHeaderListSize(limits.HeaderBytes),
 		grpc.MaxConcurrentStreams(limits.CallsPerConnection),
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: limits.IdleTimeout, Timeout: limits.StallTimeout}),
@@ -70,7 +76,7 @@ func (s *Server) timeUpload(ctx context.Context, call *tap.Info) (context.Contex
 		return ctx, nil
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	return context.WithValue(ctx, uploadTimerKey{}, time.AfterFunc(s.patience.upload, cancel)), nil
+	return context.WithValue(ctx, uploadTimerKey{}, time.AfterFunc(s.timeouts.upload, cancel)), nil
 }
 
 func stopUploadTimer(ctx context.Context) {
@@ -79,17 +85,26 @@ func stopUploadTimer(ctx context.Context) {
 	}
 }
 
-// identify finds the caller of the call that a context serves.
-type identify func(context.Context) (*auth.Caller, error)
+// admission is a call whose caller is known.
+type admission struct {
+	caller *auth.Caller
+	memory *budget.Call
+	// overREST says that the REST handler has read the request, and gives the memory back.
+	overREST bool
+}
 
-func (s *Server) identifyPeer(ctx context.Context) (*auth.Caller, error) {
+// identify admits the call that a context serves.
+type identify func(context.Context) (admission, error)
+
+func (s *Server) identifyPeer(ctx context.Context) (admission, error) {
 	var connection *tls.ConnectionState
 	if client, ok := peer.FromContext(ctx); ok {
 		if info, ok := client.AuthInfo.(credentials.TLSInfo); ok {
 			connection = &info.State
 		}
 	}
-	return s.options.Auth.Authenticate(ctx, metadata.ValueFromIncomingContext(ctx, "authorization"), connection)
+	caller, err := s.options.Auth.Authenticate(ctx, metadata.ValueFromIncomingContext(ctx, "authorization"), connection)
+	return admission{caller: caller, memory: s.options.Memory.NewCall()}, err
 }
 
 // registrar adds a service to both gRPC servers with every method guarded. It
@@ -120,20 +135,26 @@ func (s *Server) guard(method string, handle grpc.MethodHandler, identify identi
 				err = s.panicked(method, cause)
 			}
 		}()
-		caller, err := identify(ctx)
+		call, err := identify(ctx)
 		if err != nil {
 			return nil, err
+		}
+		read := func(in *incoming) error { return receive(in) }
+		if !call.overREST {
+			read = func(in *incoming) error { return receiveReserved(ctx, call.memory, in, receive) }
+			// The context ends once the response has been encoded.
+			defer context.AfterFunc(ctx, call.memory.End)
 		}
 		decode := func(request any) error {
 			defer stopUploadTimer(ctx)
 			in := &incoming{request: request.(proto.Message), allowUnknown: readOnly}
-			if err := receive(in); err != nil {
+			if err := read(in); err != nil {
 				return err
 			}
 			return in.refusal
 		}
 		return handle(service, ctx, decode, func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (any, error) {
-			return s.serveCall(ctx, caller, method, request, handler)
+			return s.serveCall(budget.WithCall(ctx, call.memory), call.caller, method, request, handler)
 		})
 	}
 }

@@ -2,6 +2,7 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"io"
@@ -26,6 +27,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/limits"
@@ -57,7 +59,7 @@ type arrival struct {
 type setup struct {
 	Options
 	auth     config.Auth
-	patience patience
+	timeouts timeouts
 	client   *tls.Config
 	// answer stands in for every handler. By default the response is empty.
 	answer func(context.Context) (proto.Message, error)
@@ -88,6 +90,7 @@ func start(t testing.TB, s setup) *fixture {
 	f := &fixture{t: t}
 	s.Listen.HTTP, s.Listen.GRPC = "127.0.0.1:0", "127.0.0.1:0"
 	s.Auth, s.Log = newAuth(t, s.auth), slog.New(slog.NewTextHandler(f, nil))
+	s.Memory = cmp.Or(s.Memory, budget.New(512<<20))
 	if s.Register == nil {
 		s.Register = func(registrar grpc.ServiceRegistrar) {
 			for _, service := range services {
@@ -95,11 +98,11 @@ func start(t testing.TB, s setup) *fixture {
 			}
 		}
 	}
-	if s.patience == (patience{}) {
-		s.patience = patience{generous, generous, generous}
+	if s.timeouts == (timeouts{}) {
+		s.timeouts = timeouts{generous, generous, generous}
 	}
 	var err error
-	f.Server, err = listen(s.Options, s.patience)
+	f.Server, err = listen(s.Options, s.timeouts)
 	require.NoError(t, err)
 	served := make(chan error, 1)
 	go func() { served <- f.Serve() }()

@@ -24,15 +24,15 @@ func (s *Server) newHTTPServer(tlsConfig *tls.Config) (*http.Server, error) {
 	}
 	return &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			s.dispatch(impatientWriter{w, s.patience.stall}, r, rest)
+			s.dispatch(deadlineWriter{w, s.timeouts.stall}, r, rest)
 		}),
 		TLSConfig:         tlsConfig.Clone(),
 		MaxHeaderBytes:    limits.HeaderBytes,
-		ReadHeaderTimeout: s.patience.header,
+		ReadHeaderTimeout: s.timeouts.header,
 		// This bounds a body that no handler reads. readBody extends it.
-		ReadTimeout: s.patience.stall,
+		ReadTimeout: s.timeouts.stall,
 		IdleTimeout: limits.IdleTimeout,
-		HTTP2:       &http.HTTP2Config{MaxConcurrentStreams: limits.CallsPerConnection, WriteByteTimeout: s.patience.stall},
+		HTTP2:       &http.HTTP2Config{MaxConcurrentStreams: limits.CallsPerConnection, WriteByteTimeout: s.timeouts.stall},
 		ErrorLog:    slog.NewLogLogger(s.options.Log.Handler(), slog.LevelWarn),
 	}, nil
 }
@@ -135,6 +135,9 @@ func writeError(w http.ResponseWriter, err error) {
 	}
 	if code == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	if code == http.StatusTooManyRequests {
+		w.Header().Set("Retry-After", "1")
 	}
 	w.Header().Set("Content-Type", jsonType)
 	w.WriteHeader(code)

@@ -20,13 +20,14 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	proxy "github.com/dlq-gateway/dlq/gen/go/proxy/dlq/v1"
 )
 
 const (
 	jsonType = "application/json"
-	// checkedType marks a body that screen has read and encoded again as Protobuf.
+	// checkedType marks a body that checkRequest has read and encoded again as Protobuf.
 	checkedType    = "application/x-protobuf"
 	idempotencyKey = "Idempotency-Key"
 )
@@ -38,7 +39,7 @@ var forwarded = []string{ticketName, "idempotency-key", "traceparent", "tracesta
 
 func (s *Server) newREST() (http.Handler, error) {
 	mux := runtime.NewServeMux(
-		runtime.WithMiddlewares(s.screen),
+		runtime.WithMiddlewares(s.checkRequest),
 		runtime.WithMarshalerOption(checkedType, &runtime.ProtoMarshaller{}),
 		runtime.WithMarshalerOption(jsonType, &runtime.HTTPBodyMarshaler{Marshaler: &runtime.JSONPb{MarshalOptions: jsonOutput}}),
 		runtime.WithDisablePathLengthFallback(),
@@ -49,7 +50,7 @@ func (s *Server) newREST() (http.Handler, error) {
 			return key, slices.Contains(forwarded, key)
 		}),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
-		runtime.WithForwardResponseOption(defusePayload),
+		runtime.WithForwardResponseOption(sandboxPayload),
 		runtime.WithErrorHandler(func(_ context.Context, _ *runtime.ServeMux, _ runtime.Marshaler, w http.ResponseWriter, _ *http.Request, err error) {
 			writeError(w, err)
 		}),
@@ -70,9 +71,9 @@ func (s *Server) newREST() (http.Handler, error) {
 	return mux, nil
 }
 
-// screen stands before each generated handler. It authenticates, refuses what
-// that handler would overlook, and hands it a request with nothing left to guess.
-func (s *Server) screen(next runtime.HandlerFunc) runtime.HandlerFunc {
+// checkRequest runs before each generated handler. It authenticates, refuses what that
+// handler would overlook, and passes the request on as Protobuf.
+func (s *Server) checkRequest(next runtime.HandlerFunc) runtime.HandlerFunc {
 	byEndpoint := map[string]*binding{}
 	for _, rpc := range bindings {
 		byEndpoint[rpc.endpoint()] = rpc
@@ -84,12 +85,14 @@ func (s *Server) screen(next runtime.HandlerFunc) runtime.HandlerFunc {
 			return
 		}
 		pattern, _ := runtime.HTTPPattern(r.Context())
-		checked, err := s.readRequest(w, r, byEndpoint[r.Method+" "+pattern.String()], path)
+		memory := s.options.Memory.NewCall()
+		defer memory.End()
+		checked, err := s.readRequest(w, r, memory, byEndpoint[r.Method+" "+pattern.String()], path)
 		if err != nil {
 			writeError(w, err)
 			return
 		}
-		ticket := s.tickets.issue(caller)
+		ticket := s.tickets.issue(admission{caller: caller, memory: memory, overREST: true})
 		defer s.tickets.revoke(ticket)
 		r = r.Clone(r.Context())
 		r.Body = io.NopCloser(bytes.NewReader(checked))
@@ -102,14 +105,14 @@ func (s *Server) screen(next runtime.HandlerFunc) runtime.HandlerFunc {
 
 // readRequest returns the body as Protobuf. It reads JSON whatever the
 // Content-Type says, since curl -d calls it a form.
-func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, rpc *binding, path map[string]string) ([]byte, error) {
+func (s *Server) readRequest(w http.ResponseWriter, r *http.Request, memory *budget.Call, rpc *binding, path map[string]string) ([]byte, error) {
 	if err := checkHeaders(r.Header); err != nil {
 		return nil, err
 	}
 	if found := checkQuery(rpc, r.URL.RawQuery, path); found != nil {
 		return nil, found.refuse()
 	}
-	body, err := s.readBody(w, r)
+	body, err := s.readBody(w, r, memory)
 	if err != nil {
 		return nil, err
 	}
@@ -152,9 +155,9 @@ func checkHeaders(header http.Header) error {
 	return nil
 }
 
-// defusePayload keeps a browser from rendering a raw payload, whose bytes and
+// sandboxPayload keeps a browser from rendering a raw payload, whose bytes and
 // media type were both chosen by its producer.
-func defusePayload(_ context.Context, w http.ResponseWriter, response proto.Message) error {
+func sandboxPayload(_ context.Context, w http.ResponseWriter, response proto.Message) error {
 	payload, ok := response.(*httpbody.HttpBody)
 	if !ok {
 		return nil

@@ -20,14 +20,17 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/internal/limits"
 )
 
-// Options are the parts of a Server. Listen, Auth and Register are required.
+// Options are the parts of a Server. Listen, Auth, Memory and Register are required.
 type Options struct {
 	Listen config.Listen
 	Auth   *auth.Authenticator
+	// Memory bounds the requests that are read at once.
+	Memory *budget.Budget
 	// Register is called once, to add the API's services.
 	Register func(grpc.ServiceRegistrar)
 	// MapError turns the error of a handler into a status.
@@ -43,7 +46,7 @@ type Options struct {
 // Server holds both listeners.
 type Server struct {
 	options  Options
-	patience patience
+	timeouts timeouts
 
 	httpListener, grpcListener net.Listener
 	web                        *http.Server
@@ -61,8 +64,8 @@ type Server struct {
 	beginDraining context.CancelFunc
 }
 
-// patience is how long the server waits for a slow client.
-type patience struct {
+// timeouts say how long the server waits for a slow client.
+type timeouts struct {
 	header, stall, upload time.Duration
 }
 
@@ -75,16 +78,16 @@ const (
 // Listen binds both addresses. Nothing is answered until Serve. Shutdown
 // releases them, whether or not Serve was called.
 func Listen(options Options) (*Server, error) {
-	return listen(options, patience{limits.HeaderTimeout, limits.StallTimeout, limits.UploadTimeout})
+	return listen(options, timeouts{limits.HeaderTimeout, limits.StallTimeout, limits.UploadTimeout})
 }
 
-func listen(options Options, patience patience) (_ *Server, err error) {
+func listen(options Options, timeouts timeouts) (_ *Server, err error) {
 	options.Log = cmp.Or(options.Log, slog.Default())
 	tlsConfig, err := loadTLS(options.Listen.TLS)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{options: options, patience: patience, pipe: bufconn.Listen(pipeBytes)}
+	s := &Server{options: options, timeouts: timeouts, pipe: bufconn.Listen(pipeBytes)}
 	s.draining, s.beginDraining = context.WithCancel(context.Background())
 	defer func() {
 		if err != nil {

@@ -211,17 +211,17 @@ func TestTheLargestMessageFitsFullyEscaped(t *testing.T) {
 func TestSlowClientsAreDropped(t *testing.T) {
 	const brief = 100 * time.Millisecond
 	t.Run("headers", func(t *testing.T) {
-		f := start(t, setup{patience: patience{brief, generous, generous}})
+		f := start(t, setup{timeouts: timeouts{brief, generous, generous}})
 		_, err := io.ReadAll(f.dial(t, "GET /healthz HTTP/1.1\r\n"))
 		assert.NotErrorIs(t, err, os.ErrDeadlineExceeded)
 	})
-	for name, limit := range map[string]patience{"stalled body": {generous, brief, generous}, "long upload": {generous, generous, brief}} {
+	for name, limit := range map[string]timeouts{"stalled body": {generous, brief, generous}, "long upload": {generous, generous, brief}} {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, http.StatusRequestTimeout, responseCode(t, start(t, setup{patience: limit}).dial(t, reportOfLength(100))))
+			assert.Equal(t, http.StatusRequestTimeout, responseCode(t, start(t, setup{timeouts: limit}).dial(t, reportOfLength(100))))
 		})
 	}
 	t.Run("gRPC request", func(t *testing.T) {
-		f := start(t, setup{patience: patience{generous, generous, brief}})
+		f := start(t, setup{timeouts: timeouts{generous, generous, brief}})
 		ctx, cancel := context.WithTimeout(t.Context(), generous)
 		defer cancel()
 		stream, err := f.conn.NewStream(ctx, &grpc.StreamDesc{ClientStreams: true}, dlqv1.MessageService_Screen_FullMethodName)
@@ -237,7 +237,7 @@ func TestSlowClientsAreDropped(t *testing.T) {
 			}
 			stopped <- err
 		})
-		f := start(t, setup{Options: Options{Console: endless}, patience: patience{generous, brief, generous}})
+		f := start(t, setup{Options: Options{Console: endless}, timeouts: timeouts{generous, brief, generous}})
 		f.dial(t, "GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
 		assert.ErrorIs(t, <-stopped, os.ErrDeadlineExceeded)
 	})
@@ -246,7 +246,7 @@ func TestSlowClientsAreDropped(t *testing.T) {
 func TestACallMayOutlastEveryTimeout(t *testing.T) {
 	const limit = 2 * time.Second
 	pki := testbed.Certificates(t)
-	slow := setup{patience: patience{generous, limit, limit}, answer: func(ctx context.Context) (proto.Message, error) {
+	slow := setup{timeouts: timeouts{generous, limit, limit}, answer: func(ctx context.Context) (proto.Message, error) {
 		select {
 		case <-time.After(limit + limit/4):
 			return &emptypb.Empty{}, nil

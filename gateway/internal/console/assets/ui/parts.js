@@ -9,7 +9,7 @@ import { label, moment, plural, relative } from "../lib/format.js";
 
 /** @type {Record<string, Tone>} */
 const tones = {
-  Dead: "bad", Failed: "bad", Returned: "bad", Danger: "bad", "Broker down": "bad", "Intake stopped": "bad",
+  Dead: "bad", Failed: "bad", Returned: "bad", Danger: "bad", "Broker down": "bad", "Intake stopped": "bad", "Not found": "bad", Stalled: "bad",
   "In doubt": "warn", Paused: "warn", Warning: "warn", Probing: "warn", Connecting: "warn", "Capture paused": "warn",
   Retrying: "info", Sending: "info", Running: "info", Info: "info",
   Sent: "good", Resolved: "good", Done: "good",
@@ -24,7 +24,8 @@ export const status = (name) => badge(label(name), tones[label(name)] ?? "plain"
 /** @param {Api.Route} route */
 export const health = (route) => h("span", { class: "cluster", title: route.health.message },
   route.health.state === "HEALTH_STATE_OK" ? badge("Connected", "good") : status(route.health.state),
-  route.paused && badge("Paused", "warn"));
+  route.health.dangers.length > 0 && badge(plural(route.health.dangers.length, "danger"), "bad"),
+  route.paused && badge(route.pauseDetail ? "Paused by the gateway" : "Paused", "warn"));
 
 /** @param {Content[]} content */
 export const muted = (...content) => h("span", { class: "muted" }, ...content);

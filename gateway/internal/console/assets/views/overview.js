@@ -6,11 +6,11 @@ import { age, count, plural, sum } from "../lib/format.js";
 import { hereWith, routeLink } from "../lib/links.js";
 import { activityCall, activityCard, sparkline } from "../ui/charts.js";
 import { textBlock } from "../ui/code.js";
-import { badge, card, empty, health, muted, pageHead, stats } from "../ui/parts.js";
+import { badge, card, empty, health, muted, notice, pageHead, stats } from "../ui/parts.js";
 import { refresh, region } from "../ui/region.js";
 import { rowLink, table } from "../ui/table.js";
 
-const broken = ["HEALTH_STATE_BROKER_DOWN", "HEALTH_STATE_INTAKE_STOPPED"];
+const broken = ["HEALTH_STATE_BROKER_DOWN", "HEALTH_STATE_INTAKE_STOPPED", "HEALTH_STATE_NOT_FOUND", "HEALTH_STATE_STALLED"];
 
 /** @typedef {{route: Api.Route, alerts: number, failures: Api.Int64[]}} Row */
 
@@ -18,11 +18,11 @@ const broken = ["HEALTH_STATE_BROKER_DOWN", "HEALTH_STATE_INTAKE_STOPPED"];
  * A route that cannot take in failures is worst, then one with an alert, then the deepest.
  * @param {Row} row
  */
-const trouble = ({ route: { health, counts }, alerts }) =>
+const severity = ({ route: { health, counts }, alerts }) =>
   [Number(broken.includes(health.state)), Math.sign(alerts), sum([counts.dead, counts.inDoubt]), Number(counts.retrying)];
 
 /** @type {(a: Row, b: Row) => number} */
-const worstFirst = (a, b) => trouble(b).map((value, index) => value - trouble(a)[index]).find(Boolean) ?? 0;
+const worstFirst = (a, b) => severity(b).map((value, index) => value - severity(a)[index]).find(Boolean) ?? 0;
 
 /** @param {Api.Int64} value */
 const depth = (value) => (value === "0" ? muted("0") : h("strong", {}, count(value)));
@@ -37,6 +37,7 @@ const routeTable = (rows) => table(rows, ({ route }) => route.name, [
   { name: "Dead", kind: "number", cell: ({ route }) => depth(route.counts.dead) },
   { name: "In doubt", kind: "number", cell: ({ route }) => depth(route.counts.inDoubt) },
   { name: "Retrying", kind: "number", cell: ({ route }) => depth(route.counts.retrying) },
+  { name: "On the broker", kind: "number", cell: ({ route }) => (route.backlog === undefined ? muted("–") : depth(route.backlog)) },
   { name: "Oldest", kind: "number", cell: ({ route }) => (route.oldestDeadTime ? age(route.oldestDeadTime) : muted("–")) },
   { name: "Failures", kind: "wide", cell: ({ failures }) => sparkline(failures) },
   { name: "Owner", cell: ({ route }) => route.owner || muted("–") },
@@ -77,7 +78,9 @@ export function overviewView({ query, signal }) {
     /** @param {keyof Api.Counts} state */
     const total = (state) => count(sum(rows.map(({ route }) => route.counts[state])));
     const untouched = routes.every((route) => route.counts.received === "0");
+    const selfPaused = rows.map(({ route }) => route).filter((route) => route.pauseDetail);
     return [
+      selfPaused.length > 0 && notice("warn", `The gateway paused ${plural(selfPaused.length, "route")}. ${selfPaused[0].name}: ${selfPaused[0].pauseDetail}`),
       stats([
         { name: "Dead", value: total("dead"), tone: "bad" },
         { name: "In doubt", value: total("inDoubt"), tone: "warn" },

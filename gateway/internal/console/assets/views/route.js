@@ -2,6 +2,7 @@
 
 import { get, path, post, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
+import { count } from "../lib/format.js";
 import { routeLink } from "../lib/links.js";
 import { canOperate } from "../lib/session.js";
 import { confirmCall } from "../ui/dialogs.js";
@@ -50,10 +51,13 @@ export const inRoute = (current, tab) => (page) => [
         title: route.name,
         trail: [["Routes", "#/"]],
         badges: health(route),
-        about: [route.driver, route.source, route.owner && `owned by ${route.owner}`].filter(Boolean).join(" · "),
+        about: [route.driver, route.source, route.owner && `owned by ${route.owner}`,
+          Number(route.backlog) > 0 && `${count(route.backlog ?? "0")} waiting on the broker`].filter(Boolean).join(" · "),
         actions: canOperate() && !route.removed && pauseButton(route),
       }),
       route.health.message && notice("warn", route.health.message),
+      route.pauseDetail && notice("warn", `The gateway paused this route: ${route.pauseDetail}`),
+      route.health.dangers.map(({ message, fix }) => notice("warn", h("strong", {}, "Messages can be lost. "), message, fix && ` To fix it: ${fix}`)),
     ];
   })),
   choices("tabs", "Route", Object.entries(tabs)

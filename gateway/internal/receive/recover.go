@@ -15,26 +15,27 @@ import (
 // lockSlack allows for a broker that is late to notice an expired lock.
 const lockSlack = time.Second
 
-// gatherInherited fills the backlog with the messages that an earlier receiver
+// recoverLocked fills the backlog with the messages that an earlier receiver
 // left locked, as after a crash, and puts it in source order. Until then nothing
 // is handed out, since any other message could be a later one of their keys.
-func (p *Pool) gatherInherited(route *catalog.Route, heir drivers.Heir) error {
+func (p *Pool) recoverLocked(route *catalog.Route, receiver drivers.PendingReporter) error {
 	p.mu.Lock()
-	p.gathering = true
+	p.recovering = true
 	p.mu.Unlock()
 	defer func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.gathering = false
+		p.recovering = false
 		slices.SortStableFunc(p.backlog, func(a, b *held) int {
 			return cmp.Compare(identity.Position(a.delivery.Message.GetOrigin()), identity.Position(b.delivery.Message.GetOrigin()))
 		})
 	}()
-	unlocked := time.Now().Add(heir.LockPeriod() + lockSlack)
-	for missing := heir.Inherited(); missing > 0; {
+	unlocked := time.Now().Add(receiver.LockPeriod() + lockSlack)
+	for missing := receiver.LockedAtOpen(); missing > 0; {
 		ctx, cancel := context.WithTimeout(p.ctx, max(time.Until(unlocked), 0)+lockSlack)
 		late := time.Now().After(unlocked)
-		fetched, err := p.receive(ctx, route, heir, missing)
+		// Nothing can be settled until these are back, so waiting for memory would never end.
+		fetched, err := p.receive(ctx, route, receiver, missing, p.reader.ReceiveNow)
 		cancel()
 		p.mu.Lock()
 		p.keep(fetched)

@@ -1,0 +1,117 @@
+package budget
+
+import (
+	"context"
+	"sync"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+)
+
+// ErrBusy refuses a call that waited in vain for memory.
+var ErrBusy = problem.New(problem.ResourceExhausted,
+	"the gateway is busy: other calls are using its memory_budget; try again shortly")
+
+const (
+	// smallCall is the most that a call takes from SmallCalls at a time.
+	smallCall = 256 << 10
+	// bodyCopies is how many times a stored body is in memory while it is read,
+	// decoded and written to a response.
+	bodyCopies = 4
+	// smallRead is the size above which a read reserves a full batch. A scan that
+	// starts small then does not have to wait again each time its batches grow.
+	smallRead = 1 << 20
+)
+
+// Call is the memory of one API call, from before its request is read until its
+// response is written.
+type Call struct {
+	budget *Budget
+
+	mu              sync.Mutex
+	request, bodies reservation
+	ended           bool
+}
+
+type reservation struct {
+	share *Share
+	bytes int64
+}
+
+func (r *reservation) release() {
+	if r.share != nil {
+		r.share.add(-r.bytes)
+	}
+	*r = reservation{}
+}
+
+type callKey struct{}
+
+// NewCall starts a call that holds nothing yet. End must follow.
+func (b *Budget) NewCall() *Call { return &Call{budget: b} }
+
+// WithCall returns a context in which ReserveBodies charges the call.
+func WithCall(ctx context.Context, call *Call) context.Context {
+	return context.WithValue(ctx, callKey{}, call)
+}
+
+// ReserveRequest makes sure that the call has this many bytes for its request.
+func (c *Call) ReserveRequest(ctx context.Context, bytes int64) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.grow(ctx, &c.request, bytes)
+}
+
+// ReserveBodies comes before reading stored letters of this total size. The call
+// keeps the reservation for its next batch, so it must drop each batch before it
+// reads another. Outside an API call this does nothing.
+func ReserveBodies(ctx context.Context, bytes int64) error {
+	c, ok := ctx.Value(callKey{}).(*Call)
+	if !ok {
+		return nil
+	}
+	if bytes > smallRead {
+		bytes = max(bytes, drivers.BatchBytes)
+	}
+	bytes *= bodyCopies
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bodies.bytes >= bodyCopies*drivers.BatchBytes && bytes > c.bodies.bytes {
+		// One letter is larger than a batch. A scan that is under way is not refused for it.
+		c.bodies.share.add(bytes - c.bodies.bytes)
+		c.bodies.bytes = bytes
+	}
+	return c.grow(ctx, &c.bodies, bytes)
+}
+
+// grow replaces a reservation with a larger one. The caller holds mu.
+func (c *Call) grow(ctx context.Context, held *reservation, bytes int64) error {
+	if c.ended {
+		return context.Canceled
+	}
+	if bytes <= held.bytes {
+		return nil
+	}
+	share := c.budget.LargeCalls
+	if bytes <= smallCall {
+		share = c.budget.SmallCalls
+	}
+	if !share.take(ctx, bytes) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		return ErrBusy
+	}
+	held.release()
+	*held = reservation{share, bytes}
+	return nil
+}
+
+// End gives back all that the call holds.
+func (c *Call) End() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.ended = true
+	c.request.release()
+	c.bodies.release()
+}
