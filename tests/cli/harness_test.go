@@ -176,7 +176,7 @@ func newWorldWith(t *testing.T, options gatewaybed.Options) *world {
 sweep: 100ms
 lease: 2s
 brokers: {main: {driver: nats, url: %q}}
-defaults: {broker: main, retry: {delayed: []}}
+defaults: {alerts: {new_group: off}, broker: main, retry: {delayed: []}}
 routes:
   notes: {source: %s}
   orders:

@@ -48,5 +48,6 @@ func TestStalledStoreDoesNotStopTheRenewalOfLocks(t *testing.T) {
 	must(writer.ExecContext(t.Context(), "ROLLBACK"))(t)
 	acked := must(s.Messages.Ack(t.Context(), &dlqv1.AckRequest{Route: "orders", Receipts: []string{working.GetReceipt()}}))(t)
 	require.True(t, acked.GetVerdicts()[0].GetAck())
-	s.AwaitCounts(t, "orders", &dlqv1.Counts{Received: 1, Retrying: 1})
+	s.awaitRoute("orders", "the lease that ran out", func(r *dlqv1.Route) bool { return r.GetCounts().GetReceived() == 1 })
+	require.Equal(t, dlqv1.Reason_REASON_TIMEOUT, s.AllLetters(t, "orders", nil)[0].GetReason())
 }

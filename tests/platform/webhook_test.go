@@ -99,7 +99,7 @@ func TestWebhookCallsAreSignedAndRetriedInOrderAcrossRestart(t *testing.T) {
 	const secret = "signing-secret"
 	hook, working := newReceiver(t), newReceiver(t)
 	hook.status.Store(http.StatusTemporaryRedirect)
-	s := start(t, fmt.Sprintf("routes: {orders: {source: @orders, alerts: {depth: 1, webhook: [{url: %q, secret: %s}, %q]}}}",
+	s := start(t, fmt.Sprintf("routes: {orders: {source: @orders, alerts: {depth: 1, new_group: off, webhook: [{url: %q, secret: %s}, %q]}}}",
 		hook.url+"/private-path", secret, working.url))
 	s.reject("orders", "{}")
 	alert := s.awaitAlerts(1)[0]

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -73,8 +74,12 @@ func (c *candidate) object(cause dlqv1.Skip, detail string) {
 func prepare(ctx context.Context, letters *store.Store, route *catalog.Route, t terms, items []store.Item) ([]*candidate, error) {
 	items = items[:store.Fitting(items, drivers.BatchBytes, func(item store.Item) int64 { return item.Size })]
 	ids := make([]int64, len(items))
+	var size int64
 	for i, item := range items {
-		ids[i] = item.Letter
+		ids[i], size = item.Letter, size+item.Size
+	}
+	if err := budget.ReserveBodies(ctx, size); err != nil {
+		return nil, err
 	}
 	contents, err := letters.Contents(ctx, ids, true)
 	if err != nil {
