@@ -71,7 +71,9 @@ var brokers = map[string]func(*testing.T) drivertest.Harness{
 	},
 	"kafka": func(t *testing.T) drivertest.Harness {
 		bed := kafkabed.New(t)
-		t.Run("no offset passes an unsettled record", func(t *testing.T) { testKafkaOffsets(t, bed) })
+		for _, scenario := range kafkaScenarios {
+			t.Run(scenario.name, func(t *testing.T) { scenario.run(t, bed) })
+		}
 		return bed
 	},
 }

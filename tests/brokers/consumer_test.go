@@ -1,7 +1,6 @@
 package brokers_test
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,7 +9,6 @@ import (
 	"github.com/dlq-gateway/dlq/drivers/drivertest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
-	"github.com/dlq-gateway/dlq/tests/testbed/kafkabed"
 )
 
 func (g gateway) publish(t *testing.T, messages ...*dlqv1.Message) []dlqv1.Action {
@@ -80,24 +78,4 @@ func testConsumer(t *testing.T, bed drivertest.Harness) {
 	// Stopping hands back whatever the gateway did not settle.
 	g.Stop()
 	assert.True(t, q.Empty(t), "the broker still holds a message")
-}
-
-func testKafkaOffsets(t *testing.T, bed *kafkabed.Bed) {
-	g, q := serveQueue(t, bed, keys{"confirms": true})
-	topic, group, _ := strings.Cut(q.Route().Source, "/")
-	committed := func() int64 { return bed.Committed(t, group, topic) }
-	g.publish(t, numbered(3)...)
-	first, unsettled, last := g.receive(t), g.receive(t), g.receive(t)
-	g.ack(t, last)
-	g.ack(t, first)
-	gatewaybed.Await(t, "a commit", committed, func(offset int64) bool { return offset > 0 })
-	g.Kill()
-	require.EqualValues(t, 1, committed())
-
-	g.Restart()
-	again := g.receive(t)
-	requireSame(t, unsettled.GetMessage(), again.GetMessage())
-	g.ack(t, again)
-	gatewaybed.Await(t, "the last commit", committed, func(offset int64) bool { return offset == 3 })
-	requireSame(t, &dlqv1.Counts{}, g.Counts(t, orders))
 }
