@@ -19,7 +19,7 @@ dlq:
 kafka-connect:
   when: [__connect.errors.topic, __connect.errors.stage]
   origin: __connect.errors.topic
-  consumer: {header: __connect.errors.connector.name, prefix: connect-}
+  consumer: {header: __connect.errors.connector.name, as: connect-$value}
   partition: __connect.errors.partition
   position: __connect.errors.offset
   error_type: __connect.errors.exception.class.name
@@ -278,8 +278,8 @@ rascal:
 
 moleculer-channels:
   when: {header: x-original-channel, if: x-original-group}
-  # The channel is the topic on Kafka, the only broker where there is a partition.
-  origin: {header: x-original-channel, if: x-original-partition}
+  # The channel is the topic or subject. A RabbitMQ queue is named GROUP.CHANNEL.
+  origin: x-original-channel
   partition: x-original-partition
   error_type: x-error-name
   error_message: x-error-message
@@ -301,14 +301,13 @@ celery:
 # The stamps are headers only with the JSON serializer. The last redelivery stamp is always zero.
 symfony-messenger:
   when: 'X-Message-Stamp-Symfony\Component\Messenger\Stamp\ErrorDetailsStamp'
+  # This names the transport, which need not be its queue's name.
+  origin: {header: &symfony-sent 'X-Message-Stamp-Symfony\Component\Messenger\Stamp\SentToFailureTransportStamp', path: -1.originalReceiverName}
   error_type: {header: &symfony-error 'X-Message-Stamp-Symfony\Component\Messenger\Stamp\ErrorDetailsStamp', path: -1.exceptionClass}
   error_message: {header: *symfony-error, path: -1.exceptionMessage}
   stack: {header: *symfony-error, path: -1.flattenException.trace_as_string}
   attempts: {header: &symfony-redelivery 'X-Message-Stamp-Symfony\Component\Messenger\Stamp\RedeliveryStamp', path: -2.retryCount, add: 1}
-  always_remove:
-    - *symfony-error
-    - *symfony-redelivery
-    - 'X-Message-Stamp-Symfony\Component\Messenger\Stamp\SentToFailureTransportStamp'
+  always_remove: [*symfony-sent, *symfony-error, *symfony-redelivery]
 
 laravel-rabbitmq:
   when: {header: laravel, path: attempts}

@@ -69,7 +69,8 @@ type Field struct {
 	// Format is empty for text, or one of Formats.
 	Format string `yaml:"format"`
 	Add    int64  `yaml:"add"`
-	Prefix string `yaml:"prefix"`
+	// As replaces the value. $value in it stands for the value so far.
+	As string `yaml:"as"`
 }
 
 // UnmarshalYAML also reads a bare header name.

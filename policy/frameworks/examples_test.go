@@ -189,7 +189,7 @@ var examples = map[string][]example{
 		{name: "the failure transport", headers: headers(`X-Message-Stamp-Symfony\Component\Messenger\Stamp\`,
 			"ErrorDetailsStamp", `[{"exceptionClass":"Old"},{"exceptionClass":"App\\E","exceptionMessage":"gone","flattenException":{"trace_as_string":"#0"}}]`,
 			"RedeliveryStamp", `[{"retryCount":1},{"retryCount":2},{"retryCount":0}]`, "SentToFailureTransportStamp", `[{"originalReceiverName":"async"}]`),
-			want: frameworks.Failure{Reason: handlerError, Attempts: 3, Error: &dlqv1.Error{Type: `App\E`, Message: "gone", Stack: "#0"}}},
+			want: frameworks.Failure{Origin: from("async"), Reason: handlerError, Attempts: 3, Error: &dlqv1.Error{Type: `App\E`, Message: "gone", Stack: "#0"}}},
 	},
 	"laravel-rabbitmq": {
 		{name: "released twice", headers: amqpHeaders(amqp.Table{"laravel": amqp.Table{"attempts": int32(2)}}),

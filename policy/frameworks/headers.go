@@ -95,7 +95,10 @@ func (h *headers) value(f *Field) (text string, present bool) {
 	if !present || text == "" {
 		return "", present
 	}
-	return f.Prefix + text, true
+	if f.As != "" {
+		text = strings.ReplaceAll(f.As, "$value", text)
+	}
+	return text, true
 }
 
 func (h *headers) rawValue(header *dlqv1.Header, f *Field) (string, bool) {

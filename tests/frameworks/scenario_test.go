@@ -44,14 +44,14 @@ func startGateway(t *testing.T, broker drivertest.Harness, source, deadLetters s
 // replayAll replays the route's dead letters, and returns the finished job.
 func replayAll(t *testing.T, gateway *gatewaybed.Gateway) *dlqv1.Replay {
 	t.Helper()
-	return gateway.RunReplay(t, &dlqv1.CreateReplayRequest{Route: route, Filter: &dlqv1.Filter{}})
+	return gateway.RunReplay(t, &dlqv1.CreateReplayRequest{Route: route, Filter: &dlqv1.Filter{All: true}})
 }
 
 // skips counts the letters that a replay of the route would leave out, by cause.
 func skips(t *testing.T, gateway *gatewaybed.Gateway) map[dlqv1.Skip]int64 {
 	t.Helper()
 	counts := map[dlqv1.Skip]int64{}
-	for _, skip := range gateway.StartReplay(t, &dlqv1.CreateReplayRequest{Route: route, Filter: &dlqv1.Filter{}, ValidateOnly: true}).GetSkips() {
+	for _, skip := range gateway.StartReplay(t, &dlqv1.CreateReplayRequest{Route: route, Filter: &dlqv1.Filter{All: true}, ValidateOnly: true}).GetSkips() {
 		counts[skip.GetCause()] = skip.GetCount()
 	}
 	return counts

@@ -18,14 +18,15 @@ func readFrameworks(declared definitions) *frameworks.Set {
 	if len(declared) == 0 {
 		return nil
 	}
-	entries := map[string]frameworks.Entry{}
+	builtin, entries := frameworks.Builtin(), map[string]frameworks.Entry{}
 	for name, v := range declared {
-		entries[name] = readFramework(v)
+		entries[name] = readFramework(v, builtin[name])
 	}
 	return frameworks.NewSet(entries)
 }
 
-func readFramework(v *value) (e frameworks.Entry) {
+// readFramework sets the declared keys on an entry, which is empty or a built-in one.
+func readFramework(v *value, e frameworks.Entry) frameworks.Entry {
 	problemsBefore := len(v.source.problems.found)
 	v.read(keys{
 		"when":                   setList(&e.When, readField),
@@ -59,7 +60,7 @@ func readFramework(v *value) (e frameworks.Entry) {
 func setList[T any](into *frameworks.List[T], read func(*value) T) func(*value) {
 	return func(v *value) {
 		*into = listOf(read)(v)
-		if len(*into) == 0 {
+		if v.kind == 0 {
 			v.fail("has no value")
 		}
 	}
@@ -78,7 +79,7 @@ func readField(v *value) (f frameworks.Field) {
 		"match":  set(&f.Match, readPattern),
 		"format": set(&f.Format, oneOf(frameworks.Formats...)),
 		"add":    set(&f.Add, readAddend),
-		"prefix": set(&f.Prefix, (*value).text),
+		"as":     set(&f.As, (*value).text),
 	})
 	v.require("header")
 	return f

@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
@@ -18,11 +20,31 @@ func TestBuiltinFrameworksAreValidDeclarations(t *testing.T) {
 	file := &source{name: "builtin.yaml", problems: &problems{}}
 	declared := map[string]frameworks.Entry{}
 	for _, entry := range file.parse(table).entries() {
-		declared[entry.key] = readFramework(entry)
+		declared[entry.key] = readFramework(entry, frameworks.Entry{})
 	}
 	require.NoError(t, file.problems.err())
 	samePattern := cmp.Comparer(func(a, b *regexp.Regexp) bool { return a == b || a != nil && b != nil && a.String() == b.String() })
 	assert.Empty(t, cmp.Diff(frameworks.Builtin(), declared, samePattern))
+}
+
+func TestDeclaredKeysChangeABuiltinFramework(t *testing.T) {
+	config, err := Parse([]byte(`
+brokers: {main: {driver: rabbitmq, url: "amqp://127.0.0.1"}}
+routes: {orders: {broker: main, source: orders.billing}}
+frameworks:
+  watermill:
+    origin: {header: topic_poisoned, as: $value.billing}
+    native_reason: []
+`), "dlq.yaml", t.TempDir())
+	require.NoError(t, err)
+	got, _ := config.Routes["orders"].Frameworks.Read(&dlqv1.Message{Headers: []*dlqv1.Header{
+		envelope.NewHeader("reason_poisoned", []byte("boom")),
+		envelope.NewHeader("topic_poisoned", []byte("orders")),
+		envelope.NewHeader("handler_poisoned", []byte("bill")),
+	}})
+	assert.Equal(t, "orders.billing", got.Origin.GetAddress())
+	assert.Equal(t, "boom", got.Error.GetMessage())
+	assert.Empty(t, got.NativeReason)
 }
 
 func TestMistakesInADeclaredFramework(t *testing.T) {
