@@ -1,6 +1,7 @@
 package frameworks_test
 
 import (
+	"strings"
 	"testing"
 
 	amqp "github.com/rabbitmq/amqp091-go"
@@ -68,8 +69,9 @@ func onRabbitMQ(t *testing.T, bed *rabbitmqbed.Bed, queue, key string) *scenario
 	require.NoError(t, channel.QueueBind(queue, key, "amq.topic", false, nil))
 	return &scenario{
 		gateway: startGateway(t, bed, queue, queue+".errors"),
-		env:     []string{"BROKER=" + bed.URL(), "QUEUE=" + queue},
-		tries:   3,
-		key:     key,
+		// Java reads a slash at the end as the virtual host with no name.
+		env:   []string{"BROKER=" + strings.TrimSuffix(bed.URL(), "/"), "QUEUE=" + queue},
+		tries: 3,
+		key:   key,
 	}
 }
