@@ -121,7 +121,8 @@ spring-amqp:
   error_type: *spring-type
   error_message: x-exception-message
   stack: x-exception-stacktrace
-  attempts: {header: retry-count, add: 1}
+  # Spring copies this from x-death, where it can count a wait in a delay queue.
+  attempts: {header: retry-count, add: 1, unless: x-death}
   malformed_types: *java-decoding
   remove: retry-count
   always_remove: [x-original-exchange, x-original-routingKey, x-exception-fqcn, x-exception-message, x-exception-stacktrace]
