@@ -20,9 +20,10 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/demo"
 	"github.com/dlq-gateway/dlq/gateway/internal/health"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
+	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/metrics"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
-	"github.com/dlq-gateway/dlq/gateway/internal/replay"
+	"github.com/dlq-gateway/dlq/gateway/internal/sender"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/transport"
 )
@@ -113,6 +114,9 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 			g.Log.Error("closing the store failed", "error", err)
 		}
 	})
+	if g.Store.IsCopy() {
+		g.Log.Warn("every route is paused", "cause", store.CopyDetail)
+	}
 	for name, broker := range settings.Brokers {
 		if broker.Embedded != "" {
 			stop, err := g.config.startEmbedded(ctx, name)
@@ -123,8 +127,9 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 		}
 	}
 	g.counters, g.memory = metrics.NewCounters(), budget.New(settings.MemoryBudget)
-	g.Replays = replay.New(replay.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published})
-	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Replays.Wake, Failed: g.counters.Failed})
+	g.Senders = sender.New(sender.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published})
+	g.Jobs = jobs.New(g.Store, g.Senders.Wake)
+	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Senders.Wake, Failed: g.counters.Failed})
 	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)
 	g.Pools = receive.New(g.Intake, g.Routes, g.memory.Leases, g.Log)
 	g.Health = health.New(health.Options{
@@ -157,7 +162,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	if err := g.apply(ctx, g.config); err != nil {
 		return nil, err
 	}
-	workers.Go(func() { g.Replays.Run(background) })
+	workers.Go(func() { g.Senders.Run(background) })
 	workers.Go(func() { g.runHousekeeping(background, settings.Lease, settings.Sweep) })
 	if name := g.config.demoBroker; name != "" {
 		wait, err := demo.Play(background, settings.Brokers[name].Config.URL, &g.Services)

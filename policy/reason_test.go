@@ -17,7 +17,7 @@ func TestEveryReasonHasAClass(t *testing.T) {
 	for number := range len(dlqv1.Reason_name) {
 		reason := dlqv1.Reason(number)
 		name := strings.TrimPrefix(reason.String(), "REASON_")
-		classes[reasons.ClassOf(reason)] = append(classes[policy.ClassOf(reason)], name)
+		classes[reasons.ClassOf(reason)] = append(classes[reasons.ClassOf(reason)], name)
 		if policy.Retriable(reason) {
 			retriable = append(retriable, name)
 		}

@@ -19,22 +19,25 @@ func everySkip() (causes []dlqv1.Skip) {
 	return causes
 }
 
-func obstaclesOf(causes ...dlqv1.Skip) (obstacles policy.Obstacles) {
-	for _, cause := range everySkip() {
-		obstacles.Note(cause, slices.Contains(causes, cause))
+func skipsOf(causes ...dlqv1.Skip) (skips policy.Skips) {
+	for _, cause := range causes {
+		skips.Add(cause, "")
 	}
-	return obstacles
+	return skips
 }
 
 func TestEveryCauseSkipsAndOnlySomeCanBeForced(t *testing.T) {
-	var unforceable []string
+	var unforcible []string
 	for _, cause := range everySkip() {
-		assert.Equal(t, cause, obstaclesOf(cause).Skip(nil))
-		if obstaclesOf(cause).Skip(everySkip()) == cause {
-			unforceable = append(unforceable, cause.String())
+		assert.Equal(t, cause, skipsOf(cause).First(nil))
+		if skipsOf(cause).First(everySkip()) == cause {
+			unforcible = append(unforcible, cause.String())
 		}
 	}
-	assert.Equal(t, []string{"SKIP_WRONG_STATE", "SKIP_NO_PAYLOAD", "SKIP_NO_DESTINATION", "SKIP_KEY_HELD", "SKIP_PATCH_FAILED"}, unforceable)
+	assert.Equal(t, []string{
+		"SKIP_WRONG_STATE", "SKIP_NO_PAYLOAD", "SKIP_NO_DESTINATION", "SKIP_KEY_HELD", "SKIP_PATCH_FAILED",
+		"SKIP_WOULD_BE_DROPPED", "SKIP_UNREADABLE", "SKIP_NOT_A_MESSAGE",
+	}, unforcible)
 }
 
 func TestTheMoreUsefulCauseIsGiven(t *testing.T) {
@@ -45,7 +48,7 @@ func TestTheMoreUsefulCauseIsGiven(t *testing.T) {
 		{dlqv1.Skip_SKIP_ALREADY_PROCESSED, dlqv1.Skip_SKIP_IN_DOUBT},
 		{dlqv1.Skip_SKIP_SUPERSEDED, dlqv1.Skip_SKIP_REPLAY_LIMIT},
 	} {
-		assert.Equal(t, pair[0], obstaclesOf(pair[:]...).Skip(nil), "against %s", pair[1])
+		assert.Equal(t, pair[0], skipsOf(pair[:]...).First(nil), "against %s", pair[1])
 	}
 }
 
@@ -54,23 +57,11 @@ func TestALetterIsSentOnlyIfEveryCauseIsForced(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		noted, force := causes.Draw(t, "noted"), causes.Draw(t, "force")
 		standing := slices.DeleteFunc(slices.Clone(noted), func(cause dlqv1.Skip) bool {
-			return policy.Forceable(cause) && slices.Contains(force, cause)
+			return policy.Forcible(cause) && slices.Contains(force, cause)
 		})
 		if len(standing) == 0 {
 			standing = []dlqv1.Skip{dlqv1.Skip_SKIP_UNSPECIFIED}
 		}
-		require.Contains(t, standing, obstaclesOf(noted...).Skip(force))
+		require.Contains(t, standing, skipsOf(noted...).First(force))
 	})
-}
-
-func TestASkippedRetryNeverWaitsForTheLadder(t *testing.T) {
-	closed := map[dlqv1.Skip]dlqv1.State{}
-	for _, cause := range everySkip() {
-		state := policy.AfterLadderSkip(cause)
-		assert.True(t, policy.GiveUp.Allows(retrying, state), "%s leads to %s", cause, state)
-		if state != dead {
-			closed[cause] = state
-		}
-	}
-	assert.Equal(t, map[dlqv1.Skip]dlqv1.State{dlqv1.Skip_SKIP_ALREADY_PROCESSED: resolved, dlqv1.Skip_SKIP_SUPERSEDED: discarded}, closed)
 }

@@ -40,8 +40,8 @@ const (
 type states = []dlqv1.State
 
 var transitions = map[Change]struct{ from, to states }{
-	Claim:    {states{retrying, dead, inDoubt}, states{sending}},
-	Unclaim:  {states{sending}, states{retrying, dead, inDoubt}},
+	Claim:    {states{retrying, dead, inDoubt, sent, resolved}, states{sending}},
+	Unclaim:  {states{sending}, states{retrying, dead, inDoubt, sent, resolved}},
 	Confirm:  {states{sending}, states{sent}},
 	Refuse:   {states{sending}, states{dead}},
 	Doubt:    {states{sending, sent}, states{inDoubt}},
@@ -73,4 +73,19 @@ func (c Change) Allows(from, to dlqv1.State) bool {
 // InFlight says whether a letter's latest send may be with the broker or the consumer.
 func InFlight(state dlqv1.State) bool {
 	return state == sending || state == sent || state == inDoubt
+}
+
+// ItemStatesBefore returns the results of a job's item that a new result can replace,
+// the likeliest first.
+func ItemStatesBefore(result dlqv1.ItemState) []dlqv1.ItemState {
+	const pending, itemSent = dlqv1.ItemState_ITEM_STATE_PENDING, dlqv1.ItemState_ITEM_STATE_SENT
+	switch result {
+	case dlqv1.ItemState_ITEM_STATE_RETURNED, dlqv1.ItemState_ITEM_STATE_RESOLVED:
+		// The consumer's word can come before the broker's, or after it.
+		return []dlqv1.ItemState{itemSent, pending, dlqv1.ItemState_ITEM_STATE_IN_DOUBT}
+	case dlqv1.ItemState_ITEM_STATE_IN_DOUBT:
+		// Either the broker or the consumer did not answer.
+		return []dlqv1.ItemState{pending, itemSent}
+	}
+	return []dlqv1.ItemState{pending}
 }

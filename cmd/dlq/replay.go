@@ -10,9 +10,11 @@ import (
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -24,6 +26,7 @@ type replayOptions struct {
 	patchFile      string
 	maxReturnRatio float64
 	detach         bool
+	wait           *durationpb.Duration
 }
 
 func newReplayCommand() *cobra.Command {
@@ -35,12 +38,42 @@ func newReplayCommand() *cobra.Command {
 then follows the replay. Ctrl-C stops watching; the replay goes on.`,
 		Example: `  dlq replay orders --reason timeout --since 2h
   dlq replay orders --group 9f2c41d07be3a655 --patch '{"currency":"EUR"}'
-  dlq replay orders --all --canary 10 --rate 50
+  dlq replay orders --all --canary 10 --rate 50 --wait 2m
   dlq replay orders 42 --force in_doubt --yes`,
 		Args: arguments("ROUTE", "[ID...]"),
 	}
+	return o.attach(cmd, func(_ context.Context, _ *apiClient, args []string) error {
+		o.request.Route = args[0]
+		return o.addIDs(args[1:])
+	})
+}
+
+func newReplayRedoCommand() *cobra.Command {
+	var o replayOptions
+	cmd := &cobra.Command{
+		Use:   "redo ID",
+		Short: "Send again what a replay sent",
+		Long: `Send again what a replay sent, with its patch and destination. Use this when the
+letters arrived but were lost or mishandled. A letter that was sent, resolved or in
+doubt is flagged as a possible duplicate.`,
+		Example: "  dlq replays redo 7\n  dlq replays redo 7 --state sent --rate 50",
+		Args:    arguments("ID"),
+	}
+	return o.attach(cmd, func(ctx context.Context, c *apiClient, args []string) error {
+		first, err := c.replays.GetReplay(ctx, &dlqv1.GetReplayRequest{Id: args[0]})
+		o.request.Route, o.request.RedoOf = first.GetReplay().GetRoute(), first.GetReplay().GetId()
+		o.filter.All = proto.Size(&o.filter) == 0 || o.filter.All
+		return err
+	})
+}
+
+// attach gives a command the flags of a replay, and runs one after choose has set its route and letters.
+func (o *replayOptions) attach(cmd *cobra.Command, choose func(context.Context, *apiClient, []string) error) *cobra.Command {
 	clientCommand(cmd, func(ctx context.Context, c *apiClient, args []string) error {
-		if err := o.completeRequest(cmd, args); err != nil {
+		if err := o.completeRequest(cmd); err != nil {
+			return err
+		}
+		if err := choose(ctx, c, args); err != nil {
 			return err
 		}
 		return o.run(ctx, c)
@@ -54,21 +87,23 @@ then follows the replay. Ctrl-C stops watching; the replay goes on.`,
 	flags.StringVar(&o.patchFile, "patch-file", "", "read the patch from this `file`")
 	flags.StringVar(&o.request.Destination, "destination", "", "send to this subject, queue or topic instead")
 	flags.Int32Var(&o.canary.Size, "canary", 0, "send this many first, and double while they stay away")
-	flagvalue.Duration(cmd, &o.canary.Observe, "observe", "how long to watch each step of the canary (default 10s)")
+	flagvalue.Duration(cmd, &o.canary.Observe, "observe", "how long to watch each step of the canary (default: as long as returns take, at least 10s)")
 	flags.Float64Var(&o.maxReturnRatio, "max-return-ratio", 0.25, "pause when more than this share comes back; 1 never pauses")
 	flags.StringVar(&o.request.RequestId, "request-id", "", "makes a repeat of this command follow the first replay")
 	flags.BoolVar(&o.detach, "detach", false, "start the replay and do not watch it")
+	addWaitFlag(cmd, &o.wait)
 	cmd.MarkFlagsMutuallyExclusive("patch", "patch-file")
+	cmd.MarkFlagsMutuallyExclusive("detach", "wait")
 	return cmd
 }
 
-func (o *replayOptions) completeRequest(cmd *cobra.Command, args []string) error {
+func (o *replayOptions) completeRequest(cmd *cobra.Command) error {
 	for _, name := range []string{"patch", "patch-file", "destination", "request-id"} {
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
 			return exitf(exitUsage, "--%s is empty", name)
 		}
 	}
-	o.request.Route, o.request.Filter = args[0], &o.filter
+	o.request.Filter = &o.filter
 	if o.canary.Size != 0 || o.canary.Observe != nil {
 		o.request.Canary = &o.canary
 	}
@@ -85,11 +120,12 @@ func (o *replayOptions) completeRequest(cmd *cobra.Command, args []string) error
 		if err != nil {
 			return err
 		}
-		if o.request.Patch = string(patch); o.request.Patch == "" {
+		o.request.Patch = string(patch)
+		if o.request.Patch == "" {
 			return exitf(exitUsage, "%s is empty", o.patchFile)
 		}
 	}
-	return o.addIDs(args[1:])
+	return nil
 }
 
 // errPlanOnly ends a command that has a plan and will start no replay.
@@ -138,7 +174,7 @@ func (o *replayOptions) run(ctx context.Context, c *apiClient) error {
 	case err != nil:
 		return err
 	case !o.detach:
-		return watchReplay(ctx, c, started.GetReplay())
+		return watchReplay(ctx, c, started.GetReplay(), o.wait.AsDuration())
 	}
 	id := started.GetReplay().GetId()
 	c.show(started, func() { stdout.Line("Started replay %s. Follow it with `%s`.", id, c.hint("replays watch", id)) })

@@ -8,7 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -42,14 +47,31 @@ func waitToPoll(ctx context.Context) bool {
 	}
 }
 
-// watchReplay follows a replay until it stops running or the user detaches.
-func watchReplay(ctx context.Context, c *apiClient, replay *dlqv1.Replay) error {
+func addWaitFlag(cmd *cobra.Command, wait **durationpb.Duration) {
+	flagvalue.Duration(cmd, wait, "wait", "once it is done, watch this long for letters that come back, and fail if too many do")
+}
+
+// watchReplay follows a replay until it stops running or the user detaches. Once it is
+// done, it goes on for up to wait, while letters may still come back.
+func watchReplay(ctx context.Context, c *apiClient, replay *dlqv1.Replay, wait time.Duration) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
 	id := replay.GetId()
 	stderr.Line("Watching replay %s. Ctrl-C detaches and leaves it running.", id)
+
+	var waitUntil time.Time
+	worthWatching := func() bool {
+		if replay.GetState() != dlqv1.ReplayState_REPLAY_STATE_DONE {
+			return replay.GetState() == dlqv1.ReplayState_REPLAY_STATE_RUNNING
+		}
+		if waitUntil.IsZero() {
+			waitUntil = time.Now().Add(wait)
+		}
+		counts := replay.GetCounts()
+		return time.Now().Before(waitUntil) && counts.GetReturned()+counts.GetResolved() < counts.GetSent() && !tooManyCameBack(replay)
+	}
 	var logged time.Time
-	for replay.GetState() == dlqv1.ReplayState_REPLAY_STATE_RUNNING {
+	for worthWatching() {
 		if stderr.Terminal() {
 			stderr.Status(progressLine(replay))
 		} else if time.Since(logged) >= logInterval {
@@ -78,11 +100,16 @@ func watchReplay(ctx context.Context, c *apiClient, replay *dlqv1.Replay) error 
 		stdout.Line("Replay %s is %s: %s.", id, display.Word(replay.GetState()), describeCounts(replay.GetCounts()))
 		stdout.Section("Skipped", skipTable(replay).String())
 	})
-	return replayOutcome(c, replay)
+	return replayOutcome(c, replay, wait > 0)
 }
 
-// replayOutcome is an error if a replay that has stopped needs a person.
-func replayOutcome(c *apiClient, replay *dlqv1.Replay) error {
+func tooManyCameBack(replay *dlqv1.Replay) bool {
+	return float64(replay.GetCounts().GetReturned()) > replay.GetMaxReturnRatio()*float64(replay.GetCounts().GetSent())
+}
+
+// replayOutcome is an error if a replay that has stopped needs a person. After a wait for
+// returns, the replay's own ratio says how many are too many. Without one, any is.
+func replayOutcome(c *apiClient, replay *dlqv1.Replay, waited bool) error {
 	id, counts := replay.GetId(), replay.GetCounts()
 	state := display.Join(": ", display.Word(replay.GetState()), replay.GetStateDetail())
 	switch {
@@ -90,7 +117,10 @@ func replayOutcome(c *apiClient, replay *dlqv1.Replay) error {
 		return exitf(exitAttention, "the replay is %s. Go on with `%s`", state, c.hint("replays resume", id))
 	case replay.GetState() != dlqv1.ReplayState_REPLAY_STATE_DONE:
 		return exitf(exitAttention, "the replay is %s", state)
-	case counts.GetFailed()+counts.GetInDoubt()+counts.GetReturned() > 0:
+	case waited && tooManyCameBack(replay):
+		return exitf(exitAttention, "%d of %d letters came back, more than %.3g%%. See which with `%s`",
+			counts.GetReturned(), counts.GetSent(), 100*replay.GetMaxReturnRatio(), c.hint("replays items", id))
+	case counts.GetFailed()+counts.GetInDoubt() > 0, !waited && counts.GetReturned() > 0:
 		return exitf(exitAttention, "some letters were refused, are in doubt or came back. See which with `%s`", c.hint("replays items", id))
 	}
 	return nil
@@ -107,6 +137,9 @@ func progressLine(replay *dlqv1.Replay) string {
 	line := fmt.Sprintf("[%s%s] %3d%%  %s", strings.Repeat("#", filled), strings.Repeat(".", width-filled), percent, describeCounts(counts))
 	if left := replay.GetEstimatedDuration().AsDuration().Round(time.Second); left > 0 {
 		line += ", " + display.Duration(left) + " left"
+	}
+	if replay.GetState() == dlqv1.ReplayState_REPLAY_STATE_DONE {
+		return line + "; done sending"
 	}
 	return display.Join("; ", line, replay.GetStateDetail())
 }

@@ -57,6 +57,10 @@ func OfPayload(digest Digest) string { return "p" + string(digest[:]) }
 // OfAnonymous is the lookup key of a payload that came with nothing else to know it by.
 func OfAnonymous(digest Digest) string { return "a" + string(digest[:]) }
 
+// OfIdentified is the lookup key of a payload that came with an id or an origin. It is
+// stored only on routes that also have anonymous letters, which could be the same message.
+func OfIdentified(digest Digest) string { return "k" + string(digest[:]) }
+
 // OfContent is the lookup key of a send whose headers left no room for a marker.
 func OfContent(digest Digest, headers []*dlqv1.Header) string {
 	fields := make([]string, len(headers))

@@ -32,11 +32,11 @@ func ParseMarker(value string) (Marker, bool) {
 	return marker, letter > 0 && send > 0 && marker.String() == value
 }
 
-// DedupID is the id that a broker deduplicates this send by. The letter's time
-// of creation keeps it unique when a restored backup hands out an id again.
-func (m Marker) DedupID(createTime int64) string {
+// DedupID is the id that a broker deduplicates this send by. The time keeps it unique
+// when a restored backup hands out a letter's id or a send's number again.
+func (m Marker) DedupID(time int64) string {
 	return envelope.DedupPrefix + m.Store + "-" + strconv.FormatInt(m.Letter, 36) + "-" +
-		strconv.FormatInt(createTime, 36) + "-" + strconv.FormatInt(m.Send, 36)
+		strconv.FormatInt(time, 36) + "-" + strconv.FormatInt(m.Send, 36)
 }
 
 // Unstamped returns headers without the gateway's own, and leaves its argument as it is.

@@ -185,9 +185,11 @@ func TestReplayItemsAndForce(t *testing.T) {
 	request.ValidateOnly = true
 	plan := r.StartReplay(t, request)
 	requireSame(t, &dlqv1.ReplayCounts{Selected: 4, Pending: 3, Skipped: 1}, plan.GetCounts())
-	requireSame(t, wantSkips, plan.GetSkips())
+	example := plan.GetSkips()[0].GetExample()
+	requireSame(t, []*dlqv1.SkipCount{{Cause: dlqv1.Skip_SKIP_STILL_INVALID, Count: 1, Example: example}}, plan.GetSkips())
 	assert.Empty(t, plan.GetId())
-	assert.NotEmpty(t, plan.GetWarnings(), "no consumer confirms on this route")
+	assert.Equal(t, []string{"The destination can fan out: its other subscribers will get these messages too."}, plan.GetWarnings())
+	assert.Contains(t, example, "amount")
 
 	request.ValidateOnly, request.ExpectedCount = false, new(int64(3))
 	_, err := r.Replays.CreateReplay(t.Context(), request)
@@ -206,7 +208,7 @@ func TestReplayItemsAndForce(t *testing.T) {
 	assert.Equal(t, dlqv1.Skip_SKIP_STILL_INVALID, skipped[0].GetSkip())
 	assert.Contains(t, skipped[0].GetDetail(), "amount")
 
-	requireSkipped(t, dlqv1.Skip_SKIP_WRONG_STATE, r.RunReplay(t, replayOf(byID(ids[0]))))
+	requireSkipped(t, dlqv1.Skip_SKIP_ALREADY_SENT, r.RunReplay(t, replayOf(byID(ids[0]))))
 	requireSkipped(t, dlqv1.Skip_SKIP_STILL_INVALID, r.RunReplay(t, replayOf(everything, dlqv1.Skip_SKIP_DUPLICATE)))
 	r.RunReplay(t, replayOf(everything, dlqv1.Skip_SKIP_STILL_INVALID))
 	r.requireDelivered(t, invalid)

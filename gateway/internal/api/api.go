@@ -16,10 +16,12 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/health"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
+	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
-	"github.com/dlq-gateway/dlq/gateway/internal/replay"
+	"github.com/dlq-gateway/dlq/gateway/internal/sender"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -38,7 +40,8 @@ type Services struct {
 	Intake  *intake.Intake
 	Health  *health.Monitor
 	Pools   *receive.Pools
-	Replays *replay.Service
+	Jobs    *jobs.Service
+	Senders *sender.Senders
 	Version string
 	Log     *slog.Logger
 }

@@ -143,7 +143,7 @@ func (s *Services) change(ctx context.Context, verb bulk.Verb, request changeReq
 		ValidateOnly: request.GetValidateOnly(), ExpectedCount: expected,
 	})
 	if route.Holds() {
-		s.Replays.Wake(route.ID)
+		s.Senders.Wake(route.ID)
 	}
 	return result, err
 }

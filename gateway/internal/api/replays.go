@@ -6,8 +6,9 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
-	"github.com/dlq-gateway/dlq/gateway/internal/replay"
+	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -24,7 +25,7 @@ func (s *Services) CreateReplay(ctx context.Context, request *dlqv1.CreateReplay
 	if request.RequestId, err = requestID(ctx, request.GetRequestId()); err != nil {
 		return nil, err
 	}
-	created, err := s.Replays.Create(ctx, route, request, auth.Name(ctx))
+	created, err := s.Jobs.Create(ctx, route, request, auth.Name(ctx))
 	return &dlqv1.CreateReplayResponse{Replay: created}, err
 }
 
@@ -41,11 +42,11 @@ func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRe
 	if len(states) == 0 {
 		states = replayStates
 	}
-	jobs, err := s.Store.Jobs(ctx, catalog.IDs(routes), states, p.before(), p.size+1)
+	found, err := s.Store.Jobs(ctx, catalog.IDs(routes), states, p.before(), p.size+1)
 	response := &dlqv1.ListReplaysResponse{}
-	jobs, response.NextPageToken = cut(p, jobs, func(job *store.Job) int64 { return job.ID })
-	for _, job := range jobs {
-		response.Replays = append(response.Replays, replay.Describe(s.Routes.Load().ByID(job.Route), job))
+	found, response.NextPageToken = cut(p, found, func(job *store.Job) int64 { return job.ID })
+	for _, job := range found {
+		response.Replays = append(response.Replays, jobs.Describe(s.Routes.Load().ByID(job.Route), job))
 	}
 	return response, err
 }
@@ -59,7 +60,7 @@ func (s *Services) GetReplay(ctx context.Context, request *dlqv1.GetReplayReques
 	if err != nil {
 		return nil, err
 	}
-	return &dlqv1.GetReplayResponse{Replay: replay.Describe(route, job)}, nil
+	return &dlqv1.GetReplayResponse{Replay: jobs.Describe(route, job)}, nil
 }
 
 func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListReplayItemsRequest) (*dlqv1.ListReplayItemsResponse, error) {
@@ -82,30 +83,30 @@ func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListRepla
 	return response, err
 }
 
-func (s *Services) steer(ctx context.Context, id string, command replay.Command) (*dlqv1.Replay, error) {
+func (s *Services) steer(ctx context.Context, id string, command jobs.Command) (*dlqv1.Replay, error) {
 	job, route, err := s.job(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return s.Replays.Steer(ctx, route, job.ID, command, auth.Name(ctx))
+	return s.Jobs.Steer(ctx, route, job.ID, command, auth.Name(ctx))
 }
 
 func (s *Services) PauseReplay(ctx context.Context, request *dlqv1.PauseReplayRequest) (*dlqv1.PauseReplayResponse, error) {
-	steered, err := s.steer(ctx, request.GetId(), replay.Pause())
+	steered, err := s.steer(ctx, request.GetId(), jobs.Pause())
 	return &dlqv1.PauseReplayResponse{Replay: steered}, err
 }
 
 func (s *Services) ResumeReplay(ctx context.Context, request *dlqv1.ResumeReplayRequest) (*dlqv1.ResumeReplayResponse, error) {
-	steered, err := s.steer(ctx, request.GetId(), replay.Resume(request.GetSkipReturned()))
+	steered, err := s.steer(ctx, request.GetId(), jobs.Resume(request.GetSkipReturned()))
 	return &dlqv1.ResumeReplayResponse{Replay: steered}, err
 }
 
 func (s *Services) CancelReplay(ctx context.Context, request *dlqv1.CancelReplayRequest) (*dlqv1.CancelReplayResponse, error) {
-	steered, err := s.steer(ctx, request.GetId(), replay.Cancel())
+	steered, err := s.steer(ctx, request.GetId(), jobs.Cancel())
 	return &dlqv1.CancelReplayResponse{Replay: steered}, err
 }
 
 func (s *Services) UpdateReplay(ctx context.Context, request *dlqv1.UpdateReplayRequest) (*dlqv1.UpdateReplayResponse, error) {
-	steered, err := s.steer(ctx, request.GetId(), replay.Repace(request.GetRate()))
+	steered, err := s.steer(ctx, request.GetId(), jobs.SetRate(request.GetRate()))
 	return &dlqv1.UpdateReplayResponse{Replay: steered}, err
 }

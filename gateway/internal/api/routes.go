@@ -57,7 +57,7 @@ func (s *Services) describeRoute(route *catalog.Route, summary *store.Summary) *
 	letters, health := summary.Letters, s.Health.Of(route, summary)
 	return &dlqv1.Route{
 		Name: route.Name, Broker: route.Broker, Driver: route.Driver, Source: route.Source, DeadLetters: route.DeadLetters,
-		Owner: route.Owner, Paused: summary.Paused, Removed: route.Removed,
+		Owner: route.Owner, Paused: summary.Paused, PauseDetail: summary.PauseDetail, Removed: route.Removed,
 		Health: &dlqv1.Health{State: health.State, Message: health.Message, Dangers: health.Dangers}, Backlog: health.Backlog,
 		Counts: &dlqv1.Counts{
 			Received: summary.Received, Retrying: letters[dlqv1.State_STATE_RETRYING], Parked: letters[dlqv1.State_STATE_PARKED],
@@ -121,7 +121,7 @@ func (s *Services) setPaused(ctx context.Context, name string, paused bool, acti
 	}
 	err = s.Store.Write(ctx, route.ID, func(tx *store.Tx) error {
 		if tx.Route.Paused != paused {
-			tx.Route.Paused = paused
+			tx.Route.Paused, tx.Route.PauseDetail = paused, ""
 			tx.Audit(store.Action{Actor: auth.Name(ctx), Name: action, Note: note})
 		}
 		return nil
@@ -129,7 +129,7 @@ func (s *Services) setPaused(ctx context.Context, name string, paused bool, acti
 	if err != nil {
 		return nil, err
 	}
-	s.Replays.Wake(route.ID)
+	s.Senders.Wake(route.ID)
 	return s.readRoute(ctx, route)
 }
 

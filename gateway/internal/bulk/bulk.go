@@ -8,6 +8,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
@@ -143,21 +145,10 @@ func Change(tx *store.Tx, letters []*store.Letter, verb Verb, actor, note string
 		tx.Purge(letters)
 		return
 	}
+	// The job that left a letter in doubt hears how that ended.
+	inDoubt := slices.DeleteFunc(slices.Clone(letters), func(l *store.Letter) bool { return l.State != dlqv1.State_STATE_IN_DOUBT })
+	sends := tx.Sends(store.IDs(inDoubt))
 	for _, l := range letters {
-		to, kind := dlqv1.State_STATE_DISCARDED, dlqv1.EventKind_EVENT_KIND_DISCARDED
-		switch {
-		case verb == Resolve:
-			to, kind = dlqv1.State_STATE_RESOLVED, dlqv1.EventKind_EVENT_KIND_RESOLVED
-		case verb == Restore && l.Flags.Has(store.Unsettled):
-			// Its last send may have arrived, which a replay must still be told.
-			to, kind = dlqv1.State_STATE_IN_DOUBT, dlqv1.EventKind_EVENT_KIND_RESTORED
-		case verb == Restore:
-			to, kind = dlqv1.State_STATE_DEAD, dlqv1.EventKind_EVENT_KIND_RESTORED
-		}
-		if l.Flags &^= store.Unsettled; policy.InFlight(l.State) {
-			l.Flags |= store.Unsettled
-		}
-		tx.Move(l, policy.Change(verb), to, note)
-		tx.Record(l, &dlqv1.Event{Kind: kind, Send: int32(l.Send), Actor: envelope.Clean(actor), Detail: note})
+		tx.Apply(l, sends.Get(l.ID, l.Send), lifecycle.ByHand(l.Status, policy.Change(verb), envelope.Clean(actor), note, tx.Now))
 	}
 }

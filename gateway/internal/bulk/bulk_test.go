@@ -14,6 +14,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -60,7 +62,8 @@ func TestChangeSparesALetterThatLeftTheFilteredState(t *testing.T) {
 					assert.NoError(t, letters.Write(t.Context(), route.ID, func(tx *store.Tx) error {
 						<-selected
 						tx.Load(ids)
-						tx.Move(tx.Letter(ids[0]), test.overtake, dlqv1.State_STATE_DEAD, "")
+						l := tx.Letter(ids[0])
+						tx.Apply(l, nil, lifecycle.Move(l.Status, test.overtake, dlqv1.State_STATE_DEAD, "", tx.Now))
 						return nil
 					}))
 				}()

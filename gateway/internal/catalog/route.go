@@ -9,6 +9,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -44,9 +46,31 @@ func (r *Route) Ladder() policy.Ladder {
 	return policy.Ladder{Inline: r.Retry.Inline, Delayed: r.Retry.Delayed}
 }
 
+// Order compares places in the route's source.
+func (r *Route) Order() lifecycle.Order {
+	if splitter, ok := r.Link.(drivers.PositionSplitter); ok {
+		return lifecycle.Order{Split: splitter.SplitPosition}
+	}
+	return lifecycle.Order{}
+}
+
+// Idempotency returns the rule for telling that a message was already processed.
+func (r *Route) Idempotency() lifecycle.Idempotency {
+	return lifecycle.Idempotency{Explicit: r.IdempotencyKey.Source != "", Window: r.IdempotencyWindow}
+}
+
+// CompletionTimeout returns how long a sent letter waits for its consumer to complete it.
+// It is zero on a route whose consumers do not confirm.
+func (r *Route) CompletionTimeout() time.Duration {
+	if !r.Confirms {
+		return 0
+	}
+	return r.ConfirmTimeout
+}
+
 // InOutage says whether the ladder is sending only probes.
-func (r *Route) InOutage(row store.Route, now store.Instant) bool {
-	return row.OutageSince != 0 && now < row.OutageSince.Add(r.Retry.OutageLimit)
+func (r *Route) InOutage(row store.Route, now policy.Instant) bool {
+	return row.Retries.InOutage(r.Retry.OutageLimit, now)
 }
 
 // DeadRetention returns how long a dead letter is kept. Zero is for ever.

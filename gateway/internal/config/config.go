@@ -166,7 +166,9 @@ type Retry struct {
 // Replay bounds a route's sends.
 type Replay struct {
 	// Rate is in sends a second. Zero is unlimited.
-	Rate         float64
+	Rate float64
+	// OwnRate says that Rate was set, and so replaces any cap of the broker.
+	OwnRate      bool
 	MaxPerLetter int
 	// ResendInDoubt prefers a flagged duplicate to waiting for a person.
 	ResendInDoubt bool

@@ -127,7 +127,7 @@ func TestRouteKeys(t *testing.T) {
 		"max_in_flight: 10_000":    func(r *route) { r.MaxInFlight = 10000 },
 		"idempotency_key: a.b":     func(r *route) { r.IdempotencyKey = expression("a.b") },
 		"redact: headers.x":        func(r *route) { r.Redact = []string{"headers.x"} },
-		"replay: {rate: 30/m}":     func(r *route) { r.Replay.Rate = 0.5 },
+		"replay: {rate: 30/m}":     func(r *route) { r.Replay.Rate, r.Replay.OwnRate = 0.5, true },
 		"retention: {dead: 90d}":   func(r *route) { r.Retention.Dead, r.Retention.Warn = 90*day, 3*day },
 		"capture: {payload: none}": func(r *route) { r.Capture.OmitPayload = true },
 		"ordering: {mode: Supersede, key: k}": func(r *route) {
@@ -304,7 +304,7 @@ routes:
 `).Routes
 	layered, plain := routes["layered"], routes["plain"]
 	assert.Equal(t, "slow", layered.Owner)
-	assert.Equal(t, config.Replay{Rate: 9, MaxPerLetter: 1}, layered.Replay)
+	assert.Equal(t, config.Replay{Rate: 9, OwnRate: true, MaxPerLetter: 1}, layered.Replay)
 	assert.Equal(t, []time.Duration{5 * time.Second}, layered.Retry.Delayed)
 	assert.Equal(t, []string{"payload.a", "payload.b"}, layered.Redact)
 	assert.Empty(t, layered.Schema.JSON)

@@ -107,7 +107,7 @@ func (d *draft) keys() keys {
 			"outage_limit": set(&d.Retry.OutageLimit, zeroFor("off", (*value).duration)),
 		}),
 		"replay": section(keys{
-			"rate":           set(&d.Replay.Rate, zeroFor("unlimited", (*value).perSecond)),
+			"rate":           func(v *value) { d.Replay.Rate, d.Replay.OwnRate = zeroFor("unlimited", (*value).perSecond)(v), true },
 			"max_per_letter": set(&d.Replay.MaxPerLetter, (*value).count),
 			"in_doubt":       set(&d.Replay.ResendInDoubt, either("hold", "resend")),
 		}),

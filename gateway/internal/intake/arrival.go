@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -13,6 +14,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/match"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
@@ -28,29 +31,25 @@ type arrival struct {
 	seen    store.Instant
 	body    []byte
 	payload dlqv1.PayloadState
-	digest  identity.Digest
+	// clues say which letter it is.
+	clues match.Clues
 	// The keys are whole, as the route's expressions gave them.
 	businessKey, orderKey string
-	// keysUnknown says why the ordering key could not be read from the payload.
-	keysUnknown error
-	// marker is zero unless the message names a send of this store.
-	marker identity.Marker
-	// exact is the lookup key of a request id or queue entry, and origin that of
-	// a place in the source. Either can be empty.
-	exact, origin string
-	proof         identity.Proof
+	// unreadableKeyErr says why the ordering key could not be read from the payload.
+	unreadableKeyErr error
 
 	// event is the failure, or the parking, that the arrival stands for.
 	event               *dlqv1.Event
 	group               policy.Group
 	firstTime, lastTime time.Time
-	// objection says why the ladder must not take it.
-	objection string
-	flags     store.Flags
+	// noRetry says why the ladder must not take it.
+	noRetry string
+	flags   store.Flags
 
-	content        store.Encoded
-	packed, stored bool
-	result         Result
+	content store.Encoded
+	// encoded says that content is ready, and stored that a new letter has taken it.
+	encoded, stored bool
+	result          Result
 }
 
 // examine starts an arrival. missing says that the broker no longer has the body.
@@ -65,7 +64,7 @@ func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Me
 	if missing {
 		a.payload, exam = dlqv1.PayloadState_PAYLOAD_STATE_MISSING, route.Inspector.ExamineBodiless(a.message)
 	} else {
-		a.digest, exam = identity.DigestOf(a.body), route.Inspector.Examine(ctx, a.message)
+		a.clues.Digest, exam = identity.DigestOf(a.body), route.Inspector.Examine(ctx, a.message)
 		if a.body == nil {
 			a.payload = dlqv1.PayloadState_PAYLOAD_STATE_NULL
 		} else if route.Capture.OmitPayload {
@@ -74,13 +73,13 @@ func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Me
 	}
 	a.businessKey, a.orderKey = exam.IdempotencyKey(), exam.OrderingKey()
 	if errors.Is(exam.Unavailable, payload.ErrUnavailable) && route.Ordering.Key.Source != "" {
-		a.keysUnknown = exam.Unavailable
+		a.unreadableKeyErr = exam.Unavailable
 	}
-	a.origin = identity.OfOrigin(a.message.GetOrigin())
-	if a.origin != "" {
-		a.proof = identity.ProofOf(a.digest, a.message.GetOrigin())
+	origin := a.message.GetOrigin()
+	a.clues.Marker, a.clues.Origin, a.clues.Address = in.MarkerOf(m), identity.OfOrigin(origin), origin.GetAddress()
+	if a.clues.Origin != "" {
+		a.clues.OriginProof = identity.ProofOf(a.clues.Digest, origin)
 	}
-	a.marker = in.MarkerOf(m)
 	return a, exam
 }
 
@@ -141,14 +140,14 @@ func (a *arrival) checkLadder(ctx context.Context, route *catalog.Route) {
 		destination, err = route.DescribeDestination(ctx, address)
 	}
 	if err == nil {
-		a.objection = route.FanOutObjection(address, destination)
+		a.noRetry = route.FanOutObjection(address, destination)
 	} else if errors.Is(err, catalog.ErrNoDestination) {
-		a.objection = "not retried: " + err.Error()
+		a.noRetry = "not retried: " + err.Error()
 	}
 }
 
 // encode prepares the arrival's content. An error becomes its result.
-func (a *arrival) encode() error {
+func (a *arrival) encode() {
 	record := &dlqv1.Letter{
 		Message: a.message, PayloadState: a.payload, History: []*dlqv1.Event{a.event},
 		IdempotencyKey: envelope.Text(a.businessKey, maxLabel), OrderingKey: envelope.Text(a.orderKey, maxLabel),
@@ -158,12 +157,22 @@ func (a *arrival) encode() error {
 	if a.payload != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
 		body = nil
 	}
-	var err error
-	if a.content, err = store.Encode(record, body); err != nil {
+	content, err := store.Encode(record, body)
+	if err != nil {
 		a.result = Result{Err: fmt.Errorf("encode the message: %w", err)}
+		return
 	}
-	a.packed = err == nil
-	return err
+	a.content, a.encoded = content, true
 }
 
-func (a *arrival) mark() store.Mark { return store.MarkOf(a.message.GetOrigin(), a.seen) }
+func (a *arrival) captured() bool { return a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_CAPTURED }
+
+func (a *arrival) anonymous() bool { return a.clues.Anonymous(a.businessKey) }
+
+// answer gives the arrival its verdict. l is its letter, or nil.
+func (a *arrival) answer(l *store.Letter, verdict *dlqv1.Verdict) {
+	a.result = Result{Verdict: verdict}
+	if l != nil {
+		verdict.LetterId, a.result.Letter = strconv.FormatInt(l.ID, 10), l.Status
+	}
+}

@@ -32,16 +32,16 @@ func (c *Captured) Add(ctx context.Context, d drivers.Delivery, unclaimed bool) 
 	a.event.NativeReason = envelope.Text(d.Failure.NativeReason, maxLabel)
 	a.firstTime, a.lastTime = d.Failure.FirstTime, d.Failure.LastTime
 	if d.Identity != nil {
-		a.exact = identity.OfEntry(c.route.Queue, d.Identity)
+		a.clues.Entry = identity.OfEntry(c.route.Queue, d.Identity)
 	}
 	if unclaimed {
-		a.flags, a.objection = store.Unclaimed, "not retried, because its origin is no route's source"
+		a.flags, a.noRetry = store.Unclaimed, "not retried, because its origin is no route's source"
 	} else if c.route.Retry.Captured {
 		a.checkLadder(ctx, c.route)
 	}
 	// Encoding here keeps it off the committing goroutine. Err has any error.
 	if !c.route.Offloads(len(a.body)) {
-		_ = a.encode()
+		a.encode()
 	}
 	c.arrivals = append(c.arrivals, a)
 }
@@ -60,12 +60,13 @@ func (in *Intake) Commit(ctx context.Context, batches []*Captured) error {
 	if err != nil {
 		return err
 	}
-	if err = in.fail(ctx, route, arrivals); err != nil {
+	err = in.fail(ctx, route, arrivals)
+	if err != nil {
 		for _, a := range arrivals {
 			// The commit may have gone through. The next try then finds the letter, and
 			// must not take its object for unused: it writes another.
 			a.stored = false
-			a.packed = a.packed && !route.Offloads(len(a.body))
+			a.encoded = a.encoded && !route.Offloads(len(a.body))
 		}
 	}
 	return err

@@ -2,12 +2,15 @@ package intake
 
 import (
 	"context"
+	"maps"
+	"slices"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/identity"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+	"github.com/dlq-gateway/dlq/policy/match"
 )
 
 // Complete records that messages were handled, and resolves their letters.
@@ -18,53 +21,57 @@ func (in *Intake) Complete(ctx context.Context, route *catalog.Route, examined [
 }
 
 func (g *ledger) complete() {
-	latest := map[string]store.Mark{}
+	latest := map[string]lifecycle.Mark{}
 	for _, a := range g.arrivals {
-		m := g.match(a)
-		if a.businessKey != "" {
-			g.tx.Complete(identity.Key(a.businessKey), store.Completion{Digest: a.digest, Time: g.tx.Now})
-		}
-		if l := m.letter; l != nil && l.BusinessKey != "" {
-			// After a patch, this is what the letter's twins still look like.
-			g.tx.Complete(l.BusinessKey, store.Completion{Digest: l.Digest, Time: g.tx.Now})
-		}
-		if key := identity.Key(a.orderKey); g.route.Supersedes() && key != "" {
-			if mark := g.markOf(a, m); !latest[key].After(mark) {
+		m, l := g.find(a)
+		g.recordCompletion(a, m, l)
+		if g.route.Supersedes() && a.orderKey != "" {
+			key, mark := identity.Key(a.orderKey), g.markOf(a, l)
+			if g.route.Order().After(latest[key], mark) == lifecycle.No {
 				latest[key] = mark
 			}
 		}
-		g.close(m, "")
-		a.answer(m, &dlqv1.Verdict{Action: dlqv1.Action_ACTION_COMPLETED, Ack: true})
+		g.resolve(l, m.Send, "")
+		a.answer(l, &dlqv1.Verdict{Action: dlqv1.Action_ACTION_COMPLETED, Ack: true})
 	}
-	keys := make([]string, 0, len(latest))
-	for key := range latest {
-		keys = append(keys, key)
+	g.advanceMarks(latest)
+}
+
+func (g *ledger) recordCompletion(a *arrival, m match.Match, l *store.Letter) {
+	done := lifecycle.Completion{Digest: a.clues.Digest, Time: g.tx.Now}
+	// A send lies at a new place, which says nothing about where its letter's twins came from.
+	if m.Send == nil && a.businessKey != "" {
+		done.Place = identity.PlaceOf(a.message.GetOrigin())
 	}
-	for key, stored := range g.tx.Marks(keys) {
-		if stored.After(latest[key]) {
+	if a.businessKey != "" {
+		g.tx.Complete(identity.Key(a.businessKey), done)
+	}
+	if l != nil && l.BusinessKey != "" {
+		// After a patch, this is what the letter's twins still look like.
+		done.Digest = l.Digest
+		g.tx.Complete(l.BusinessKey, done)
+	}
+}
+
+// advanceMarks stores the latest completed message of each key, unless a later one is there.
+func (g *ledger) advanceMarks(latest map[string]lifecycle.Mark) {
+	for key, stored := range g.tx.Marks(slices.Collect(maps.Keys(latest))) {
+		if g.route.Order().After(stored, latest[key]) != lifecycle.No {
 			delete(latest, key)
 		}
 	}
 	g.tx.SetMarks(latest)
 }
 
-// close resolves the letter, if any, of a message that needs no more handling.
-func (g *ledger) close(m match, why string) {
-	l := m.letter
+// resolve closes the letter, if there is one, of a message that needs no more handling.
+func (g *ledger) resolve(l *store.Letter, send *lifecycle.Send, why string) {
 	if l == nil {
 		return
 	}
-	if m.send != nil {
-		g.tx.SetResult(m.send.Job, m.send.Item, store.Result{State: dlqv1.ItemState_ITEM_STATE_RESOLVED}, "")
-	}
-	if l.State == dlqv1.State_STATE_SENDING && m.number() != l.Send {
-		// An earlier delivery got through after all, and another is on its way.
-		l.Flags |= store.PossibleDuplicate
-	}
-	l.Flags &^= store.Unsettled
-	if l.State != dlqv1.State_STATE_RESOLVED {
-		g.tx.Move(l, policy.Complete, dlqv1.State_STATE_RESOLVED, why)
-		g.tx.Record(l, &dlqv1.Event{Kind: dlqv1.EventKind_EVENT_KIND_RESOLVED, Send: int32(m.number()), Detail: why})
-		g.dueSoon = g.dueSoon || g.route.Holds()
+	step := lifecycle.Complete(l.Status, send, why, g.tx.Now)
+	g.tx.Apply(l, send, step)
+	if step.Change != "" && g.route.Holds() {
+		// The next letter of its key may be due now.
+		g.wakeSender = true
 	}
 }

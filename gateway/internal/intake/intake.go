@@ -1,23 +1,19 @@
 // Package intake takes messages into custody. Whether a message was captured,
-// reported, screened or completed, the same ledger finds the letter it belongs to.
+// reported, screened or completed, it goes the same way: a ledger loads the facts,
+// packages match and lifecycle decide, and the store applies the result.
 package intake
 
 import (
 	"context"
 	"sync"
-	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
-const (
-	// maxMerged bounds how many arrivals of different callers share one transaction.
-	maxMerged = 1000
-	// soon is the wait below which the sender is woken, rather than left to notice.
-	soon = time.Second
-)
+// maxMerged bounds how many arrivals of different callers share one transaction.
+const maxMerged = 1000
 
 // Intake is safe for concurrent use.
 type Intake struct {
@@ -60,7 +56,7 @@ func (in *Intake) fail(ctx context.Context, route *catalog.Route, arrivals []*ar
 	if len(arrivals) == 0 {
 		return nil
 	}
-	if err := in.pack(ctx, route, arrivals); err != nil {
+	if err := in.encodeAll(ctx, route, arrivals); err != nil {
 		return err
 	}
 	own := &submission{arrivals: arrivals, done: make(chan error, 1)}
@@ -108,7 +104,7 @@ func (in *Intake) write(ctx context.Context, route *catalog.Route, arrivals []*a
 		g = in.openLedger(tx, route, arrivals)
 		enter(g)
 		for _, a := range arrivals {
-			if a.packed && !a.stored {
+			if a.encoded && !a.stored {
 				tx.Abandon(a.content)
 			}
 		}
@@ -117,7 +113,7 @@ func (in *Intake) write(ctx context.Context, route *catalog.Route, arrivals []*a
 	if err != nil {
 		return err
 	}
-	if g.dueSoon {
+	if g.wakeSender {
 		in.hooks.Due(route.ID)
 	}
 	for _, reason := range g.failures {
@@ -126,22 +122,23 @@ func (in *Intake) write(ctx context.Context, route *catalog.Route, arrivals []*a
 	return nil
 }
 
-// pack encodes arrivals and moves their large bodies to object storage, which
+// encodeAll encodes arrivals and moves their large bodies to object storage, which
 // must not happen while the route is locked.
-func (in *Intake) pack(ctx context.Context, route *catalog.Route, arrivals []*arrival) error {
+func (in *Intake) encodeAll(ctx context.Context, route *catalog.Route, arrivals []*arrival) error {
 	var large []*arrival
 	var contents []*store.Encoded
 	for _, a := range arrivals {
-		if a.packed || a.encode() != nil {
+		if a.encoded {
 			continue
 		}
-		if a.payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(len(a.body)) {
+		a.encode()
+		if a.encoded && a.payload == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && route.Offloads(len(a.body)) {
 			large, contents = append(large, a), append(contents, &a.content)
 		}
 	}
 	err := in.store.Offload(ctx, route.ID, contents, route.Capture.Bucket)
 	for _, a := range large {
-		a.packed = err == nil
+		a.encoded = err == nil
 	}
 	return err
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
-	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/identity"
@@ -36,12 +37,14 @@ func (in *Intake) Publish(ctx context.Context, route *catalog.Route, messages []
 	for i, a := range arrivals {
 		if a.event != nil {
 			// It must not hold its key against earlier messages that are still in the broker.
-			a.orderKey, a.flags = "", store.Unpublished
+			a.orderKey, a.flags = "", lifecycle.Unpublished
 			invalid = append(invalid, a)
 			continue
 		}
 		address, err := route.SourceAddress(ctx, a.message.GetOrigin())
 		switch {
+		case err == nil && drops(ctx, route, address) != "":
+			a.result.Err = problem.New(problem.FailedPrecondition, "the message was not published: %s", drops(ctx, route, address))
 		case err == nil:
 			valid, addresses = append(valid, a), append(addresses, address)
 		case errors.Is(err, catalog.ErrNoDestination) && !errors.Is(err, drivers.ErrNotFound):
@@ -66,6 +69,12 @@ func (in *Intake) Publish(ctx context.Context, route *catalog.Route, messages []
 		valid, addresses = valid[len(run):], addresses[len(run):]
 	}
 	return results(arrivals), nil
+}
+
+// drops says why the broker would deliver a message to no one, if that is known.
+func drops(ctx context.Context, route *catalog.Route, address string) string {
+	destination, _ := route.DescribeDestination(ctx, address) // Publishing reports any error.
+	return destination.Drops
 }
 
 func publishResult(outcome drivers.Outcome) Result {

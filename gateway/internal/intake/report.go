@@ -29,7 +29,7 @@ func (in *Intake) Report(ctx context.Context, route *catalog.Route, failures []*
 			continue
 		}
 		if id := failure.GetRequestId(); id != "" {
-			a.exact = identity.OfRequest(id)
+			a.clues.Entry, a.clues.Reported = identity.OfRequest(id), true
 		}
 		a.checkLadder(ctx, route)
 		kept = append(kept, a)

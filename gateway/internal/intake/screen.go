@@ -2,12 +2,12 @@ package intake
 
 import (
 	"context"
-	"slices"
-	"strconv"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/identity"
@@ -24,7 +24,7 @@ type Examined struct{ arrival arrival }
 func (e *Examined) OrderKey() string { return e.arrival.orderKey }
 
 // Incomplete says that the registry was down, and the message is worth examining again.
-func (e *Examined) Incomplete() bool { return e.arrival.keysUnknown != nil }
+func (e *Examined) Incomplete() bool { return e.arrival.unreadableKeyErr != nil }
 
 // Examine checks messages against the route's schema.
 func (in *Intake) Examine(ctx context.Context, route *catalog.Route, messages []*dlqv1.Message) []*Examined {
@@ -69,16 +69,18 @@ func (in *Intake) Screen(ctx context.Context, route *catalog.Route, examined []*
 			kept = append(kept, a)
 		}
 	}
-	if err = in.pack(ctx, route, kept); err == nil {
-		err = in.write(ctx, route, arrivals, (*ledger).screen)
+	if err := in.encodeAll(ctx, route, kept); err != nil {
+		return nil, err
 	}
+	err = in.write(ctx, route, arrivals, (*ledger).screen)
 	return results(arrivals), err
 }
 
 func (g *ledger) screen() {
 	var businessKeys, orderKeys []string
 	for _, a := range g.arrivals {
-		if g.route.IdempotencyKey.Source != "" && a.businessKey != "" {
+		// A message id proves nothing, so the completions of ids are not worth reading.
+		if g.route.Idempotency().Explicit && a.businessKey != "" {
 			businessKeys = append(businessKeys, identity.Key(a.businessKey))
 		}
 		if g.route.Supersedes() && a.orderKey != "" {
@@ -86,58 +88,57 @@ func (g *ledger) screen() {
 		}
 	}
 	completions, marks := g.tx.Completions(businessKeys), g.tx.Marks(orderKeys)
-	var blind error
+
+	// Once one message's key cannot be read, any that follows could overtake it.
+	var unreadableKeyErr error
 	for _, a := range g.arrivals {
-		if a.orderKey == "" && blind == nil {
-			blind = a.keysUnknown
+		if a.orderKey == "" && unreadableKeyErr == nil {
+			unreadableKeyErr = a.unreadableKeyErr
 		}
-		m := g.match(a)
-		forced := m.send != nil && m.send.Flags.Has(store.Forced)
-		mark, marked := marks[identity.Key(a.orderKey)]
-		queue, held := g.queues[identity.Key(a.orderKey)]
-		switch {
-		case m.foreign:
-			a.skip(m, "it is a replay made for another route")
-		case m.letter != nil && !m.awaited():
-			a.skip(m, "the gateway already has this message, as a letter that is "+m.letter.State.String())
-		case m.letter == nil && blind != nil:
-			// Its key, or that of one before it, cannot be read, so passing could break the order.
-			a.result.Err = blind
-		case a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_SCREENED:
+		m, l := g.find(a)
+		facts := lifecycle.Screening{
+			Letter: g.status(m.Letter), Send: m.Send, ForAnotherRoute: m.ForAnotherRoute, OrderUnknown: unreadableKeyErr != nil,
+			Invalid:   a.event.GetKind() == dlqv1.EventKind_EVENT_KIND_SCREENED,
+			Processed: g.processed(a, l, completions[identity.Key(a.businessKey)]), KeyHeld: g.keyHeld(a),
+		}
+		if mark, found := marks[identity.Key(a.orderKey)]; found {
+			facts.Superseded = g.route.Order().After(mark, g.markOf(a, l))
+		}
+
+		switch ruling, why := lifecycle.Screen(facts); ruling {
+		case lifecycle.Process:
+			a.answer(l, &dlqv1.Verdict{Action: dlqv1.Action_ACTION_PROCESS})
+		case lifecycle.SkipAndResolve:
+			g.resolve(l, m.Send, why)
+			fallthrough
+		case lifecycle.Skip:
+			a.answer(l, &dlqv1.Verdict{Action: dlqv1.Action_ACTION_SKIP, Ack: true, Detail: why})
+		case lifecycle.DeadLetter:
 			g.fail(a)
-		case !forced && g.processed(a, m, completions[identity.Key(a.businessKey)]):
-			g.close(m, "its key was already completed with this payload")
-			a.skip(m, "its key was already completed with this payload")
-		case !forced && marked && mark.SurelyAfter(g.markOf(a, m)):
-			g.close(m, "superseded: a later message of its key was completed")
-			a.skip(m, "a later message of its key was completed")
-		case held && m.letter == nil && !g.precedes(a, queue.Head):
+		case lifecycle.ParkBehindKey:
 			g.park(a)
-		default:
-			a.answer(m, &dlqv1.Verdict{Action: dlqv1.Action_ACTION_PROCESS})
+		case lifecycle.LeaveWithBroker:
+			a.result.Err = unreadableKeyErr
 		}
 	}
 }
 
-func (g *ledger) processed(a *arrival, m match, completions []store.Completion) bool {
-	return slices.ContainsFunc(completions, func(c store.Completion) bool {
-		return c.Digest == a.digest && (m.letter != nil || g.tx.Now.Sub(c.Time) < g.route.IdempotencyWindow)
-	})
-}
-
-// markOf is a message's place in its key's order. A send has its letter's place.
-func (g *ledger) markOf(a *arrival, m match) store.Mark {
-	if m.letter != nil {
-		return store.MarkOf(g.tx.Origin(m.letter), m.letter.CreateTime)
+func (g *ledger) processed(a *arrival, l *store.Letter, completions []lifecycle.Completion) lifecycle.Certainty {
+	if len(completions) == 0 {
+		return lifecycle.No
 	}
-	return a.mark()
+	message := lifecycle.Message{Digest: a.clues.Digest, Place: identity.PlaceOf(a.message.GetOrigin()), FirstSeen: g.tx.Now}
+	if l != nil {
+		message.FirstSeen = l.CreateTime
+	}
+	return g.route.Idempotency().Processed(message, completions)
 }
 
-// precedes says whether a message is known to come before the head of its key, as
-// when it is screened again after a later one of its batch was dead-lettered.
-func (g *ledger) precedes(a *arrival, head *store.Letter) bool {
-	own := a.mark()
-	return own.Position > 0 && own.Position < head.Position && store.MarkOf(g.tx.Origin(head), 0).SurelyAfter(own)
+// keyHeld says whether an open letter of the arrival's key may come before it. None does when
+// a message is screened again after a later one of its batch was dead-lettered.
+func (g *ledger) keyHeld(a *arrival) bool {
+	queue, found := g.queues[identity.Key(a.orderKey)]
+	return found && g.route.Order().After(g.letterMark(queue.Head), g.markOf(a, nil)) != lifecycle.Surely
 }
 
 func (g *ledger) park(a *arrival) {
@@ -145,18 +146,7 @@ func (g *ledger) park(a *arrival) {
 	if a.event == nil {
 		a.event = &dlqv1.Event{Kind: dlqv1.EventKind_EVENT_KIND_PARKED, Time: g.tx.Now.Proto()}
 	}
-	if l := g.create(a, store.Status{State: dlqv1.State_STATE_PARKED}); l != nil {
-		a.result = g.custodyResult(l)
-	}
-}
-
-func (a *arrival) skip(m match, why string) {
-	a.answer(m, &dlqv1.Verdict{Action: dlqv1.Action_ACTION_SKIP, Ack: true, Detail: why})
-}
-
-func (a *arrival) answer(m match, verdict *dlqv1.Verdict) {
-	a.result = Result{Verdict: verdict}
-	if m.letter != nil {
-		verdict.LetterId, a.result.Letter = strconv.FormatInt(m.letter.ID, 10), m.letter.Status
+	if l := g.create(a, lifecycle.Status{State: dlqv1.State_STATE_PARKED}); l != nil {
+		a.answer(l, lifecycle.CustodyVerdict(l.Status, g.tx.Now))
 	}
 }

@@ -29,8 +29,22 @@ func Backup(ctx context.Context, storeURL, destination string) error {
 		return fmt.Errorf("create the backup: %w", err)
 	}
 	_, err = db.ExecContext(ctx, "VACUUM INTO ?", destination)
+	if err == nil {
+		err = stampBackup(ctx, destination)
+	}
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return errors.Join(fmt.Errorf("write the backup: %w", err), os.Remove(destination))
 	}
 	return nil
+}
+
+// stampBackup lets a gateway that opens the file know that it is a copy.
+func stampBackup(ctx context.Context, path string) error {
+	db, err := sql.Open("sqlite", sqliteDSN(path, url.Values{}))
+	if err != nil {
+		return err
+	}
+	s := &session{ctx: ctx, dialect: sqliteDialect, conn: db}
+	s.stampAsCopy()
+	return errors.Join(s.err, db.Close())
 }

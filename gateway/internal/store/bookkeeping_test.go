@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/pacing"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -115,7 +117,8 @@ func (f *fixture) TestKeepsRoutes() {
 	profile := store.Profile{Owner: "billing", Redact: "payload.card"}
 	register("orders", profile)
 	want := store.Route{
-		ID: id, Name: "orders", Profile: profile, Paused: true, Unmarked: true, LadderSent: 2, LadderReturned: 1, OutageSince: 3, OutageBarred: 4,
+		ID: id, Name: "orders", Profile: profile, Paused: true, Unmarked: true, PauseDetail: "why", ReturnDelay: time.Minute,
+		Retries: pacing.Retries{Sent: 2, Returned: 1, OutageSince: 3, NoOutageUntil: 4},
 	}
 	f.writeTo(id, func(tx *store.Tx) { tx.Route = want })
 	storeID := f.store.ID()

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 
 	"github.com/dlq-gateway/dlq/policy/identity"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
 )
 
 type completion struct {
@@ -11,27 +12,25 @@ type completion struct {
 	digest identity.Digest
 }
 
-// Completion says that a consumer handled a business key with this payload.
-type Completion struct {
-	Digest identity.Digest
-	Time   Instant
-}
-
-// Complete records a completion.
-func (tx *Tx) Complete(key string, c Completion) {
+// Complete records a completion. One that repeats a key and payload from another place
+// leaves the place unknown.
+func (tx *Tx) Complete(key string, c lifecycle.Completion) {
 	if tx.completions == nil {
-		tx.completions = map[completion]Instant{}
+		tx.completions = map[completion]lifecycle.Completion{}
 	}
-	tx.completions[completion{key, c.Digest}] = c.Time
+	if earlier, found := tx.completions[completion{key, c.Digest}]; found && earlier.Place != c.Place {
+		c.Place = 0
+	}
+	tx.completions[completion{key, c.Digest}] = c
 }
 
 func (tx *Tx) flushCompletions() {
-	rows := make([]any, 0, 5*len(tx.completions))
-	for c, time := range tx.completions {
-		rows = append(rows, tx.Route.ID, []byte(c.key), c.digest[:], keyHash(tx.Route.ID, c.key), int64(time))
+	rows := make([]any, 0, 6*len(tx.completions))
+	for of, c := range tx.completions {
+		rows = append(rows, tx.Route.ID, []byte(of.key), c.Digest[:], keyHash(tx.Route.ID, of.key), int64(c.Time), int64(c.Place))
 	}
-	tx.insert("completions (route, business_key, digest, key_hash, time)", rows,
-		"ON CONFLICT (route, business_key, digest) DO UPDATE SET time = excluded.time")
+	tx.insert("completions (route, business_key, digest, key_hash, time, place)", rows, `ON CONFLICT (route, business_key, digest)
+		DO UPDATE SET time = excluded.time, place = CASE WHEN completions.place = excluded.place THEN excluded.place ELSE 0 END`)
 }
 
 // Completions returns the completions of each business key.
@@ -44,8 +43,8 @@ func (tx *Tx) Completions(keys []string) map[string][]Completion {
 	var key string
 	var digest sql.RawBytes
 	var c Completion
-	tx.each("SELECT business_key, digest, time FROM "+tx.dialect.rowsByKeys("completions", "business_key"),
-		args(tx.Route.ID, keyList(keys)), args(&key, &digest, &c.Time), func() {
+	tx.each("SELECT business_key, digest, time, place FROM "+tx.dialect.rowsByKeys("completions", "business_key"),
+		args(tx.Route.ID, keyList(keys)), args(&key, &digest, &c.Time, &c.Place), func() {
 			copy(c.Digest[:], digest)
 			found[key] = append(found[key], c)
 		})

@@ -91,15 +91,17 @@ func decodeRecord(data []byte) *dlqv1.Letter {
 	}
 }
 
-// Origin returns where a letter's message came from, or nil.
-func (tx *Tx) Origin(l *Letter) *dlqv1.Origin {
-	var data []byte
-	if l.content != nil {
-		data = l.content.record
-	} else {
-		tx.row("SELECT record FROM contents WHERE letter = ?", args(l.ID), &data)
+// Origins returns where the messages of stored letters came from.
+func (tx *Tx) Origins(ids []int64) map[int64]*dlqv1.Origin {
+	origins := make(map[int64]*dlqv1.Origin, len(ids))
+	if len(ids) == 0 {
+		return origins
 	}
-	return decodeRecord(data).GetMessage().GetOrigin()
+	var id int64
+	var record sql.RawBytes
+	tx.each("SELECT letter, record FROM contents WHERE letter {in ints}", args(ids), args(&id, &record),
+		func() { origins[id] = decodeRecord(record).GetMessage().GetOrigin() })
+	return origins
 }
 
 // Events returns the events after the first of each letter, oldest first.

@@ -56,7 +56,7 @@ func (f *fixture) TestKeepsContents() {
 		tx.Record(l, &dlqv1.Event{Detail: "failed"})
 		l.FailureEvent = l.Events
 		tx.Record(l, &dlqv1.Event{Detail: "noted"})
-		tx.Move(l, policy.Fail, dead, binaryKey+strings.Repeat("é", 5000))
+		move(tx, l, policy.Fail, dead, binaryKey+strings.Repeat("é", 5000))
 	})
 	ids := []int64{full.ID, null}
 	details := func(events map[int64][]*dlqv1.Event) (details []string) {

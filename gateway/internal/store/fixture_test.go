@@ -14,6 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/identity"
@@ -170,7 +172,7 @@ func load(tx *store.Tx, id int64) *store.Letter {
 }
 
 func (f *fixture) move(id int64, change policy.Change, to dlqv1.State) {
-	f.write(func(tx *store.Tx) { tx.Move(load(tx, id), change, to, "") })
+	f.write(func(tx *store.Tx) { move(tx, load(tx, id), change, to, "") })
 }
 
 func (f *fixture) purge(id int64) {
@@ -197,4 +199,8 @@ func (f *fixture) database() *sql.DB {
 func (f *fixture) rows(table string) (rows int) {
 	f.NoError(f.database().QueryRowContext(f.ctx, "SELECT count(*) FROM "+table).Scan(&rows))
 	return rows
+}
+
+func move(tx *store.Tx, l *store.Letter, change policy.Change, to dlqv1.State, detail string) {
+	tx.Apply(l, nil, lifecycle.Move(l.Status, change, to, detail, tx.Now))
 }

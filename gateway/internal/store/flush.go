@@ -97,8 +97,8 @@ func (l *Letter) storedBytes() int64 {
 
 func updateOf(l *Letter) letterUpdate {
 	update := letterUpdate{fromState: l.stored.State, fromSend: l.stored.Send}
-	before := l.stored.numbers()
-	for i, n := range l.numbers() {
+	before := numbersOf(l.stored)
+	for i, n := range numbersOf(l.Status) {
 		if n != before[i] {
 			update.changed[i], update.numbers[i] = true, n
 		}

@@ -48,7 +48,7 @@ func (tx *Tx) flushFailures() {
 	tx.saveGroups(groups)
 	var rows []any
 	for group, failures := range byGroup {
-		rows = append(rows, tx.Route.ID, group, tx.Now.minute(), failures)
+		rows = append(rows, tx.Route.ID, group, minuteOf(tx.Now), failures)
 	}
 	tx.insert("activity (route, group_id, minute, failures)", rows,
 		"ON CONFLICT (route, group_id, minute) DO UPDATE SET failures = activity.failures + excluded.failures")
@@ -89,7 +89,7 @@ func SeriesOver(window time.Duration, buckets int) Series {
 	minutes := int((window + time.Minute - 1) / time.Minute)
 	step := (minutes + buckets - 1) / buckets
 	buckets = (minutes + step - 1) / step
-	start := Now().minute() + 1 - int64(step*buckets)
+	start := minuteOf(Now()) + 1 - int64(step*buckets)
 	return Series{Start: Instant(start * time.Minute.Microseconds()), Step: time.Duration(step) * time.Minute, Buckets: buckets}
 }
 
@@ -109,7 +109,7 @@ func (s *Store) activity(ctx context.Context, by, where string, ids []int64, val
 		activity[id] = make([]int64, series.Buckets)
 	}
 	var id, bucket, failures int64
-	start := series.Start.minute()
+	start := minuteOf(series.Start)
 	r := s.reader(ctx)
 	r.each("SELECT "+by+", (minute - ?) / ?, CAST(sum(failures) AS BIGINT) FROM activity WHERE minute >= ? AND "+where+" GROUP BY 1, 2",
 		append(args(start, int64(series.Step/time.Minute), start), values...), args(&id, &bucket, &failures),

@@ -4,13 +4,18 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
 const (
 	itemPending  = dlqv1.ItemState_ITEM_STATE_PENDING
+	itemSent     = dlqv1.ItemState_ITEM_STATE_SENT
+	itemInDoubt  = dlqv1.ItemState_ITEM_STATE_IN_DOUBT
 	itemReturned = dlqv1.ItemState_ITEM_STATE_RETURNED
+	itemResolved = dlqv1.ItemState_ITEM_STATE_RESOLVED
 )
 
 // Item is one letter of a job's selection. It stays pending while it is being sent.
@@ -69,14 +74,9 @@ func (tx *Tx) RequeueReturned(job int64) {
 
 func (tx *Tx) flushItems() {
 	for to, seqs := range tx.itemResults {
-		from := []dlqv1.ItemState{itemPending}
-		if to.State == itemReturned || to.State == dlqv1.ItemState_ITEM_STATE_RESOLVED {
-			// The consumer's word can come before the broker's, or after it.
-			from = []dlqv1.ItemState{dlqv1.ItemState_ITEM_STATE_SENT, itemPending, dlqv1.ItemState_ITEM_STATE_IN_DOUBT}
-		}
 		which, places := among("seq", seqs)
 		var moved int64
-		for _, state := range from {
+		for _, state := range policy.ItemStatesBefore(to.State) {
 			if moved < int64(len(seqs)) {
 				n := tx.exec("UPDATE {unjournaled} items SET state = ?, skip = ?, detail = ? WHERE job = ? AND "+which+" AND state = ?",
 					slices.Concat(args(int64(to.State), int64(to.Skip), to.detail, to.job), places, args(int64(state)))...)
@@ -113,6 +113,13 @@ func (s *Store) Items(ctx context.Context, job int64, state dlqv1.ItemState, aft
 		args(job, after, int64(state), limit), args(&item.Seq, &item.Letter, &item.State, &item.Skip, &item.Detail),
 		func() { items = append(items, item) })
 	return items, r.err
+}
+
+// LettersOf returns the letters of a job's items in any of the states, sorted by id.
+func (tx *Tx) LettersOf(job int64, states ...dlqv1.ItemState) []int64 {
+	letters := tx.ints("SELECT letter FROM items WHERE job = ? AND state {in ints}", job, int64s(states))
+	slices.Sort(letters)
+	return letters
 }
 
 // Selected returns those of the letters that a running or paused job has yet to send.

@@ -3,9 +3,13 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"strings"
+	"time"
 
 	"google.golang.org/protobuf/proto"
+
+	"github.com/dlq-gateway/dlq/policy/pacing"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -26,7 +30,18 @@ type Job struct {
 	Warnings            []string
 	Request             *dlqv1.CreateReplayRequest
 	Tally               Tally
+	// Progress is where its guard stands.
+	Progress pacing.Progress
+	// ReturnDelay is how long a failure was expected to take to come back, when the job started.
+	ReturnDelay time.Duration
+	// Unreadable counts the letters that its filter could not be evaluated on.
+	Unreadable int64
+	// RoutePaused is read from its route's row.
+	RoutePaused bool
 }
+
+// Guard returns the job's canary and its limit on returns.
+func (j *Job) Guard() pacing.Guard { return pacing.GuardOf(j.Request, j.ReturnDelay) }
 
 // Result is what became of an item.
 type Result struct {
@@ -49,29 +64,43 @@ func (t Tally) Count(states ...dlqv1.ItemState) (count int64) {
 	return count
 }
 
+// Totals returns the counts that a guard looks at.
+func (t Tally) Totals() pacing.Totals {
+	unheard, returned := t.Count(itemSent, itemInDoubt), t.Count(itemReturned)
+	return pacing.Totals{Pending: t.Count(itemPending), Sent: unheard + returned + t.Count(itemResolved), Returned: returned, Unheard: unheard}
+}
+
 // CreateJob adds a job with no items and gives it an id.
 func (tx *Tx) CreateJob(job *Job) {
 	request, err := proto.Marshal(job.Request)
 	tx.fail(err)
 	job.Route, job.CreateTime = tx.Route.ID, tx.Now
-	tx.row(`INSERT INTO jobs (route, state, detail, rate, self_paused, resumes, create_time, end_time, creator, warnings, request)
-		VALUES (?, {REPLAY_STATE_UNSPECIFIED}, '', ?, FALSE, 0, ?, 0, ?, ?, ?) RETURNING id`,
+	tx.row(`INSERT INTO jobs (route, state, detail, rate, self_paused, resumes, create_time, end_time, creator, warnings, request,
+		return_delay, unreadable)
+		VALUES (?, {REPLAY_STATE_UNSPECIFIED}, '', ?, FALSE, 0, ?, 0, ?, ?, ?, ?, ?) RETURNING id`,
 		args(job.Route, job.Rate, int64(job.CreateTime), envelope.Text(job.Creator, maxDetail),
-			envelope.Text(strings.Join(job.Warnings, "\n"), 8*maxDetail), request), &job.ID)
+			envelope.Text(strings.Join(job.Warnings, "\n"), 8*maxDetail), request, int64(job.ReturnDelay), job.Unreadable), &job.ID)
 }
 
 // SaveJob writes a job's state, and from then on JobByRequest finds it.
 func (tx *Tx) SaveJob(job *Job) {
 	job.Detail = envelope.Text(job.Detail, maxDetail)
-	tx.exec("UPDATE jobs SET state = ?, detail = ?, rate = ?, self_paused = ?, resumes = ?, end_time = ?, request_id = ? WHERE id = ?",
+	progress, err := json.Marshal(job.Progress)
+	tx.fail(err)
+	tx.exec("UPDATE jobs SET state = ?, detail = ?, rate = ?, self_paused = ?, resumes = ?, end_time = ?, request_id = ?, progress = ? WHERE id = ?",
 		int64(job.State), job.Detail, job.Rate, job.SelfPaused, job.Resumes, int64(job.EndTime),
-		nullKey(job.Request.GetRequestId()), job.ID)
+		nullKey(job.Request.GetRequestId()), string(progress), job.ID)
 }
 
 // Job returns one of the route's jobs with the results recorded so far, or nil.
 func (tx *Tx) Job(id int64) *Job {
 	tx.flushItems()
 	return first(tx.jobs("WHERE id = ? AND route = ?", id, tx.Route.ID))
+}
+
+// UnfinishedJobs returns the route's running and paused jobs, oldest first.
+func (tx *Tx) UnfinishedJobs() []*Job {
+	return tx.jobs("WHERE route = ? AND state IN ({REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}) ORDER BY id", tx.Route.ID)
 }
 
 // JobByRequest returns the job that a request id started, or nil.
@@ -100,16 +129,18 @@ func (s *Store) Jobs(ctx context.Context, routes []int64, states []dlqv1.ReplayS
 func (s *session) jobs(rest string, values ...any) (jobs []*Job) {
 	var row Job
 	var warnings string
-	var request sql.RawBytes
+	var request, progress sql.RawBytes
 	byID := map[int64]*Job{}
 	var ids []int64
-	s.each("SELECT id, route, state, detail, rate, self_paused, resumes, create_time, end_time, creator, warnings, request FROM jobs "+rest,
+	s.each(`SELECT id, route, state, detail, rate, self_paused, resumes, create_time, end_time, creator, warnings, request,
+		progress, return_delay, unreadable, (SELECT paused FROM routes r WHERE r.id = jobs.route) FROM jobs `+rest,
 		values, args(&row.ID, &row.Route, &row.State, &row.Detail, &row.Rate, &row.SelfPaused, &row.Resumes, &row.CreateTime,
-			&row.EndTime, &row.Creator, &warnings, &request), func() {
+			&row.EndTime, &row.Creator, &warnings, &request, &progress, &row.ReturnDelay, &row.Unreadable, &row.RoutePaused), func() {
 			job := row
 			job.Request, job.Tally = &dlqv1.CreateReplayRequest{}, Tally{}
 			job.Warnings = strings.FieldsFunc(warnings, func(r rune) bool { return r == '\n' })
 			s.fail(proto.Unmarshal(request, job.Request))
+			s.fail(json.Unmarshal(progress, &job.Progress))
 			jobs, ids, byID[job.ID] = append(jobs, &job), append(ids, job.ID), &job
 		})
 	if len(jobs) > 0 {

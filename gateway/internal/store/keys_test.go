@@ -113,7 +113,7 @@ func (f *fixture) TestReleasesParkedHeads() {
 	f.move(head, policy.Claim, sending)
 	f.write(func(tx *store.Tx) {
 		l := load(tx, head)
-		tx.Move(l, policy.Confirm, sent, "")
+		move(tx, l, policy.Confirm, sent, "")
 		l.DueTime = tx.Now.Add(time.Hour)
 	})
 	f.Equal([]dlqv1.State{parked, parked, parked}, states(), "a send that awaits its completion holds the key")

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy/identity"
 )
@@ -21,7 +23,7 @@ type Letter struct {
 	Digest   identity.Digest
 	// BusinessKey and OrderKey are shortened by identity.Key.
 	BusinessKey, OrderKey string
-	Status
+	lifecycle.Status
 
 	recordSize int64
 	stored     Status
@@ -41,50 +43,6 @@ func (l *Letter) Item() Item {
 	return Item{Seq: l.Position, Letter: l.ID, Replays: l.Replays, Size: l.Weight()}
 }
 
-// Status is the part of a letter that changes. Tx.Move changes State.
-type Status struct {
-	State dlqv1.State
-	// Send is the number of the latest send.
-	Send      int64
-	StateTime Instant
-	// DueTime is a RETRYING letter's next rung, or the end of a SENT letter's
-	// wait for its completion. It is zero otherwise.
-	DueTime Instant
-	// Rung counts the rungs spent, and Replays the sends made by jobs.
-	Rung, Replays int64
-	// Attempts is zero when unknown.
-	Attempts    int64
-	Group       int64
-	Reason      dlqv1.Reason
-	FailureTime Instant
-	// FailureEvent is the event of the latest failure, and Events the last event.
-	FailureEvent, Events int64
-	Flags                Flags
-	Detail               string
-}
-
-// Flags are facts about a letter. Their values are stored.
-type Flags int64
-
-const (
-	// PossibleDuplicate says that the message may be held or delivered twice.
-	PossibleDuplicate Flags = 1 << iota
-	// Unsettled says that a person closed the letter while a send was in flight.
-	Unsettled
-	// Unclaimed says that it was captured with an origin that is no route's source.
-	Unclaimed
-	// SharesKey says that another letter has, or had, the hash of its business key. The store sets it.
-	SharesKey
-	// Unpublished says that it was refused on its way to the broker, so no consumer has seen it.
-	Unpublished
-)
-
-// Has says whether a flag is set.
-func (f Flags) Has(flag Flags) bool { return f&flag != 0 }
-
-// Open says whether the letter still needs something to happen to it.
-func (s Status) Open() bool { return s.State < dlqv1.State_STATE_SENT || s.DueTime > 0 }
-
 // isOpen is Status.Open in SQL, spelled as in the index letters_open.
 const isOpen = "(state < {STATE_SENT} OR due_time > 0)"
 
@@ -95,7 +53,7 @@ var statusColumns = [...]string{
 
 type statusNumbers = [len(statusColumns)]int64
 
-func (s Status) numbers() statusNumbers {
+func numbersOf(s lifecycle.Status) statusNumbers {
 	return statusNumbers{
 		int64(s.State), s.Send, int64(s.StateTime), int64(s.DueTime), s.Rung, s.Replays, s.Attempts, s.Group, int64(s.Reason),
 		int64(s.FailureTime), s.FailureEvent, s.Events, int64(s.Flags),
@@ -117,7 +75,7 @@ var letterColumns = "id, route, create_time, payload, size, record_size, positio
 func (l *Letter) appendValues(values []any) []any {
 	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.recordSize, l.Position, l.Digest[:],
 		nullKey(l.BusinessKey), nullKey(l.OrderKey), nullText(l.Detail))
-	for _, n := range l.numbers() {
+	for _, n := range numbersOf(l.Status) {
 		values = append(values, n)
 	}
 	if l.BusinessKey == "" {

@@ -55,5 +55,8 @@ func (s *Store) migrate(ctx context.Context) error {
 		s.id = strings.ToLower(rand.Text()[:10])
 		r.exec("INSERT INTO store (id) VALUES (?)", s.id)
 	}
-	return r.err
+	if r.err != nil {
+		return r.err
+	}
+	return s.noticeCopy(ctx)
 }

@@ -71,7 +71,7 @@ func (m *model) change(t *rapid.T) {
 			rows[id] = r
 			steps = append(steps, func(tx *store.Tx) {
 				l := load(tx, id)
-				tx.Move(l, change, to, "moved")
+				move(tx, l, change, to, "moved")
 				l.Group, l.Reason, l.StateTime = r.group.ID, r.group.Reason, r.entered
 				tx.CountFailure(r.group)
 			})

@@ -4,9 +4,7 @@ import (
 	"database/sql"
 	"slices"
 
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/policy"
-	"github.com/dlq-gateway/dlq/policy/identity"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
 )
 
 // Queue is the open letters of one ordering key.
@@ -42,40 +40,11 @@ func (tx *Tx) Queues(keys []string) map[string]Queue {
 	return queues
 }
 
-// releaseHeads hands the ladder each parked letter that has become first of its key.
+// releaseHeads keeps the first open letter of each of these keys from staying parked.
 func (tx *Tx) releaseHeads(keys []string) {
 	for _, queue := range tx.Queues(keys) {
-		if queue.Head.State == dlqv1.State_STATE_PARKED {
-			tx.Move(queue.Head, policy.Release, dlqv1.State_STATE_RETRYING, "the letters before it are closed")
-			queue.Head.DueTime = tx.Now
-		}
+		tx.Apply(queue.Head, nil, lifecycle.Release(queue.Head.Status, tx.Now))
 	}
-}
-
-// Mark is a message's place among those of its ordering key.
-type Mark struct {
-	// Log names what Position counts in. Position is zero if unknown.
-	Log      string
-	Position int64
-	// Time is when the gateway first saw the message.
-	Time Instant
-}
-
-// MarkOf returns the place of a message that the gateway first saw at a time.
-func MarkOf(origin *dlqv1.Origin, seen Instant) Mark {
-	return Mark{Log: identity.Log(origin), Position: identity.Position(origin), Time: seen}
-}
-
-func (m Mark) comparable(other Mark) bool {
-	return m.Position > 0 && other.Position > 0 && m.Log == other.Log
-}
-
-// SurelyAfter says whether the broker's positions put this message after the other.
-func (m Mark) SurelyAfter(other Mark) bool { return m.comparable(other) && m.Position > other.Position }
-
-// After is SurelyAfter, but without positions guesses from when each was seen.
-func (m Mark) After(other Mark) bool {
-	return m.SurelyAfter(other) || !m.comparable(other) && m.Time > other.Time
 }
 
 // Marks returns the latest completed message of each ordering key.

@@ -99,7 +99,7 @@ func (s *Store) DeleteJob(ctx context.Context, route, job int64) error {
 // ForgetActivity deletes old activity, and the groups that have had no letter since.
 func (tx *Tx) ForgetActivity() {
 	route, before := tx.Route.ID, tx.Now.Add(-activityAge)
-	tx.exec("DELETE FROM activity WHERE route = ? AND minute < ?", route, before.minute())
+	tx.exec("DELETE FROM activity WHERE route = ? AND minute < ?", route, minuteOf(before))
 	tx.exec("DELETE FROM counts WHERE route = ? AND letters = 0", route)
 	tx.exec(`DELETE FROM failure_groups WHERE route = ? AND last_seen < ? AND NOT EXISTS
 		(SELECT 1 FROM counts c WHERE c.route = failure_groups.route AND c.group_id = failure_groups.id)`, route, int64(before))

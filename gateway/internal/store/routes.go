@@ -5,6 +5,10 @@ import (
 	"database/sql"
 	"maps"
 	"slices"
+	"strings"
+	"time"
+
+	"github.com/dlq-gateway/dlq/policy/pacing"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -32,16 +36,14 @@ type Route struct {
 	// Failures counts first failures and returns alike.
 	Failures int64
 	Paused   bool
+	// PauseDetail says why the gateway paused the route by itself.
+	PauseDetail string
 	// Unmarked says that some send had no room for its marker.
 	Unmarked bool
-	// LadderSent and LadderReturned count the ladder's recent sends and their
-	// failures. LadderTime is the time of the latest send.
-	LadderSent, LadderReturned int64
-	LadderTime                 Instant
-	// OutageSince is set while the ladder sends only probes. It does not start
-	// doing so again before OutageBarred.
-	OutageSince, OutageBarred Instant
-
+	// Retries is the ladder's recent record.
+	Retries pacing.Retries
+	// ReturnDelay is about how long failed sends have taken to come back.
+	ReturnDelay time.Duration
 	// Version grows whenever a letter of the route changes.
 	Version     int64
 	leaseHolder string
@@ -49,22 +51,34 @@ type Route struct {
 	leaseUntil  Instant
 }
 
-const routeColumns = `id, name, owner, redact, received, purged, failures, version, paused, unmarked, ladder_sent, ladder_returned,
-	ladder_time, outage_since, outage_barred, lease_holder, lease_epoch, lease_until`
+// changingRouteColumns are those that a Tx writes.
+var changingRouteColumns = []string{
+	"received", "purged", "failures", "version", "paused", "pause_detail", "unmarked", "return_delay",
+	"ladder_sent", "ladder_returned", "ladder_time", "outage_since", "outage_barred", "lease_holder", "lease_epoch", "lease_until",
+}
 
+var (
+	routeColumns = "id, name, owner, redact, " + strings.Join(changingRouteColumns, ", ")
+	updateRoute  = "UPDATE routes SET " + strings.Join(changingRouteColumns, " = ?, ") + " = ? WHERE id = ?"
+)
+
+// fields points to the values of routeColumns.
 func (r *Route) fields() []any {
-	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.Received, &r.Purged, &r.Failures, &r.Version, &r.Paused, &r.Unmarked, &r.LadderSent, &r.LadderReturned,
-		&r.LadderTime, &r.OutageSince, &r.OutageBarred, &r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
+	return args(&r.ID, &r.Name, &r.Owner, &r.Redact,
+		&r.Received, &r.Purged, &r.Failures, &r.Version, &r.Paused, &r.PauseDetail, &r.Unmarked, &r.ReturnDelay,
+		&r.Retries.Sent, &r.Retries.Returned, &r.Retries.LastSendTime, &r.Retries.OutageSince, &r.Retries.NoOutageUntil,
+		&r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
 }
 
 func (tx *Tx) flushRoute() {
-	if r := tx.Route; r != tx.storedRoute {
-		tx.exec(`UPDATE routes SET received = ?, purged = ?, failures = ?, version = ?, paused = ?, unmarked = ?, ladder_sent = ?, ladder_returned = ?,
-			ladder_time = ?, outage_since = ?, outage_barred = ?, lease_holder = ?, lease_epoch = ?, lease_until = ? WHERE id = ?`,
-			r.Received, r.Purged, r.Failures, r.Version, r.Paused, r.Unmarked, r.LadderSent, r.LadderReturned, int64(r.LadderTime), int64(r.OutageSince),
-			int64(r.OutageBarred), r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.ID)
-		tx.storedRoute = r
+	r := tx.Route
+	if r == tx.storedRoute {
+		return
 	}
+	tx.exec(updateRoute, r.Received, r.Purged, r.Failures, r.Version, r.Paused, r.PauseDetail, r.Unmarked, int64(r.ReturnDelay),
+		r.Retries.Sent, r.Retries.Returned, int64(r.Retries.LastSendTime), int64(r.Retries.OutageSince), int64(r.Retries.NoOutageUntil),
+		r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.ID)
+	tx.storedRoute = r
 }
 
 // Register gives each route, and Housekeeping, a row with its profile. It returns

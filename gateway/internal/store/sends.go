@@ -3,51 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
-
-	"github.com/dlq-gateway/dlq/policy/identity"
 )
-
-// Send is one delivery of a letter, recorded before it is published. The broker
-// confirmed it unless the letter is still SENDING or its history says otherwise.
-type Send struct {
-	Letter, Number, Route int64
-	// Job is zero for the ladder. Item is zero if the job is not in this store.
-	Job, Item int64
-	ClaimTime Instant
-	// DedupUntil is when the destination forgets the send's dedup id.
-	DedupUntil  Instant
-	Flags       SendFlags
-	Digest      identity.Digest
-	Destination string
-}
-
-// SendFlags are facts about a send. Their values are stored.
-type SendFlags int64
-
-const (
-	// Forced says that a person overrode a check that screening would repeat.
-	Forced SendFlags = 1 << iota
-	// Handover says that the send is meant for whichever route reads its destination.
-	Handover
-	// Elsewhere says that the route's own consumer will not get it, and so cannot complete it.
-	Elsewhere
-)
-
-// Has says whether a flag is set.
-func (f SendFlags) Has(flag SendFlags) bool { return f&flag != 0 }
-
-// Sends are the sends of some letters, oldest first.
-type Sends map[int64][]*Send
-
-// Get returns one send, or nil.
-func (s Sends) Get(letter, number int64) *Send {
-	for _, send := range s[letter] {
-		if send.Number == number {
-			return send
-		}
-	}
-	return nil
-}
 
 const sendColumns = "letter, send, route, job, item, claim_time, dedup_until, flags, digest, destination"
 
@@ -56,6 +12,14 @@ func (tx *Tx) AddSend(s *Send) {
 	s.Route = tx.Route.ID
 	tx.sends = append(tx.sends, s.Letter, s.Number, s.Route, s.Job, s.Item, int64(s.ClaimTime), int64(s.DedupUntil),
 		int64(s.Flags), s.Digest[:], s.Destination)
+}
+
+// CountResends adds one to Resends in the latest send of each letter.
+func (tx *Tx) CountResends(letters []int64) {
+	if len(letters) > 0 {
+		tx.exec(`UPDATE sends SET resends = resends + 1
+			WHERE letter {in ints} AND send = (SELECT l.send FROM letters l WHERE l.id = sends.letter)`, letters)
+	}
 }
 
 // DropSend forgets a send that never left.
@@ -82,8 +46,8 @@ func (s *session) sendsOf(ids []int64) Sends {
 	var row Send
 	var digest sql.RawBytes
 	dest := args(&row.Letter, &row.Number, &row.Route, &row.Job, &row.Item, &row.ClaimTime, &row.DedupUntil, &row.Flags,
-		&digest, &row.Destination)
-	s.each("SELECT "+sendColumns+" FROM sends WHERE letter {in ints} ORDER BY letter, send", args(ids), dest, func() {
+		&digest, &row.Destination, &row.Resends)
+	s.each("SELECT "+sendColumns+", resends FROM sends WHERE letter {in ints} ORDER BY letter, send", args(ids), dest, func() {
 		send := row
 		copy(send.Digest[:], digest)
 		sends[send.Letter] = append(sends[send.Letter], &send)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"math"
@@ -10,13 +11,6 @@ import (
 )
 
 const sightingWidth = 6
-
-// Sighting says that the message behind a lookup key was one send of a letter.
-type Sighting struct {
-	Lookup       string
-	Letter, Send int64
-	Proof        identity.Proof
-}
 
 // Sightings returns what is known under each lookup key.
 func (tx *Tx) Sightings(lookups []string) map[string][]Sighting {
@@ -41,12 +35,32 @@ func (tx *Tx) possiblyKnown(lookups []string) (possible []string) {
 		kinds[lookup[0]] = append(kinds[lookup[0]], lookup)
 	}
 	for _, kind := range kinds {
-		if tx.row("SELECT send FROM sightings WHERE route = ? AND lookup BETWEEN ? AND ? LIMIT 1",
-			args(tx.Route.ID, []byte(slices.Min(kind)), []byte(slices.Max(kind))), new(int64)) {
+		if tx.hasSightingBetween(slices.Min(kind), slices.Max(kind)) {
 			possible = append(possible, kind...)
 		}
 	}
 	return possible
+}
+
+// HasAnonymous says whether some letter of the route is known by its payload alone.
+func (tx *Tx) HasAnonymous() bool {
+	last := identity.Digest(bytes.Repeat([]byte{0xff}, len(identity.Digest{})))
+	return tx.hasSightingBetween(identity.OfAnonymous(identity.Digest{}), identity.OfAnonymous(last))
+}
+
+func (tx *Tx) hasSightingBetween(first, last string) bool {
+	return tx.row("SELECT send FROM sightings WHERE route = ? AND lookup BETWEEN ? AND ? LIMIT 1",
+		args(tx.Route.ID, []byte(first), []byte(last)), new(int64))
+}
+
+// RecentPayloads returns a letter for each payload that the route has among the store's newest letters.
+func (tx *Tx) RecentPayloads(newest int) map[identity.Digest]int64 {
+	letters := map[identity.Digest]int64{}
+	var id int64
+	var digest sql.RawBytes
+	tx.each("SELECT id, digest FROM letters WHERE id > (SELECT max(id) FROM letters) - ? AND route + 0 = ?",
+		args(newest, tx.Route.ID), args(&id, &digest), func() { letters[identity.Digest(digest)] = id })
+	return letters
 }
 
 // Sight records a sighting.

@@ -35,6 +35,7 @@ type Store struct {
 	engine  engine
 	dialect *dialect
 	id      string
+	isCopy  bool
 	bodies  *bodies.Keeper
 
 	mu     sync.Mutex

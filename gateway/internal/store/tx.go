@@ -6,6 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
@@ -43,7 +45,7 @@ type Tx struct {
 // pending is what waits for the next flush. Rows lie one after another.
 type pending struct {
 	events, sends, sightings []any
-	completions              map[completion]Instant
+	completions              map[completion]lifecycle.Completion
 	failures                 map[policy.Group]int64
 	itemResults              map[itemResult][]int64
 	counts                   map[countCell]countChange
@@ -154,12 +156,20 @@ func (tx *Tx) nextID() int64 {
 	return id
 }
 
-// Move changes a letter's state, as far as policy allows, and clears its due time.
-func (tx *Tx) Move(l *Letter, change policy.Change, to dlqv1.State, detail string) {
-	if !change.Allows(l.State, to) {
-		tx.fail(fmt.Errorf("letter %d: %q cannot lead from %s to %s", l.ID, change, l.State, to))
+// Apply makes a step that policy has decided. send is the one that the step is about, or nil.
+func (tx *Tx) Apply(l *Letter, send *lifecycle.Send, step lifecycle.Step) {
+	from, to := l.State, step.Status.State
+	if (step.Change != "" || from != to) && !step.Change.Allows(from, to) {
+		tx.fail(fmt.Errorf("letter %d: %q cannot lead from %s to %s", l.ID, step.Change, from, to))
 	}
-	l.State, l.StateTime, l.DueTime, l.Detail = to, tx.Now, 0, envelope.Text(detail, maxDetail)
+	l.Status = step.Status
+	l.Detail = envelope.Text(l.Detail, maxDetail)
+	if step.Event != nil {
+		tx.Record(l, step.Event)
+	}
+	if send != nil && step.Item != dlqv1.ItemState_ITEM_STATE_UNSPECIFIED {
+		tx.SetResult(send.Job, send.Item, Result{State: step.Item}, step.ItemDetail)
+	}
 }
 
 // Record adds an event to a letter's history, and gives it the time if it has none.

@@ -90,7 +90,7 @@ func (f *fixture) TestConcurrentWritesBalance() {
 				}
 				create(tx, letters...)
 				if l := load(tx, contested); l != nil && l.State == dead {
-					tx.Move(l, policy.Claim, sending, "")
+					move(tx, l, policy.Claim, sending, "")
 					tx.Audit(store.Action{Name: "claim"})
 				}
 				return nil
@@ -111,7 +111,7 @@ func (f *fixture) TestConcurrentWritesBalance() {
 func (f *fixture) TestGuardsTransitions() {
 	id := f.add(discarded)
 	err := f.store.Write(f.ctx, f.route, func(tx *store.Tx) error {
-		tx.Move(load(tx, id), policy.Claim, sending, "")
+		move(tx, load(tx, id), policy.Claim, sending, "")
 		return nil
 	})
 	f.ErrorContains(err, `"claim" cannot lead from STATE_DISCARDED to STATE_SENDING`)
@@ -122,7 +122,7 @@ func (f *fixture) TestGuardsTransitions() {
 		err := f.store.Write(f.ctx, f.route, func(tx *store.Tx) error {
 			l := load(tx, id)
 			tx.Exec("UPDATE letters SET "+drift+" WHERE id = ?", id)
-			tx.Move(l, policy.Claim, sending, "")
+			move(tx, l, policy.Claim, sending, "")
 			return nil
 		})
 		f.ErrorContains(err, "1 of 1 letters were no longer STATE_DEAD", drift)
@@ -143,7 +143,7 @@ func (f *fixture) TestRehearsalKeepsNothing() {
 	}{
 		"read":     {func(tx *store.Tx) { load(tx, id) }, false},
 		"create":   {func(tx *store.Tx) { create(tx, letterIn(dead)) }, true},
-		"move":     {func(tx *store.Tx) { tx.Move(load(tx, id), policy.Discard, discarded, "") }, true},
+		"move":     {func(tx *store.Tx) { move(tx, load(tx, id), policy.Discard, discarded, "") }, true},
 		"record":   {func(tx *store.Tx) { tx.Record(load(tx, id), &dlqv1.Event{}) }, true},
 		"complete": {func(tx *store.Tx) { tx.Complete("key", store.Completion{}) }, true},
 	} {
@@ -189,7 +189,7 @@ func (f *fixture) TestTouchesOnlyTheLettersNamed() {
 			tx.Load(named)
 			for _, id := range all {
 				if l := tx.Letter(id); l != nil {
-					tx.Move(l, policy.Discard, discarded, "")
+					move(tx, l, policy.Discard, discarded, "")
 				}
 			}
 		})
@@ -204,7 +204,7 @@ func (f *fixture) TestContinuesOnlyUnchangedLetters() {
 		id = f.add(dead)
 		f.write(func(tx *store.Tx) {
 			commit = tx
-			tx.Move(load(tx, id), policy.Claim, sending, "")
+			move(tx, load(tx, id), policy.Claim, sending, "")
 		})
 		return id, commit
 	}

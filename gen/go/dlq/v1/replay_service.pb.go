@@ -107,7 +107,7 @@ const (
 	Skip_SKIP_SUPERSEDED Skip = 4
 	// It fails the current schema, after any patch.
 	Skip_SKIP_STILL_INVALID Skip = 5
-	// Replays have sent it as often as the route allows.
+	// As many replays have sent it as the route allows.
 	Skip_SKIP_REPLAY_LIMIT Skip = 6
 	// It may already have been delivered.
 	Skip_SKIP_IN_DOUBT Skip = 7
@@ -291,7 +291,7 @@ type Replay struct {
 	Route string `protobuf:"bytes,2,opt,name=route,proto3" json:"route,omitempty"`
 	// Where it stands. Unspecified for a plan.
 	State ReplayState `protobuf:"varint,3,opt,name=state,proto3,enum=dlq.v1.ReplayState" json:"state,omitempty"`
-	// Why it paused, failed or is waiting.
+	// Why it paused or is waiting. Once it is done, what went wrong, if anything did.
 	StateDetail string `protobuf:"bytes,4,opt,name=state_detail,json=stateDetail,proto3" json:"state_detail,omitempty"`
 	// Its progress. In a plan, pending is what would be sent.
 	Counts *ReplayCounts `protobuf:"bytes,5,opt,name=counts,proto3" json:"counts,omitempty"`
@@ -323,7 +323,8 @@ type Replay struct {
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// When it ended.
 	EndTime *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
-	// How long the pending letters will take. Unset when no rate applies.
+	// How long the pending letters will take. Unset when no rate applies, or
+	// while the replay or its route is paused.
 	EstimatedDuration *durationpb.Duration `protobuf:"bytes,20,opt,name=estimated_duration,json=estimatedDuration,proto3" json:"estimated_duration,omitempty"`
 	// What the patch does to the first few letters. Only plans have them.
 	Previews []*PatchPreview `protobuf:"bytes,21,rep,name=previews,proto3" json:"previews,omitempty"`
@@ -723,7 +724,7 @@ type Canary struct {
 	// The size of the first step. The default is 10.
 	Size int32 `protobuf:"varint,1,opt,name=size,proto3" json:"size,omitempty"`
 	// How long to watch after each step. The default follows the route's
-	// redelivery settings and its earlier returns, and is at least 15 seconds.
+	// redelivery settings and its earlier returns, and is at least 10 seconds.
 	Observe       *durationpb.Duration `protobuf:"bytes,2,opt,name=observe,proto3" json:"observe,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -934,7 +935,7 @@ type CreateReplayRequest struct {
 	// The route.
 	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
 	// The letters. With no state or ids given, those that are dead, retrying or
-	// in doubt.
+	// in doubt; with SKIP_ALREADY_SENT forced, also those that are sent or resolved.
 	Filter *Filter `protobuf:"bytes,2,opt,name=filter,proto3" json:"filter,omitempty"`
 	// At most this many sends a second. The route's own rate always applies too.
 	Rate float64 `protobuf:"fixed64,3,opt,name=rate,proto3" json:"rate,omitempty"`
@@ -960,8 +961,8 @@ type CreateReplayRequest struct {
 	// Refuse the call unless the filter selects exactly this many letters.
 	ExpectedCount *int64 `protobuf:"varint,12,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
 	// Send again what this replay of the route sent. It selects those of its
-	// letters that match the filter, forces SKIP_ALREADY_SENT, and takes over its
-	// patch and destination unless the request has its own.
+	// letters that match the filter, forces SKIP_ALREADY_SENT and SKIP_IN_DOUBT,
+	// and takes over its patch and destination unless the request has its own.
 	RedoOf        string `protobuf:"bytes,13,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1579,7 +1580,7 @@ type ResumeReplayRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The replay's id.
 	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// A resumed replay sends the letters that came back again, after the others.
+	// A resumed replay sends the letters that came back again.
 	// This leaves them dead instead.
 	SkipReturned  bool `protobuf:"varint,2,opt,name=skip_returned,json=skipReturned,proto3" json:"skip_returned,omitempty"`
 	unknownFields protoimpl.UnknownFields

@@ -46,7 +46,7 @@ export type Replay = Message<"dlq.v1.Replay"> & {
   state: ReplayState;
 
   /**
-   * Why it paused, failed or is waiting.
+   * Why it paused or is waiting. Once it is done, what went wrong, if anything did.
    *
    * @generated from field: string state_detail = 4;
    */
@@ -158,7 +158,8 @@ export type Replay = Message<"dlq.v1.Replay"> & {
   endTime?: Timestamp | undefined;
 
   /**
-   * How long the pending letters will take. Unset when no rate applies.
+   * How long the pending letters will take. Unset when no rate applies, or
+   * while the replay or its route is paused.
    *
    * @generated from field: google.protobuf.Duration estimated_duration = 20;
    */
@@ -327,7 +328,7 @@ export type Canary = Message<"dlq.v1.Canary"> & {
 
   /**
    * How long to watch after each step. The default follows the route's
-   * redelivery settings and its earlier returns, and is at least 15 seconds.
+   * redelivery settings and its earlier returns, and is at least 10 seconds.
    *
    * @generated from field: google.protobuf.Duration observe = 2;
    */
@@ -447,7 +448,7 @@ export type CreateReplayRequest = Message<"dlq.v1.CreateReplayRequest"> & {
 
   /**
    * The letters. With no state or ids given, those that are dead, retrying or
-   * in doubt.
+   * in doubt; with SKIP_ALREADY_SENT forced, also those that are sent or resolved.
    *
    * @generated from field: dlq.v1.Filter filter = 2;
    */
@@ -528,8 +529,8 @@ export type CreateReplayRequest = Message<"dlq.v1.CreateReplayRequest"> & {
 
   /**
    * Send again what this replay of the route sent. It selects those of its
-   * letters that match the filter, forces SKIP_ALREADY_SENT, and takes over its
-   * patch and destination unless the request has its own.
+   * letters that match the filter, forces SKIP_ALREADY_SENT and SKIP_IN_DOUBT,
+   * and takes over its patch and destination unless the request has its own.
    *
    * @generated from field: string redo_of = 13;
    */
@@ -802,7 +803,7 @@ export type ResumeReplayRequest = Message<"dlq.v1.ResumeReplayRequest"> & {
   id: string;
 
   /**
-   * A resumed replay sends the letters that came back again, after the others.
+   * A resumed replay sends the letters that came back again.
    * This leaves them dead instead.
    *
    * @generated from field: bool skip_returned = 2;
@@ -1034,7 +1035,7 @@ export enum Skip {
   STILL_INVALID = 5,
 
   /**
-   * Replays have sent it as often as the route allows.
+   * As many replays have sent it as the route allows.
    *
    * @generated from enum value: SKIP_REPLAY_LIMIT = 6;
    */

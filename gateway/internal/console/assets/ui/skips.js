@@ -13,6 +13,9 @@ const forcible = {
   SKIP_STILL_INVALID: "It fails the route's schema. A patch can repair it.",
   SKIP_REPLAY_LIMIT: "It has been replayed as often as the route allows.",
   SKIP_IN_DOUBT: "It may already have been delivered.",
+  SKIP_ALREADY_SENT: "It was sent before. Sending it again flags it as a possible duplicate.",
+  SKIP_IN_ANOTHER_REPLAY: "Another replay holds it. Resume or cancel that one.",
+  SKIP_NO_WAY_BACK: "If it failed again, it would vanish. The route's check says how to fix that.",
 };
 
 /** @type {Record<string, string>} */
@@ -23,6 +26,9 @@ const explanations = {
   SKIP_NO_DESTINATION: "Its origin is unknown or outside the route's source. Name a destination.",
   SKIP_KEY_HELD: "An earlier letter of its key waits for a person.",
   SKIP_PATCH_FAILED: "The patch cannot be applied to its payload.",
+  SKIP_WOULD_BE_DROPPED: "The broker would take it and deliver it to no one.",
+  SKIP_UNREADABLE: "Its stored body cannot be read.",
+  SKIP_NOT_A_MESSAGE: "It only tells of a failure, and is not a message for the consumer.",
 };
 
 /** @param {string} cause */
@@ -33,7 +39,11 @@ export const canForce = (cause) => cause in forcible;
  * @param {(cause: string) => import("../lib/dom.js").Content} [override] Draws a control for a cause.
  */
 export const skipTable = (skips, override) => table(skips, ({ cause }) => cause, [
-  { name: "Skipped because", kind: "main", cell: ({ cause }) => [h("strong", {}, label(cause)), h("div", { class: "detail" }, explanations[cause])] },
+  { name: "Skipped because", kind: "main", cell: ({ cause, example }) => [
+    h("strong", {}, label(cause)),
+    h("div", { class: "detail" }, explanations[cause]),
+    !!example && h("div", { class: "detail" }, `For example: ${example}`),
+  ] },
   { name: "Letters", kind: "number", cell: (skip) => count(skip.count) },
   !!override && { name: "Override", kind: "actions", cell: ({ cause }) => override(cause) },
 ]);

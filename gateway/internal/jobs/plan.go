@@ -1,0 +1,131 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/preflight"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+	"github.com/dlq-gateway/dlq/policy/pacing"
+)
+
+// previews is how many letters show what a patch does.
+const previews = 3
+
+// planner runs a job's checks over its selection, batch by batch.
+type planner struct {
+	route *catalog.Route
+	terms preflight.Terms
+	held  holds
+	// outstanding and heads are what the batches so far would have sent.
+	outstanding preflight.Outstanding
+	heads       map[int64]bool
+
+	tally    store.Tally
+	examples map[dlqv1.Skip]string
+	flagged  int
+	previews []*dlqv1.PatchPreview
+}
+
+// plan says what a job would do, and changes nothing.
+func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (*dlqv1.Replay, error) {
+	p := &planner{
+		route: route, terms: preflight.JobTerms(route, job), outstanding: preflight.Outstanding{},
+		heads: map[int64]bool{}, tally: store.Tally{}, examples: map[dlqv1.Skip]string{},
+	}
+	notes := warningsAbout(route, job.Request)
+	_, err := s.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error {
+		if tx.Route.Paused {
+			notes.add("The route is paused, and sends nothing until it is resumed.")
+		}
+		p.held = heldByOthers(tx, job.Request)
+		return nil
+	})
+	for len(items) > 0 && err == nil {
+		var candidates []*preflight.Candidate
+		candidates, err = s.planBatch(ctx, p, items[:min(len(items), pacing.MaxBatch)])
+		notes.addFor(candidates)
+		items = items[len(candidates):]
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.flagged > 0 {
+		notes.add(fmt.Sprintf("Letters to send that are flagged as possible duplicates: %d.", p.flagged))
+	}
+
+	job.Tally, job.Warnings = p.tally, notes
+	planned := Describe(route, job)
+	planned.Previews = p.previews
+	for _, skip := range planned.GetSkips() {
+		skip.Example = p.examples[skip.GetCause()]
+	}
+	return planned, nil
+}
+
+// planBatch plans as many of the items as fit in one batch, and returns them.
+func (s *Service) planBatch(ctx context.Context, p *planner, items []store.Item) ([]*preflight.Candidate, error) {
+	candidates, err := preflight.Prepare(ctx, s.store, p.route, p.terms, items)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range candidates {
+		if p.terms.Patch != "" && c.Message != nil && len(p.previews) < previews {
+			p.previews = append(p.previews, preview(ctx, p.route, c))
+		}
+	}
+	_, err = s.store.Rehearse(ctx, p.route.ID, func(tx *store.Tx) error {
+		checker := preflight.NewChecker(tx, p.route, p.terms, candidates, p.outstanding)
+		for _, c := range candidates {
+			p.predict(checker, c)
+		}
+		return nil
+	})
+	return candidates, err
+}
+
+func (p *planner) predict(checker *preflight.Checker, c *preflight.Candidate) {
+	if detail := p.held.explain(c.Letter); detail != "" {
+		p.skip(dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY, detail)
+		return
+	}
+	finding := checker.Check(c)
+	turn, cause, detail := checker.ForJob(finding, p.heads)
+	if turn == lifecycle.Never {
+		p.skip(cause, detail)
+		return
+	}
+	checker.Going(finding.Letter)
+	p.tally[store.Result{State: itemPending}]++
+	if turn == lifecycle.Now && p.route.Holds() {
+		p.heads[c.Letter] = true
+	}
+	if finding.Letter.Flags.Has(lifecycle.PossibleDuplicate) {
+		p.flagged++
+	}
+}
+
+func (p *planner) skip(cause dlqv1.Skip, detail string) {
+	p.tally[store.Result{State: itemSkipped, Skip: cause}]++
+	if p.examples[cause] == "" {
+		p.examples[cause] = envelope.Clean(detail)
+	}
+}
+
+func preview(ctx context.Context, route *catalog.Route, c *preflight.Candidate) *dlqv1.PatchPreview {
+	p := &dlqv1.PatchPreview{
+		LetterId: strconv.FormatInt(c.Letter, 10), Before: route.Inspector.Render(ctx, c.Stored),
+		Violations: c.Violations, Problem: c.PatchProblem,
+	}
+	if c.Patched {
+		p.After = route.Inspector.Render(ctx, c.Message)
+	} else if c.Unchecked != nil {
+		p.Problem = c.Unchecked.Error()
+	}
+	return p
+}
