@@ -24,6 +24,12 @@ type Driver struct {
 	// Open checks the settings and returns without waiting for the network, so
 	// that the gateway starts while a broker is down.
 	Open func(Config) (Broker, error)
+	// ReadProperties returns a stored message's broker properties by name, such as
+	// correlation_id. It does no I/O, ignores other drivers' properties, and can be nil.
+	ReadProperties func(*dlqv1.Message) map[string]string
+	// WriteProperties is the reverse, for a message that is taken out of a failure
+	// record. It can be nil.
+	WriteProperties func(map[string]string) *dlqv1.BrokerProperties
 }
 
 // Config is one entry of the `brokers` section.

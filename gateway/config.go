@@ -47,7 +47,9 @@ func compile(settings *config.Config, available []drivers.Driver) (*Config, erro
 	c := &Config{settings: settings, inspectors: map[string]*payload.Inspector{}, drivers: available}
 	var problems []error
 	for _, name := range c.Routes() {
-		inspector, err := payload.Compile(settings.Routes[name])
+		route := settings.Routes[name]
+		own := slices.DeleteFunc(slices.Clone(available), func(d drivers.Driver) bool { return d.Name != settings.Brokers[route.Broker].Driver })
+		inspector, err := payload.Compile(route, own...)
 		c.inspectors[name], problems = inspector, append(problems, err)
 	}
 	links, err := c.openBrokers(nil)

@@ -22,7 +22,7 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 	}
 	var table *catalog.Table
 	if err == nil {
-		table, err = catalog.NewTable(ctx, g.Store, routes, func(removed string) []config.Webhook {
+		table, err = catalog.NewTable(ctx, g.Store, routes, c.drivers, func(removed string) []config.Webhook {
 			if before := g.Routes.Load(); before != nil && before.Named(removed) != nil {
 				return before.Named(removed).Alerts.Webhooks
 			}

@@ -27,7 +27,7 @@ const (
 
 // Driver returns the driver named "rabbitmq".
 func Driver() drivers.Driver {
-	return drivers.Driver{Name: wire.Driver, Open: open}
+	return drivers.Driver{Name: wire.Driver, Open: open, ReadProperties: wire.NamedProperties, WriteProperties: wire.PropertiesFrom}
 }
 
 type options struct {

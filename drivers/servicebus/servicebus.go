@@ -29,7 +29,7 @@ const httpTimeout = 15 * time.Second
 
 // Driver returns the driver named servicebus.
 func Driver() drivers.Driver {
-	return drivers.Driver{Name: wire.DriverName, Open: open}
+	return drivers.Driver{Name: wire.DriverName, Open: open, ReadProperties: wire.NamedProperties}
 }
 
 type options struct {

@@ -33,7 +33,7 @@ const (
 
 // Driver returns the driver named "sqs".
 func Driver() drivers.Driver {
-	return drivers.Driver{Name: wire.Driver, Open: open}
+	return drivers.Driver{Name: wire.Driver, Open: open, ReadProperties: wire.NamedProperties}
 }
 
 type broker struct {

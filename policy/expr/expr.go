@@ -1,5 +1,6 @@
 // Package expr compiles and evaluates the CEL expressions of rules, keys, filters
-// and groupings. They see payload, headers, message, error and attempts.
+// and groupings. They see payload, envelope, headers, properties, message, error and
+// attempts.
 package expr
 
 import (
@@ -36,7 +37,9 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 	object := cel.MapType(cel.StringType, cel.DynType)
 	return cel.NewEnv(
 		cel.Variable("payload", cel.DynType),
+		cel.Variable("envelope", object),
 		cel.Variable("headers", object),
+		cel.Variable("properties", cel.MapType(cel.StringType, cel.StringType)),
 		cel.Variable("message", object),
 		cel.Variable("error", cel.MapType(cel.StringType, cel.StringType)),
 		cel.Variable("attempts", cel.IntType),
@@ -137,7 +140,7 @@ func (p *Program) Bool(in *Input) (bool, error) {
 // they are, lists and maps as JSON. Null is an error. The error can quote the input.
 func (p *Program) Text(in *Input) (string, error) {
 	// The clones keep a key from holding on to the whole payload that it is part of.
-	switch value := in.lookUp(p.field).(type) {
+	switch value := in.LookUp(p.field).(type) {
 	case string:
 		return strings.Clone(value), nil
 	case json.Number:

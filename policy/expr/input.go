@@ -19,11 +19,22 @@ type Payload interface {
 	Value() (any, error)
 }
 
+// Surroundings supplies what is around a payload, and is asked only if an expression reads it.
+type Surroundings interface {
+	// Envelope returns the fields of the envelopes around the payload. Its error says that
+	// the body is not at hand.
+	Envelope() (map[string]any, error)
+	// Properties returns the broker's properties by name.
+	Properties() map[string]string
+}
+
 // Input is what expressions see. Each variable is built when it is first read, so
 // an Input is for one goroutine, and its Message must not change.
 type Input struct {
 	// Payload is nil when the body is not at hand; reading it is then an error.
-	Payload  Payload
+	Payload Payload
+	// Around is nil when there is no envelope and no property.
+	Around   Surroundings
 	Message  *dlqv1.Message
 	Error    *dlqv1.Error
 	Attempts int
@@ -34,8 +45,8 @@ type Input struct {
 	read, payloadFailed bool
 }
 
-// lookUp follows a path without CEL's help. It returns nil if that leads nowhere.
-func (in *Input) lookUp(path []string) any {
+// LookUp follows a path without CEL's help. It returns nil if that leads nowhere.
+func (in *Input) LookUp(path []string) any {
 	if len(path) == 0 {
 		return nil
 	}
@@ -61,8 +72,23 @@ func (a *activation) ResolveName(name string) (any, bool) {
 			return nil, false
 		}
 		value, err := a.Payload.Value()
-		a.payloadFailed = err != nil
+		a.payloadFailed = a.payloadFailed || err != nil
 		return value, err == nil
+	case "envelope":
+		if a.Around == nil {
+			return map[string]any{}, true
+		}
+		fields, err := a.Around.Envelope()
+		a.payloadFailed = a.payloadFailed || err != nil
+		return fields, err == nil
+	case "properties":
+		fields := map[string]any{}
+		if a.Around != nil {
+			for name, value := range a.Around.Properties() {
+				fields[name] = value
+			}
+		}
+		return fields, true
 	case "headers":
 		if a.headers == nil {
 			a.headers = make(map[string]any, len(a.Message.GetHeaders()))

@@ -44,6 +44,7 @@ func Describe(route *catalog.Route, a store.Alert) *dlqv1.Alert {
 	if a.Group != 0 {
 		described.GroupId = search.GroupID(a.Group)
 	}
+	route.Inspector.Redaction().Alert(described)
 	return described
 }
 

@@ -40,6 +40,9 @@ func (s *Services) ListAuditEntries(ctx context.Context, request *dlqv1.ListAudi
 		id, _ := strconv.ParseInt(entry.GetId(), 10, 64)
 		return id
 	})
+	for _, entry := range entries {
+		s.Routes.Load().Named(entry.GetRoute()).Inspector.Redaction().AuditEntry(entry, auth.MayReadPayloads(ctx, entry.GetRoute()))
+	}
 	return &dlqv1.ListAuditEntriesResponse{Entries: entries, NextPageToken: next}, err
 }
 

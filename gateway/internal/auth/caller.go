@@ -115,6 +115,12 @@ func Allowed(ctx context.Context, route string) bool {
 	return ok && served.allows(route)
 }
 
+// MayReadPayloads says whether the caller could read a route's raw payloads.
+func MayReadPayloads(ctx context.Context, route string) bool {
+	served, ok := ctx.Value(callKey{}).(*call)
+	return ok && served.caller.holds(operator, func(g grant) bool { return g.covers(route, served.ownerOf) })
+}
+
 // Name is the caller's name for the audit log: "anonymous" with no auth.
 func Name(ctx context.Context) string {
 	if served, ok := ctx.Value(callKey{}).(*call); ok {

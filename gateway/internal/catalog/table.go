@@ -32,7 +32,9 @@ type Table struct {
 
 // NewTable registers the configured routes, which have no ID yet, and adds those
 // that only the store remembers. webhooks says where to send the alerts of those.
-func NewTable(ctx context.Context, letters *store.Store, configured []*Route, webhooks func(route string) []config.Webhook) (*Table, error) {
+func NewTable(ctx context.Context, letters *store.Store, configured []*Route, available []drivers.Driver,
+	webhooks func(route string) []config.Webhook,
+) (*Table, error) {
 	t := &Table{byName: map[string]*Route{}, byID: map[int64]*Route{}}
 	profiles := map[string]store.Profile{}
 	for _, route := range configured {
@@ -47,7 +49,7 @@ func NewTable(ctx context.Context, letters *store.Store, configured []*Route, we
 	delete(rows, store.Housekeeping)
 	for name, row := range rows {
 		if t.byName[name] == nil {
-			t.byName[name], err = removed(row, webhooks(name))
+			t.byName[name], err = removed(row, available, webhooks(name))
 			if err != nil {
 				return nil, err
 			}
@@ -59,13 +61,13 @@ func NewTable(ctx context.Context, letters *store.Store, configured []*Route, we
 	return t, nil
 }
 
-func removed(row store.Route, webhooks []config.Webhook) (*Route, error) {
+func removed(row store.Route, available []drivers.Driver, webhooks []config.Webhook) (*Route, error) {
 	settings := &config.Route{
 		Route: drivers.Route{Name: row.Name}, Owner: row.Owner, Ordering: config.Ordering{Mode: config.OrderNone},
 		Alerts: config.Alerts{Webhooks: webhooks},
 		Redact: strings.FieldsFunc(row.Redact, func(r rune) bool { return r == '\n' }),
 	}
-	inspector, err := payload.Compile(settings)
+	inspector, err := payload.Compile(settings, available...)
 	return &Route{Route: settings, Inspector: inspector, Removed: true}, err
 }
 

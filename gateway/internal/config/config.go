@@ -95,6 +95,8 @@ type Route struct {
 	MaxInFlight int
 	// Redact lists fields to hide, such as payload.card.number or headers.token.
 	Redact []string
+	// Unwrap lists the envelopes to open beside the default ones, or is just "none".
+	Unwrap []string
 	Alerts Alerts
 	// Frameworks is the same for every route. It is nil if none is declared.
 	Frameworks *frameworks.Set

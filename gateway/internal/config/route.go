@@ -94,6 +94,7 @@ func (d *draft) keys() keys {
 		"idempotency_key":    set(&d.IdempotencyKey, (*value).expression),
 		"idempotency_window": set(&d.IdempotencyWindow, (*value).duration),
 		"max_in_flight":      set(&d.MaxInFlight, (*value).count),
+		"unwrap":             set(&d.Unwrap, listOf((*value).text)),
 		"redact":             d.addRedactions,
 		"ordering": section(keys{
 			"mode": func(v *value) { d.Ordering.Mode = OrderingMode(oneOf("none", "hold", "supersede")(v)) },
@@ -186,7 +187,7 @@ func (d *draft) derive() {
 	}
 }
 
-var redactable = regexp.MustCompile(`^(payload|headers)([.[].+)?$`)
+var redactable = regexp.MustCompile(`^(payload|envelope|headers|properties)([.[].+)?$`)
 
 // addRedactions adds to the inherited list, so that a route cannot uncover a
 // field by naming another.

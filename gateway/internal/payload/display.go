@@ -1,73 +1,112 @@
 package payload
 
 import (
+	"cmp"
 	"context"
 	"unicode/utf8"
 
+	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/redact"
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy"
 )
 
 // Display edits a letter for showing. It replaces the letter's fields, and changes
-// nothing that they pointed to.
+// nothing that they pointed to. On a route that redacts, give it the body if there is
+// one: without it, most of the letter is masked.
 func (in *Inspector) Display(ctx context.Context, letter *dlqv1.Letter) {
 	stored := in.storedBody(ctx, letter)
-	in.redactLetter(letter, &stored)
-	if !stored.present() || in.redaction.HidesPayload() {
+	letter.Envelopes = stored.layers().Names()
+	if err := stored.layers().Err; err != nil {
+		letter.PayloadProblem = err.Error()
+	}
+	view := in.show(letter, stored)
+	if !stored.present() || view != nil && !view.KeepsBody() {
 		return
 	}
 	if data := letter.GetMessage().GetData(); data != nil && utf8.Valid(data) {
 		letter.Message = envelope.Copy(letter.GetMessage())
 		envelope.SetBody(letter.Message, data)
 	}
-	letter.DecodedPayload = in.decodedText(&stored)
+	letter.DecodedPayload = in.decodedText(stored)
 }
 
-// Render returns a payload as redacted JSON. One that cannot be decoded is returned
-// as it is if it is text and the route hides no fields; otherwise the result is empty.
-func (in *Inspector) Render(ctx context.Context, m *dlqv1.Message) string {
-	letter := &dlqv1.Letter{Message: m}
-	in.Display(ctx, letter)
-	if letter.GetDecodedPayload() != "" {
-		return letter.GetDecodedPayload()
+// show is the one way from a stored letter to what a viewer sees or searches. The view is
+// nil on a route that hides nothing.
+func (in *Inspector) show(letter *dlqv1.Letter, stored *body) *redact.View {
+	in.addFailureFromBody(letter, stored)
+	var view *redact.View
+	if in.Redacts() {
+		view = stored.view()
+		view.Letter(letter, in.idempotencyKey, in.orderingKey)
+	} else {
+		letter.BrokerProperties = stored.Properties()
 	}
-	return letter.GetMessage().GetText()
+	if letter.GetError() != nil {
+		letter.Error = policy.TrimError(letter.GetError())
+	}
+	return view
 }
 
-func (in *Inspector) storedBody(ctx context.Context, letter *dlqv1.Letter) body {
-	stored := in.bodyOf(ctx, letter.GetMessage())
-	stored.missing = letter.GetMessage().GetBody() == nil && letter.GetPayloadState() != dlqv1.PayloadState_PAYLOAD_STATE_NULL
-	return stored
+// addFailureFromBody fills in the error and origin of a letter that was stored while its
+// envelope was not opened.
+func (in *Inspector) addFailureFromBody(letter *dlqv1.Letter, stored *body) {
+	if letter.GetError() != nil || len(stored.layers().Layers) == 0 {
+		return
+	}
+	told := in.readEnvelopes(drivers.Delivery{Message: letter.GetMessage()}, *stored.layers())
+	letter.Message, letter.Error, stored.message = told.Message, told.Failure.Error, told.Message
 }
 
-// decodedText is empty unless the body is in a binary format, and decodes.
+// decodedText is the payload as text, where the stored body is not that already.
 func (in *Inspector) decodedText(b *body) string {
-	if !in.validates || !b.present() || b.open().PlainJSON() {
+	wrapped := len(b.layers().Layers) > 0
+	if !wrapped && !in.validates {
 		return ""
 	}
-	value, err := b.Value()
+	decoded, err := b.decode()
 	if err != nil {
 		return ""
 	}
-	return jsonText(value)
+	if value, err := decoded.Value(); err == nil && !decoded.PlainJSON() {
+		return jsonText(value)
+	}
+	if inner := b.layers().Body; wrapped && utf8.Valid(inner) {
+		return string(inner)
+	}
+	return ""
 }
 
-func jsonText(decoded any) string {
-	text, _ := schemas.FormatJSON(decoded) // every decoded value has a JSON form
-	return string(text)
+// Render returns the payload inside a message's envelopes, as redacted JSON. One that
+// cannot be decoded is returned as it is if it is text and the route hides no fields;
+// otherwise the result is empty.
+func (in *Inspector) Render(ctx context.Context, m *dlqv1.Message) string {
+	letter := &dlqv1.Letter{Message: m}
+	in.Display(ctx, letter)
+	return cmp.Or(letter.GetDecodedPayload(), letter.GetMessage().GetText())
 }
 
-func (in *Inspector) redactLetter(letter *dlqv1.Letter, stored *body) redact.View {
-	return in.redaction.Letter(letter, stored.forRedaction(), in.idempotencyKey, in.orderingKey)
-}
-
-func (b *body) forRedaction() redact.Body {
-	return redact.Body{Message: b.message, Present: b.present(), Missing: b.missing, Value: b.Value, PlainJSON: func() bool { return b.open().PlainJSON() }}
+// DisplayGroup edits a group for showing. Its texts come from a failure that can be older
+// than the route's `redact`, so they are worked out again from one of its letters as
+// Display shows it. With no letter, they are masked.
+func (in *Inspector) DisplayGroup(group *dlqv1.Group, shown *dlqv1.Letter) {
+	if shown == nil {
+		mask := in.redaction.Mask
+		group.ErrorType, group.Path, group.Pattern = mask(group.GetErrorType()), mask(group.GetPath()), mask(group.GetPattern())
+		return
+	}
+	again := policy.GroupOf(group.GetReason(), shown.GetError(), shown.GetViolations())
+	group.ErrorType, group.Path, group.Pattern = again.ErrorType, again.Path, again.Pattern
 }
 
 // RedactViolations returns violations without what they say of hidden fields.
 func (in *Inspector) RedactViolations(violations []*dlqv1.Violation) []*dlqv1.Violation {
 	return in.redaction.Violations(violations)
+}
+
+func jsonText(decoded any) string {
+	text, _ := schemas.FormatJSON(decoded) // every decoded value has a JSON form
+	return string(text)
 }

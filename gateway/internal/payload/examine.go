@@ -15,43 +15,6 @@ import (
 // maxViolationText bounds a violation's path and its message, in bytes.
 const maxViolationText = 512
 
-var errNoBody = errors.New("the body is not at hand")
-
-// body decodes a message's payload when first asked, and once.
-type body struct {
-	ctx     context.Context
-	schemas *schemas.Set
-	message *dlqv1.Message
-	// missing tells a body that is not at hand from a null one.
-	missing bool
-	opened  *schemas.Payload
-}
-
-func (in *Inspector) bodyOf(ctx context.Context, m *dlqv1.Message) body {
-	return body{ctx: ctx, schemas: in.schemas, message: m}
-}
-
-func (b *body) present() bool { return !b.missing && b.message.GetBody() != nil }
-
-// open is for a body that is present.
-func (b *body) open() *schemas.Payload {
-	if b.opened == nil {
-		b.opened = b.schemas.Open(b.ctx, b.message)
-	}
-	return b.opened
-}
-
-// Value implements expr.Payload.
-func (b *body) Value() (any, error) {
-	switch {
-	case b.missing:
-		return nil, errNoBody
-	case !b.present():
-		return nil, nil
-	}
-	return b.open().Value()
-}
-
 // Examination is what a route makes of one message. It is for one goroutine, and
 // the message must not change while it is in use.
 type Examination struct {
@@ -87,29 +50,33 @@ type Decision struct {
 
 func (in *Inspector) newExamination(b body) *Examination {
 	e := &Examination{inspector: in, body: b}
-	e.input = expr.Input{Payload: &e.body, Message: b.message}
+	e.input = expr.Input{Payload: &e.body, Around: &e.body, Message: b.message}
 	return e
 }
 
 // ExamineBodiless examines a message whose body is missing, rather than null.
 func (in *Inspector) ExamineBodiless(m *dlqv1.Message) *Examination {
-	return in.newExamination(body{message: m, missing: true})
+	return in.newExamination(body{inspector: in, message: m, missing: true})
 }
 
 // Examine checks a message against the route's schema.
 func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination {
 	e := in.newExamination(in.bodyOf(ctx, m))
-	if !in.validates || !e.body.present() {
+	if !in.validates {
 		return e
 	}
-	err := e.body.open().Validate()
+	err := e.body.validate()
 	fault, invalid := errors.AsType[*schemas.Fault](err)
 	if !invalid {
 		e.Unavailable = err
 		return e
 	}
 	e.Invalid = fault.Reason
-	for _, violation := range e.secrets().Violations(fault.Violations) {
+	violations := fault.Violations
+	if in.Redacts() {
+		violations = e.redacted().Violations(violations)
+	}
+	for _, violation := range violations {
 		e.Violations = append(e.Violations, &dlqv1.Violation{
 			Path:    envelope.Text(violation.GetPath(), maxViolationText),
 			Message: envelope.Text(violation.GetMessage(), maxViolationText),
@@ -118,14 +85,12 @@ func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination
 	return e
 }
 
-func (e *Examination) secrets() redact.View {
-	if !e.inspector.Redacts() {
-		return redact.View{}
-	}
+// redacted is for a route that redacts.
+func (e *Examination) redacted() *redact.View {
 	if e.view == nil {
-		e.view = new(e.inspector.redaction.Apply(e.body.forRedaction()))
+		e.view = e.body.view()
 	}
-	return *e.view
+	return e.view
 }
 
 // IdempotencyKey returns the value of the route's expression or, where that gives
@@ -137,7 +102,11 @@ func (e *Examination) IdempotencyKey() string {
 	if id := e.body.message.GetId(); id != "" {
 		return id
 	}
-	return string(e.body.message.GetIdData())
+	if id := e.body.message.GetIdData(); len(id) > 0 {
+		return string(id)
+	}
+	// A failure record has no id of its own, and keeps that of its message.
+	return string(envelope.ID(e.inspector.Original(e.body.message)))
 }
 
 // OrderingKey is empty when the route keeps no order or the message has no key.
@@ -170,9 +139,12 @@ func (e *Examination) Classify(report Report) Decision {
 	if e.Unavailable != nil {
 		decision.Why += "; the schema could not be checked"
 	}
-	if report.Error != nil {
-		// Scrubbing comes first: the cut could leave half of a secret.
-		decision.Error = policy.TrimError(e.secrets().Error(report.Error))
+	if failure := report.Error; failure != nil {
+		// Redaction comes first: the cut could leave half of a secret.
+		if e.inspector.Redacts() {
+			failure = e.redacted().Error(failure)
+		}
+		decision.Error = policy.TrimError(failure)
 	}
 	decision.Group = policy.GroupOf(decision.Reason, decision.Error, decision.Violations)
 	return decision

@@ -10,11 +10,10 @@ import (
 // failure and its origin. A framework knows better than the broker why it gave a
 // message up. The body and the headers stay as they are.
 func (in *Inspector) ReadFailure(d drivers.Delivery) drivers.Delivery {
-	told, ok := in.frameworks.Read(d.Message)
-	if !ok {
-		return d
+	if told, ok := in.frameworks.Read(d.Message); ok {
+		d = withFailure(d, told)
 	}
-	return withFailure(d, told)
+	return in.readEnvelopes(d, in.outerLayers(d.Message))
 }
 
 // withFailure puts a framework's account over the broker's.

@@ -5,6 +5,10 @@ package payload
 
 import (
 	"fmt"
+	"regexp"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload/layers"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	"github.com/dlq-gateway/dlq/gateway/internal/redact"
@@ -26,20 +30,24 @@ type Inspector struct {
 	ordered   bool
 	// A nil key is the message's own id or key.
 	idempotencyKey, orderingKey *expr.Program
-	redaction                   redact.Rules
-	frameworks                  *frameworks.Set
+	redaction                   *redact.Rules
+	unwrap                      layers.Options
+	// drivers read broker properties.
+	drivers    []drivers.Driver
+	frameworks *frameworks.Set
 }
 
 // Plain returns an inspector with no schema, rules or redaction.
-func Plain() *Inspector { return &Inspector{schemas: schemas.None()} }
+func Plain() *Inspector { return &Inspector{schemas: schemas.None(), redaction: &redact.Rules{}} }
 
 // Compile reads a route's schema files and compiles its expressions. Errors name a
-// file and a line.
-func Compile(route *config.Route) (*Inspector, error) {
+// file and a line. candidates is the route's driver, or every driver if that is not known.
+func Compile(route *config.Route, candidates ...drivers.Driver) (*Inspector, error) {
 	in := Plain()
-	in.frameworks = route.Frameworks
+	in.frameworks, in.drivers = route.Frameworks, candidates
 	var err error
-	if in.validates = route.Schema != nil; in.validates {
+	in.validates = route.Schema != nil
+	if in.validates {
 		if in.schemas, err = schemas.Compile(route.Schema); err != nil {
 			return nil, err
 		}
@@ -58,10 +66,28 @@ func Compile(route *config.Route) (*Inspector, error) {
 	if in.orderingKey, err = compileKey("ordering.key", route.Ordering.Key); err != nil {
 		return nil, err
 	}
-	if in.redaction, err = redact.Parse(route.Redact); err != nil {
+	if in.unwrap, err = layers.ParseOptions(route.Unwrap); err != nil {
+		return nil, schemas.ErrorAt(route.At, "unwrap", err)
+	}
+	if in.redaction, err = redact.Parse(route.Redact, in.ownNames(route)); err != nil {
 		return nil, schemas.ErrorAt(route.At, "redact", err)
 	}
 	return in, nil
+}
+
+// fieldName finds the name of a field in JSON Schema, Avro or Protobuf. It leaves out the
+// values of enums, which a payload can hold.
+var fieldName = regexp.MustCompile(`"name"\s*:\s*"(\w+)"|"([\w-]+)"\s*:|\b([a-z]\w*)\s*=\s*\d`)
+
+// ownNames returns the names in a route's configuration, which every viewer can read.
+func (in *Inspector) ownNames(route *config.Route) []string {
+	names := []string{route.Name, route.Source, route.DeadLetters, route.ReplayTo}
+	for _, schema := range in.Schemas() {
+		for _, match := range fieldName.FindAllStringSubmatch(schema.GetDefinition(), -1) {
+			names = append(names, match[1:]...)
+		}
+	}
+	return names
 }
 
 func compileKey(name string, key config.Expression) (*expr.Program, error) {
@@ -85,3 +111,6 @@ func (in *Inspector) Schemas() []*dlqv1.Schema { return in.schemas.Describe() }
 
 // Redacts says whether the route hides anything on display.
 func (in *Inspector) Redacts() bool { return in.redaction.Active() }
+
+// Redaction returns the route's rules, for showing what is not a letter or a group.
+func (in *Inspector) Redaction() *redact.Rules { return in.redaction }

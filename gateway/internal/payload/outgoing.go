@@ -1,9 +1,14 @@
 package payload
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"strings"
+
+	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload/layers"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -16,8 +21,8 @@ type Outgoing struct {
 	// nil. Find the destination from its origin: a failure record can name one that
 	// the stored message lacks.
 	Message *dlqv1.Message
-	// BodyChanged says that the body is not the stored one, because it was patched or
-	// taken out of a failure record. The send's digest must be that of Message's body.
+	// BodyChanged says that the body is not the stored one, because it was patched,
+	// taken out of a failure record or rid of failure headers. The send's digest must be that of Message's body.
 	BodyChanged bool
 	// Patched says that the patch was applied.
 	Patched bool
@@ -35,27 +40,45 @@ type Outgoing struct {
 	Warnings []string
 }
 
-// Outgoing turns a stored message into the one to send. It removes failure headers,
-// applies the patch, which can be empty, and checks the schema in force now.
+// Outgoing turns a stored message into the one to send. It takes the message out of a
+// failure record, removes failure headers, applies the patch, which can be empty, and
+// checks the schema in force now.
 func (in *Inspector) Outgoing(ctx context.Context, stored *dlqv1.Message, patch string) Outgoing {
 	out := Outgoing{Message: envelope.Copy(stored)}
+	// This also opens the carriers that the route leaves closed, to warn of them.
+	stack := layers.Open(stored, nil, in.unwrap.WithInline().WithoutCompression())
+	if len(stack.Layers) > 0 {
+		own := in.outerLayers(stored)
+		out.Message = in.original(in.readEnvelopes(drivers.Delivery{Message: out.Message}, own).Message, own)
+		out.BodyChanged = !bytes.Equal(envelope.Body(out.Message), envelope.Body(stored))
+	}
 	in.applyFramework(&out)
-	if patch != "" {
-		patched, err := in.Patch(ctx, out.Message, patch)
-		switch {
-		case errors.Is(err, ErrUnavailable):
-			out.Unchecked = err
-			return out
-		case err != nil:
-			out.PatchProblem = err.Error()
-			return out
-		}
-		out.Message, out.Patched, out.BodyChanged = patched, true, true
+	out.NotAMessage = cmp.Or(out.NotAMessage, notAMessage(out.Message, stack))
+	if out.NotAMessage != "" {
+		return out
+	}
+	out.Warnings = in.envelopeWarnings(stack)
+	if patch != "" && !in.applyPatch(ctx, &out, patch) {
+		return out
 	}
 	if in.validates {
 		out.check(in.Examine(ctx, out.Message))
 	}
 	return out
+}
+
+func (in *Inspector) applyPatch(ctx context.Context, out *Outgoing, patch string) bool {
+	patched, err := in.Patch(ctx, out.Message, patch)
+	switch {
+	case errors.Is(err, ErrUnavailable):
+		out.Unchecked = err
+	case err != nil:
+		out.PatchProblem = err.Error()
+	default:
+		out.Message, out.Patched, out.BodyChanged = patched, true, true
+		out.Warnings = append(out.Warnings, in.patchWarnings(patched)...)
+	}
+	return err == nil
 }
 
 func (out *Outgoing) check(exam *Examination) {

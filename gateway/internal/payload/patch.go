@@ -36,7 +36,7 @@ func parsePatch(patch string) (map[string]any, error) {
 }
 
 // Patch returns a copy of m with a merge patch applied to its payload, which keeps
-// its format and is not validated. The error is ErrUnavailable, or a bad request
+// its format and its envelopes, and is not validated. The error is ErrUnavailable, or a bad request
 // when the patch is bad or does not fit this payload.
 func (in *Inspector) Patch(ctx context.Context, m *dlqv1.Message, patch string) (*dlqv1.Message, error) {
 	patched := envelope.Copy(m)
@@ -51,14 +51,36 @@ func (in *Inspector) Patch(ctx context.Context, m *dlqv1.Message, patch string) 
 	if !original.present() {
 		return nil, problem.Field("patch", "the message has no body to patch")
 	}
-	encoded, err := original.open().Patch(changes)
-	if fault, unfit := errors.AsType[*schemas.Fault](err); unfit {
-		shown := schemas.Fault{Violations: in.RedactViolations(fault.Violations)}
-		return nil, problem.Field("patch", "%s", strings.Replace(err.Error(), fault.Error(), shown.Error(), 1))
+	encoded, err := original.patch(changes)
+	if errors.Is(err, ErrUnavailable) {
+		return nil, err
 	}
 	if err != nil {
-		return nil, err
+		return nil, problem.Field("patch", "%s", original.describe(err))
 	}
 	envelope.SetBody(patched, encoded)
 	return patched, nil
+}
+
+// patch returns the whole body, with the patched payload back in its envelopes.
+func (b *body) patch(changes map[string]any) ([]byte, error) {
+	decoded, err := b.decode()
+	if err != nil {
+		return nil, err
+	}
+	inner, err := decoded.Patch(changes)
+	if err != nil {
+		return nil, err
+	}
+	return b.layers().Close(inner)
+}
+
+// describe words why a patch does not fit, without what that says of hidden fields.
+func (b *body) describe(err error) string {
+	fault, isFault := errors.AsType[*schemas.Fault](err)
+	if !isFault || !b.inspector.Redacts() {
+		return err.Error()
+	}
+	shown := schemas.Fault{Violations: b.view().Violations(fault.Violations)}
+	return strings.Replace(err.Error(), fault.Error(), shown.Error(), 1)
 }

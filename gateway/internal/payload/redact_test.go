@@ -96,13 +96,18 @@ func TestSecretsLeakNowhere(t *testing.T) {
 			listed.Message.Body = nil
 			for _, letter := range []*dlqv1.Letter{stored, storedBeforeRedaction, listed} {
 				before := proto.CloneOf(letter)
-				assertSearchIsBlind(t, inspector, letter)
+				// With no body to say what is secret, the tenant could be.
+				tenant := "acme"
+				if letter == listed || name == "malformed" {
+					tenant = "[redacted]"
+				}
+				assertSearchIsBlind(t, inspector, letter, tenant)
 				require.True(t, proto.Equal(before, letter))
 
 				inspector.Display(t.Context(), letter)
 				assertNoSecret(t, protojson.Format(letter)+string(envelope.Body(letter.GetMessage())))
 				assert.Equal(t, dlqv1.PayloadState_PAYLOAD_STATE_REDACTED, letter.GetPayloadState())
-				assert.Equal(t, "acme", letter.GetMessage().GetHeaders()[1].GetText())
+				assert.Equal(t, tenant, letter.GetMessage().GetHeaders()[1].GetText())
 				assert.Equal(t, "[redacted]", letter.GetOrderingKey())
 			}
 			assert.Equal(t, tc.body, string(m.GetData()))
@@ -111,7 +116,7 @@ func TestSecretsLeakNowhere(t *testing.T) {
 	}
 }
 
-func assertSearchIsBlind(t *testing.T, inspector *payload.Inspector, letter *dlqv1.Letter) {
+func assertSearchIsBlind(t *testing.T, inspector *payload.Inspector, letter *dlqv1.Letter, tenant string) {
 	for _, filter := range []*dlqv1.Filter{
 		{Contains: new("sword")}, {Contains: new("sesame")}, {Where: new(`payload.card.startsWith("s")`)},
 		{Where: new(`message.text.contains("sword") || error.stack.contains("sword") || headers["X-Token"].contains("sesame")`)},
@@ -121,9 +126,10 @@ func assertSearchIsBlind(t *testing.T, inspector *payload.Inspector, letter *dlq
 		assert.False(t, match(t, search, inspector, letter).Matches, "%v", filter)
 	}
 	for _, by := range []string{"payload", "headers", "message", "error"} {
-		search, err := payload.NewSearch(&dlqv1.Filter{Contains: new("acme")}, by, true)
+		search, err := payload.NewSearch(&dlqv1.Filter{Contains: new(tenant)}, by, true)
 		require.NoError(t, err)
-		assert.True(t, match(t, search, inspector, letter).Matches)
+		result := match(t, search, inspector, letter)
+		assert.True(t, result.Matches || result.Unreadable && by == "payload" && tenant != "acme", by)
 		assertNoSecret(t, match(t, search, inspector, letter).GroupKey)
 	}
 }
@@ -148,7 +154,7 @@ func TestAListMasksErrorsStoredBeforeRedaction(t *testing.T) {
 		PayloadState: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT, Error: &dlqv1.Error{Message: "card 4111 declined", Stack: "pay(4111)"},
 	}
 	compile(t, config.Route{Redact: []string{"payload.card"}}).Display(t.Context(), letter)
-	assert.Equal(t, "card <*> declined", letter.GetError().GetMessage())
+	assert.Equal(t, "card [redacted] declined", letter.GetError().GetMessage())
 	assert.Empty(t, letter.GetError().GetStack())
 }
 

@@ -2,11 +2,13 @@ package payload
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync/atomic"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/redact"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -26,8 +28,7 @@ const (
 // as Display shows them, so it cannot be used to guess at what is hidden. It serves
 // one call, and is safe for concurrent use.
 type Search struct {
-	// contains is in lower case.
-	contains string
+	contains needle
 	// errorType is set only if redaction can change a letter's error type.
 	errorType string
 	where, by *expression
@@ -47,9 +48,9 @@ type Result struct {
 // NewSearch compiles the filter's contains and where, and by. redacted says that at
 // least one of the routes to search hides something. Its error is a bad request.
 func NewSearch(filter *dlqv1.Filter, by string, redacted bool) (*Search, error) {
-	s := &Search{contains: strings.ToLower(filter.GetContains())}
+	s := &Search{contains: needle(strings.ToLower(filter.GetContains()))}
 	if redacted {
-		s.errorType = envelope.Text(filter.GetErrorType(), 3*len(filter.GetErrorType()))
+		s.errorType = envelope.Clean(filter.GetErrorType())
 	}
 	var err error
 	if filter != nil && filter.Where != nil {
@@ -75,31 +76,37 @@ func (s *Search) Match(ctx context.Context, in *Inspector, letter *dlqv1.Letter)
 	if !s.NeedsBody() {
 		return Result{Matches: true}, nil
 	}
-	view := in.searchView(ctx, letter)
-	if s.errorType != "" && s.errorType != view.Error.GetType() {
+	shown := in.searchView(letter, in.storedBody(ctx, letter))
+	if s.errorType != "" && s.errorType != shown.input.Error.GetType() {
 		return Result{}, nil
 	}
-	unsure := false
-	if s.contains != "" && !s.isInEnvelope(view) && !s.isInPayload(view) {
-		if letter.GetPayloadState() != dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE {
-			return Result{}, nil
+	matches := yes
+	if s.contains != "" {
+		matches = s.contains.find(ctx, in, letter, shown)
+	}
+	if matches != no && s.where != nil {
+		passes, err := s.where.test(shown)
+		if err != nil {
+			return Result{}, err
 		}
-		unsure = true
+		matches = min(matches, passes)
 	}
-	if s.where != nil {
-		matches, err := s.where.program.Bool(view)
-		unreadable, err := s.where.judge(err)
-		if err != nil || unreadable || !matches {
-			return Result{Unreadable: unreadable}, err
-		}
+	if matches != yes || s.by == nil {
+		return Result{Matches: matches == yes, Unreadable: matches == unknown}, nil
 	}
-	if unsure || s.by == nil {
-		return Result{Matches: !unsure, Unreadable: unsure}, nil
-	}
-	key, err := s.by.program.Text(view)
+	key, err := s.by.program.Text(&shown.input)
 	unreadable, err := s.by.judge(err)
 	return Result{Matches: !unreadable, Unreadable: unreadable, GroupKey: envelope.Text(key, maxGroupKey)}, err
 }
+
+// answer is the truth of a condition. That of two conditions together is the smaller.
+type answer int
+
+const (
+	no answer = iota
+	unknown
+	yes
+)
 
 // expression is one CEL expression of a search, with a count of how it has fared.
 type expression struct {
@@ -131,53 +138,48 @@ func (e *expression) judge(failure error) (unreadable bool, err error) {
 	return true, nil
 }
 
-func (in *Inspector) searchView(ctx context.Context, letter *dlqv1.Letter) *expr.Input {
+func (e *expression) test(shown *searchView) (answer, error) {
+	passes, failure := e.program.Bool(&shown.input)
+	unreadable, err := e.judge(failure)
+	switch {
+	case unreadable || shown.masked() && slices.ContainsFunc(e.program.Reads(), shown.isMaskedAt):
+		return unknown, err
+	case passes:
+		return yes, nil
+	}
+	return no, nil
+}
+
+// searchView is a letter as Display shows it, ready for expressions.
+type searchView struct {
+	input  expr.Input
+	stored *body
+	// redacted is nil on a route that hides nothing.
+	redacted *redact.View
+}
+
+func (in *Inspector) searchView(letter *dlqv1.Letter, stored *body) *searchView {
 	shown := &dlqv1.Letter{Message: letter.GetMessage(), Error: letter.GetError(), PayloadState: letter.GetPayloadState()}
-	stored := in.storedBody(ctx, letter)
-	view := in.redactLetter(shown, &stored)
-	input := &expr.Input{Payload: &stored, Message: shown.GetMessage(), Error: shown.GetError(), Attempts: int(letter.GetAttempts())}
-	if stored.present() && in.redaction.HidesPayload() {
-		input.Payload = view
+	view := &searchView{stored: stored, redacted: in.show(shown, stored)}
+	view.input = expr.Input{Payload: stored, Around: stored, Message: shown.GetMessage(), Error: shown.GetError(), Attempts: int(letter.GetAttempts())}
+	if view.redacted != nil {
+		view.input.Payload, view.input.Around = view.redacted, view.redacted
 	}
-	return input
+	return view
 }
 
-func (s *Search) isIn(text string) bool { return strings.Contains(strings.ToLower(text), s.contains) }
+func (v *searchView) masked() bool { return v.redacted != nil && v.redacted.Masked() }
 
-func (s *Search) isInEnvelope(view *expr.Input) bool {
-	m, failure := view.Message, view.Error
-	texts := []string{string(envelope.ID(m)), string(envelope.Key(m)), failure.GetType(), failure.GetMessage(), failure.GetStack()}
-	for _, header := range m.GetHeaders() {
-		texts = append(texts, envelope.Name(header), string(envelope.Value(header)))
-	}
-	return slices.ContainsFunc(texts, s.isIn)
-}
-
-// isInPayload looks in the bytes and then, where decoding can show more, in the
-// decoded values: JSON may spell é as \u00e9, and Avro has no text for a number.
-func (s *Search) isInPayload(view *expr.Input) bool {
-	raw := string(envelope.Body(view.Message))
-	if s.isIn(raw) {
+// isMaskedAt says whether masking can have changed what is at a path. A condition on such
+// a value has no answer: `headers.tenant != "acme"` must not select acme's letters.
+func (v *searchView) isMaskedAt(path []string) bool {
+	if slices.Equal(path, []string{"error", "stack"}) || slices.Equal(path, []string{"message", "text"}) {
 		return true
 	}
-	if !strings.Contains(raw, `\`) && json.Valid([]byte(raw)) {
-		return false
-	}
-	value, err := view.Payload.Value()
-	return err == nil && value != nil && (s.isIn(jsonText(value)) || s.isInStrings(value))
-}
-
-func (s *Search) isInStrings(value any) bool {
-	switch value := value.(type) {
-	case string:
-		return s.isIn(value)
-	case []any:
-		return slices.ContainsFunc(value, s.isInStrings)
-	case map[string]any:
-		for _, field := range value {
-			if s.isInStrings(field) {
-				return true
-			}
+	// A field that is absent can have had its name masked.
+	for ; len(path) > 0; path = path[:len(path)-1] {
+		if value := v.input.LookUp(path); value != nil {
+			return strings.Contains(fmt.Sprint(value), redact.Hidden)
 		}
 	}
 	return false

@@ -1,168 +1,180 @@
 package redact
 
 import (
-	"errors"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/expr"
 )
 
-// Body is a message with its payload, which is decoded only when asked for.
-type Body struct {
-	Message *dlqv1.Message
-	// Missing tells a body that is not at hand from a null one.
-	Present, Missing bool
-	Value            func() (any, error)
-	PlainJSON        func() bool
-}
+// longestPlainPosition is the most digits of an offset that a masked view shows.
+const longestPlainPosition = 8
 
-// View is a message's payload as it may be shown, and the secrets of the message.
-type View struct {
-	payload  any
-	decoded  bool
-	scrubber *scrubber
-	rules    Rules
-}
-
-// HidesPayload says whether any part of a payload is hidden.
-func (r Rules) HidesPayload() bool { return len(r.payload) > 0 }
-
-// Apply finds the secrets of a message.
-func (r Rules) Apply(b Body) View {
-	view := View{scrubber: &scrubber{}, rules: r}
-	for _, header := range b.Message.GetHeaders() {
-		if r.hidesHeader(envelope.Name(header)) {
-			view.scrubber.add(string(envelope.Value(header)))
-		}
-	}
-	if len(r.payload) == 0 || !b.Present {
-		return view
-	}
-	if value, err := b.Value(); err == nil {
-		view.payload, view.decoded = r.payload.hide(value, true, view.scrubber), true
-	} else {
-		view.scrubber.undecodable = string(envelope.Body(b.Message))
-	}
-	return view
-}
-
-// Value implements expr.Payload.
-func (v View) Value() (any, error) {
-	if !v.decoded {
-		return nil, errors.New("the body cannot be decoded")
-	}
-	return v.payload, nil
-}
-
-// Error returns an error that quotes no secret.
-func (v View) Error(e *dlqv1.Error) *dlqv1.Error { return v.scrubber.failure(e) }
-
-// Violations returns violations that quote no secret.
-func (v View) Violations(violations []*dlqv1.Violation) []*dlqv1.Violation {
-	return v.rules.violations(violations, v.scrubber)
-}
-
-// Violations returns violations without what they say of hidden fields.
-func (r Rules) Violations(violations []*dlqv1.Violation) []*dlqv1.Violation {
-	return r.violations(violations, nil)
-}
-
-func jsonText(decoded any) string {
-	text, _ := schemas.FormatJSON(decoded) // every decoded value has a JSON form
-	return string(text)
-}
-
-// Letter replaces each field of letter that holds or quotes something hidden.
-func (r Rules) Letter(letter *dlqv1.Letter, stored Body, idempotencyKey, orderingKey *expr.Program) View {
-	if !r.Active() {
-		return View{}
-	}
-	view := r.Apply(stored)
-	secrets := view.scrubber
+// Letter replaces each field of the view's letter that holds or quotes something hidden.
+// It changes nothing that the fields pointed to. The expressions, which can be nil, are
+// those that gave the letter's keys.
+func (v *View) Letter(letter *dlqv1.Letter, idempotencyKey, orderingKey *expr.Program) {
 	if letter.GetMessage() != nil {
-		letter.Message = r.redactEnvelope(letter.GetMessage(), secrets)
+		letter.Message = v.Message()
 	}
-	showError := secrets.failure
-	if len(r.payload) > 0 {
-		if stored.Missing && letter.GetPayloadState() == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
-			showError = func(e *dlqv1.Error) *dlqv1.Error { return maskedError(secrets.failure(e)) }
-		}
-		redactBody(letter, stored, view)
+	if !v.KeepsBody() {
+		v.hideBody(letter)
 	}
-
-	letter.Error, letter.Violations = showError(letter.GetError()), r.violations(letter.GetViolations(), secrets)
-	letter.NativeReason, letter.StateDetail = secrets.prose(letter.GetNativeReason()), secrets.quotes(letter.GetStateDetail())
-	letter.IdempotencyKey, letter.OrderingKey = secrets.quotes(letter.GetIdempotencyKey()), secrets.quotes(letter.GetOrderingKey())
-	if letter.GetIdempotencyKey() != "" && r.reveals(idempotencyKey) {
-		letter.IdempotencyKey = hidden
-	}
-	if letter.GetOrderingKey() != "" && r.reveals(orderingKey) {
-		letter.OrderingKey = hidden
-	}
-	letter.Custody = nil
+	letter.BrokerProperties, letter.Custody = v.Properties(), nil
+	letter.Error, letter.Violations = v.Error(letter.GetError()), v.Violations(letter.GetViolations())
+	letter.NativeReason, letter.StateDetail = v.text(letter.GetNativeReason(), label), v.note(letter.GetStateDetail())
+	letter.IdempotencyKey = v.key(letter.GetIdempotencyKey(), idempotencyKey)
+	letter.OrderingKey = v.key(letter.GetOrderingKey(), orderingKey)
 	var history []*dlqv1.Event
 	for _, original := range letter.GetHistory() {
 		event := proto.CloneOf(original)
-		event.Error, event.Violations = showError(event.GetError()), r.violations(event.GetViolations(), secrets)
-		event.NativeReason, event.Detail = secrets.prose(event.GetNativeReason()), secrets.quotes(event.GetDetail())
+		event.Error, event.Violations = v.Error(event.GetError()), v.Violations(event.GetViolations())
+		event.NativeReason, event.Detail = v.text(event.GetNativeReason(), label), v.note(event.GetDetail())
+		event.Destination = v.text(event.GetDestination(), label)
 		history = append(history, event)
 	}
 	letter.History = history
-	return view
 }
 
-// maskedError is for a view without the body, which cannot tell what the secrets
-// are. The error may have been stored before the route hid them, so the view shows
-// no more of it than the letter's group does.
-func maskedError(e *dlqv1.Error) *dlqv1.Error {
-	if e == nil {
-		return nil
-	}
-	return &dlqv1.Error{Type: e.GetType(), Message: policy.GroupOf(dlqv1.Reason_REASON_UNSPECIFIED, e, nil).Pattern}
-}
-
-// redactBody never shows the stored bytes, even if no path matched: a repeated key
-// or an unknown Protobuf field can hold what decoding dropped.
-func redactBody(letter *dlqv1.Letter, stored Body, view View) {
-	if stored.Present || letter.GetPayloadState() == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
+func (v *View) hideBody(letter *dlqv1.Letter) {
+	if v.source.Stack.Body != nil || letter.GetPayloadState() == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
 		letter.PayloadState = dlqv1.PayloadState_PAYLOAD_STATE_REDACTED
 	}
 	letter.DecodedPayload = ""
-	if !stored.Present {
-		return
-	}
-	letter.Message.Body = nil
-	if view.decoded && stored.PlainJSON() {
-		letter.Message.Body = &dlqv1.Message_Text{Text: jsonText(view.payload)}
-	} else if view.decoded {
-		letter.DecodedPayload = jsonText(view.payload)
+	if v.source.Decoded && !v.isBareJSON() {
+		value, _ := v.Value()
+		letter.DecodedPayload = jsonText(value)
 	}
 }
 
-// redactEnvelope returns a copy of m with all but its body redacted.
-func (r Rules) redactEnvelope(m *dlqv1.Message, secrets *scrubber) *dlqv1.Message {
-	shown := envelope.Copy(m)
-	shown.Properties = nil // opaque, so they could repeat anything
-	if id := string(envelope.ID(m)); secrets.quotes(id) != id {
-		envelope.SetID(shown, []byte(secrets.quotes(id)))
+func (v *View) isBareJSON() bool { return v.source.PlainJSON && len(v.source.Stack.Layers) == 0 }
+
+// note is for text that a person can have written, about this letter or about many.
+func (v *View) note(text string) string { return v.rules.note(v.text(text, label)) }
+
+func (v *View) key(key string, from *expr.Program) string {
+	if key != "" && v.rules.reveals(from) {
+		return Hidden
 	}
-	if key := string(envelope.Key(m)); secrets.quotes(key) != key {
-		envelope.SetKey(shown, []byte(secrets.quotes(key)))
+	return v.text(key, label)
+}
+
+// Message returns a copy of the message that may be shown.
+func (v *View) Message() *dlqv1.Message {
+	m := v.source.Message
+	shown := &dlqv1.Message{
+		IdValue: m.GetIdValue(), KeyValue: m.GetKeyValue(), ContentType: v.text(m.GetContentType(), label), Origin: v.origin(),
 	}
-	shown.Headers = nil
+	if id := string(envelope.ID(m)); v.text(id, label) != id {
+		envelope.SetID(shown, []byte(v.text(id, label)))
+	}
+	if key := string(envelope.Key(m)); v.text(key, label) != key {
+		envelope.SetKey(shown, []byte(v.text(key, label)))
+	}
 	for _, header := range m.GetHeaders() {
-		name, value := envelope.Name(header), string(envelope.Value(header))
-		if r.hidesHeader(name) {
-			header = envelope.NewHeader(name, []byte(hidden))
-		} else if scrubbed := secrets.prose(value); scrubbed != value {
-			header = envelope.NewHeader(name, []byte(scrubbed))
+		shown.Headers = append(shown.Headers, v.header(header))
+	}
+	if v.KeepsBody() {
+		shown.Body = m.GetBody()
+	} else if v.source.Decoded && v.isBareJSON() {
+		value, _ := v.Value()
+		shown.Body = &dlqv1.Message_Text{Text: jsonText(value)}
+	}
+	return shown
+}
+
+func (v *View) header(header *dlqv1.Header) *dlqv1.Header {
+	name, value := envelope.Name(header), string(envelope.Value(header))
+	shownValue, isReplaced := v.headers[header]
+	if !isReplaced {
+		shownValue = value
+	}
+	shownName, shownValue := v.text(name, data), v.text(shownValue, label)
+	if !isReplaced && shownName == name && shownValue == value && v.text(header.GetWireType(), data) == header.GetWireType() {
+		return header
+	}
+	return envelope.NewHeader(shownName, []byte(shownValue))
+}
+
+func (v *View) origin() *dlqv1.Origin {
+	origin := v.source.Message.GetOrigin()
+	if origin == nil {
+		return nil
+	}
+	shown := &dlqv1.Origin{
+		Address: v.text(origin.GetAddress(), label), Partition: origin.Partition, Position: origin.GetPosition(),
+		Consumer: v.text(origin.GetConsumer(), label), Stream: v.text(origin.GetStream(), label), Incarnation: v.text(origin.GetIncarnation(), data),
+	}
+	// A broker counts positions, so a short one that equals a secret does so by chance.
+	if isIndex(shown.Position) && len(shown.Position) <= longestPlainPosition {
+		shown.Position = v.secrets.scrub(shown.Position, data)
+	} else {
+		shown.Position = v.text(shown.Position, data)
+	}
+	return shown
+}
+
+// Error returns an error that quotes no secret. A masked view has no stack trace.
+func (v *View) Error(e *dlqv1.Error) *dlqv1.Error {
+	if e == nil {
+		return nil
+	}
+	shown := &dlqv1.Error{Type: v.text(e.GetType(), label), Message: v.prose(e.GetMessage())}
+	if !v.Masked() {
+		shown.Stack = v.prose(e.GetStack())
+	}
+	return shown
+}
+
+// prose also hides what the text itself gives as the value of a hidden field. That can
+// differ from the stored one, as after a patch.
+func (v *View) prose(text string) string {
+	text = v.text(text, prose)
+	values := v.rules.mentioned(text)
+	if values == nil {
+		return text
+	}
+	var mentioned secrets
+	for _, value := range values {
+		mentioned.addForm(value)
+	}
+	return mentioned.scrub(text, label)
+}
+
+// Violations returns violations that quote no secret.
+func (v *View) Violations(violations []*dlqv1.Violation) []*dlqv1.Violation {
+	shown := v.rules.Violations(violations)
+	for i, violation := range shown {
+		shown[i] = &dlqv1.Violation{Path: v.text(violation.GetPath(), data), Message: violation.GetMessage()}
+		if violation.GetMessage() != brokenInSecret {
+			shown[i].Message = v.text(violation.GetMessage(), label)
 		}
-		shown.Headers = append(shown.Headers, header)
+	}
+	return shown
+}
+
+const brokenInSecret = "breaks the schema; the details are redacted"
+
+var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
+
+// Violations cuts each path at the first hidden field, since the names below it can be secret.
+func (r *Rules) Violations(violations []*dlqv1.Violation) []*dlqv1.Violation {
+	var shown []*dlqv1.Violation
+	for _, violation := range violations {
+		steps := strings.Split(violation.GetPath(), "/")
+		names := make([]string, len(steps)-1)
+		for i := range names {
+			names[i] = pointerUnescapes.Replace(steps[i+1])
+		}
+		depth, _ := r.follow(r.payload, names)
+		if depth >= 0 && (depth < len(names) || violation.GetMessage() != schemas.Required) {
+			violation = &dlqv1.Violation{Path: strings.Join(steps[:depth+1], "/"), Message: brokenInSecret}
+		}
+		shown = append(shown, violation)
 	}
 	return shown
 }

@@ -1,90 +1,36 @@
-// Package redact hides the values that a route names. It makes the only form of a
-// letter that may be shown.
 package redact
 
 import (
-	"encoding/json"
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/policy/expr"
 )
 
-const (
-	hidden   = "[redacted]"
-	wildcard = "*"
-)
-
-// Rules is a route's `redact` list.
-type Rules struct {
-	payload selector
-	// headers holds folded names, or the wildcard.
-	headers []string
-}
+const wildcard = "*"
 
 // selector holds what remains of each path at some point in a payload, as folded
 // names. An empty path hides everything from that point down.
 type selector [][]string
 
-var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]\s]+)|\[(\*|\d*)\]|\["([^"]+)"\]|\['([^']+)'\])`)
-
-// Parse reads a route's `redact` list.
-func Parse(entries []string) (Rules, error) {
-	var r Rules
-	for _, entry := range entries {
-		root := entry[:strings.IndexAny(entry+".", ".[")]
-		var path []string
-		rest := entry[len(root):]
-		for match := pathStep.FindStringSubmatch(rest); match != nil; match = pathStep.FindStringSubmatch(rest) {
-			if match[0] != "[]" && match[0] != "[*]" { // a path passes through arrays anyway
-				path = append(path, fold(strings.Join(match[1:], "")))
-			}
-			rest = rest[len(match[0]):]
-		}
-		switch {
-		case rest != "" || root != "payload" && root != "headers",
-			slices.ContainsFunc(path, func(name string) bool { return name != wildcard && strings.Contains(name, wildcard) }):
-			return r, fmt.Errorf("%q is not a path such as payload.card.number, payload.*.email or headers.token", entry)
-		case root == "payload":
-			r.payload = append(r.payload, path)
-		case len(path) == 0:
-			r.headers = append(r.headers, wildcard)
-		default:
-			r.headers = append(r.headers, strings.Join(path, "."))
-		}
-	}
-	return r, nil
-}
-
 var wordSeparators = strings.NewReplacer("_", "", "-", "")
 
-// fold makes card_number, cardNumber and Card-Number one name: hiding too much is
+// fold makes card_number, cardNumber and Card-Number one name. Hiding too much is
 // better than a path that misses.
 func fold(name string) string { return strings.ToLower(wordSeparators.Replace(name)) }
-
-// Active says whether anything is hidden.
-func (r Rules) Active() bool { return len(r.payload)+len(r.headers) > 0 }
-
-func (r Rules) hidesHeader(name string) bool {
-	return len(r.headers) > 0 && (slices.Contains(r.headers, wildcard) || slices.Contains(r.headers, fold(name)))
-}
 
 func (s selector) hidesAll() bool {
 	return slices.ContainsFunc(s, func(path []string) bool { return len(path) == 0 })
 }
 
 // enter moves to a field, or to an item, which paths may also skip over. It says
-// whether a path spelt the way there out.
-func (s selector) enter(name string, isItem bool) (next selector, named bool) {
-	name = fold(name)
+// whether a path names the field.
+func (s selector) enter(folded string, isItem bool) (next selector, named bool) {
 	for _, path := range s {
-		if path[0] == name || path[0] == wildcard {
-			next, named = append(next, path[1:]), named || path[0] == name
+		if len(path) == 0 {
+			return selector{nil}, true
+		}
+		if path[0] == folded || path[0] == wildcard {
+			next, named = append(next, path[1:]), named || path[0] == folded
 		}
 		if isItem && !isIndex(path[0]) {
 			next = append(next, path)
@@ -93,92 +39,103 @@ func (s selector) enter(name string, isItem bool) (next selector, named bool) {
 	return next, named
 }
 
+// hides says whether a header or a property is hidden.
+func (s selector) hides(name string) bool {
+	if len(s) == 0 {
+		return false
+	}
+	next, _ := s.enter(fold(name), false)
+	return next.hidesAll()
+}
+
+// alias adds a copy of each path that starts with one name, starting with another.
+func (s selector) alias(from, to string) selector {
+	all := slices.Clone(s)
+	for _, path := range s {
+		if len(path) > 0 && path[0] == from {
+			all = append(all, append([]string{to}, path[1:]...))
+		}
+	}
+	return all
+}
+
+// explicit returns the paths that start with a name.
+func (s selector) explicit() selector {
+	return slices.DeleteFunc(slices.Clone(s), func(path []string) bool { return len(path) == 0 || path[0] == wildcard })
+}
+
 func isIndex(name string) bool { return name != "" && strings.Trim(name, "0123456789") == "" }
 
-// hide returns a copy of value without what s selects, and notes what it took out.
-// Where a path leads into a string or a number by name, that is hidden too: a
-// payload of the wrong shape is just what ends up as a dead letter.
-func (s selector) hide(value any, named bool, secrets *scrubber) any {
-	if len(s) == 0 {
-		return value
+// enterField is enter for a field of a JSON object. Paths start again in the fields
+// where envelopes keep a body or headers. So they reach into an envelope that the
+// route does not open, or that is too damaged to recognise.
+func (r *Rules) enterField(s selector, folded string) (next selector, named bool) {
+	next, named = s.enter(folded, false)
+	switch folded {
+	case "data", "detail", "message", "payload", "requestpayload", "body", "args", "kwargs", "before", "after":
+		next = append(next, r.payload...)
+	case "headers", "messageattributes":
+		next = append(next, r.headers...)
+	case "basicproperties":
+		next = append(next, r.properties...)
 	}
-	if s.hidesAll() {
-		secrets.addValue(value)
-		return hidden
-	}
-	switch value := value.(type) {
-	case map[string]any:
-		shown := make(map[string]any, len(value))
-		for name, field := range value {
-			next, named := s.enter(name, false)
-			shown[name] = next.hide(field, named, secrets)
-		}
-		return shown
-	case []any:
-		shown := make([]any, len(value))
-		for i, item := range value {
-			next, _ := s.enter(strconv.Itoa(i), true)
-			shown[i] = next.hide(item, named, secrets)
-		}
-		return shown
-	case string, json.Number:
-		if named {
-			secrets.addValue(value)
-			return hidden
-		}
-	}
-	return value
+	return next, named
 }
 
 // follow walks a path. It returns the number of steps to a hidden field, or -1, and
 // whether the path leads to or into anything hidden.
-func (s selector) follow(path []string) (hiddenAfter int, touches bool) {
-	for i := 0; len(s) > 0; i++ {
+func (r *Rules) follow(s selector, path []string) (hiddenAfter int, touches bool) {
+	for i, name := range path {
 		if s.hidesAll() {
 			return i, true
 		}
-		if i == len(path) {
-			return -1, true
+		if isIndex(name) {
+			s, _ = s.enter(name, true)
+		} else {
+			s, _ = r.enterField(s, fold(name))
 		}
-		s, _ = s.enter(path[i], isIndex(path[i]))
 	}
-	return -1, false
+	if s.hidesAll() {
+		return len(path), true
+	}
+	return -1, len(s) > 0
 }
 
-// reveals says whether a key's value can depend on something hidden.
-func (r Rules) reveals(key *expr.Program) bool {
-	return key != nil && slices.ContainsFunc(key.Reads(), func(path []string) bool {
-		switch path[0] {
-		case "payload":
-			_, touches := r.payload.follow(path[1:])
-			return touches
-		case "headers":
-			return len(r.headers) > 0 && (len(path) == 1 || r.hidesHeader(path[1]))
-		}
-		return len(r.payload) > 0 && (len(path) == 1 || path[1] == "text")
-	})
+// mention finds a hidden field in text that is not JSON, such as XML, a broken
+// document or an object's toString.
+type mention struct {
+	// names must all be in the text.
+	names []string
+	// pattern matches the last name, and captures the value after it.
+	pattern *regexp.Regexp
 }
 
-var pointerUnescapes = strings.NewReplacer("~1", "/", "~0", "~")
+func appendMention(mentions []mention, path []string) []mention {
+	names := slices.DeleteFunc(slices.Clone(path), func(name string) bool { return name == wildcard || name == "" || isIndex(name) })
+	if len(names) == 0 {
+		return mentions
+	}
+	var letters []string
+	for _, letter := range names[len(names)-1] {
+		letters = append(letters, regexp.QuoteMeta(string(letter)))
+	}
+	pattern := `(?i)(?:^|[^a-z0-9])` + strings.Join(letters, `[-_]?`) + `[\\"']*\s*(?:=>|[:=>])\s*[\\"']*([^\\"'<,;&(){}\[\]\n]*)`
+	return append(mentions, mention{names: names, pattern: regexp.MustCompile(pattern)})
+}
 
-// violations cuts each path at the first hidden field, since the keys below it may be secret.
-func (r Rules) violations(violations []*dlqv1.Violation, secrets *scrubber) []*dlqv1.Violation {
-	if !r.Active() {
-		return violations
+// mentioned returns what text gives as the value of a hidden field. A value can be empty.
+func (r *Rules) mentioned(text string) (values []string) {
+	if len(r.mentions) == 0 || !strings.ContainsAny(text, ":=>") {
+		return nil
 	}
-	var shown []*dlqv1.Violation
-	for _, violation := range violations {
-		path, message := violation.GetPath(), secrets.quotes(violation.GetMessage())
-		steps := strings.Split(path, "/")
-		names := make([]string, len(steps)-1)
-		for i := range names {
-			names[i] = pointerUnescapes.Replace(steps[i+1])
+	folded := fold(text)
+	for _, m := range r.mentions {
+		if slices.ContainsFunc(m.names, func(name string) bool { return !strings.Contains(folded, name) }) {
+			continue
 		}
-		depth, _ := r.payload.follow(names)
-		if depth >= 0 && (depth < len(names) || violation.GetMessage() != schemas.Required) {
-			path, message = strings.Join(steps[:depth+1], "/"), "breaks the schema; the details are redacted"
+		for _, match := range m.pattern.FindAllStringSubmatch(text, -1) {
+			values = append(values, match[1])
 		}
-		shown = append(shown, &dlqv1.Violation{Path: path, Message: message})
 	}
-	return shown
+	return values
 }

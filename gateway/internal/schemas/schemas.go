@@ -97,17 +97,15 @@ func (s *Set) load(version string, schema *config.Schema) (loaded codec, err err
 // Describe lists the schemas in order of version. The caller must not change them.
 func (s *Set) Describe() []*dlqv1.Schema { return s.described }
 
-// Open decodes the body of m, which must not be null.
-func (s *Set) Open(ctx context.Context, m *dlqv1.Message) *Payload {
-	body := m.GetText()
-	if data := m.GetData(); len(data) > 0 {
-		body = string(data)
-	}
+// Open decodes a payload. The message and what is around the payload, which can be
+// nil, serve to choose the schema's version.
+func (s *Set) Open(ctx context.Context, payload []byte, m *dlqv1.Message, around expr.Surroundings) *Payload {
+	body := string(payload)
 	if s.only != nil {
 		return open(ctx, s.only, body)
 	}
 	guess := &versionGuess{ctx: ctx, set: s, body: body}
-	name, err := s.version.Text(&expr.Input{Payload: guess, Message: m})
+	name, err := s.version.Text(&expr.Input{Payload: guess, Around: around, Message: m})
 	if err != nil && guess.payload != nil && guess.payload.doc == nil {
 		return guess.payload
 	}
@@ -118,12 +116,12 @@ func (s *Set) Open(ctx context.Context, m *dlqv1.Message) *Payload {
 		return guess.reopen(chosen)
 	}
 	// If the expression or plain JSON can read it, it can still be shown and repaired.
-	payload := guess.payload
-	if payload == nil {
-		payload = open(ctx, &jsonCodec{}, body)
+	opened := guess.payload
+	if opened == nil {
+		opened = open(ctx, &jsonCodec{}, body)
 	}
-	payload.err = s.unknownVersion(name)
-	return payload
+	opened.err = s.unknownVersion(name)
+	return opened
 }
 
 func (s *Set) unknownVersion(name string) *Fault {

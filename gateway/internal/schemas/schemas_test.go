@@ -47,7 +47,7 @@ func mustCompile(t testing.TB, schema *config.Schema) *Set {
 }
 
 func openBody(t testing.TB, set *Set, body string, headers ...*dlqv1.Header) *Payload {
-	return set.Open(t.Context(), &dlqv1.Message{Body: &dlqv1.Message_Data{Data: []byte(body)}, Headers: headers})
+	return set.Open(t.Context(), []byte(body), &dlqv1.Message{Body: &dlqv1.Message_Data{Data: []byte(body)}, Headers: headers}, nil)
 }
 
 // outcome sums up a validation as "valid", "unavailable", or the reason and the paths.

@@ -82,6 +82,9 @@ func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth De
 	return letters, nil
 }
 
+// maxDecodedBytes bounds the decoded payloads of one page.
+const maxDecodedBytes = 16 << 20
+
 // Show is Assemble as a viewer may see it, without the purged letters.
 func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth) ([]*dlqv1.Letter, error) {
 	reading := depth
@@ -90,6 +93,7 @@ func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth)
 		reading = max(depth, WithBody)
 	}
 	var shown []*dlqv1.Letter
+	decodedBytes := 0
 	for len(rows) > 0 {
 		n := store.Fitting(rows, drivers.BatchBytes, (*store.Letter).Weight)
 		letters, err := s.Assemble(ctx, rows[:n], reading)
@@ -100,8 +104,14 @@ func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth)
 			if letter == nil {
 				continue
 			}
-			if s.routes[rows[i].Route].Inspector.Display(ctx, letter); depth == Summary {
+			s.routes[rows[i].Route].Inspector.Display(ctx, letter)
+			if depth == Summary {
 				letter.Message.Body, letter.DecodedPayload = nil, ""
+			}
+			// A page is bounded by its stored bytes, and compressed ones can expand a thousand times.
+			decodedBytes += len(letter.GetDecodedPayload())
+			if decodedBytes > maxDecodedBytes && len(shown) > 0 && letter.GetDecodedPayload() != "" {
+				letter.DecodedPayload, letter.PayloadProblem = "", "the page has no room for the decoded payload; read the letter by its id"
 			}
 			shown = append(shown, letter)
 		}

@@ -55,8 +55,33 @@ func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Grou
 	page := make([]*dlqv1.Group, len(keys))
 	for i, key := range keys {
 		page[i] = described[key]
+		if err := s.redactGroup(ctx, key, page[i]); err != nil {
+			return nil, false, err
+		}
 	}
 	return page, more, nil
+}
+
+// redactGroup reads the newest letter of a group, which tells what the group's texts can quote.
+func (s *Selection) redactGroup(ctx context.Context, key store.GroupKey, group *dlqv1.Group) error {
+	inspector := s.routes[key.Route].Inspector
+	if !inspector.Redacts() {
+		return nil
+	}
+	rows, err := s.store.Find(ctx, store.Query{Routes: []int64{key.Route}, Group: &key.Group}, 0, true).Next(1)
+	if err != nil {
+		return err
+	}
+	shown, err := s.Show(ctx, rows, Summary)
+	if err != nil {
+		return err
+	}
+	var sample *dlqv1.Letter
+	if len(shown) > 0 {
+		sample = shown[0]
+	}
+	inspector.DisplayGroup(group, sample)
+	return nil
 }
 
 // Count returns how many letters match.

@@ -1,0 +1,111 @@
+package redact
+
+import (
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+)
+
+// This file is for what is about many letters, or about letters that may be gone. No body
+// says what the secrets are, so whatever could quote one is masked.
+
+// Replay edits a replay or a plan for showing. trusted says that the caller may read raw
+// payloads, and so may read the note as it was typed.
+func (r *Rules) Replay(replay *dlqv1.Replay, trusted bool) {
+	if !r.Active() || replay == nil {
+		return
+	}
+	if replay.GetFilter() != nil {
+		filter := proto.CloneOf(replay.GetFilter())
+		for _, text := range []*string{filter.Contains, filter.Where, filter.ErrorType} {
+			if text != nil {
+				*text = r.Mask(*text)
+			}
+		}
+		replay.Filter = filter
+	}
+	if replay.GetPatch() != "" {
+		replay.Patch = `"` + Hidden + `"`
+	}
+	replay.Destination, replay.StateDetail = r.Mask(replay.GetDestination()), r.maskQuotes(replay.GetStateDetail())
+	replay.Note, replay.RequestId = r.noteFor(replay.GetNote(), trusted), r.noteFor(replay.GetRequestId(), trusted)
+	for _, skip := range replay.GetSkips() {
+		skip.Example = r.Mask(skip.GetExample())
+	}
+	warnings := make([]string, len(replay.GetWarnings()))
+	for i, warning := range replay.GetWarnings() {
+		warnings[i] = r.maskQuotes(warning)
+	}
+	replay.Warnings = warnings
+}
+
+var (
+	// filterText matches a text field of a filter in JSON. The audit log can have cut it short.
+	filterText = regexp.MustCompile(`("(?:contains|where|errorType)":\s*)("(?:[^"\\]|\\.)*\\?"?)`)
+	// sentTo ends the detail of a replay that names a destination.
+	sentTo = regexp.MustCompile(`[}\]] to .*`)
+)
+
+// AuditEntry edits an entry for showing. trusted is as for Replay.
+func (r *Rules) AuditEntry(entry *dlqv1.AuditEntry, trusted bool) {
+	if !r.Active() {
+		return
+	}
+	detail := filterText.ReplaceAllStringFunc(entry.GetDetail(), func(field string) string {
+		parts := filterText.FindStringSubmatch(field)
+		var text string
+		if json.Unmarshal([]byte(parts[2]), &text) != nil {
+			text = Hidden
+		}
+		return parts[1] + jsonText(r.Mask(text))
+	})
+	entry.Detail, entry.Note = sentTo.ReplaceAllStringFunc(detail, r.Mask), r.noteFor(entry.GetNote(), trusted)
+}
+
+// Alert edits an alert for showing. Only that of a new group quotes a failure.
+func (r *Rules) Alert(alert *dlqv1.Alert) {
+	if alert.GetGroupId() != "" {
+		alert.Summary = r.Mask(alert.GetSummary())
+	}
+}
+
+func (r *Rules) noteFor(text string, trusted bool) string {
+	if trusted {
+		return r.note(text)
+	}
+	return r.Mask(text)
+}
+
+var numberOrAddress = regexp.MustCompile(`\d(?:[ -]?\d){8,}|[\w.+-]+@[\w-]+\.[\w.-]+`)
+
+// note hides the long numbers and email addresses in what a person typed. A person's own
+// name can be an address, as in "paused by ann@example.com", and that stays.
+func (r *Rules) note(text string) string {
+	return numberOrAddress.ReplaceAllStringFunc(text, func(found string) string {
+		if strings.HasSuffix(text, " by "+found) && strings.Contains(found, "@") {
+			return found
+		}
+		return Hidden
+	})
+}
+
+// maskQuotes is Mask for the gateway's own sentences about a whole replay. They can quote
+// an address or a broker's error, and their counts and times must stay readable.
+func (r *Rules) maskQuotes(text string) string {
+	if action, _, found := strings.Cut(text, " by "); found && !strings.Contains(action, " ") {
+		return text
+	}
+	words := strings.Split(r.note(text), " ")
+	for i, word := range words {
+		if !countOrTime.MatchString(word) {
+			words[i] = r.Mask(word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+var countOrTime = regexp.MustCompile(`^\(?(?:[\d.,]{1,7}(?:ms|[hms%])?){1,3}[).,:;]*$`)
