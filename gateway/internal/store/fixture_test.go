@@ -19,6 +19,7 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/identity"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/pgbed"
 )
 
@@ -68,6 +69,13 @@ func TestStore(t *testing.T) {
 		run(t, func(t *testing.T) string { return server.NewDatabase(t) })
 		t.Run("replicas migrate once", func(t *testing.T) { replicasMigrateOnce(t, server.NewDatabase(t)) })
 		t.Run("one replica holds a lease", func(t *testing.T) { oneReplicaHoldsLease(t, server) })
+	})
+	t.Run("PostgreSQL through PgBouncer", func(t *testing.T) {
+		testbed.Full(t)
+		t.Parallel()
+		server := pgbed.Start(t)
+		pooler := server.StartPooler(t)
+		run(t, func(t *testing.T) string { return pooler.URL(server.NewDatabase(t)) })
 	})
 }
 
@@ -187,7 +195,7 @@ func (f *fixture) summary(route int64) *store.Summary {
 
 // database connects behind the store's back.
 func (f *fixture) database() *sql.DB {
-	driver, source := "pgx", f.url
+	driver, source := "pgx", f.url+"&default_query_exec_mode=exec" // This also works through a pooler.
 	if path, ok := strings.CutPrefix(f.url, "sqlite:"); ok {
 		driver, source = "sqlite", "file:"+strings.NewReplacer("?", "%3F", "#", "%23").Replace(path)
 	}

@@ -34,22 +34,28 @@ type Server struct {
 // Start creates a cluster and serves it until the test ends.
 func Start(t testing.TB) *Server {
 	t.Helper()
-	s := &Server{owner: t, bin: findPrograms(t), port: testbed.FreePort(t)}
-	// Not t.TempDir, whose parent another account cannot enter.
-	dir, err := os.MkdirTemp("", "dlq-postgres-")
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	s.dir = dir
-	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root.
-		s.account = nobody(t)
-		require.NoError(t, os.Chown(dir, int(s.account.Uid), int(s.account.Gid)))
-	}
+	s := newServer(t)
 	initdb := s.command("initdb", "--username=dlq", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync")
 	if output, err := initdb.CombinedOutput(); err != nil {
 		testbed.Unavailable(t, "PostgreSQL", fmt.Errorf("initdb: %w\n%s", err, output))
 	}
 	if err := s.serve(); err != nil {
 		testbed.Unavailable(t, "PostgreSQL", err)
+	}
+	return s
+}
+
+// newServer makes a server's empty folder.
+func newServer(t testing.TB) *Server {
+	t.Helper()
+	// Not t.TempDir, whose parent another account cannot enter.
+	dir, err := os.MkdirTemp("", "dlq-postgres-")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	s := &Server{owner: t, bin: findPrograms(t), port: testbed.FreePort(t), dir: dir}
+	if os.Geteuid() == 0 { // PostgreSQL refuses to run as root.
+		s.account = nobody(t)
+		require.NoError(t, os.Chown(dir, int(s.account.Uid), int(s.account.Gid)))
 	}
 	return s
 }
