@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
+	"regexp"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/aws/smithy-go"
@@ -39,6 +41,8 @@ func affectsAllObjects(err error) bool {
 	return network || throttled || errors.Is(err, errNoFolder) || code == "NoSuchBucket" || code == "ContainerNotFound"
 }
 
+var anyURL = regexp.MustCompile(`\w+://\S+`)
+
 // causeOf describes an error without its URL, which can hold a secret.
 func causeOf(err error) string {
 	if status, code := answerOf(err); status >= http.StatusMultipleChoices {
@@ -50,8 +54,11 @@ func causeOf(err error) string {
 	if errors.Is(err, context.DeadlineExceeded) {
 		return "the bucket did not answer in time"
 	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		err = request.Err
+	}
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return err.Error()
+	return anyURL.ReplaceAllString(err.Error(), "(URL)")
 }
