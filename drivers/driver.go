@@ -144,6 +144,9 @@ type Destination struct {
 	// Drops says why the broker would confirm a send and then deliver it to no one.
 	// It is empty unless that is known.
 	Drops string
+	// DropsMessage is like Drops, for a broker that routes by a message's content. It
+	// takes the message to be replayed, with its origin. It does no I/O, and can be nil.
+	DropsMessage func(*dlqv1.Message) string
 	// LosesFailure says why a message would vanish, and not reach a dead-letter
 	// queue, if it were sent here and failed again. Its answer is empty unless that
 	// is known. It does no I/O, and can be nil.
@@ -166,6 +169,16 @@ type Recorder interface {
 	// Record makes the broker keep a route's dead letters for a later Drain. Drain
 	// does the same, so the gateway calls this only while capture is not running.
 	Record(context.Context, Route) error
+}
+
+// SideDrainer is a Broker on which a route can get dead letters in a second queue,
+// besides the one that Route.DeadLetters names.
+type SideDrainer interface {
+	// SideQueue names that queue as DeadLetterQueue would, without I/O. It is empty
+	// if the route has none.
+	SideQueue(Route) string
+	// DrainSide is Drain for that queue.
+	DrainSide(context.Context, Route) (Receiver, error)
 }
 
 // PositionSplitter is a Broker whose positions also name the log that they count

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
+	"github.com/Azure/go-amqp"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
@@ -45,7 +46,7 @@ func (b *broker) Check(ctx context.Context, given drivers.Route) []*dlqv1.Findin
 	source, err := b.entitySettings(ctx, r.source)
 	if c.read("source-not-found", r.source.Path(), err) {
 		c.checkSource(ctx, source)
-		c.checkForwarding(forwardTarget(source.forwardDeadLettersTo))
+		c.checkForwarding(source)
 	}
 	if errors.Is(err, drivers.ErrNotFound) {
 		return c.findings
@@ -125,14 +126,15 @@ func (c *checker) checkSource(ctx context.Context, s settings) {
 	}
 }
 
-func (c *checker) checkForwarding(target string) {
+func (c *checker) checkForwarding(source settings) {
+	target := source.forwardDeadLettersTo
 	switch {
 	case target != "" && (!c.collected || !strings.EqualFold(target, c.deadLetters.Name)):
 		c.add(danger, "dead-letters-elsewhere", fmt.Sprintf("%s forwards its dead letters to %s, which this route does not drain.", c.source.Path(), target),
-			fmt.Sprintf("Set dead_letters to %s or, if that is a topic, to one of its subscriptions.", spell(wire.Entity{Name: target})))
-	case target == "" && (c.collected || !strings.EqualFold(c.deadLetters.Path(), c.source.Path())):
-		c.add(warning, "dead-letters-elsewhere", fmt.Sprintf("%s keeps its dead letters in its own sub-queue, and this route drains %s.", c.source.Path(), c.drainPath()),
-			"Set ForwardDeadLetteredMessagesTo, or leave dead_letters out.")
+			fmt.Sprintf("If nothing else reads %s, set dead_letters to it or, for a topic, to one of its subscriptions.", spell(wire.Entity{Name: target})))
+	case target != "" && source.counts.DeadLetters > 0:
+		c.add(warning, "dead-letters-stuck", fmt.Sprintf("%s holds %d dead letters that it has not forwarded to %s.", c.source.Path(), source.counts.DeadLetters, target),
+			"If they stay, clear ForwardDeadLetteredMessagesTo. The gateway then drains them.")
 	}
 }
 
@@ -142,6 +144,13 @@ func (c *checker) checkCollector(s settings) {
 	if s.ttl > 0 && !s.keepsExpired {
 		c.add(danger, "dead-letters-expire", fmt.Sprintf("%s deletes a dead letter that has waited %v.", path, s.ttl),
 			"Remove its DefaultMessageTimeToLive.")
+	}
+	if s.forwardTo != "" {
+		c.add(danger, "dead-letters-in-use", fmt.Sprintf("%s forwards every message to %s, so it cannot be drained.", path, s.forwardTo),
+			"Set dead_letters to a queue that only the gateway reads.")
+	} else if s.forwardDeadLettersTo != "" {
+		c.add(warning, "dead-letters-in-use", fmt.Sprintf("%s forwards dead letters of its own, so it may have a consumer.", path),
+			"Set dead_letters to a queue that only the gateway reads.")
 	}
 	if s.dedup > 0 {
 		c.add(danger, "dead-letters-deduplicated", path+" drops a dead letter whose message id it has seen lately.",
@@ -158,22 +167,46 @@ func (c *checker) checkDestination(ctx context.Context, s settings) {
 	if !s.topic {
 		return
 	}
-	subscriptions, err := c.subscriptions(ctx, c.replayTo)
+	t, err := c.readTopic(ctx, c.replayTo)
+	own := t.subscriptionOf(c.source.Origin())
 	switch {
 	case !c.read("replay-to-not-found", c.replayTo, err):
-	case len(subscriptions) == 0:
-		c.add(danger, "replay-unrouted", c.replayTo+" has no subscription, so it accepts a replay and drops it.",
+	case t.drops() != "":
+		c.add(danger, "replay-unrouted", fmt.Sprintf("A replay would be accepted and dropped: %s.", t.drops()),
 			"Set replay_to to a queue or topic that the consumer reads.")
-	case len(subscriptions) > 1:
-		c.add(warning, "replay-fans-out", fmt.Sprintf("A replay to %s can reach all %d of its subscriptions.", c.replayTo, len(subscriptions)),
+	case own >= 0 && !t.subscriptions[own].canReceive():
+		c.add(danger, "replay-unrouted", c.source.Path()+" has no rule that can match, so it would not get a replay.",
+			"Give it a rule, or set replay_to to a queue that the consumer reads.")
+	case len(t.subscriptions) > 1:
+		c.add(warning, "replay-fans-out", fmt.Sprintf("A replay to %s can reach all %d of its subscriptions.", c.replayTo, len(t.subscriptions)),
 			"Set replay_to to a queue that only this consumer reads, or have the other consumers screen their messages.")
 	}
 }
 
 // checkDeadLetters peeks, which takes no lock and counts as no delivery.
 func (c *checker) checkDeadLetters(ctx context.Context) {
-	if err := c.probe(ctx, c.drainPath()); err != nil {
-		c.add(unknown, "dead-letters-unreadable", fmt.Sprintf("%s could not be read: %v.", c.drainPath(), err),
+	// The broker allows no receiver on an entity that forwards. Its settings have shown that, if they were read.
+	if err := c.probe(ctx, c.drainPath()); conditionOf(err) != amqp.ErrCondNotAllowed || !c.foundForwarding() {
+		c.checkReadable(c.drainPath(), err)
+	}
+	if !c.hasSideQueue() {
+		return
+	}
+	side := c.source.Path() + deadLetterSuffix
+	if err := c.probeRecently(ctx, side); conditionOf(err) != amqp.ErrCondNotAllowed {
+		c.checkReadable(side, err)
+	}
+}
+
+func (c *checker) foundForwarding() bool {
+	return slices.ContainsFunc(c.findings, func(f *dlqv1.Finding) bool {
+		return f.GetSeverity() == danger && (f.GetCode() == "dead-letters-elsewhere" || f.GetCode() == "dead-letters-in-use")
+	})
+}
+
+func (c *checker) checkReadable(path string, err error) {
+	if err != nil {
+		c.add(unknown, "dead-letters-unreadable", fmt.Sprintf("%s could not be read: %v.", path, err),
 			"Give the credential the Listen right or the Data Receiver role, and let it reach the namespace over AMQP.")
 	}
 }

@@ -33,6 +33,8 @@ func TestCheckQueue(t *testing.T) {
 	f.CreateQueue(t, "collector", admin.QueueProperties{})
 	f.CreateQueue(t, "leaky", admin.QueueProperties{DefaultMessageTimeToLive: new("P14D"), RequiresDuplicateDetection: new(true)})
 	f.CreateQueue(t, "plain", admin.QueueProperties{})
+	f.CreateQueue(t, "relay", admin.QueueProperties{ForwardTo: f.ForwardTo("plain")})
+	f.CreateQueue(t, "retries", admin.QueueProperties{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")})
 	type queue = admin.QueueProperties
 	for i, c := range []struct {
 		given queue
@@ -48,8 +50,10 @@ func TestCheckQueue(t *testing.T) {
 		{given: queue{Status: new(admin.EntityStatusSendDisabled)}, want: []string{"warning entity-disabled"}},
 		{given: queue{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")}, want: []string{"danger dead-letters-elsewhere"}},
 		{given: queue{ForwardDeadLetteredMessagesTo: f.ForwardTo("collector")}, route: drivers.Route{DeadLetters: "Collector"}},
-		{route: drivers.Route{DeadLetters: "leaky"}, want: []string{"warning dead-letters-elsewhere", "danger dead-letters-expire", "danger dead-letters-deduplicated"}},
-		{route: drivers.Route{DeadLetters: "absent"}, want: []string{"warning dead-letters-elsewhere", "danger dead-letters-not-found", "unknown dead-letters-unreadable"}},
+		{route: drivers.Route{DeadLetters: "leaky"}, want: []string{"danger dead-letters-expire", "danger dead-letters-deduplicated"}},
+		{route: drivers.Route{DeadLetters: "absent"}, want: []string{"danger dead-letters-not-found", "unknown dead-letters-unreadable"}},
+		{route: drivers.Route{DeadLetters: "relay"}, want: []string{"danger dead-letters-in-use"}},
+		{route: drivers.Route{DeadLetters: "retries"}, want: []string{"warning dead-letters-in-use"}},
 		{route: drivers.Route{ReplayTo: "plain"}, want: []string{"info no-duplicate-detection"}},
 		{route: drivers.Route{ReplayTo: "absent"}, want: []string{"danger replay-to-not-found"}},
 		{route: drivers.Route{ReplayTo: "a b"}, want: []string{"danger invalid-route"}},
@@ -94,6 +98,21 @@ func TestDiscover(t *testing.T) {
 	assert.Equal(t, "eu/orders", source.Address)
 }
 
+func TestDiscoverNeverProposesDrainingALiveQueue(t *testing.T) {
+	f := setUp(t, servicebusbed.NewStandIn)
+	f.CreateQueue(t, "work", admin.QueueProperties{})
+	f.CreateQueue(t, "inbox", admin.QueueProperties{ForwardTo: f.ForwardTo("work")})
+	f.CreateQueue(t, "overflow", admin.QueueProperties{ForwardDeadLetteredMessagesTo: f.ForwardTo("work")})
+	f.CreateQueue(t, "errors", admin.QueueProperties{})
+	f.CreateQueue(t, "second-try", admin.QueueProperties{ForwardDeadLetteredMessagesTo: f.ForwardTo("errors")})
+	f.CreateQueue(t, "first-try", admin.QueueProperties{ForwardDeadLetteredMessagesTo: f.ForwardTo("second-try")})
+	routes, err := f.broker.Discover(f.ctx)
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []drivers.Route{
+		{Source: "work"}, {Source: "inbox"}, {Source: "overflow"}, {Source: "first-try"}, {Source: "second-try", DeadLetters: "errors"},
+	}, routes)
+}
+
 func TestWithoutTheManageRight(t *testing.T) {
 	f := setUp(t, servicebusbed.NewStandIn)
 	queue := f.NewQueue(t)
@@ -102,7 +121,7 @@ func TestWithoutTheManageRight(t *testing.T) {
 
 	source, err := f.broker.Source(f.ctx, queue.Route())
 	require.NoError(t, err)
-	for address, want := range map[string]drivers.Destination{source.Address: {}, topic: {FansOut: true}} {
+	for address, want := range map[string]drivers.Destination{source.Address: {MaxRate: 200}, topic: {FansOut: true, MaxRate: 50}} {
 		destination, err := f.broker.Destination(f.ctx, address)
 		require.NoError(t, err)
 		assert.Equal(t, want, destination, "no dedup window is assumed")
@@ -114,6 +133,17 @@ func TestWithoutTheManageRight(t *testing.T) {
 	_, err = f.broker.Discover(f.ctx)
 	assert.ErrorContains(t, err, "Manage")
 	assert.Equal(t, []string{"unknown settings-unreadable"}, f.check(queue.Route()))
+	_, err = f.broker.(drivers.BacklogCounter).Backlog(f.ctx, queue.Route())
+	assert.ErrorIs(t, err, drivers.ErrUnknown)
+
+	before := f.Usage(t)
+	for range 20 {
+		_, err = f.broker.Source(f.ctx, queue.Route())
+		require.NoError(t, err)
+		_, err = f.broker.Destination(f.ctx, source.Address)
+		require.NoError(t, err)
+	}
+	assert.Equal(t, before, f.Usage(t), "asking again costs no call and no connection")
 
 	f.mustReplay(source.Address, message("a", "x"), message("b", "y"))
 	queue.Fail(t, 2)

@@ -35,13 +35,26 @@ type connection struct {
 	close  func()
 	// detaches counts the links that have been closed.
 	detaches atomic.Int64
+	// buffered counts the bytes that came since messages were last taken from the SDK.
+	buffered atomic.Int64
+	// onOverflow is set, before the first call, on a connection that must keep to maxBuffered.
+	onOverflow func()
+	overflowed atomic.Bool
 }
 
 // lostError is final to the SDK, which would otherwise renew tokens in a tight loop.
-type lostError struct{}
+type lostError struct{ overflow bool }
 
-func (lostError) Error() string { return "the connection to Service Bus was lost" }
+func (e lostError) Error() string {
+	if e.overflow {
+		return "over 128 MiB of messages came at once, so the gateway closed the connection and will ask for fewer"
+	}
+	return "the connection to Service Bus was lost"
+}
+
 func (lostError) NonRetriable() {}
+
+func (c *connection) lost() error { return lostError{overflow: c.overflowed.Load()} }
 
 // connect does no I/O. The first call through the connection dials.
 func (b *broker) connect() (*connection, error) {
@@ -94,14 +107,14 @@ func (b *broker) dial(ctx context.Context) (net.Conn, error) {
 // do runs a call of the SDK, and cuts it short if the connection is lost.
 func (c *connection) do(parent context.Context, call func(context.Context) error) error {
 	if c.life.Err() != nil {
-		return lostError{}
+		return c.lost()
 	}
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	defer context.AfterFunc(c.life, cancel)()
 	err := contain(func() error { return call(ctx) })
 	if err != nil && c.life.Err() != nil && conditionOf(err) == "" {
-		return lostError{}
+		return c.lost()
 	}
 	return explain(err)
 }
@@ -136,6 +149,11 @@ func (s watchedSocket) Write(frame []byte) (int, error) {
 
 func (s watchedSocket) Read(p []byte) (int, error) {
 	n, err := s.stream.Read(p)
+	if c := s.owner; c.onOverflow != nil && c.buffered.Add(int64(n)) > maxBuffered {
+		c.overflowed.Store(true)
+		c.onOverflow()
+		n, err = 0, c.lost()
+	}
 	if err != nil {
 		s.owner.end()
 	}

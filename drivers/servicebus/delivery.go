@@ -20,17 +20,32 @@ const (
 	roleDeadLetters role = 'd'
 	roleTransfer    role = 't'
 	roleCollected   role = 'c'
+	// roleCollectorDeadLetters is the dead-letter sub-queue of the entity in dead_letters.
+	roleCollectorDeadLetters role = 'x'
 )
 
 const identityVersion = 1
 
-// brokerReasons has the broker's own reasons, in lower case and without a final dot.
+// brokerReasons has the broker's own reasons, in the form that normalReason gives.
 var brokerReasons = map[string]dlqv1.Reason{
 	"maxdeliverycountexceeded":    dlqv1.Reason_REASON_DELIVERY_LIMIT,
-	"ttlexpiredexception":         dlqv1.Reason_REASON_EXPIRED,
+	"ttlexpired":                  dlqv1.Reason_REASON_EXPIRED,
 	"headersizeexceeded":          dlqv1.Reason_REASON_TOO_LARGE,
 	"maxtransferhopcountexceeded": dlqv1.Reason_REASON_UNROUTABLE,
 	"session id is null":          dlqv1.Reason_REASON_UNROUTABLE,
+	// A forward failed.
+	"messagingentitydisabled": dlqv1.Reason_REASON_UNROUTABLE,
+	"messagingentitynotfound": dlqv1.Reason_REASON_UNROUTABLE,
+	"quotaexceeded":           dlqv1.Reason_REASON_QUEUE_OVERFLOW,
+	// A subscription's rule failed.
+	"filter":     dlqv1.Reason_REASON_UNROUTABLE,
+	"ruleaction": dlqv1.Reason_REASON_UNROUTABLE,
+}
+
+// normalReason drops case, a final dot, and what surrounds the name of a .NET exception.
+func normalReason(reason string) string {
+	reason = strings.TrimSuffix(strings.ToLower(reason), ".")
+	return strings.TrimSuffix(strings.TrimPrefix(reason, "microsoft.servicebus.messaging."), "exception")
 }
 
 // place is a queue or sub-queue that deliveries come from.
@@ -38,10 +53,20 @@ type place struct {
 	role        role
 	entity      wire.Entity
 	incarnation string
+	// forwards says that the entity forwards its messages, so no application reads it.
+	forwards bool
+	// optional says that the receiver can work without this place.
+	optional bool
 }
 
 func (p place) path() string {
-	return p.entity.Path() + map[role]string{roleDeadLetters: deadLetterSuffix, roleTransfer: transferSuffix}[p.role]
+	switch p.role {
+	case roleDeadLetters, roleCollectorDeadLetters:
+		return p.entity.Path() + deadLetterSuffix
+	case roleTransfer:
+		return p.entity.Path() + transferSuffix + deadLetterSuffix
+	}
+	return p.entity.Path()
 }
 
 func (p place) delivery(received *azservicebus.ReceivedMessage, handle *handle) drivers.Delivery {
@@ -50,8 +75,14 @@ func (p place) delivery(received *azservicebus.ReceivedMessage, handle *handle) 
 		Identity: p.identity(received),
 		Handle:   handle,
 	}
-	d.Message.Origin.Incarnation = p.incarnation
-	if p.role == roleCollected {
+	switch p.role {
+	case roleSource, roleDeadLetters:
+		d.Message.Origin.Incarnation = p.incarnation
+	case roleTransfer:
+		// The message was passing through on its way to an entity that the broker does not
+		// name. This origin is no route's source, so a replay needs a destination.
+		d.Message.Origin = &dlqv1.Origin{Address: p.entity.Path() + transferSuffix}
+	case roleCollected, roleCollectorDeadLetters:
 		// Forwarding gave the message a new sequence number, so it has no position.
 		source := text(received.DeadLetterSource)
 		d.Message.Origin = wire.ParsePath(subQueuePattern.ReplaceAllString(source, "")).Origin()
@@ -81,13 +112,13 @@ func (p place) identity(received *azservicebus.ReceivedMessage) []byte {
 // not promise that a delivery count survives the move.
 func (p place) failure(received *azservicebus.ReceivedMessage) drivers.Failure {
 	reason, description := text(received.DeadLetterReason), text(received.DeadLetterErrorDescription)
-	failure := drivers.Failure{NativeReason: reason, Reason: brokerReasons[strings.TrimSuffix(strings.ToLower(reason), ".")]}
+	failure := drivers.Failure{NativeReason: reason, Reason: brokerReasons[normalReason(reason)]}
 	if reason != "" || description != "" {
 		failure.Error = &dlqv1.Error{Type: reason, Message: description}
 	}
 	switch {
 	case failure.Reason != dlqv1.Reason_REASON_UNSPECIFIED:
-	case p.role == roleTransfer:
+	case p.role == roleTransfer || p.forwards:
 		failure.Reason = dlqv1.Reason_REASON_UNROUTABLE
 	case p.role == roleDeadLetters || received.DeadLetterSource != nil:
 		failure.Reason = dlqv1.Reason_REASON_REJECTED

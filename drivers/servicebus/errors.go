@@ -15,6 +15,9 @@ import (
 // errUnreadable marks something that arrived but that the SDK cannot decode.
 var errUnreadable = errors.New("the Azure SDK cannot decode what the broker sent")
 
+// errDenied marks a refusal by the administration API.
+var errDenied = errors.New("the credential lacks the Manage right")
+
 // contain turns the SDK's failures to decode into errUnreadable. Some are panics:
 // it asserts the types of values that any producer or consumer can set.
 func contain(call func() error) (err error) {
@@ -23,7 +26,8 @@ func contain(call func() error) (err error) {
 			err = fmt.Errorf("%w: %v", errUnreadable, cause)
 		}
 	}()
-	if err = call(); err != nil && undecodablePattern.MatchString(err.Error()) {
+	err = call()
+	if err != nil && undecodablePattern.MatchString(err.Error()) {
 		return fmt.Errorf("%w: %s", errUnreadable, undecodablePattern.FindString(err.Error()))
 	}
 	return err

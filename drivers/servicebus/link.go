@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// batchWait is how long a read lingers for the rest of a burst.
-	batchWait = 10 * time.Millisecond
+	// A read waits this long for the rest of a burst. Messages that come later are
+	// handed back and cost credits again, so a metered namespace gets the long wait.
+	shortLinger, longLinger = 10 * time.Millisecond, 100 * time.Millisecond
 	// maxMisses is how many reads in a row can bring nothing before the link is given up.
 	maxMisses = 100
 )
@@ -24,16 +25,22 @@ func (c *connection) attach(ctx context.Context, path string) (*azservicebus.Rec
 	if err != nil {
 		return nil, err
 	}
-	return link, c.setUp(ctx, func(ctx context.Context) error {
+	err = c.setUp(ctx, func(ctx context.Context) error {
 		err := contain(func() error {
 			_, err := link.PeekMessages(ctx, 1, nil)
 			return err
 		})
+		c.buffered.Store(0)
 		if errors.Is(err, errUnreadable) {
 			return nil // The link is open all the same.
 		}
 		return err
 	})
+	if err != nil {
+		_ = c.setUp(ctx, link.Close) // Otherwise the SDK keeps it until the connection ends.
+		return nil, err
+	}
+	return link, nil
 }
 
 type messageLink interface {
@@ -48,6 +55,7 @@ type messageLink interface {
 type reader struct {
 	conn        *connection
 	place       place
+	linger      time.Duration
 	singleUntil time.Time
 	misses      int
 }
@@ -59,22 +67,24 @@ func (r *reader) read(ctx context.Context, link messageLink, n int) (messages []
 		n = 1
 	}
 	err = r.conn.do(ctx, func(ctx context.Context) (err error) {
-		messages, err = link.ReceiveMessages(ctx, n, &azservicebus.ReceiveMessagesOptions{TimeAfterFirstMessage: batchWait})
+		messages, err = link.ReceiveMessages(ctx, n, &azservicebus.ReceiveMessagesOptions{TimeAfterFirstMessage: r.linger})
 		return err
 	})
+	r.conn.buffered.Store(0)
 	switch {
 	case len(messages) > 0:
 		r.misses = 0
 		return messages, nil
 	case r.conn.life.Err() != nil && err == nil:
-		return nil, lostError{}
+		return nil, r.conn.lost()
 	case errors.Is(err, errUnreadable):
 		// The message is locked, so the next read moves on.
 	case err != nil:
 		r.misses = 0
 		return nil, err
 	default:
-		if r.misses++; r.misses > maxMisses {
+		r.misses++
+		if r.misses > maxMisses {
 			return nil, errors.New("the link keeps closing before a message can be read")
 		}
 	}
@@ -89,18 +99,41 @@ func (r *reader) read(ctx context.Context, link messageLink, n int) (messages []
 // linkFeed reads an entity without sessions, or a sub-queue, which never has any.
 type linkFeed struct {
 	reader
+	// link is nil if the broker refused it.
 	link *azservicebus.Receiver
 }
 
+// reattach replaces the link with a new one.
+func (f *linkFeed) reattach(ctx context.Context) error {
+	if old := f.link; old != nil {
+		f.link = nil
+		if err := f.conn.setUp(ctx, old.Close); err != nil {
+			return err
+		}
+	}
+	link, err := f.conn.attach(ctx, f.place.path())
+	if err == nil {
+		f.link = link
+	}
+	return err
+}
+
 func (f *linkFeed) fetch(ctx context.Context, n int) ([]drivers.Delivery, error) {
-	messages, err := f.read(ctx, f.link, n)
+	link := f.link
+	if link == nil {
+		return nil, f.conn.do(ctx, func(ctx context.Context) error {
+			<-ctx.Done()
+			return ctx.Err()
+		})
+	}
+	messages, err := f.read(ctx, link, n)
 	deliveries := make([]drivers.Delivery, len(messages))
 	for i, message := range messages {
 		deliveries[i] = f.place.delivery(message, &handle{
-			complete: func(ctx context.Context) error { return f.link.CompleteMessage(ctx, message, nil) },
+			complete: func(ctx context.Context) error { return link.CompleteMessage(ctx, message, nil) },
 			renew: func(ctx context.Context) error {
 				scratch := *message // The SDK writes the new expiry into it.
-				return f.link.RenewMessageLock(ctx, &scratch, nil)
+				return link.RenewMessageLock(ctx, &scratch, nil)
 			},
 		})
 	}

@@ -5,10 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
 	"github.com/Azure/go-amqp"
 	"github.com/google/uuid"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
@@ -16,29 +21,23 @@ import (
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-// maxBatch is the most messages that the broker takes in one transfer to a partitioned entity.
-const maxBatch = 100
+const (
+	// maxBatch is the most messages that the broker takes in one transfer to a partitioned entity.
+	maxBatch = 100
+	// maxLanes is how many transfers of one call await an answer at once.
+	maxLanes = 64
+)
 
-// refusals are the answers to a transfer which say that none of it was stored.
-var refusals = map[amqp.ErrCond]drivers.Status{
-	amqp.ErrCondMessageSizeExceeded:       drivers.Rejected,
-	amqp.ErrCondNotAllowed:                drivers.Rejected,
-	amqp.ErrCondDecodeError:               drivers.Rejected,
-	amqp.ErrCondInvalidField:              drivers.Rejected,
-	"com.microsoft:argument-error":        drivers.Rejected,
-	"com.microsoft:argument-out-of-range": drivers.Rejected,
-	amqp.ErrCondResourceLimitExceeded:     drivers.Retryable,
-	"com.microsoft:server-busy":           drivers.Retryable,
-}
+var errOutOfTime = errors.New("too little time was left to wait for the broker's answer")
 
-var errSecondTransfer = errors.New("the link closed before the broker answered")
-
-// parcel is a message on its way, with the place for its outcome.
-type parcel struct {
+// pending is a message on its way, with the place for its outcome.
+type pending struct {
 	drivers.Outgoing
 	native  *azservicebus.AMQPAnnotatedMessage
 	outcome *drivers.Outcome
 }
+
+func (p pending) key() string { return string(envelope.Key(p.Message)) }
 
 func (b *broker) Publish(ctx context.Context, address string, messages []drivers.Outgoing) []drivers.Outcome {
 	if len(messages) == 0 {
@@ -54,16 +53,18 @@ func (b *broker) Publish(ctx context.Context, address string, messages []drivers
 		return drivers.Outcomes(len(messages), unsent.Status, unsent.Err)
 	}
 	outcomes := make([]drivers.Outcome, len(messages))
-	parcels := make([]parcel, 0, len(messages))
+	unsent := make([]pending, 0, len(messages))
 	for i, message := range messages {
 		native, err := toNative(message, message.Stamps(true))
 		if err != nil {
 			outcomes[i] = drivers.Outcome{Status: drivers.Rejected, Err: err}
 			continue
 		}
-		parcels = append(parcels, parcel{Outgoing: message, native: native, outcome: &outcomes[i]})
+		unsent = append(unsent, pending{Outgoing: message, native: native, outcome: &outcomes[i]})
 	}
-	b.release(s, s.sendAll(ctx, parcels))
+	call := &publishCall{sender: s}
+	call.sendAll(ctx, unsent)
+	b.release(s, !call.linkSuspect)
 	return outcomes
 }
 
@@ -79,33 +80,127 @@ func toNative(message drivers.Outgoing, stamps []*dlqv1.Header) (*azservicebus.A
 	return native, nil
 }
 
-// sendAll sends one transfer at a time, which keeps the order. It stops at the
-// first that is neither confirmed nor rejected, and says whether the link is sound.
-func (s *sender) sendAll(ctx context.Context, parcels []parcel) (sound bool) {
-	for alone := 0; len(parcels) > 0; {
-		n, outcome := 1, drivers.Outcome{}
-		if alone > 0 || len(parcels) == 1 {
-			alone, outcome = alone-1, s.sendOne(ctx, parcels[0])
-		} else if n, outcome = s.sendBatch(ctx, parcels); outcome.Status == drivers.Rejected {
-			alone = n // A batch is refused whole, so each message needs its own answer.
-			continue
-		}
-		for _, p := range parcels[:n] {
-			*p.outcome = outcome
-		}
-		parcels = parcels[n:]
-		if outcome.Status == drivers.Unknown || outcome.Status == drivers.Retryable {
-			for _, p := range parcels {
-				*p.outcome = drivers.Outcome{Status: drivers.Retryable, Err: fmt.Errorf("not sent: %w", outcome.Err)}
-			}
-			// A busy broker is spared a new connection.
-			return outcome.Status == drivers.Retryable && refusals[conditionOf(outcome.Err)] == drivers.Retryable && !linkClosed(outcome.Err)
-		}
-	}
-	return true
+// publishCall is the state that the lanes of one Publish share.
+type publishCall struct {
+	*sender
+
+	mu sync.Mutex
+	// stopped is the outcome of every message that is not yet sent, once sending has stopped.
+	stopped *drivers.Outcome
+	// linkSuspect says that the next call should use a new connection.
+	linkSuspect bool
+	slowest     time.Duration
 }
 
-func (s *sender) sendOne(ctx context.Context, p parcel) drivers.Outcome {
+func (c *publishCall) sendAll(ctx context.Context, messages []pending) {
+	var lanes errgroup.Group
+	lanes.SetLimit(maxLanes)
+	for _, lane := range c.lanes(messages) {
+		lanes.Go(func() error {
+			c.sendInOrder(ctx, lane)
+			return nil
+		})
+	}
+	_ = lanes.Wait() // The outcomes have the errors.
+}
+
+// lanes splits messages into runs that can go side by side. A transfer must stay
+// within one partition, so each key has a lane if the entity may have several.
+func (s *sender) lanes(messages []pending) (lanes [][]pending) {
+	if s.unpartitioned {
+		return [][]pending{messages}
+	}
+	laneOf := map[string]int{}
+	for _, m := range messages {
+		i, found := laneOf[m.key()]
+		if !found || (m.key() == "" && s.partitionsByID.Load()) {
+			i, lanes = len(lanes), append(lanes, nil)
+			laneOf[m.key()] = i
+		}
+		lanes[i] = append(lanes[i], m)
+	}
+	return lanes
+}
+
+// sendInOrder sends one transfer at a time.
+func (c *publishCall) sendInOrder(ctx context.Context, lane []pending) {
+	for len(lane) > 1 {
+		n := len(lane)
+		outcome := c.attempt(ctx, func() (outcome drivers.Outcome) {
+			n, outcome = c.sendBatch(ctx, lane)
+			return outcome
+		})
+		switch {
+		case outcome.Status != drivers.Rejected:
+			for _, m := range lane[:n] {
+				*m.outcome = outcome
+			}
+		case lane[0].key() == "" && !c.unpartitioned && spansPartitions(outcome.Err):
+			c.partitionsByID.Store(true)
+			c.sendAll(ctx, lane)
+			return
+		default:
+			// A batch is refused whole, so each message needs its own answer.
+			for single := range slices.Chunk(lane[:n], 1) {
+				c.sendInOrder(ctx, single)
+			}
+		}
+		lane = lane[n:]
+	}
+	if len(lane) == 1 {
+		*lane[0].outcome = c.attempt(ctx, func() drivers.Outcome { return c.sendOne(ctx, lane[0]) })
+	}
+}
+
+func spansPartitions(err error) bool {
+	return conditionOf(err) == amqp.ErrCondNotAllowed && strings.Contains(err.Error(), "partitioning and duplicate detection")
+}
+
+// attempt makes one transfer, unless sending has stopped. Sending stops when a
+// transfer fails for a cause that is not its content, so that nothing overtakes it.
+// It also stops shortly before the deadline, which would leave a transfer in doubt.
+func (c *publishCall) attempt(ctx context.Context, send func() drivers.Outcome) drivers.Outcome {
+	c.mu.Lock()
+	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < 3*c.slowest {
+		c.stop(drivers.Retryable, errOutOfTime)
+	}
+	stopped := c.stopped
+	c.mu.Unlock()
+	if stopped != nil {
+		return *stopped
+	}
+
+	start := time.Now()
+	outcome := send()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.slowest = max(c.slowest, time.Since(start))
+	switch {
+	case outcome.Status == drivers.Rejected && errors.Is(outcome.Err, drivers.ErrNotFound):
+		c.stop(drivers.Rejected, outcome.Err)
+		c.linkSuspect = true
+	case outcome.Status == drivers.Unknown || outcome.Status == drivers.Retryable:
+		c.stop(drivers.Retryable, outcome.Err)
+		c.linkSuspect = c.linkSuspect || !isOverloaded(outcome)
+	}
+	return outcome
+}
+
+// stop needs the mutex. The first cause stays.
+func (c *publishCall) stop(status drivers.Status, cause error) {
+	if c.stopped == nil {
+		c.stopped = &drivers.Outcome{Status: status, Err: fmt.Errorf("not sent: %w", cause)}
+	}
+}
+
+// isOverloaded says that the broker is busy or full. A new connection would not help.
+func isOverloaded(outcome drivers.Outcome) bool {
+	condition := conditionOf(outcome.Err)
+	return outcome.Status == drivers.Retryable && !linkClosed(outcome.Err) &&
+		(condition == conditionBusy || condition == amqp.ErrCondResourceLimitExceeded)
+}
+
+func (s *sender) sendOne(ctx context.Context, p pending) drivers.Outcome {
 	send := func(native *azservicebus.AMQPAnnotatedMessage) drivers.Outcome {
 		t, watched := watch(native)
 		return t.run(ctx, s.conn, func(ctx context.Context) error { return s.link.SendAMQPAnnotatedMessage(ctx, watched, nil) })
@@ -120,8 +215,8 @@ func (s *sender) sendOne(ctx context.Context, p parcel) drivers.Outcome {
 	return outcome
 }
 
-// sendBatch sends as many of the first parcels as one transfer holds. They all share the outcome.
-func (s *sender) sendBatch(ctx context.Context, parcels []parcel) (int, drivers.Outcome) {
+// sendBatch sends as many of the first messages as one transfer holds. They all share the outcome.
+func (s *sender) sendBatch(ctx context.Context, lane []pending) (int, drivers.Outcome) {
 	var batch *azservicebus.MessageBatch
 	if err := s.conn.do(ctx, func(ctx context.Context) (err error) {
 		batch, err = s.link.NewMessageBatch(ctx, nil)
@@ -129,75 +224,13 @@ func (s *sender) sendBatch(ctx context.Context, parcels []parcel) (int, drivers.
 	}); err != nil {
 		return 1, notSent(err)
 	}
-	t, first := watch(parcels[0].native)
+	t, first := watch(lane[0].native)
 	if err := batch.AddAMQPAnnotatedMessage(first, nil); err != nil {
 		return 1, drivers.Outcome{Status: drivers.Rejected, Err: err}
 	}
 	n := 1
-	for ; n < len(parcels) && s.canJoin(parcels[:n], parcels[n]); n++ {
-		if batch.AddAMQPAnnotatedMessage(parcels[n].native, nil) != nil {
-			break
-		}
+	for n < len(lane) && (s.unpartitioned || n < maxBatch) && batch.AddAMQPAnnotatedMessage(lane[n].native, nil) == nil {
+		n++
 	}
 	return n, t.run(ctx, s.conn, func(ctx context.Context) error { return s.link.SendMessageBatch(ctx, batch, nil) })
-}
-
-// canJoin keeps a transfer within one partition, on an entity that may have several.
-func (s *sender) canJoin(batch []parcel, next parcel) bool {
-	sameKey := string(envelope.Key(batch[0].Message)) == string(envelope.Key(next.Message))
-	return s.unpartitioned || (sameKey && len(batch) < maxBatch)
-}
-
-// transfer sees to it that the SDK sends a message at most once. With retries off
-// the SDK still sends again when a link closes, even if the first transfer is
-// unanswered and may have been stored. It encodes the first message's id for each
-// transfer, so that is where they are counted and the second is stopped.
-type transfer struct {
-	running bool
-	count   int
-}
-
-func watch(native *azservicebus.AMQPAnnotatedMessage) (*transfer, *azservicebus.AMQPAnnotatedMessage) {
-	t, watched, properties := &transfer{}, *native, *native.Properties
-	properties.MessageID = wire.Watch(properties.MessageID, func() error {
-		if t.running {
-			t.count++
-		}
-		if t.count > 1 {
-			return errSecondTransfer
-		}
-		return nil
-	})
-	watched.Properties = &properties
-	return t, &watched
-}
-
-func (t *transfer) run(ctx context.Context, conn *connection, send func(context.Context) error) drivers.Outcome {
-	if err := ctx.Err(); err != nil {
-		return notSent(err)
-	}
-	t.running = true
-	detaches := conn.detaches.Load()
-	err := conn.do(ctx, send)
-	switch {
-	case err == nil:
-		return drivers.Outcome{Status: drivers.Confirmed}
-	case t.count == 0:
-		return notSent(err)
-	case linkClosed(err) || conn.detaches.Load() != detaches:
-		// The error can be about the link, or about its replacement, and not the transfer.
-		return drivers.Outcome{Status: drivers.Unknown, Err: err}
-	}
-	return drivers.Outcome{Status: refusals[conditionOf(err)], Err: err}
-}
-
-func linkClosed(err error) bool { return errors.As(err, new(*amqp.LinkError)) }
-
-// notSent is the outcome of an error that came before any transfer. The reason
-// for which an old link was closed may no longer hold.
-func notSent(err error) drivers.Outcome {
-	if !linkClosed(err) && (errors.Is(err, drivers.ErrNotFound) || conditionOf(err) == amqp.ErrCondNotAllowed) {
-		return drivers.Outcome{Status: drivers.Rejected, Err: err}
-	}
-	return drivers.Outcome{Status: drivers.Retryable, Err: err}
 }

@@ -3,6 +3,7 @@ package servicebus_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -89,8 +90,66 @@ func TestManyMessagesArriveInOrder(t *testing.T) {
 			sent = append(sent, m)
 		}
 		f.mustReplay(name, sent...)
-		assert.Equal(t, bodies(sent), bodies(queue.Take(t, len(sent))), name)
+		arrived := queue.Take(t, len(sent))
+		assert.ElementsMatch(t, bodies(sent), bodies(arrived), name)
+		for _, key := range []string{"a", "b"} {
+			assert.Equal(t, bodies(withKey(sent, key)), bodies(withKey(arrived, key)), name)
+		}
+		if properties.EnablePartitioning == nil { // Partitions keep only the order within a key.
+			assert.Equal(t, bodies(sent), bodies(arrived))
+		}
 	}
+}
+
+func withKey(messages []*dlqv1.Message, key string) []*dlqv1.Message {
+	return slices.DeleteFunc(slices.Clone(messages), func(m *dlqv1.Message) bool { return m.GetKey() != key })
+}
+
+func TestKeysDoNotWaitForEachOther(t *testing.T) {
+	for _, keyName := range []string{"manage", "send-listen"} {
+		t.Run(keyName, func(t *testing.T) {
+			f := setUp(t, servicebusbed.NewStandIn)
+			queue := f.CreateQueue(t, "orders", admin.QueueProperties{EnablePartitioning: new(true), RequiresDuplicateDetection: new(true)})
+			f.reopen(map[string]any{"url": f.ConnectionString(keyName, servicebusbed.Secret)})
+			f.mustReplay(queue.Name, message("first", ""), message("second", ""))
+			queue.Take(t, 2)
+
+			// With no answers, a message arrives only if it does not wait for another.
+			defer f.AMQP.DropReplies()()
+			var outgoing []drivers.Outgoing
+			for i := range 20 {
+				outgoing = append(outgoing, drivers.Outgoing{Message: message(fmt.Sprint("keyed ", i), fmt.Sprint(i))},
+					drivers.Outgoing{Message: message(fmt.Sprint("no key ", i), "")})
+			}
+			ctx, cancel := context.WithCancel(f.ctx)
+			outcomes := make(chan []drivers.Outcome, 1)
+			go func() { outcomes <- f.broker.Publish(ctx, queue.Name, outgoing) }()
+			queue.Take(t, len(outgoing))
+			cancel()
+			for _, outcome := range <-outcomes {
+				assert.Equal(t, drivers.Unknown, outcome.Status)
+			}
+		})
+	}
+}
+
+func TestDeadlineLeavesNothingInDoubt(t *testing.T) {
+	f := setUp(t, servicebusbed.NewStandIn)
+	queue := f.CreateQueue(t, "orders", admin.QueueProperties{})
+	f.mustReplay(queue.Name, message("warm", ""))
+	f.SetLatency(time.Second)
+	// Each is too large to share a transfer, so they need 10 round trips.
+	large := drivers.Outgoing{Message: &dlqv1.Message{Body: &dlqv1.Message_Text{Text: strings.Repeat("x", 140_000)}}}
+	ctx, cancel := context.WithTimeout(f.ctx, 6*time.Second)
+	defer cancel()
+	counts := map[drivers.Status]int{}
+	for _, outcome := range f.broker.Publish(ctx, queue.Name, slices.Repeat([]drivers.Outgoing{large}, 10)) {
+		counts[outcome.Status]++
+	}
+	assert.Positive(t, counts[drivers.Retryable])
+	assert.Equal(t, 10, counts[drivers.Confirmed]+counts[drivers.Retryable], "%v", counts)
+	queue.Take(t, 1+counts[drivers.Confirmed])
+	assert.True(t, queue.Empty(t))
 }
 
 func TestMessageAtTheSizeLimitGoesWithoutStamps(t *testing.T) {
@@ -109,6 +168,9 @@ func TestOutcomeFollowsTheBrokersAnswer(t *testing.T) {
 		{Condition: "com.microsoft:server-busy"}:               drivers.Retryable,
 		{Condition: "amqp:resource-limit-exceeded"}:            drivers.Retryable,
 		{Condition: "com.microsoft:argument-out-of-range"}:     drivers.Rejected,
+		{Condition: "com.microsoft:entity-disabled"}:           drivers.Retryable,
+		{Condition: "amqp:unauthorized-access"}:                drivers.Retryable,
+		{Condition: "amqp:not-found"}:                          drivers.Rejected,
 		{Condition: "com.microsoft:timeout"}:                   drivers.Unknown,
 		{Condition: "amqp:internal-error"}:                     drivers.Unknown,
 		{Condition: "amqp:link:detach-forced", Stored: true}:   drivers.Unknown,

@@ -27,14 +27,16 @@ func TestReasons(t *testing.T) {
 	f := setUp(t, servicebusbed.New)
 	queue := f.CreateQueue(t, servicebusbed.FreshName(), admin.QueueProperties{})
 	for reason, want := range map[string]dlqv1.Reason{
-		"MaxDeliveryCountExceeded":    dlqv1.Reason_REASON_DELIVERY_LIMIT,
-		"TTLExpiredException":         dlqv1.Reason_REASON_EXPIRED,
-		"HeaderSizeExceeded":          dlqv1.Reason_REASON_TOO_LARGE,
-		"MaxTransferHopCountExceeded": dlqv1.Reason_REASON_UNROUTABLE,
-		"Session id is null.":         dlqv1.Reason_REASON_UNROUTABLE,
-		"Session ID is null":          dlqv1.Reason_REASON_UNROUTABLE,
-		"DiscountNotFound":            dlqv1.Reason_REASON_REJECTED,
-		"":                            dlqv1.Reason_REASON_REJECTED,
+		"MaxDeliveryCountExceeded":                           dlqv1.Reason_REASON_DELIVERY_LIMIT,
+		"TTLExpiredException":                                dlqv1.Reason_REASON_EXPIRED,
+		"HeaderSizeExceeded":                                 dlqv1.Reason_REASON_TOO_LARGE,
+		"MaxTransferHopCountExceeded":                        dlqv1.Reason_REASON_UNROUTABLE,
+		"Session id is null.":                                dlqv1.Reason_REASON_UNROUTABLE,
+		"Session ID is null":                                 dlqv1.Reason_REASON_UNROUTABLE,
+		"QuotaExceededException":                             dlqv1.Reason_REASON_QUEUE_OVERFLOW,
+		"Microsoft.ServiceBus.Messaging.RuleActionException": dlqv1.Reason_REASON_UNROUTABLE,
+		"DiscountNotFound":                                   dlqv1.Reason_REASON_REJECTED,
+		"":                                                   dlqv1.Reason_REASON_REJECTED,
 	} {
 		queue.Send(t, message("a", ""))
 		queue.Reject(t, 1, azservicebus.DeadLetterOptions{Reason: &reason, ErrorDescription: new("why")})
@@ -62,16 +64,6 @@ func TestSubscriptionDeadLetterIsWhatItsConsumerWouldReport(t *testing.T) {
 	assert.NotEmpty(t, source.Incarnation)
 	reported.Origin.Incarnation, drained.Headers = source.Incarnation, nil
 	assert.True(t, proto.Equal(reported, drained), "reported %v\ndrained %v", reported, drained)
-}
-
-func TestTransferDeadLettersAreDrainedToo(t *testing.T) {
-	f := setUp(t, servicebusbed.NewStandIn)
-	closed := f.CreateQueue(t, "closed", admin.QueueProperties{Status: new(admin.EntityStatusDisabled)})
-	queue := f.CreateQueue(t, "forwarding", admin.QueueProperties{ForwardTo: f.ForwardTo(closed.Name)})
-	queue.Send(t, message("a", ""))
-	delivery := f.drain(queue.Route(), 1)[0]
-	assert.Equal(t, dlqv1.Reason_REASON_UNROUTABLE, delivery.Failure.Reason)
-	assert.Equal(t, "forwarding", delivery.Message.GetOrigin().GetAddress())
 }
 
 func TestCollectedDeadLettersKeepTheirOrigins(t *testing.T) {

@@ -3,28 +3,18 @@ package servicebus
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/Azure/go-amqp"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
-const (
-	// shortestLock and longestLock bound an entity's lock duration.
-	shortestLock = 5 * time.Second
-	longestLock  = 5 * time.Minute
-	// firstAsk fills a batch with the largest messages of the standard tier.
-	firstAsk = drivers.BatchBytes / standardMaxBytes
-	maxAsk   = 1000
-	// inFlight is how many settlements or renewals await an answer at once.
-	inFlight = 256
-)
+// maxSettling is how many settlements or renewals await an answer at once.
+const maxSettling = 256
 
 // feed is a supply of locked messages. fetch can return none.
 type feed interface {
@@ -38,71 +28,27 @@ type handle struct {
 }
 
 type receiver struct {
-	conn  *connection
-	feeds []feed
-	lock  time.Duration
-	// ask is how many messages should fill a batch, going by the last one.
-	ask int
+	broker *broker
+	conn   *connection
+	lock   time.Duration
+	// captures says that the receiver reads dead letters, and so is limited by credits.
+	captures bool
+	// A link can die without a word. So the links are opened again after idleLimit
+	// without use. That is longer than a lock, so nothing is held then.
+	idleLimit time.Duration
+	lastUsed  atomic.Pointer[time.Time]
+
+	// The rest belongs to Receive.
+	links    []*linkFeed
+	sessions *sessionFeed
+	window   window
+	// reattaching brings the result of attachLinks, while that is running.
+	reattaching chan error
+	// resumeTime is when there are credits for the next fetch.
+	resumeTime time.Time
 	// surplus was fetched at fetchTime and did not fit a batch.
 	surplus   []drivers.Delivery
 	fetchTime time.Time
-}
-
-func (b *broker) Drain(ctx context.Context, given drivers.Route) (drivers.Receiver, error) {
-	r, err := parseRoute(given)
-	if err != nil {
-		return nil, err
-	}
-	if r.collected {
-		return b.openReceiver(ctx, place{role: roleCollected, entity: r.deadLetters})
-	}
-	return b.openReceiver(ctx, place{role: roleDeadLetters, entity: r.deadLetters})
-}
-
-func (b *broker) Consume(ctx context.Context, given drivers.Route) (drivers.Receiver, error) {
-	r, err := parseRoute(given)
-	if err != nil {
-		return nil, err
-	}
-	return b.openReceiver(ctx, place{role: roleSource, entity: r.source})
-}
-
-func (b *broker) openReceiver(ctx context.Context, from place) (drivers.Receiver, error) {
-	conn, err := b.connect()
-	if err != nil {
-		return nil, err
-	}
-	// Settings are a refinement here: reading needs only the right to listen.
-	look, cancel := halfOf(ctx)
-	defer cancel()
-	known, _ := b.entitySettings(look, from.entity)
-	from.incarnation, _ = b.incarnation(look, from.entity)
-	r := &receiver{conn: conn, lock: cmp.Or(known.lock, shortestLock), ask: firstAsk}
-	if err := r.attach(ctx, from); err != nil {
-		conn.close()
-		return nil, fmt.Errorf("%s: %w", from.path(), err)
-	}
-	return r, nil
-}
-
-func (r *receiver) attach(ctx context.Context, from place) error {
-	link, err := r.conn.attach(ctx, from.path())
-	if needsSession(err) {
-		r.feeds = []feed{&sessionFeed{reader: reader{conn: r.conn, place: from}, lock: r.lock}}
-		return nil
-	}
-	if err != nil {
-		if from.role == roleTransfer && (errors.Is(err, drivers.ErrNotFound) || conditionOf(err) == amqp.ErrCondNotAllowed) {
-			return nil // This entity has no transfer queue.
-		}
-		return err
-	}
-	r.feeds = append(r.feeds, &linkFeed{reader: reader{conn: r.conn, place: from}, link: link})
-	if from.role == roleDeadLetters {
-		from.role = roleTransfer
-		return r.attach(ctx, from)
-	}
-	return nil
 }
 
 func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, error) {
@@ -110,10 +56,10 @@ func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, 
 		r.surplus = nil // Too little is left of their locks. The broker will offer them again.
 	}
 	for len(r.surplus) == 0 {
-		if err := ctx.Err(); err != nil {
+		if err := r.getReady(ctx); err != nil {
 			return nil, err
 		}
-		if err := r.fetch(ctx, max(1, min(limit, r.ask))); err != nil && len(r.surplus) == 0 {
+		if err := r.fetch(ctx, min(limit, r.window.size())); err != nil && len(r.surplus) == 0 {
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 	}
@@ -121,31 +67,69 @@ func (r *receiver) Receive(ctx context.Context, limit int) ([]drivers.Delivery, 
 	for ; n < min(limit, len(r.surplus)) && size < drivers.BatchBytes; n++ {
 		size += len(envelope.Body(r.surplus[n].Message))
 	}
-	r.ask = min(maxAsk, n*drivers.BatchBytes/max(size, 1))
-	batch := r.surplus[:n:n]
-	r.surplus = r.surplus[n:]
+	batch := slices.Clone(r.surplus[:n])
+	r.surplus = slices.Delete(r.surplus, 0, n)
+	r.markUsed()
 	return batch, nil
 }
 
-// fetch waits on every feed until one of them returns, and keeps what all brought.
+func (r *receiver) markUsed() { r.lastUsed.Store(new(time.Now())) }
+
+func (r *receiver) idleTime() time.Time { return r.lastUsed.Load().Add(r.idleLimit) }
+
+// getReady waits for credits, and replaces idle links.
+func (r *receiver) getReady(ctx context.Context) error {
+	if err := cmp.Or(ctx.Err(), sleep(ctx, time.Until(r.resumeTime))); err != nil {
+		return err
+	}
+	if r.reattaching == nil && time.Now().After(r.idleTime()) {
+		// This outlives the call, since an attach that is cancelled ends the connection.
+		result := make(chan error, 1)
+		go func() { result <- r.attachLinks(context.Background()) }()
+		r.reattaching = result
+	}
+	if r.reattaching == nil {
+		return nil
+	}
+	select {
+	case err := <-r.reattaching:
+		r.reattaching = nil
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// fetch waits on every feed until one returns or the links are idle. It keeps what all brought.
 func (r *receiver) fetch(parent context.Context, n int) error {
-	ctx, cancel := context.WithCancel(parent)
+	ctx, cancel := context.WithDeadline(parent, r.idleTime())
 	defer cancel()
-	batches := make([][]drivers.Delivery, len(r.feeds))
+	var feeds []feed
+	for _, link := range r.links {
+		feeds = append(feeds, link)
+	}
+	if r.sessions != nil {
+		feeds = append(feeds, r.sessions)
+	}
+	batches := make([][]drivers.Delivery, len(feeds))
 	var group errgroup.Group
-	for i, feed := range r.feeds {
+	for i, feed := range feeds {
 		group.Go(func() (err error) {
 			defer cancel()
-			if batches[i], err = feed.fetch(ctx, n); ctx.Err() != nil {
+			batches[i], err = feed.fetch(ctx, max(n, 1))
+			if ctx.Err() != nil {
 				return nil
 			}
 			return err
 		})
 	}
 	err := group.Wait()
-	r.surplus, r.fetchTime = nil, time.Now()
-	for _, batch := range batches {
-		r.surplus = append(r.surplus, batch...)
+	r.surplus, r.fetchTime = slices.Concat(batches...), time.Now()
+	if len(r.surplus) > 0 {
+		r.window.observe(r.surplus)
+	}
+	if r.captures {
+		r.resumeTime = r.broker.credits.payForCaptures(len(r.surplus))
 	}
 	return err
 }
@@ -163,19 +147,21 @@ func (r *receiver) Ack(ctx context.Context, deliveries []drivers.Delivery) error
 
 func (r *receiver) Extend(ctx context.Context, deliveries []drivers.Delivery) error {
 	return r.each(ctx, deliveries, func(ctx context.Context, h *handle) error {
-		if err := h.renew(ctx); !h.acknowledged.Load() {
-			return err
+		err := h.renew(ctx)
+		if h.acknowledged.Load() {
+			return nil
 		}
-		return nil
+		return err
 	})
 }
 
-// each pipelines a call for every delivery. One failure does not stop the others.
+// each makes a call for every delivery, many at once. One failure does not stop the others.
 func (r *receiver) each(ctx context.Context, deliveries []drivers.Delivery, call func(context.Context, *handle) error) error {
 	var group errgroup.Group
-	group.SetLimit(inFlight)
+	group.SetLimit(maxSettling)
 	for _, delivery := range deliveries {
 		group.Go(func() error {
+			r.markUsed()
 			return r.conn.do(ctx, func(ctx context.Context) error { return call(ctx, delivery.Handle.(*handle)) })
 		})
 	}

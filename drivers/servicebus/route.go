@@ -11,7 +11,7 @@ import (
 
 const (
 	deadLetterSuffix = "/$DeadLetterQueue"
-	transferSuffix   = "/$Transfer/$DeadLetterQueue"
+	transferSuffix   = "/$Transfer"
 	// queuePrefix tells a queue whose name has slashes from topic/subscription.
 	queuePrefix = "queue:"
 )
@@ -93,6 +93,11 @@ func (r route) drainPath() string {
 		return r.deadLetters.Path()
 	}
 	return r.deadLetters.Path() + deadLetterSuffix
+}
+
+// hasSideQueue says that dead_letters does not cover the source's own sub-queues.
+func (r route) hasSideQueue() bool {
+	return r.collected || !strings.EqualFold(r.deadLetters.Path(), r.source.Path())
 }
 
 func (b *broker) DeadLetterQueue(given drivers.Route) (string, error) {

@@ -3,6 +3,7 @@ package servicebus
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus"
 )
@@ -14,6 +15,9 @@ type sender struct {
 	link    *azservicebus.Sender
 	// unpartitioned is set only if the settings say so.
 	unpartitioned bool
+	// partitionsByID says that the id of a message with no key chooses its partition.
+	// That is so on an entity with both partitions and duplicate detection.
+	partitionsByID atomic.Bool
 	// users is guarded by the broker's mutex.
 	users int
 }
@@ -27,10 +31,11 @@ func (b *broker) acquire(ctx context.Context, address string) (*sender, error) {
 	if err != nil {
 		return nil, err
 	}
-	look, cancel := halfOf(ctx)
+	adminCtx, cancel := halfOf(ctx)
 	defer cancel()
-	known, err := b.destinationSettings(look, address)
+	known, err := b.destinationSettings(adminCtx, address)
 	fresh.unpartitioned = err == nil && !known.partitioned
+	fresh.partitionsByID.Store(known.partitioned && known.dedup > 0)
 	s := b.share(address, fresh)
 	if s != fresh {
 		fresh.conn.close()
@@ -54,14 +59,15 @@ func (b *broker) share(address string, fresh *sender) *sender {
 	return s
 }
 
-// release retires a sender that is not sound. It closes when its last user is done.
-func (b *broker) release(s *sender, sound bool) {
+// release gives a sender back. One that is not reusable closes when its last user is done.
+func (b *broker) release(s *sender, reusable bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !sound && b.senders[s.address] == s {
+	if !reusable && b.senders[s.address] == s {
 		delete(b.senders, s.address)
 	}
-	if s.users--; s.users == 0 && b.senders[s.address] != s {
+	s.users--
+	if s.users == 0 && b.senders[s.address] != s {
 		s.conn.end()
 	}
 }
@@ -73,7 +79,8 @@ func (b *broker) openSender(ctx context.Context, address string) (*sender, error
 	}
 	s := &sender{address: address, conn: conn}
 	if err := conn.setUp(ctx, func(ctx context.Context) (err error) {
-		if s.link, err = conn.client.NewSender(address, nil); err == nil {
+		s.link, err = conn.client.NewSender(address, nil)
+		if err == nil {
 			_, err = s.link.NewMessageBatch(ctx, nil) // This attaches the link.
 		}
 		return err

@@ -39,6 +39,8 @@ type options struct {
 	AdminURL string       `yaml:"admin_url"`
 	TLS      *drivers.TLS `yaml:"tls"`
 	Entra    *entra       `yaml:"entra"`
+	// CreditsPerSecond is how many of the namespace's credits the gateway may use.
+	CreditsPerSecond *int `yaml:"credits_per_second"`
 }
 
 type entra struct {
@@ -66,6 +68,11 @@ type broker struct {
 	credential azcore.TokenCredential
 	transport  *http.Transport
 	admin      *admin.Client
+	credits    *credits
+	// probes maps a path in lower case to its probeResult.
+	probes sync.Map
+	// overflowed has the entities whose last receiver got more than maxBuffered.
+	overflowed sync.Map
 
 	mu      sync.Mutex
 	senders map[string]*sender
@@ -82,6 +89,9 @@ func open(config drivers.Config) (drivers.Broker, error) {
 	}
 	b := &broker{namespace: ns, senders: map[string]*sender{}}
 	if b.endpoint, err = ns.amqpEndpoint(opts.Endpoint); err != nil {
+		return nil, err
+	}
+	if b.credits, err = newCredits(opts.CreditsPerSecond); err != nil {
 		return nil, err
 	}
 	if b.tls, err = config.LoadTLS(opts.TLS); err != nil {
@@ -125,7 +135,8 @@ func parseNamespace(text string) (namespace, error) {
 		host = "sb://" + host
 	}
 	var err error
-	if ns.host, err = url.Parse(host); err != nil || ns.host.Hostname() == "" || ns.host.User != nil || strings.Trim(ns.host.Path, "/") != "" {
+	ns.host, err = url.Parse(host)
+	if err != nil || ns.host.Hostname() == "" || ns.host.User != nil || strings.Trim(ns.host.Path, "/") != "" {
 		return ns, errors.New("want a connection string with an Endpoint, or a host name such as example.servicebus.windows.net")
 	}
 	return ns, nil
@@ -156,7 +167,7 @@ func (b *broker) signIn(opts options) (err error) {
 		}
 		transport = reroute{to: target, next: transport}
 	}
-	adminOptions := &admin.ClientOptions{ClientOptions: singleTry(transport)}
+	adminOptions := &admin.ClientOptions{ClientOptions: singleTry(&adminCache{next: transport, credits: b.credits})}
 	if b.connectionString != "" {
 		if opts.Entra != nil {
 			return errors.New("entra: url must then be the namespace's host name, not a connection string")

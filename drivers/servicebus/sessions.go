@@ -38,7 +38,7 @@ type sessionBatch struct {
 // that is dropped half way can leave that session locked.
 func (f *sessionFeed) fetch(ctx context.Context, n int) ([]drivers.Delivery, error) {
 	if f.conn.life.Err() != nil {
-		return nil, lostError{}
+		return nil, f.conn.lost()
 	}
 	if f.next == nil {
 		f.next = make(chan sessionBatch)

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
+	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 	"github.com/Azure/azure-sdk-for-go/sdk/messaging/azservicebus/admin"
 
@@ -30,6 +31,15 @@ type settings struct {
 	keepsExpired, dropsFilterErrors bool
 	topic, partitioned              bool
 	forwardTo, forwardDeadLettersTo string
+	// incarnation is the entity's creation time, in a form that sorts.
+	incarnation string
+	counts      messageCounts
+}
+
+type messageCounts struct {
+	Active              int64 `xml:"ActiveMessageCount"`
+	DeadLetters         int64 `xml:"DeadLetterMessageCount"`
+	TransferDeadLetters int64 `xml:"TransferDeadLetterMessageCount"`
 }
 
 func queueSettings(q admin.QueueProperties) settings {
@@ -38,7 +48,7 @@ func queueSettings(q admin.QueueProperties) settings {
 		idleDelete: duration(q.AutoDeleteOnIdle), maxDeliveries: int(value(q.MaxDeliveryCount)),
 		maxBytes:     cmp.Or(int(value(q.MaxMessageSizeInKilobytes))<<10, standardMaxBytes),
 		keepsExpired: value(q.DeadLetteringOnMessageExpiration), partitioned: value(q.EnablePartitioning),
-		forwardTo: value(q.ForwardTo), forwardDeadLettersTo: value(q.ForwardDeadLetteredMessagesTo),
+		forwardTo: forwardTarget(q.ForwardTo), forwardDeadLettersTo: forwardTarget(q.ForwardDeadLetteredMessagesTo),
 	}
 	if value(q.RequiresDuplicateDetection) {
 		s.dedup = duration(q.DuplicateDetectionHistoryTimeWindow)
@@ -67,8 +77,8 @@ func subscriptionSettings(p admin.SubscriptionProperties) settings {
 	return s
 }
 
-// halfOf leaves time for AMQP after a look at settings that can be done without,
-// in case a firewall silently drops HTTPS.
+// halfOf is the context for reading optional settings. It leaves time for AMQP in
+// case a firewall silently drops HTTPS.
 func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok {
 		return context.WithTimeout(ctx, min(httpTimeout, time.Until(deadline)/2))
@@ -85,21 +95,27 @@ func (b *broker) entitySettings(ctx context.Context, entity wire.Entity) (settin
 		}
 		return s, err
 	}
+	b.learnTier(ctx)
+	var response *http.Response
 	subscription, err := get(func() (*admin.GetSubscriptionResponse, error) {
-		return b.admin.GetSubscription(ctx, entity.Name, entity.Subscription, nil)
+		return b.admin.GetSubscription(policy.WithCaptureResponse(ctx, &response), entity.Name, entity.Subscription, nil)
 	})
 	if err != nil {
 		return settings{}, err
 	}
-	return subscriptionSettings(subscription.SubscriptionProperties), nil
+	return withRuntime(subscriptionSettings(subscription.SubscriptionProperties), response)
 }
 
 // destinationSettings reads a queue or a topic. They share one address space, and
 // the SDK reads a topic as a queue without settings.
 func (b *broker) destinationSettings(ctx context.Context, name string) (settings, error) {
-	queue, err := get(func() (*admin.GetQueueResponse, error) { return b.admin.GetQueue(ctx, name, nil) })
+	b.learnTier(ctx)
+	var response *http.Response
+	queue, err := get(func() (*admin.GetQueueResponse, error) {
+		return b.admin.GetQueue(policy.WithCaptureResponse(ctx, &response), name, nil)
+	})
 	if err == nil && queue.LockDuration != nil {
-		return queueSettings(queue.QueueProperties), nil
+		return withRuntime(queueSettings(queue.QueueProperties), response)
 	}
 	if err != nil && !errors.Is(err, errUnreadable) {
 		return settings{}, err
@@ -111,26 +127,25 @@ func (b *broker) destinationSettings(ctx context.Context, name string) (settings
 	return topicSettings(topic.TopicProperties), nil
 }
 
-// incarnation is an entity's creation time, in a form that sorts.
-func (b *broker) incarnation(ctx context.Context, entity wire.Entity) (string, error) {
-	created, err := get(func() (*time.Time, error) {
-		if entity.Subscription != "" {
-			subscription, err := b.admin.GetSubscriptionRuntimeProperties(ctx, entity.Name, entity.Subscription, nil)
-			if subscription == nil {
-				return nil, err
-			}
-			return &subscription.CreatedAt, nil
-		}
-		queue, err := b.admin.GetQueueRuntimeProperties(ctx, entity.Name, nil)
-		if queue == nil {
-			return nil, err
-		}
-		return &queue.CreatedAt, nil
-	})
-	if err != nil || created.IsZero() {
-		return "", err
+// withRuntime adds the creation time and the counts. The response that had the
+// settings has these too, but the SDK would make a second call for them.
+func withRuntime(s settings, response *http.Response) (settings, error) {
+	var entry struct {
+		Content struct {
+			Description struct {
+				CreatedAt    string
+				CountDetails messageCounts
+			} `xml:",any"`
+		} `xml:"content"`
 	}
-	return created.UTC().Format("20060102T150405.000Z"), nil
+	if err := runtime.UnmarshalAsXML(response, &entry); err != nil {
+		return settings{}, err
+	}
+	s.counts = entry.Content.Description.CountDetails
+	if created, err := time.Parse(time.RFC3339, entry.Content.Description.CreatedAt); err == nil && !created.IsZero() {
+		s.incarnation = created.UTC().Format("20060102T150405.000Z")
+	}
+	return s, nil
 }
 
 func (b *broker) subscriptions(ctx context.Context, topic string) ([]admin.SubscriptionPropertiesItem, error) {
@@ -148,7 +163,11 @@ func get[T any](call func() (*T, error)) (result *T, err error) {
 		return err
 	})
 	if refused, ok := errors.AsType[*azcore.ResponseError](err); ok {
-		return nil, fmt.Errorf("the administration API answered %d %s", refused.StatusCode, http.StatusText(refused.StatusCode))
+		err = fmt.Errorf("the administration API answered %d %s", refused.StatusCode, http.StatusText(refused.StatusCode))
+		if isDenial(refused.StatusCode) {
+			err = fmt.Errorf("%w: %w", err, errDenied)
+		}
+		return nil, err
 	}
 	if err == nil && result == nil {
 		return nil, drivers.ErrNotFound

@@ -31,6 +31,7 @@ func TestOpenRefusesBadSettings(t *testing.T) {
 		"admin_url: want https":            {"url": good, "admin_url": "http://127.0.0.1:5300"},
 		"not a connection string":          {"url": good, "entra": map[string]any{"client_id": "app"}},
 		"give tenant_id, client_id and cl": {"url": "127.0.0.1", "entra": map[string]any{"client_secret": "hunter2"}},
+		"credits_per_second":               {"url": good, "credits_per_second": -1},
 		"tls.ca":                           {"url": good, "tls": map[string]any{"ca": "absent.pem"}},
 	} {
 		_, err := servicebus.Driver().Open(drivertest.Config(t, settings))

@@ -29,6 +29,8 @@ type Drains struct {
 type queueKey struct {
 	link  drivers.Broker
 	queue string
+	// side says that it is the side queue of a drivers.SideDrainer.
+	side bool
 }
 
 // New returns drains that have not started.
@@ -42,10 +44,11 @@ func (d *Drains) Apply(routes []*catalog.Route) {
 	wanted := map[queueKey][]*catalog.Route{}
 	for _, route := range routes {
 		if !route.Removed && route.Queue != "" {
-			key := queueKey{route.Link, route.Queue}
+			key := queueKey{link: route.Link, queue: route.Queue}
 			wanted[key] = append(wanted[key], route)
 		}
 	}
+	addSideQueues(wanted, routes)
 	var ending []*drain
 	d.mu.Lock()
 	for key, old := range d.running {
@@ -70,7 +73,7 @@ func (d *Drains) Apply(routes []*catalog.Route) {
 		ctx, stop := context.WithCancel(context.Background())
 		fresh := &drain{
 			store: d.store, intake: d.intake, memory: d.memory, log: d.log.With("queue", key.queue),
-			stop: stop, done: make(chan struct{}),
+			side: key.side, stop: stop, done: make(chan struct{}),
 			status: Status{State: dlqv1.HealthState_HEALTH_STATE_CONNECTING},
 		}
 		fresh.routes.Store(&routes)

@@ -34,6 +34,7 @@ type drain struct {
 	memory *budget.Share
 	log    *slog.Logger
 	routes atomic.Pointer[[]*catalog.Route]
+	side   bool
 	stop   context.CancelFunc
 	done   chan struct{}
 
@@ -93,7 +94,7 @@ func (d *drain) read(ctx context.Context) error {
 		return err
 	}
 	route := (*d.routes.Load())[0]
-	receiver, err := route.Link.Drain(ctx, route.Route.Route)
+	receiver, err := d.open(ctx, route)
 	if err != nil {
 		return err
 	}

@@ -52,7 +52,7 @@ type Progress struct {
 // Progress reports a route with no queue to drain as running.
 func (d *Drains) Progress(route *catalog.Route) Progress {
 	d.mu.Lock()
-	own := d.running[queueKey{route.Link, route.Queue}]
+	own := d.running[queueKey{link: route.Link, queue: route.Queue}]
 	d.mu.Unlock()
 	if own == nil {
 		return Progress{Status: running}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
@@ -18,6 +20,8 @@ import (
 const (
 	never    = "P10675199DT2H48M5.4775807S"
 	pageSize = 100
+	// callCredits is the cost of one administration call.
+	callCredits = 10
 )
 
 // defaults are the broker's settings for a new entity, by kind.
@@ -30,17 +34,27 @@ var defaults = map[string]map[string]string{
 type entity struct {
 	kind, path string
 	fields     map[string]string
+	// xml is the whole entry of a rule.
+	xml string
+}
+
+type xmlField struct {
+	XMLName xml.Name
+	Text    string `xml:",chardata"`
 }
 
 // adminAPI is a fake of the Atom administration API. It hands each change on to
 // the AMQP server.
 type adminAPI struct {
 	server   *server
+	calls    atomic.Int64
 	mu       sync.Mutex
 	entities map[string]entity
+	tier     string
 }
 
 func (a *adminAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	a.calls.Add(1)
 	if authorization := r.Header.Get("Authorization"); !strings.HasSuffix(authorization, "skn="+manageKeyName) && !strings.HasSuffix(authorization, Secret) {
 		http.Error(w, "<Error><Code>401</Code><Detail>Manage claim is required.</Detail></Error>", http.StatusUnauthorized)
 		return
@@ -48,15 +62,21 @@ func (a *adminAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	path := strings.Trim(r.URL.Path, "/")
-	var err error
+	var allowed bool
+	err := a.server.command(map[string]any{"command": "spend", "credits": callCredits}, &allowed)
+	if err != nil || !allowed {
+		http.Error(w, "<Error><Code>503</Code><Detail>The namespace is being throttled.</Detail></Error>", http.StatusServiceUnavailable)
+		return
+	}
 	switch r.Method {
 	case http.MethodPut:
-		if err = a.put(path, r); err == nil {
+		err = a.put(path, r)
+		if err == nil {
 			a.get(w, path, 0)
 		}
 	case http.MethodDelete:
 		maps.DeleteFunc(a.entities, func(key string, _ entity) bool { return strings.HasPrefix(key+"/", strings.ToLower(path)+"/") })
-		err = a.server.command(map[string]any{"command": "remove", "path": path})
+		err = a.server.command(map[string]any{"command": "remove", "path": path}, nil)
 	default:
 		skip, _ := strconv.Atoi(r.URL.Query().Get("$skip"))
 		a.get(w, path, skip)
@@ -67,18 +87,22 @@ func (a *adminAPI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (a *adminAPI) put(path string, r *http.Request) error {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return err
+	}
+	if strings.Contains(strings.ToLower(path), "/rules/") {
+		return a.putRule(path, body)
+	}
 	var entry struct {
 		Content struct {
 			Description struct {
 				XMLName xml.Name
-				Fields  []struct {
-					XMLName xml.Name
-					Text    string `xml:",chardata"`
-				} `xml:",any"`
+				Fields  []xmlField `xml:",any"`
 			} `xml:",any"`
 		} `xml:"content"`
 	}
-	if err := xml.NewDecoder(r.Body).Decode(&entry); err != nil {
+	if err := xml.Unmarshal(body, &entry); err != nil {
 		return err
 	}
 	description, key := entry.Content.Description, strings.ToLower(path)
@@ -94,6 +118,7 @@ func (a *adminAPI) put(path string, r *http.Request) error {
 			fields[field.XMLName.Local] = field.Text
 		}
 	}
+	isNew := a.entities[key].kind == ""
 	a.entities[key] = entity{kind: kind, path: path, fields: fields}
 
 	settings := map[string]any{
@@ -103,6 +128,7 @@ func (a *adminAPI) put(path string, r *http.Request) error {
 		"requiresSession":      fields["RequiresSession"] == "true",
 		"partitioned":          fields["EnablePartitioning"] == "true",
 		"keepsExpired":         fields["DeadLetteringOnMessageExpiration"] == "true",
+		"keepsFilterErrors":    fields["DeadLetteringOnFilterEvaluationExceptions"] == "true",
 		"disabled":             fields["Status"] == "Disabled",
 		"forwardTo":            forwardPath(fields["ForwardTo"]),
 		"forwardDeadLettersTo": forwardPath(fields["ForwardDeadLetteredMessagesTo"]),
@@ -110,7 +136,13 @@ func (a *adminAPI) put(path string, r *http.Request) error {
 	if fields["RequiresDuplicateDetection"] == "true" {
 		settings["dedupMillis"] = millis(fields["DuplicateDetectionHistoryTimeWindow"])
 	}
-	return a.server.command(settings)
+	if kilobytes, err := strconv.Atoi(fields["MaxMessageSizeInKilobytes"]); err == nil {
+		settings["maxBytes"] = kilobytes << 10
+	}
+	if err := a.server.command(settings, nil); err != nil || !isNew || kind != "Subscription" {
+		return err
+	}
+	return a.putRule(path+"/Rules/$Default", []byte(defaultRule))
 }
 
 // millis reads a duration of less than a day, such as PT1M30S.
@@ -127,18 +159,25 @@ func forwardPath(target string) string {
 
 func (a *adminAPI) get(w http.ResponseWriter, path string, skip int) {
 	key := strings.ToLower(path)
+	if key == "$namespaceinfo" {
+		fmt.Fprint(w, a.namespaceInfo())
+		return
+	}
 	if found, ok := a.entities[key]; ok {
-		fmt.Fprint(w, found.entry())
+		fmt.Fprint(w, a.entry(found))
 		return
 	}
 	kind, prefix := map[string]string{"$resources/queues": "Queue", "$resources/topics": "Topic"}[key], ""
 	if strings.HasSuffix(key, "/subscriptions") {
 		kind, prefix = "Subscription", key+"/"
 	}
+	if strings.HasSuffix(key, "/rules") {
+		kind, prefix = "Rule", key+"/"
+	}
 	var entries []string
 	for _, name := range slices.Sorted(maps.Keys(a.entities)) {
 		if a.entities[name].kind == kind && strings.HasPrefix(name, prefix) {
-			entries = append(entries, a.entities[name].entry())
+			entries = append(entries, a.entry(a.entities[name]))
 		}
 	}
 	title := "Entities"
@@ -149,14 +188,19 @@ func (a *adminAPI) get(w http.ResponseWriter, path string, skip int) {
 	fmt.Fprintf(w, `<feed xmlns="http://www.w3.org/2005/Atom"><title>%s</title>%s</feed>`, title, strings.Join(page, ""))
 }
 
-func (e entity) entry() string {
+func (a *adminAPI) entry(e entity) string {
+	if e.xml != "" {
+		return e.xml
+	}
+	var counts map[string]int
+	_ = a.server.command(map[string]any{"command": "count", "path": e.path}, &counts) // The test ends if the server does.
 	var fields strings.Builder
 	for name, text := range e.fields {
 		fmt.Fprintf(&fields, "<%s>%s</%[1]s>", name, text)
 	}
 	fields.WriteString("<CountDetails>")
 	for _, count := range []string{"Active", "DeadLetter", "Transfer", "TransferDeadLetter"} {
-		fmt.Fprintf(&fields, "<%sMessageCount>0</%[1]sMessageCount>", count)
+		fmt.Fprintf(&fields, "<%sMessageCount>%d</%[1]sMessageCount>", count, counts[count])
 	}
 	fields.WriteString("</CountDetails>")
 	return fmt.Sprintf(`<entry xmlns="http://www.w3.org/2005/Atom"><title>%s</title><content><%sDescription>%s</%[2]sDescription></content></entry>`,

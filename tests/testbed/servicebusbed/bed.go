@@ -61,8 +61,9 @@ type Bed struct {
 	host             string
 	adminURL         *url.URL
 	adminLink        *testbed.Proxy
-	// server is nil for an outside namespace.
+	// server and api are nil for an outside namespace.
 	server *server
+	api    *adminAPI
 }
 
 var _ drivertest.Harness = (*Bed)(nil)
@@ -79,11 +80,12 @@ func New(t testing.TB) *Bed {
 	return b
 }
 
-// NewStandIn ignores the environment, for tests that need Inject or the stand-in's keys.
+// NewStandIn ignores the environment, for tests that need the stand-in's faults or keys.
 func NewStandIn(t testing.TB) *Bed {
 	t.Helper()
 	b := &Bed{server: startServer(t), PKI: testbed.Certificates(t)}
-	api := httptest.NewUnstartedServer(&adminAPI{server: b.server, entities: map[string]entity{}})
+	b.api = &adminAPI{server: b.server, entities: map[string]entity{}, tier: "Premium"}
+	api := httptest.NewUnstartedServer(b.api)
 	api.TLS, api.Config.ErrorLog = b.PKI.Server, log.New(io.Discard, "", 0) // Cut breaks handshakes.
 	api.StartTLS()
 	t.Cleanup(api.Close)
@@ -163,6 +165,12 @@ func (b *Bed) Features() drivertest.Features {
 	}
 }
 
+// SetLatency adds to every round trip of the driver.
+func (b *Bed) SetLatency(roundTrip time.Duration) {
+	b.AMQP.SetLatency(roundTrip)
+	b.adminLink.SetLatency(roundTrip)
+}
+
 // Cut breaks the driver's links until restore is called.
 func (b *Bed) Cut() (restore func()) {
 	restoreAMQP, restoreAdmin := b.AMQP.Cut(), b.adminLink.Cut()
@@ -170,22 +178,4 @@ func (b *Bed) Cut() (restore func()) {
 		restoreAMQP()
 		restoreAdmin()
 	}
-}
-
-// Fault is a way for the stand-in to fail a transfer.
-type Fault struct {
-	// Condition is the AMQP error with which the transfer is refused.
-	Condition string
-	// Stored has the transfer stored instead, and its link closed with Condition.
-	Stored bool
-	// NextAttach, if set, is the error with which the next link is refused.
-	NextAttach string
-}
-
-// Inject has the stand-in fail the next transfer to an address.
-func (b *Bed) Inject(t testing.TB, address string, fault Fault) {
-	t.Helper()
-	require.NoError(t, b.server.command(map[string]any{
-		"command": "fault", "path": address, "condition": fault.Condition, "stored": fault.Stored, "nextAttach": fault.NextAttach,
-	}))
 }

@@ -87,6 +87,41 @@ func (b *Bed) CreateSubscription(t testing.TB, topic, name string, p admin.Subsc
 	}
 }
 
+// SetRule replaces a subscription's default rule. Nil leaves it with no rule.
+func (q *Queue) SetRule(t testing.TB, filter admin.RuleFilter) {
+	t.Helper()
+	_, err := q.bed.Admin.DeleteRule(within(t), q.Name, q.Subscription, "$Default", nil)
+	require.NoError(t, err)
+	if filter != nil {
+		_, err = q.bed.Admin.CreateRule(within(t), q.Name, q.Subscription, &admin.CreateRuleOptions{Name: new("$Default"), Filter: filter})
+		require.NoError(t, err)
+	}
+}
+
+// Update changes a queue's settings.
+func (q *Queue) Update(t testing.TB, change func(*admin.QueueProperties)) {
+	t.Helper()
+	current, err := q.bed.Admin.GetQueue(within(t), q.Name, nil)
+	require.NoError(t, err)
+	change(&current.QueueProperties)
+	_, err = q.bed.Admin.UpdateQueue(within(t), q.Name, current.QueueProperties, nil)
+	require.NoError(t, err)
+}
+
+// SendBatch sends small bodies in one transfer.
+func (q *Queue) SendBatch(t testing.TB, bodies ...string) {
+	t.Helper()
+	sender, err := q.bed.Client.NewSender(q.Name, nil)
+	require.NoError(t, err)
+	defer sender.Close(within(t))
+	batch, err := sender.NewMessageBatch(within(t), nil)
+	require.NoError(t, err)
+	for _, body := range bodies {
+		require.NoError(t, batch.AddMessage(&azservicebus.Message{Body: []byte(body)}, nil))
+	}
+	require.NoError(t, sender.SendMessageBatch(within(t), batch, nil))
+}
+
 // ForwardTo spells a queue or topic as the value of a forwarding setting.
 func (b *Bed) ForwardTo(name string) *string { return new("sb://" + b.host + "/" + name) }
 

@@ -36,10 +36,12 @@ func startServer(t testing.TB) *server {
 	cmd := exec.Command("node", filepath.Join(dir, "server.js"), Secret)
 	input, err := cmd.StdinPipe()
 	require.NoError(t, err)
-	output, sink := io.Pipe()
-	cmd.Stdout = sink
-	process := testbed.StartProcess(t, cmd)
-	go func() { _ = sink.CloseWithError(fmt.Errorf("the AMQP server ended: %w", process.Wait())) }()
+	output, sink, err := os.Pipe()
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = output.Close() })
+	cmd.ExtraFiles = []*os.File{sink}
+	testbed.StartProcess(t, cmd)
+	require.NoError(t, sink.Close())
 	s := &server{input: input, output: bufio.NewReader(output)}
 	port, err := s.output.ReadString('\n')
 	require.NoError(t, err)
@@ -74,13 +76,16 @@ func install(dir string) error {
 	return os.WriteFile(receipt, wanted, 0o644)
 }
 
-// command has the server carry out one command, and waits until it has.
-func (s *server) command(command map[string]any) error {
+// command runs one command and decodes its result, unless result is nil.
+func (s *server) command(command map[string]any, result any) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := json.NewEncoder(s.input).Encode(command); err != nil {
 		return err
 	}
-	_, err := s.output.ReadString('\n')
-	return err
+	line, err := s.output.ReadBytes('\n')
+	if err != nil || result == nil {
+		return err
+	}
+	return json.Unmarshal(line, result)
 }

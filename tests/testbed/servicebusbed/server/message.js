@@ -11,6 +11,8 @@ const PROPERTIES = 0x73;
 const APPLICATION_PROPERTIES = 0x74;
 const DATA = 0x75;
 const MAP8 = 0xc1;
+// The names that rules use for fields of the properties section, by place.
+const SYSTEM_PROPERTIES = { 0: 'messageid', 2: 'to', 3: 'label', 4: 'replyto', 5: 'correlationid', 6: 'contenttype', 10: 'sessionid', 12: 'replytosessionid' };
 
 function encode(typed) {
   const writer = new types.Writer();
@@ -58,6 +60,8 @@ class Message {
     this.properties = Buffer.from([0x00, 0x53, PROPERTIES, 0x45]);
     this.rest = [];
     this.deliveryCount = 0;
+    this.hops = 0;
+    this.system = {};
     for (const { typed, bytes, bare } of values(buffer)) {
       switch (typed.descriptor.value) {
         case HEADER:
@@ -70,8 +74,8 @@ class Message {
           break;
         case PROPERTIES:
           this.properties = bytes;
-          this.id = typed.value[0]?.value;
-          this.session = typed.value[10]?.value;
+          for (const [i, name] of Object.entries(SYSTEM_PROPERTIES)) this.system[name] = typed.value[i]?.value ?? undefined;
+          [this.id, this.session] = [this.system.messageid, this.system.sessionid];
           break;
         case APPLICATION_PROPERTIES:
           this.applicationProperties = readMap(bare);

@@ -1,20 +1,23 @@
 // An AMQP 1.0 server that behaves enough like Azure Service Bus for tests.
 //
-// Usage: node server.js SECRET. It prints its loopback port, then reads commands
-// from its input, a JSON object a line, and prints a line for each one done.
+// Usage: node server.js SECRET. It reads commands from its input, a JSON object a line.
+// On file descriptor 3 it writes its loopback port, then each command's result as a line of JSON.
 'use strict';
 
+const { writeSync } = require('node:fs');
 const { createInterface } = require('node:readline');
 const rhea = require('rhea');
 const frames = require('rhea/lib/frames');
-const { Queue, Refusal, disconnect, find, put, remove } = require('./entities');
+const { Queue, Refusal, count, disconnect, find, put, remove, setRule } = require('./entities');
 const { Message } = require('./message');
+const meter = require('./meter');
 const { answer } = require('./requests');
 
 const MAX_MESSAGE_BYTES = 256 * 1024;
 const BATCH_FORMAT = 0x80013700;
 const SESSION_FILTER = 'com.microsoft:session-filter';
 const SESSION_FILTER_CODE = 0x137000000c;
+const VIA_DESTINATION = 'com.microsoft:transfer-destination-address';
 const OUTCOMES = { accepted: 'completed', rejected: 'suspended', modified: 'abandoned', released: 'released' };
 
 // rhea hands over only the decoded message, so keep its bytes on it.
@@ -68,7 +71,7 @@ container.on('receiver_open', ({ receiver }) => {
   const refusal = refusalOf(() => {
     if (!isRequestNode(address)) admitSender(enabled(address));
     attach(receiver);
-    receiver.local.attach.max_message_size = MAX_MESSAGE_BYTES;
+    receiver.local.attach.max_message_size = (!isRequestNode(address) && find(address).settings.maxBytes) || MAX_MESSAGE_BYTES;
   });
   if (refusal) receiver.close(refusal);
 });
@@ -86,7 +89,10 @@ container.on('message', ({ connection, receiver, message, delivery, format }) =>
     [fault, entity.fault] = [entity.fault, undefined];
     if (fault) entity.nextAttach = fault.nextAttach;
     if (fault && !fault.stored) throw new Refusal(fault.condition, 'The test asked for this.');
-    entity.send(format === BATCH_FORMAT ? Message.unbatch(message) : [new Message(message.bytes)]);
+    const messages = format === BATCH_FORMAT ? Message.unbatch(message) : [new Message(message.bytes)];
+    const destination = receiver.properties?.[VIA_DESTINATION];
+    if (destination) for (const one of messages) entity.sendVia(one, destination);
+    else entity.send(messages);
   });
   if (fault?.stored) receiver.close({ condition: fault.condition, description: 'The test asked for this.' });
   else settle(delivery, error ? rhea.message.rejected({ error }) : rhea.message.accepted());
@@ -122,6 +128,7 @@ function openReader(sender) {
   const queue = enabled(sender.source.address);
   const wantsSession = SESSION_FILTER in (sender.source.filter ?? {});
   if (!(queue instanceof Queue)) throw new Refusal('amqp:not-allowed', 'Cannot receive from a topic.');
+  if (queue.forwards) throw new Refusal('amqp:not-allowed', 'Cannot create a message receiver on an entity with auto-forwarding enabled.');
   if (wantsSession !== Boolean(queue.settings.requiresSession)) {
     throw new Refusal('amqp:not-allowed', wantsSession
       ? 'A sessionful message receiver cannot be created on this entity.'
@@ -156,7 +163,12 @@ for (const [event, outcome] of Object.entries(OUTCOMES)) {
 }
 
 const closeReader = (sender) => sender.queue?.leave(sender.reader);
-container.on('sendable', ({ sender }) => sender.queue?.wake());
+container.on('sendable', ({ sender }) => {
+  if (!sender.queue) return;
+  meter.counts.mostLinkCredit = Math.max(meter.counts.mostLinkCredit, sender.reader.credit());
+  sender.queue.wake();
+});
+container.on('connection_open', () => meter.counts.connections++);
 container.on('sender_close', ({ sender }) => closeReader(sender));
 container.on('session_close', ({ session }) => session.each_sender(closeReader));
 container.on('connection_close', ({ connection }) => disconnect(connection));
@@ -166,15 +178,24 @@ container.on('error', (error) => console.error(error));
 const commands = {
   put,
   remove: ({ path }) => remove(path),
-  fault: ({ path, ...fault }) => Object.assign(find(path), { fault }),
+  rule: ({ path, ...filter }) => setRule(path, filter),
+  count: ({ path }) => count(path),
+  fault({ path, ...fault }) {
+    find(path).fault = fault;
+  },
+  forget: ({ path }) => find(path).readers.clear(),
+  limit: ({ credits }) => meter.setLimit(credits),
+  spend: ({ credits }) => meter.spend(credits),
+  usage: () => meter.counts,
 };
+
+const reply = (value) => writeSync(3, `${JSON.stringify(value ?? null)}\n`);
 
 const server = container.listen({ host: '127.0.0.1', port: 0, max_frame_size: 65536, session_buffer_size: 1 << 16 });
 server.on('listening', () => {
-  console.log(server.address().port);
+  reply(server.address().port);
   createInterface({ input: process.stdin }).on('line', (line) => {
     const { command, ...args } = JSON.parse(line);
-    commands[command](args);
-    console.log('done');
+    reply(commands[command](args));
   });
 });
