@@ -127,7 +127,9 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 		}
 	}
 	g.counters, g.memory = metrics.NewCounters(), budget.New(settings.MemoryBudget)
-	g.Senders = sender.New(sender.Options{Store: g.Store, Routes: g.Routes, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published})
+	g.Senders = sender.New(sender.Options{
+		Store: g.Store, Routes: g.Routes, Memory: g.memory.Sends, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published,
+	})
 	g.Jobs = jobs.New(g.Store, g.Senders.Wake)
 	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Senders.Wake, Failed: g.counters.Failed})
 	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)

@@ -109,7 +109,8 @@ func TestAllowedAnswersForTheRPCBeingServed(t *testing.T) {
 	assert.Equal(t, []string{"orders"}, allowed(getPayload, &dlqv1.GetPayloadRequest{Id: "7"}))
 
 	_, err := serve(t, a, jwt, dlqv1.LetterService_ExportLetters_FullMethodName, &dlqv1.ExportLettersRequest{Route: "parcels"})
-	assert.ErrorIs(t, err, status.Error(codes.PermissionDenied, `"oncall" needs the operator role on route "parcels"`))
+	assert.Equal(t, codes.PermissionDenied, status.Code(err))
+	assert.EqualError(t, err, `"oncall" needs the operator role on route "parcels"`)
 	_, err = serve(t, a, jwt, dlqv1.LetterService_ImportLetters_FullMethodName, &dlqv1.ImportLettersRequest{Route: "-"})
 	assert.Equal(t, codes.PermissionDenied, status.Code(err))
 }

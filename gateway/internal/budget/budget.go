@@ -2,7 +2,7 @@
 //
 // The budget is split into fixed shares, so no kind of work can starve another.
 // Every wait ends: a caller is then refused, and background work goes on with
-// one small batch. That is why holding some bytes while waiting for more cannot
+// one batch. That is why holding some bytes while waiting for more cannot
 // deadlock.
 package budget
 
@@ -34,7 +34,8 @@ func New(total int64) *Budget {
 		// A consumer's own wait is often one second, so a longer one here would give it nothing.
 		Leases:  &Share{Name: "leases", Limit: 3 * sixteenth, patience: 50 * time.Millisecond},
 		Capture: &Share{Name: "capture", Limit: 3 * sixteenth, patience: patience},
-		Sends:   &Share{Name: "sends", Limit: 3 * sixteenth, patience: patience},
+		// No one waits for a send, and the holders give their bytes back after each round.
+		Sends: &Share{Name: "sends", Limit: 3 * sixteenth, patience: 6 * patience},
 	}
 }
 
@@ -125,13 +126,4 @@ func (s *Share) grant() {
 		close(s.waiting[0].granted)
 		s.waiting = s.waiting[1:]
 	}
-}
-
-// Borrow is for background work, which must not be refused. It waits for room,
-// and takes the bytes anyway when its patience ends. release can be called twice.
-func (s *Share) Borrow(ctx context.Context, bytes int64) (release func()) {
-	if !s.take(ctx, bytes) {
-		s.add(bytes)
-	}
-	return sync.OnceFunc(func() { s.add(-bytes) })
 }

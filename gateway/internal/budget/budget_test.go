@@ -51,11 +51,21 @@ func TestScanThatIsUnderWayIsNotRefused(t *testing.T) {
 func TestBackgroundWorkIsNeverRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		share := New(total).Sends
-		first, second := share.Borrow(t.Context(), share.Limit), share.Borrow(t.Context(), share.Limit)
-		first()
-		first()
-		require.Equal(t, share.Limit, share.Used())
-		second()
+		reserve := func(bytes int64) (end func(), waited time.Duration) {
+			start := time.Now()
+			ctx, end := share.StartWork(t.Context())
+			require.NoError(t, ReserveBodies(ctx, bytes))
+			return end, time.Since(start)
+		}
+		endFirst, _ := reserve(share.Limit)
+		endSmall, waited := reserve(1000)
+		require.Zero(t, waited)
+		endLarge, waited := reserve(8 << 20)
+		require.Equal(t, share.patience, waited)
+		endFirst()
+		endSmall()
+		require.EqualValues(t, bodyCopies*8<<20, share.Used())
+		endLarge()
 		require.Zero(t, share.Used())
 	})
 }

@@ -45,14 +45,19 @@ func (r *reservation) release() {
 	*r = reservation{}
 }
 
-type callKey struct{}
+// holderKey finds the holder, in a context, that ReserveBodies charges.
+type holderKey struct{}
+
+type holder interface {
+	reserveBodies(ctx context.Context, bytes int64) error
+}
 
 // NewCall starts a call that holds nothing yet. End must follow.
 func (b *Budget) NewCall() *Call { return &Call{budget: b} }
 
 // WithCall returns a context in which ReserveBodies charges the call.
 func WithCall(ctx context.Context, call *Call) context.Context {
-	return context.WithValue(ctx, callKey{}, call)
+	return context.WithValue(ctx, holderKey{}, call)
 }
 
 // ReserveRequest makes sure that the call has this many bytes for its request.
@@ -62,14 +67,17 @@ func (c *Call) ReserveRequest(ctx context.Context, bytes int64) error {
 	return c.grow(ctx, &c.request, bytes)
 }
 
-// ReserveBodies comes before reading stored letters of this total size. The call
-// keeps the reservation for its next batch, so it must drop each batch before it
-// reads another. Outside an API call this does nothing.
+// ReserveBodies comes before reading stored letters of this total size. It charges the
+// API call or the background work that the context belongs to, if any. That keeps the
+// reservation for its next batch, so it must not pile batches up.
 func ReserveBodies(ctx context.Context, bytes int64) error {
-	c, ok := ctx.Value(callKey{}).(*Call)
-	if !ok {
-		return nil
+	if h, ok := ctx.Value(holderKey{}).(holder); ok {
+		return h.reserveBodies(ctx, bytes)
 	}
+	return nil
+}
+
+func (c *Call) reserveBodies(ctx context.Context, bytes int64) error {
 	if bytes > smallRead {
 		bytes = max(bytes, drivers.BatchBytes)
 	}

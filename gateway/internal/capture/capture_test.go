@@ -177,7 +177,9 @@ func TestQuotaOfAnOnlyRouteIsExact(t *testing.T) {
 
 func TestCaptureGoesOnWhenOthersHoldItsWholeShare(t *testing.T) {
 	q := newSharedQueue(t, 1)
-	defer q.memory.Borrow(t.Context(), 2*q.memory.Limit)()
+	other, end := q.memory.StartWork(t.Context())
+	defer end()
+	require.NoError(t, budget.ReserveBodies(other, q.memory.Limit))
 	q.fail(0, 100, strings.Repeat("x", 10<<10))
 	q.apply()
 	q.AwaitReceived("r0", 100)

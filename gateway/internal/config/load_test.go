@@ -59,14 +59,14 @@ func defaultRoute() *config.Route {
 		Replay:    config.Replay{Rate: 500, MaxPerLetter: 3},
 		Retention: config.Retention{Closed: 7 * day},
 		Capture:   config.Capture{Threshold: 256 << 10},
-		Alerts:    config.Alerts{InDoubt: true, Parked: time.Hour, Stalled: 5 * time.Minute},
+		Alerts:    config.Alerts{Age: time.Hour, NewGroup: time.Hour, InDoubt: true, Parked: time.Hour, Stalled: 5 * time.Minute},
 	}
 }
 
 func TestEmptyFileHasTheDefaults(t *testing.T) {
 	want := &config.Config{
 		Listen: config.Listen{HTTP: "127.0.0.1:8080", GRPC: "127.0.0.1:8081"},
-		Store:  "sqlite:" + filepath.Join(root, "dlq-data/dlq.db"), MinFreeDisk: 256 << 20,
+		Store:  "sqlite:" + filepath.Join(root, "dlq-data/dlq.db"), MinFreeDisk: 256 << 20, MemoryBudget: 512 << 20,
 		Lease: 10 * time.Second, Sweep: 5 * time.Second,
 		Log: config.Log{Level: "info", Format: "text"}, Tracing: config.Tracing{SampleRatio: 1},
 	}
@@ -85,6 +85,7 @@ listen:
   allow_unauthenticated: Yes
 store: postgres://db/dlq
 min_free_disk: 1.5 GB
+memory_budget: 2GiB
 lease: 2s
 sweep: 100ms
 log: {level: DEBUG, format: json}
@@ -99,7 +100,7 @@ auth:
 			HTTP: ":80", GRPC: "[::1]:81", Hosts: []string{"dlq.example.com"}, AllowUnauthenticated: true,
 			TLS: &config.ServerTLS{Cert: filepath.Join(root, "c.pem"), Key: filepath.Join(root, "k.pem"), ClientCA: filepath.Join(root, "ca.pem")},
 		},
-		Store: "postgres://db/dlq", MinFreeDisk: 1_500_000_000, Lease: 2 * time.Second, Sweep: 100 * time.Millisecond,
+		Store: "postgres://db/dlq", MinFreeDisk: 1_500_000_000, MemoryBudget: 2 << 30, Lease: 2 * time.Second, Sweep: 100 * time.Millisecond,
 		Log: config.Log{Level: "debug", Format: "json"}, Tracing: config.Tracing{Endpoint: "http://127.0.0.1:4318", SampleRatio: 0.25},
 		Auth: config.Auth{
 			Tokens: []config.Token{{Name: "oncall", Token: "abc", Grant: config.Grant{Role: "operator", Routes: []string{"orders"}}}},
@@ -158,6 +159,7 @@ func TestRouteKeys(t *testing.T) {
 		"alerts: {depth: 100, age: 5m, rate: 100/5m, new_group: true, in_doubt: off, parked: off, stalled: 1m}": func(r *route) {
 			r.Alerts = config.Alerts{Depth: 100, Age: 5 * time.Minute, RateCount: 100, RateWindow: 5 * time.Minute, NewGroup: time.Hour, Stalled: time.Minute}
 		},
+		"alerts: {new_group: off, age: off}": func(r *route) { r.Alerts.NewGroup, r.Alerts.Age = 0, 0 },
 		"alerts: {new_group: 5m, webhook: ['http://a', {url: 'https://b', secret: s, format: slack}]}": func(r *route) {
 			r.Alerts.NewGroup = 5 * time.Minute
 			r.Alerts.Webhooks = []config.Webhook{{URL: "http://a"}, {URL: "https://b", Secret: "s", Slack: true}}

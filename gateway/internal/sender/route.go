@@ -79,7 +79,9 @@ func (s *routeSender) logOnce(ctx context.Context, err error) {
 func (s *routeSender) run(ctx context.Context) {
 	var backoff timing.Backoff
 	for busy := time.Now(); time.Since(busy) < linger && ctx.Err() == nil; {
-		wait, hasWork, err := s.round(ctx)
+		working, endWork := s.Memory.StartWork(ctx)
+		wait, hasWork, err := s.round(working)
+		endWork()
 		switch {
 		case errors.Is(err, store.ErrLeaseLost):
 			return

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/timing"
@@ -25,6 +26,7 @@ const patrol = 500 * time.Millisecond
 type Options struct {
 	Store  *store.Store
 	Routes *catalog.Current
+	Memory *budget.Share
 	Lease  time.Duration
 	Log    *slog.Logger
 	// Published counts a broker's answer to a send.

@@ -149,7 +149,7 @@ func TestIdentityComesOnlyFromCredentials(t *testing.T) {
 	f := start(t, setup{auth: config.Auth{Tokens: []config.Token{token("reader", "viewer"), token("root", "admin")}}})
 	root, err := f.options.Auth.Authenticate(t.Context(), []string{"Bearer root"}, nil)
 	require.NoError(t, err)
-	live := f.tickets.issue(root)
+	live := f.tickets.issue(admission{caller: root})
 
 	err = f.invoke(dlqv1.PlatformService_GetCaller_FullMethodName, &dlqv1.GetCallerRequest{}, ticketName, live)
 	assert.Equal(t, codes.Unauthenticated, status.Code(err))
