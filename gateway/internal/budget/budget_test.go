@@ -37,6 +37,14 @@ func TestRequestLargerThanItsShareRunsBesideSmallerOnes(t *testing.T) {
 	})
 }
 
+func TestCallIsNotRefusedForWhatItHoldsItself(t *testing.T) {
+	b := New(total)
+	call := b.NewCall()
+	require.NoError(t, call.ReserveRequest(t.Context(), b.LargeCalls.Limit))
+	require.NoError(t, call.ReserveRequest(t.Context(), 2*total))
+	require.EqualValues(t, 2*total, b.LargeCalls.Used())
+}
+
 func TestScanThatIsUnderWayIsNotRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := New(total)

@@ -104,12 +104,18 @@ func (c *Call) grow(ctx context.Context, held *reservation, bytes int64) error {
 	if bytes <= smallCall {
 		share = c.budget.SmallCalls
 	}
-	if !share.take(ctx, bytes) {
+	// What the call already has in the share must not stand in its own way.
+	needed := min(bytes, share.Limit/2)
+	if held.share == share {
+		needed = max(needed-held.bytes, 0)
+	}
+	if !share.take(ctx, needed) {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		return ErrBusy
 	}
+	share.add(bytes - needed)
 	held.release()
 	*held = reservation{share, bytes}
 	return nil

@@ -69,7 +69,7 @@ func (b *Bed) Configure(format string, args ...any) *catalog.Table {
 		require.NoError(b.t, err)
 		routes = append(routes, &catalog.Route{Route: settings, Inspector: inspector, Driver: "nats", Link: b.link, Queue: queue})
 	}
-	table, err := catalog.NewTable(b.t.Context(), b.Store, routes, func(string) []config.Webhook { return nil })
+	table, err := catalog.NewTable(b.t.Context(), b.Store, routes, []drivers.Driver{b.NATS.Driver()}, func(string) []config.Webhook { return nil })
 	require.NoError(b.t, err)
 	b.Routes.Store(table)
 	return table

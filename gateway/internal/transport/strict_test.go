@@ -180,7 +180,7 @@ func TestResponsesIncludeDefaults(t *testing.T) {
 	got := f.rest(t, list, "", "Accept: "+checkedType)
 	assert.Equal(t, http.StatusOK, got.code)
 	assert.Equal(t, "application/json", got.header.Get("Content-Type"))
-	assert.JSONEq(t, `{"letters": [], "nextPageToken": ""}`, got.body)
+	assert.JSONEq(t, `{"letters": [], "nextPageToken": "", "unreadable": "0"}`, got.body)
 }
 
 func withUnknownField[M proto.Message](message M) M {

@@ -30,7 +30,7 @@ var errTooLarge = status.Errorf(codes.ResourceExhausted, "body: is larger than t
 func readReserved(ctx context.Context, call *budget.Call, from io.Reader, size, copies int64) ([]byte, error) {
 	steps := []int64{size}
 	if size == unknownSize {
-		steps = []int64{16 << 10, 1 << 20, limits.MessageBytes + 1<<20, limits.RequestBytes}
+		steps = []int64{16 << 10, 256 << 10, 1 << 20, 4 << 20, limits.MessageBytes + 1<<20, limits.RequestBytes}
 	}
 	var body bytes.Buffer
 	for _, step := range steps {
