@@ -61,6 +61,7 @@ var brokers = map[string]func(*testing.T) drivertest.Harness{
 	},
 	"rabbitmq": func(t *testing.T) drivertest.Harness {
 		bed := rabbitmqbed.New(t)
+		testRabbitMQ(t, bed)
 		t.Run("a shared dead-letter queue", func(t *testing.T) {
 			bed.Declare(t, "shared", nil)
 			testSharedQueue(t, bed, "shared", func() drivertest.Queue {
