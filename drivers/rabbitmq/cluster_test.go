@@ -1,6 +1,7 @@
 package rabbitmq_test
 
 import (
+	"context"
 	"testing"
 	"time"
 
@@ -29,7 +30,10 @@ func TestAgainstACluster(t *testing.T) {
 		_, err := broker.Source(t.Context(), classic)
 		require.Error(t, err)
 		assert.NotErrorIs(t, err, drivers.ErrNotFound)
-		outcome := broker.Publish(t.Context(), classic.Source, []drivers.Outgoing{{Message: text("a"), Marker: "m"}})[0]
+		// The broker would take another minute to answer.
+		ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+		defer cancel()
+		outcome := broker.Publish(ctx, classic.Source, []drivers.Outgoing{{Message: text("a"), Marker: "m"}})[0]
 		assert.Contains(t, []drivers.Status{drivers.Unknown, drivers.Retryable}, outcome.Status, "%v", outcome.Err)
 	})
 	t.Run("ContractWithANodeDown", func(t *testing.T) { drivertest.Run(t, bed) })

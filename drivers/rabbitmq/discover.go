@@ -1,11 +1,16 @@
 package rabbitmq
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
 	"regexp"
 	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/drivers"
 )
@@ -14,10 +19,17 @@ import (
 var deadLetterName = regexp.MustCompile(
 	`(?i)dlq|dead.?letter|(^|[^a-z])(dlx|dl|dead|errors?|failed|failures?|faults?|poison|parking(.?lot)?|parked|rejected)($|[^a-z])`)
 
-// survey is a virtual host, with the queues that applications read.
+// The broker takes a minute to give up on a classic queue whose node is down.
+const (
+	countTimeout   = 5 * time.Second
+	parallelCounts = 8
+)
+
+// survey is a virtual host, with what is known of each queue's consumers. A queue
+// that did not answer is in neither set.
 type survey struct {
 	*topology
-	consumed map[string]bool
+	consumed, idle map[string]bool
 }
 
 // Discover proposes every lasting queue that is not a dead-letter or delay queue.
@@ -26,16 +38,29 @@ func (b *broker) Discover(ctx context.Context) ([]drivers.Route, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := survey{topology: t, consumed: map[string]bool{}}
+	s := survey{topology: t, consumed: map[string]bool{}, idle: map[string]bool{}}
+	var mutex sync.Mutex
+	counts, counting := errgroup.WithContext(ctx)
+	counts.SetLimit(parallelCounts)
 	for name, q := range t.queues {
 		if !q.lasts() {
 			continue
 		}
-		found, err := b.consumersOf(ctx, name)
-		if err != nil && replyCode(err) == 0 && !errors.Is(err, drivers.ErrNotFound) {
-			return nil, err
-		}
-		s.consumed[name] = found.any()
+		counts.Go(func() error {
+			ctx, cancel := context.WithTimeout(counting, countTimeout)
+			defer cancel()
+			found, err := b.consumersOf(ctx, name)
+			if replyCode(err) != 0 || errors.Is(err, context.DeadlineExceeded) {
+				return nil
+			}
+			mutex.Lock()
+			defer mutex.Unlock()
+			s.consumed[name], s.idle[name] = found.any(), !found.any()
+			return err
+		})
+	}
+	if err := cmp.Or(counts.Wait(), ctx.Err()); err != nil {
+		return nil, err
 	}
 	return s.propose(), nil
 }
@@ -49,7 +74,7 @@ func (s survey) propose() (routes []drivers.Route) {
 		}
 		route := drivers.Route{Source: name, DeadLetters: s.proposeDeadLetters(q)}
 		holdsDeadLetters[route.DeadLetters] = true
-		if isDelayQueue := q.waits() && !s.consumed[name] && route.DeadLetters == ""; !isDelayQueue {
+		if isDelayQueue := q.waits() && s.idle[name] && route.DeadLetters == ""; !isDelayQueue {
 			routes = append(routes, route)
 		}
 	}
@@ -68,7 +93,7 @@ func (s survey) proposeDeadLetters(source queue) string {
 		return candidates[0]
 	}
 	// MassTransit moves faults itself, to a queue named after the source.
-	if faults, ok := s.queues[source.Name+"_error"]; ok && !s.consumed[faults.Name] {
+	if faults, ok := s.queues[source.Name+"_error"]; ok && s.idle[faults.Name] {
 		return faults.Name
 	}
 	return ""
@@ -77,7 +102,7 @@ func (s survey) proposeDeadLetters(source queue) string {
 // holdsDeadLetters asks for evidence that a queue is not live. Having no consumer
 // is not enough, since a delay queue can feed a queue whose consumer is down.
 func (s survey) holdsDeadLetters(name string, source queue) bool {
-	if s.consumed[name] || !s.queues[name].lasts() {
+	if !s.idle[name] {
 		return false
 	}
 	// A word that both names have proves nothing, as with "error-reports.delay" and "error-reports".
