@@ -9,7 +9,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload/layers"
-
+	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -70,7 +70,7 @@ func (in *Inspector) Outgoing(ctx context.Context, stored *dlqv1.Message, patch 
 func (in *Inspector) applyPatch(ctx context.Context, out *Outgoing, patch string) bool {
 	patched, err := in.Patch(ctx, out.Message, patch)
 	switch {
-	case errors.Is(err, ErrUnavailable):
+	case isOutage(err):
 		out.Unchecked = err
 	case err != nil:
 		out.PatchProblem = err.Error()
@@ -82,8 +82,10 @@ func (in *Inspector) applyPatch(ctx context.Context, out *Outgoing, patch string
 }
 
 func (out *Outgoing) check(exam *Examination) {
-	if errors.Is(exam.Unavailable, ErrUnavailable) {
+	if isOutage(exam.Unavailable) {
 		out.Unchecked = exam.Unavailable
+	} else if exam.Unavailable != nil {
+		out.Warnings = append(out.Warnings, uncheckedWarning(exam.Unavailable))
 	}
 	if exam.Invalid == dlqv1.Reason_REASON_UNSPECIFIED {
 		return
@@ -92,4 +94,18 @@ func (out *Outgoing) check(exam *Examination) {
 	if len(out.Violations) > 0 {
 		out.Invalid += ": " + strings.TrimSpace(out.Violations[0].GetPath()+" "+out.Violations[0].GetMessage())
 	}
+}
+
+// isOutage says whether the schema registry may answer if it is asked again later.
+func isOutage(err error) bool {
+	return errors.Is(err, ErrUnavailable) && !errors.Is(err, schemas.ErrUnusable)
+}
+
+// uncheckedWarning quotes only an error about the schema. Any other could quote the payload.
+func uncheckedWarning(cause error) string {
+	const warning = "some letters are sent without a schema check: "
+	if errors.Is(cause, schemas.ErrUnusable) {
+		return warning + strings.ReplaceAll(envelope.Text(cause.Error(), maxViolationText), "\n", " ")
+	}
+	return warning + "a pattern or a rule of the schema could not be evaluated"
 }

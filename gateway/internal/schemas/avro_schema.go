@@ -32,24 +32,33 @@ func loadAvro(path string) (*avroType, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	compiled, err := compileAvro(root, nil)
+	compiled, err := compileAvro([]source{root})
 	return compiled, root.text, err
 }
 
-// compileAvro takes the schemas that root refers to, each after its own references.
-func compileAvro(root source, references []source) (*avroType, error) {
+// anyName accepts names such as "my-company.orders", which Confluent's registry serves.
+var anyName = avro.WithLaxNames(nil)
+
+// compileAvro compiles the last of the files. Each comes after those it refers to.
+func compileAvro(files []source) (*avroType, error) {
+	schema, err := parseAvro(files)
+	if err != nil {
+		return nil, err
+	}
+	return newAvroType(schema.Root(), map[string]*avroType{})
+}
+
+func parseAvro(files []source) (last *avro.Schema, err error) {
 	var cache avro.SchemaCache
-	var schema *avro.Schema
-	for _, file := range append(references, root) {
-		_, err := file.parseJSON()
-		if err != nil {
+	for _, file := range files {
+		if _, err := file.parseJSON(); err != nil {
 			return nil, err
 		}
-		if schema, err = cache.Parse(file.text); err != nil {
+		if last, err = cache.Parse(file.text, anyName); err != nil {
 			return nil, file.errorNear(err)
 		}
 	}
-	return newAvroType(schema.Root(), map[string]*avroType{})
+	return last, nil
 }
 
 func newAvroType(node *avro.SchemaNode, records map[string]*avroType) (t *avroType, err error) {
@@ -68,11 +77,12 @@ func newAvroType(node *avro.SchemaNode, records map[string]*avroType) (t *avroTy
 		}
 	default:
 		// A leaf, or the name of a type defined elsewhere, which this resolves.
-		if t.leaf, err = node.Schema(); err != nil {
+		if t.leaf, err = node.Schema(anyName); err != nil {
 			return nil, err
 		}
 		defined := t.leaf.Root()
-		if t.kind, t.logical = defined.Type, defined.LogicalType; t.kind == "record" || t.kind == "error" {
+		t.kind, t.logical = defined.Type, defined.LogicalType
+		if t.kind == "record" || t.kind == "error" {
 			return newAvroRecord(defined, records)
 		}
 	}

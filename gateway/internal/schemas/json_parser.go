@@ -34,7 +34,8 @@ func ParseJSON(text string) (any, error) {
 		p.at = len(byteOrderMark)
 	}
 	value := p.value(0)
-	if p.skipSpace(); p.at < len(text) {
+	p.skipSpace()
+	if p.at < len(text) {
 		p.fail("text after the value")
 	}
 	if p.err != nil {
@@ -106,7 +107,8 @@ func (p *jsonParser) expect(c byte) {
 }
 
 func (p *jsonParser) value(depth int) any {
-	if p.values++; p.values > maxValues {
+	p.values++
+	if p.values > maxValues {
 		p.fail(fmt.Sprintf("more than %d values", maxValues))
 	}
 	switch c := p.skipSpace(); c {
@@ -115,7 +117,8 @@ func (p *jsonParser) value(depth int) any {
 			p.fail(fmt.Sprintf("more than %d levels of nesting", maxDepth))
 			return nil
 		}
-		if p.at++; c == '{' {
+		p.at++
+		if c == '{' {
 			return p.object(depth + 1)
 		}
 		return p.array(depth + 1)
@@ -202,7 +205,8 @@ func (p *jsonParser) quoted() string {
 			wide = true
 		}
 	}
-	if p.at = min(end, len(text)); !p.take('"') {
+	p.at = min(end, len(text))
+	if !p.take('"') {
 		p.unexpected()
 		return ""
 	}
@@ -221,7 +225,8 @@ func (p *jsonParser) quoted() string {
 
 func (p *jsonParser) number() json.Number {
 	start := p.at
-	if p.take('-'); !p.take('0') {
+	p.take('-')
+	if !p.take('0') {
 		p.digits()
 	}
 	if p.take('.') {

@@ -22,6 +22,7 @@ type jsonCodec struct {
 	schema *jsonschema.Schema
 	// shortcut is nil when the schema rules one out.
 	shortcut *shortcut
+	patterns *patterns
 }
 
 func loadJSON(path string) (*jsonCodec, string, error) {
@@ -37,7 +38,7 @@ func loadJSON(path string) (*jsonCodec, string, error) {
 	id, _ := keywords["$id"].(string)
 	idFolder := id[:strings.LastIndexByte(id, '/')+1]
 
-	compiled, err := compileJSON(location, root, func(ref string) (source, error) {
+	compiled, err := compileJSON(location, root, jsonschema.Draft2020, func(ref string) (source, error) {
 		if file, err := (jsonschema.FileLoader{}).ToFile(ref); err == nil {
 			return readSource(file)
 		}
@@ -66,26 +67,30 @@ func (l *jsonLoader) Load(ref string) (any, error) {
 	return l.sources[ref].parseJSON()
 }
 
-func compileJSON(location string, root source, find func(ref string) (source, error)) (*jsonCodec, error) {
+// compileJSON reads a schema that has no $schema as the given draft.
+func compileJSON(location string, root source, draft *jsonschema.Draft, find func(ref string) (source, error)) (*jsonCodec, error) {
 	if _, err := root.parseJSON(); err != nil {
 		return nil, err
 	}
 	loader := &jsonLoader{find: find, sources: map[string]source{location: root}}
 	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.DefaultDraft(draft)
+	patterns := &patterns{}
+	compiler.UseRegexpEngine(patterns.compile)
 	compiler.AssertFormat()
 	compiler.UseLoader(loader)
 	schema, err := compiler.Compile(location)
 	if err != nil {
 		return nil, loader.place(root, err)
 	}
+	patterns.compiled = true
 	for _, loaded := range loader.sources {
 		// With these, what a subschema means depends on the way to it.
 		if strings.Contains(loaded.text, "$dynamicAnchor") || strings.Contains(loaded.text, "$recursiveAnchor") {
-			return &jsonCodec{schema: schema}, nil
+			return &jsonCodec{schema: schema, patterns: patterns}, nil
 		}
 	}
-	return &jsonCodec{schema: schema, shortcut: newShortcut(schema, map[*jsonschema.Schema]*shortcut{})}, nil
+	return &jsonCodec{schema: schema, patterns: patterns, shortcut: newShortcut(schema, map[*jsonschema.Schema]*shortcut{})}, nil
 }
 
 // place gives a compiler's error a file and a line.
@@ -127,10 +132,16 @@ func (d *jsonDocument) patch(changes map[string]any) ([]byte, error) {
 }
 
 func (d *jsonDocument) validate() error {
-	if d.codec.schema == nil || d.codec.shortcut != nil && d.codec.shortcut.accepts(d.root, 0) {
+	c := d.codec
+	if c.schema == nil {
 		return nil
 	}
-	err := d.codec.schema.Validate(d.root)
+	err := c.patterns.limit(func() error {
+		if c.shortcut != nil && c.shortcut.accepts(d.root, 0) {
+			return nil
+		}
+		return c.schema.Validate(d.root)
+	})
 	var failure *jsonschema.ValidationError
 	if errors.As(err, &failure) {
 		return violated(appendViolations(nil, failure))

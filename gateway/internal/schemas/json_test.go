@@ -9,6 +9,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -180,7 +181,7 @@ func TestShortcutAcceptsOnlyWhatTheLibraryDoes(t *testing.T) {
 			}
 			text, err := json.Marshal(schema)
 			require.NoError(t, err)
-			compiled, err := compileJSON("file:///a.json", source{text: string(text)}, nil)
+			compiled, err := compileJSON("file:///a.json", source{text: string(text)}, jsonschema.Draft2020, nil)
 			require.NoError(t, err)
 			for _, value := range append([]any{drawValue(t, 2), drawValue(t, 2), drawValue(t, 2), drawValue(t, 2)}, scalars...) {
 				verdict := compiled.schema.Validate(value)

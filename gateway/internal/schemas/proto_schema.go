@@ -89,6 +89,9 @@ func compileProto(root source, find func(name string) (source, error)) (*descrip
 			if err == nil {
 				return protocompile.SearchResult{Source: strings.NewReader(found.text)}, nil
 			}
+			if text, known := confluentImports[name]; known {
+				return protocompile.SearchResult{Source: strings.NewReader(text)}, nil
+			}
 			if builtIn, missing := protoregistry.GlobalFiles.FindFileByPath(name); missing == nil {
 				return protocompile.SearchResult{Desc: builtIn}, nil
 			}

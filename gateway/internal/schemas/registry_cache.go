@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"sync"
 	"time"
 
@@ -25,6 +24,23 @@ const (
 	refusalLifetime = 10 * time.Second
 )
 
+// ErrUnusable marks an ErrUnavailable that waiting will not cure. The registry has
+// answered, and the gateway cannot use the schema.
+var ErrUnusable = errors.New("the registry's schema cannot be used")
+
+type unusableError struct {
+	id    schemaID
+	cause error
+}
+
+func unusable(id schemaID, cause error) error { return &unusableError{id: id, cause: cause} }
+
+func (e *unusableError) Error() string {
+	return fmt.Sprintf("schema %s of the registry cannot be used: %v", e.id, e.cause)
+}
+
+func (e *unusableError) Unwrap() []error { return []error{ErrUnusable, ErrUnavailable} }
+
 // registry is the codec for payloads that name their schema by id. An id's schema
 // never changes, so what is cached keeps working while the registry is down.
 type registry struct {
@@ -33,7 +49,7 @@ type registry struct {
 	fetches singleflight.Group
 
 	mu     sync.Mutex
-	cached map[uint32]cachedSchema
+	cached map[schemaID]cachedSchema
 	// outage is the last fetch's error, if the registry gave no usable answer.
 	outage  error
 	retryAt time.Time
@@ -48,10 +64,10 @@ type cachedSchema struct {
 
 func newRegistry(settings *config.Registry) (*registry, error) {
 	client, err := newRegistryClient(settings)
-	return &registry{client: client, now: time.Now, cached: map[uint32]cachedSchema{}}, err
+	return &registry{client: client, now: time.Now, cached: map[schemaID]cachedSchema{}}, err
 }
 
-func (r *registry) schema(ctx context.Context, id uint32) (codec, error) {
+func (r *registry) schema(ctx context.Context, id schemaID) (codec, error) {
 	r.mu.Lock()
 	entry, found := r.cached[id]
 	if found && (entry.refusal == nil || r.now().Before(entry.expires)) {
@@ -59,21 +75,21 @@ func (r *registry) schema(ctx context.Context, id uint32) (codec, error) {
 		return entry.codec, entry.refusal
 	}
 	outage := r.outage
-	var impatience <-chan time.Time
+	var giveUp <-chan time.Time
 	if outage != nil {
 		if r.now().Before(r.retryAt) {
 			r.mu.Unlock()
 			return nil, outage
 		}
-		r.retryAt, impatience = r.now().Add(outagePause), time.After(outagePatience)
+		r.retryAt, giveUp = r.now().Add(outagePause), time.After(outagePatience)
 	}
 	r.mu.Unlock()
 
 	select {
-	case result := <-r.fetches.DoChan(strconv.Itoa(int(id)), func() (any, error) { return r.fetch(id) }):
+	case result := <-r.fetches.DoChan(id.String(), func() (any, error) { return r.fetch(id) }):
 		fetched, _ := result.Val.(codec)
 		return fetched, result.Err
-	case <-impatience:
+	case <-giveUp:
 		return nil, outage
 	case <-ctx.Done():
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, ctx.Err())
@@ -81,26 +97,29 @@ func (r *registry) schema(ctx context.Context, id uint32) (codec, error) {
 }
 
 // fetch outlives the message that asked for it, because others share its result.
-func (r *registry) fetch(id uint32) (codec, error) {
+func (r *registry) fetch(id schemaID) (codec, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
 	defer cancel()
 	var entry cachedSchema
 	var outage error
 	switch schema, err := r.client.download(ctx, id); {
 	case errors.Is(err, errNoSuchSchema):
-		entry.refusal = newFault(dlqv1.Reason_REASON_UNKNOWN_SCHEMA, "", fmt.Sprintf("the registry has no schema with id %d", id))
+		entry.refusal = newFault(dlqv1.Reason_REASON_UNKNOWN_SCHEMA, "", fmt.Sprintf("the registry has no schema with id %s", id))
+	case errors.Is(err, ErrUnusable):
+		entry.refusal = err
 	case err != nil:
 		outage = fmt.Errorf("%w: %w", ErrUnavailable, err)
 	default:
 		// A schema that will not compile says nothing against the message.
 		if entry.codec, err = schema.compile(); err != nil {
-			entry = cachedSchema{refusal: fmt.Errorf("%w: its schema %d cannot be used: %w", ErrUnavailable, id, err)}
+			entry = cachedSchema{refusal: unusable(id, err)}
 		}
 	}
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.outage = outage; outage != nil {
+	r.outage = outage
+	if outage != nil {
 		r.retryAt = r.now().Add(outagePause)
 		return nil, outage
 	}
@@ -115,7 +134,7 @@ func (r *registry) makeRoom() {
 	if len(r.cached) < maxCachedSchemas {
 		return
 	}
-	var victim uint32
+	var victim schemaID
 	for victim = range r.cached {
 		if r.cached[victim].refusal != nil {
 			break

@@ -19,12 +19,17 @@ import (
 const (
 	maxRegistryAnswer = 8 << 20
 	maxReferences     = 256
-	// schemaNotFound is the registry's own code. A bare 404 may be a proxy's, or mean
-	// a wrong URL, and must not condemn a message.
-	schemaNotFound = 40403
+	// These are the registry's own codes. A bare 404 may come from a proxy or a wrong
+	// URL, so it says nothing about a message.
+	subjectNotFound = 40401
+	versionNotFound = 40402
+	schemaNotFound  = 40403
 )
 
-var errNoSuchSchema = errors.New("no such schema")
+var (
+	errNoSuchSchema  = errors.New("no such schema")
+	errBadReferences = errors.New("its references cannot be followed")
+)
 
 // registryClient speaks the read side of Confluent's Schema Registry API.
 type registryClient struct {
@@ -83,24 +88,22 @@ func (c *registryClient) get(ctx context.Context, path string) (answer registryA
 	return answer, nil
 }
 
-// registeredSchema is a schema with all that it refers to.
-type registeredSchema struct {
-	format string
-	root   source
-	// references are in order: each comes after those it needs.
-	references []source
-}
-
-func (c *registryClient) download(ctx context.Context, id uint32) (*registeredSchema, error) {
-	answer, err := c.get(ctx, fmt.Sprintf("/schemas/ids/%d", id))
-	if answer.ErrorCode == schemaNotFound {
+func (c *registryClient) download(ctx context.Context, id schemaID) (*registeredSchema, error) {
+	answer, err := c.get(ctx, id.path())
+	switch {
+	case answer.ErrorCode == schemaNotFound:
 		return nil, errNoSuchSchema
-	}
-	if err != nil {
+	case answer.ErrorCode == http.StatusNotFound && id.isGUID:
+		return nil, unusable(id, errors.New("this registry does not look schemas up by GUID"))
+	case err != nil:
 		return nil, err
 	}
-	schema := &registeredSchema{format: answer.SchemaType, root: source{name: fmt.Sprintf("schema-%d", id), text: answer.Schema}}
-	return schema, c.addReferences(ctx, schema, answer, map[string]bool{})
+	schema := &registeredSchema{format: answer.SchemaType, root: source{name: "schema-" + id.String(), text: answer.Schema}}
+	err = c.addReferences(ctx, schema, answer, map[string]bool{})
+	if errors.Is(err, errBadReferences) {
+		return nil, unusable(id, err)
+	}
+	return schema, err
 }
 
 func (c *registryClient) addReferences(ctx context.Context, schema *registeredSchema, of registryAnswer, seen map[string]bool) error {
@@ -108,11 +111,15 @@ func (c *registryClient) addReferences(ctx context.Context, schema *registeredSc
 		if seen[reference.Name] {
 			continue
 		}
-		if seen[reference.Name] = true; len(seen) > maxReferences {
-			return fmt.Errorf("%s has more than %d references", schema.root.name, maxReferences)
+		seen[reference.Name] = true
+		if len(seen) > maxReferences {
+			return fmt.Errorf("%w: there are more than %d", errBadReferences, maxReferences)
 		}
 		// A version that was soft-deleted still serves the schemas that refer to it.
 		answer, err := c.get(ctx, fmt.Sprintf("/subjects/%s/versions/%d?deleted=true", url.PathEscape(reference.Subject), reference.Version))
+		if slices.Contains([]int{subjectNotFound, versionNotFound, schemaNotFound}, answer.ErrorCode) {
+			return fmt.Errorf("%w: subject %q has no version %d", errBadReferences, reference.Subject, reference.Version)
+		}
 		if err != nil {
 			return err
 		}
@@ -122,38 +129,4 @@ func (c *registryClient) addReferences(ctx context.Context, schema *registeredSc
 		schema.references = append(schema.references, source{name: reference.Name, text: answer.Schema})
 	}
 	return nil
-}
-
-func (s *registeredSchema) compile() (codec, error) {
-	switch s.format {
-	case "", "AVRO":
-		return compileAvro(s.root, s.references)
-	case "JSON":
-		// A relative name reaches the loader as the end of a URL.
-		return compileJSON("registry:///"+s.root.name, s.root, func(ref string) (source, error) {
-			return s.reference(func(name string) bool { return ref == name || strings.HasSuffix(ref, "/"+strings.TrimLeft(name, "./")) })
-		})
-	case "PROTOBUF":
-		set, err := compileProto(s.root, func(path string) (source, error) {
-			return s.reference(func(name string) bool { return name == path })
-		})
-		if err != nil {
-			return nil, err
-		}
-		linked, err := linkProto(set)
-		if err != nil {
-			return nil, err
-		}
-		file, err := linked.files.FindFileByPath(s.root.name)
-		return &indexedProtoCodec{protoFiles: linked, file: file}, err
-	}
-	return nil, fmt.Errorf("unknown schema type %q", s.format)
-}
-
-func (s *registeredSchema) reference(matches func(name string) bool) (source, error) {
-	i := slices.IndexFunc(s.references, func(candidate source) bool { return matches(candidate.name) })
-	if i < 0 {
-		return source{}, errors.New("it is not among the schema's references")
-	}
-	return s.references[i], nil
 }

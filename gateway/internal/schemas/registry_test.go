@@ -117,6 +117,7 @@ func TestRegistryReferences(t *testing.T) {
 		registry := newFakeRegistry(t)
 		body := registry.add(1, tc.root, object{"name": tc.name, "subject": "a/item", "version": 3}) + tc.root.valid
 		assert.Equal(t, "unavailable", outcome(openBody(t, registry.set, body)), "a lost reference is not the message's fault")
+		assert.ErrorIs(t, openBody(t, registry.set, body).Validate(), ErrUnusable, "nor is it an outage")
 
 		registry.answers.Store("/subjects/a%2Fitem/versions/3", object{"schema": tc.referred})
 		require.Eventually(t, registry.recovers(t, body), time.Minute, time.Millisecond)
@@ -147,6 +148,7 @@ func TestAnOutageMakesNothingPermanent(t *testing.T) {
 
 			registry.trouble.Store(&trouble)
 			assert.ErrorIs(t, openBody(t, registry.set, fresh).Validate(), ErrUnavailable)
+			assert.NotErrorIs(t, openBody(t, registry.set, fresh).Validate(), ErrUnusable)
 			asked := registry.requests.Load()
 			for id := 2; id < 100; id++ {
 				assert.Equal(t, "unavailable", outcome(openBody(t, registry.set, frameOf(id)+f.invalid)))
@@ -179,7 +181,9 @@ func TestAnUnusableSchemaIsNotTheMessagesFault(t *testing.T) {
 		{schema: `{"type": "lung"}`}, {registryType: "XML", schema: "<a/>"},
 		{registryType: "JSON", schema: `{"$ref": "` + registry.server.URL + `/a.json"}`},
 	} {
-		assert.ErrorIs(t, openBody(t, registry.set, registry.add(i, f)+"1").Validate(), ErrUnavailable)
+		err := openBody(t, registry.set, registry.add(i, f)+"1").Validate()
+		assert.ErrorIs(t, err, ErrUnavailable)
+		assert.ErrorIs(t, err, ErrUnusable)
 	}
 	assert.EqualValues(t, 3, registry.requests.Load())
 	assert.Equal(t, "valid", outcome(openBody(t, registry.set, registry.add(9, formats[0])+formats[0].valid)))

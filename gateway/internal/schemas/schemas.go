@@ -102,9 +102,9 @@ func (s *Set) Describe() []*dlqv1.Schema { return s.described }
 func (s *Set) Open(ctx context.Context, payload []byte, m *dlqv1.Message, around expr.Surroundings) *Payload {
 	body := string(payload)
 	if s.only != nil {
-		return open(ctx, s.only, body)
+		return open(ctx, forMessage(s.only, m), body)
 	}
-	guess := &versionGuess{ctx: ctx, set: s, body: body}
+	guess := &versionGuess{ctx: ctx, set: s, message: m, body: body}
 	name, err := s.version.Text(&expr.Input{Payload: guess, Around: around, Message: m})
 	if err != nil && guess.payload != nil && guess.payload.doc == nil {
 		return guess.payload
@@ -141,6 +141,7 @@ func (s *Set) unknownVersion(name string) *Fault {
 type versionGuess struct {
 	ctx     context.Context
 	set     *Set
+	message *dlqv1.Message
 	body    string
 	codec   codec
 	payload *Payload
@@ -152,7 +153,7 @@ func (g *versionGuess) Value() (any, error) {
 	}
 	for _, name := range g.set.names {
 		candidate := g.set.versions[name]
-		attempt := open(g.ctx, candidate, g.body)
+		attempt := open(g.ctx, forMessage(candidate, g.message), g.body)
 		var fault *Fault
 		if g.payload == nil || !errors.As(attempt.err, &fault) {
 			g.codec, g.payload = candidate, attempt
@@ -174,7 +175,7 @@ func (g *versionGuess) reopen(chosen codec) *Payload {
 			return &Payload{doc: &jsonDocument{codec: schema, root: parsed.root}}
 		}
 	}
-	return open(g.ctx, chosen, g.body)
+	return open(g.ctx, forMessage(chosen, g.message), g.body)
 }
 
 // Payload is a body after an attempt to decode it. It is for one goroutine.
