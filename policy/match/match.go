@@ -17,6 +17,9 @@ type Sighting struct {
 // Clues are what a message can be recognised by. Lookup keys are empty when unknown.
 type Clues struct {
 	Digest identity.Digest
+	// SentDigest is set if a framework rewrote the body when it failed. It is the digest of
+	// the body that the consumer was sent.
+	SentDigest *identity.Digest
 	// Marker is zero unless the message names a send of this store.
 	Marker identity.Marker
 	// Entry is the lookup key of a report's request id, or of a dead-letter queue's entry.
@@ -30,6 +33,10 @@ type Clues struct {
 	Address string
 	// Content has the lookup keys of a send that had no room for a marker.
 	Content []string
+}
+
+func (c Clues) hasBodyOf(send *lifecycle.Send) bool {
+	return send.Digest == c.Digest || c.SentDigest != nil && send.Digest == *c.SentDigest
 }
 
 // EntryProof is what must agree, besides Entry, for two messages to be one.
@@ -80,7 +87,7 @@ func (k Known) Find(c Clues) Match {
 	byEntry, byOrigin := k.latest(c.Entry, c.EntryProof()), k.latest(c.Origin, c.OriginProof)
 
 	// Consumers forward headers, so a marker counts only with that send's payload.
-	if send := k.Sends.Get(c.Marker.Letter, c.Marker.Send); send != nil && send.Digest == c.Digest {
+	if send := k.Sends.Get(c.Marker.Letter, c.Marker.Send); send != nil && c.hasBodyOf(send) {
 		if k.Status(send.Letter) != nil {
 			// A consumer may use one request id for every failure of a message.
 			return Match{Letter: send.Letter, Send: send, Repeat: byEntry.Send == send}

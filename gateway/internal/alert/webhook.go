@@ -75,6 +75,8 @@ func CallWebhooks(ctx context.Context, letters *store.Store, routes *catalog.Cur
 func notify(ctx context.Context, letters *store.Store, route *catalog.Route, n store.Notification, log *slog.Logger) error {
 	var failure error
 	if i := slices.IndexFunc(route.Alerts.Webhooks, func(w config.Webhook) bool { return webhookID(w) == n.Webhook }); i >= 0 {
+		// The call can have waited since before the route hid anything.
+		route.Inspector.Redaction().Alert(n.Alert)
 		failure = call(ctx, route.Alerts.Webhooks[i], n.Alert)
 	}
 	again := failure != nil && n.Attempts+1 < maxCalls

@@ -17,6 +17,12 @@ var replayStates = []dlqv1.ReplayState{
 	dlqv1.ReplayState_REPLAY_STATE_CANCELLED, dlqv1.ReplayState_REPLAY_STATE_FAILED,
 }
 
+// shown redacts a replay or a plan, which can be nil. Every one that the API returns passes here.
+func shown(ctx context.Context, route *catalog.Route, replay *dlqv1.Replay) *dlqv1.Replay {
+	route.Inspector.Redaction().Replay(replay, auth.MayReadPayloads(ctx, route.Name))
+	return replay
+}
+
 func (s *Services) CreateReplay(ctx context.Context, request *dlqv1.CreateReplayRequest) (*dlqv1.CreateReplayResponse, error) {
 	route, err := s.liveRoute(request.GetRoute())
 	if err != nil {
@@ -26,7 +32,7 @@ func (s *Services) CreateReplay(ctx context.Context, request *dlqv1.CreateReplay
 		return nil, err
 	}
 	created, err := s.Jobs.Create(ctx, route, request, auth.Name(ctx))
-	return &dlqv1.CreateReplayResponse{Replay: created}, err
+	return &dlqv1.CreateReplayResponse{Replay: shown(ctx, route, created)}, err
 }
 
 func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRequest) (*dlqv1.ListReplaysResponse, error) {
@@ -46,7 +52,8 @@ func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRe
 	response := &dlqv1.ListReplaysResponse{}
 	found, response.NextPageToken = cut(p, found, func(job *store.Job) int64 { return job.ID })
 	for _, job := range found {
-		response.Replays = append(response.Replays, jobs.Describe(s.Routes.Load().ByID(job.Route), job))
+		route := s.Routes.Load().ByID(job.Route)
+		response.Replays = append(response.Replays, shown(ctx, route, jobs.Describe(route, job)))
 	}
 	return response, err
 }
@@ -60,11 +67,11 @@ func (s *Services) GetReplay(ctx context.Context, request *dlqv1.GetReplayReques
 	if err != nil {
 		return nil, err
 	}
-	return &dlqv1.GetReplayResponse{Replay: jobs.Describe(route, job)}, nil
+	return &dlqv1.GetReplayResponse{Replay: shown(ctx, route, jobs.Describe(route, job))}, nil
 }
 
 func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListReplayItemsRequest) (*dlqv1.ListReplayItemsResponse, error) {
-	job, _, err := s.job(ctx, request.GetId())
+	job, route, err := s.job(ctx, request.GetId())
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +84,8 @@ func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListRepla
 	items, response.NextPageToken = cut(p, items, func(item store.ItemReport) int64 { return item.Seq })
 	for _, item := range items {
 		response.Items = append(response.Items, &dlqv1.ReplayItem{
-			LetterId: strconv.FormatInt(item.Letter, 10), State: item.State, Skip: item.Skip, Detail: item.Detail,
+			LetterId: strconv.FormatInt(item.Letter, 10), State: item.State, Skip: item.Skip,
+			Detail: route.Inspector.Redaction().Mask(item.Detail),
 		})
 	}
 	return response, err
@@ -88,7 +96,8 @@ func (s *Services) steer(ctx context.Context, id string, command jobs.Command) (
 	if err != nil {
 		return nil, err
 	}
-	return s.Jobs.Steer(ctx, route, job.ID, command, auth.Name(ctx))
+	steered, err := s.Jobs.Steer(ctx, route, job.ID, command, auth.Name(ctx))
+	return shown(ctx, route, steered), err
 }
 
 func (s *Services) PauseReplay(ctx context.Context, request *dlqv1.PauseReplayRequest) (*dlqv1.PauseReplayResponse, error) {

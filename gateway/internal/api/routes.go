@@ -9,6 +9,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -148,5 +149,12 @@ func (s *Services) CheckRoute(ctx context.Context, request *dlqv1.CheckRouteRequ
 	if err != nil {
 		return nil, err
 	}
-	return &dlqv1.CheckRouteResponse{Findings: s.Health.Check(ctx, route)}, nil
+	findings := s.Health.Check(ctx, route)
+	// The broker's findings are worth having even when the store is away.
+	recent, _ := search.RecentMessages(ctx, s.Store, route)
+	for _, finding := range route.Inspector.CheckEnvelopes(ctx, recent) {
+		finding.Route = route.Name
+		findings = append(findings, finding)
+	}
+	return &dlqv1.CheckRouteResponse{Findings: findings}, nil
 }

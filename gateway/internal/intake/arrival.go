@@ -77,6 +77,9 @@ func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Me
 	}
 	origin := a.message.GetOrigin()
 	a.clues.Marker, a.clues.Origin, a.clues.Address = in.MarkerOf(m), identity.OfOrigin(origin), origin.GetAddress()
+	if original := route.Inspector.Original(a.message); original != a.message {
+		a.clues.Marker, a.clues.SentDigest = in.MarkerOf(original), new(identity.DigestOf(envelope.Body(original)))
+	}
 	if a.clues.Origin != "" {
 		a.clues.OriginProof = identity.ProofOf(a.clues.Digest, origin)
 	}

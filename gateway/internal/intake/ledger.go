@@ -1,6 +1,8 @@
 package intake
 
 import (
+	"cmp"
+
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -77,8 +79,9 @@ func (g *ledger) contentLookups(a *arrival) []string {
 	if !g.tx.Route.Unmarked || a.clues.Marker.Letter != 0 {
 		return nil
 	}
+	digest := *cmp.Or(a.clues.SentDigest, &a.clues.Digest)
 	headers := g.route.Inspector.SentHeaders(a.message.GetHeaders())
-	return []string{identity.OfContent(a.clues.Digest, headers), identity.OfPayload(a.clues.Digest)}
+	return []string{identity.OfContent(digest, headers), identity.OfPayload(digest)}
 }
 
 func (g *ledger) status(letter int64) *lifecycle.Status {

@@ -15,7 +15,7 @@ import (
 	"github.com/dlq-gateway/dlq/policy/pacing"
 )
 
-// Describe returns a job, or a plan, as the API shows it.
+// Describe returns a job, or a plan, in the API's form. It is not yet redacted.
 func Describe(route *catalog.Route, job *store.Job) *dlqv1.Replay {
 	request, guard := job.Request, job.Guard()
 	replay := &dlqv1.Replay{
@@ -24,10 +24,6 @@ func Describe(route *catalog.Route, job *store.Job) *dlqv1.Replay {
 		Patch: request.GetPatch(), Destination: request.GetDestination(), MaxReturnRatio: guard.Ratio, RedoOf: request.GetRedoOf(),
 		RequestId: request.GetRequestId(), Note: request.GetNote(), Creator: job.Creator,
 		CreateTime: job.CreateTime.Proto(), EndTime: job.EndTime.Proto(),
-	}
-	if replay.Patch != "" && route.Inspector.Redacts() {
-		// A patch can hold the very values that the route hides.
-		replay.Patch = `"[redacted]"`
 	}
 	if job.ID != 0 {
 		replay.Id = strconv.FormatInt(job.ID, 10)

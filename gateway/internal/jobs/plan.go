@@ -123,7 +123,7 @@ func preview(ctx context.Context, route *catalog.Route, c *preflight.Candidate) 
 		Violations: c.Violations, Problem: c.PatchProblem,
 	}
 	if c.Patched {
-		p.After = route.Inspector.Render(ctx, c.Message)
+		p.After = route.Inspector.RenderPatched(ctx, c.Stored, c.Message)
 	} else if c.Unchecked != nil {
 		p.Problem = c.Unchecked.Error()
 	}

@@ -16,6 +16,12 @@ var (
 	errPointer = errors.New("the message only points at its body, or holds a part of it")
 )
 
+// largeBody is the expanded size past which a body needs one of largeSlots. The memory
+// budget counts stored bytes, and a few kilobytes can expand to many megabytes.
+const largeBody = 1 << 20
+
+var largeSlots = make(chan struct{}, 2)
+
 // body opens and decodes a message's payload when first asked, and once. It is for one goroutine.
 type body struct {
 	ctx       context.Context
@@ -25,10 +31,10 @@ type body struct {
 	// missing tells a body that is not at hand from a null one.
 	missing bool
 
-	opened     bool
-	stack      layers.Stack
-	decoded    *schemas.Payload
-	properties map[string]string
+	opened, hasSlot bool
+	stack           layers.Stack
+	decoded         *schemas.Payload
+	properties      map[string]string
 }
 
 func (in *Inspector) bodyOf(ctx context.Context, m *dlqv1.Message) body {
@@ -46,10 +52,26 @@ func (b *body) present() bool { return !b.missing && b.message.GetBody() != nil 
 
 // layers opens the envelopes. A body that is not present has none.
 func (b *body) layers() *layers.Stack {
-	if !b.opened && b.present() {
-		b.stack, b.opened = layers.Open(b.message, b, b.unwrap), true
+	if b.opened || !b.present() {
+		return &b.stack
+	}
+	b.stack, b.opened = layers.Open(b.message, b, b.unwrap.WithMaxBytes(largeBody)), true
+	if errors.Is(b.stack.Err, layers.ErrTooLarge) {
+		if !b.hasSlot {
+			largeSlots <- struct{}{}
+			b.hasSlot = true
+		}
+		b.stack = layers.Open(b.message, b, b.unwrap)
 	}
 	return &b.stack
+}
+
+// release must follow every use of a body. It forgets a large one, which a later use opens again.
+func (b *body) release() {
+	if b.hasSlot {
+		b.hasSlot, b.opened, b.stack, b.decoded = false, false, layers.Stack{}, nil
+		<-largeSlots
+	}
 }
 
 // decode returns the payload inside the envelopes of a body that is present. Its error

@@ -22,6 +22,11 @@ func (n needle) find(ctx context.Context, in *Inspector, letter *dlqv1.Letter, s
 	}
 	deep := in.storedBody(ctx, letter)
 	deep.unwrap = layers.Everything
+	// One letter must not wait for a second slot while it has one.
+	deep.hasSlot = shown.stored.hasSlot
+	if !deep.hasSlot {
+		defer deep.release()
+	}
 	if len(deep.layers().Layers) > len(shown.stored.layers().Layers) {
 		shown = in.searchView(letter, deep)
 		if n.isInMessage(shown) || n.isInBody(shown) {

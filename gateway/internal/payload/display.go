@@ -18,6 +18,7 @@ import (
 // one: without it, most of the letter is masked.
 func (in *Inspector) Display(ctx context.Context, letter *dlqv1.Letter) {
 	stored := in.storedBody(ctx, letter)
+	defer stored.release()
 	letter.Envelopes = stored.layers().Names()
 	if err := stored.layers().Err; err != nil {
 		letter.PayloadProblem = err.Error()
@@ -86,6 +87,30 @@ func (in *Inspector) Render(ctx context.Context, m *dlqv1.Message) string {
 	letter := &dlqv1.Letter{Message: m}
 	in.Display(ctx, letter)
 	return cmp.Or(letter.GetDecodedPayload(), letter.GetMessage().GetText())
+}
+
+// RenderPatched is Render for a patched message. It also hides the secrets of the stored
+// one: a patch can remove a hidden field and leave its copies.
+func (in *Inspector) RenderPatched(ctx context.Context, stored, patched *dlqv1.Message) string {
+	if !in.Redacts() {
+		return in.Render(ctx, patched)
+	}
+	view := in.viewOf(ctx, patched)
+	view.AlsoHide(in.viewOf(ctx, stored))
+	if view.KeepsBody() {
+		return in.Render(ctx, patched)
+	}
+	value, err := view.Value()
+	if err != nil {
+		return ""
+	}
+	return jsonText(value)
+}
+
+func (in *Inspector) viewOf(ctx context.Context, m *dlqv1.Message) *redact.View {
+	b := in.bodyOf(ctx, m)
+	defer b.release()
+	return b.view()
 }
 
 // DisplayGroup edits a group for showing. Its texts come from a failure that can be older

@@ -124,15 +124,17 @@ func (in *Inspector) patchWarnings(patched *dlqv1.Message) (warnings []string) {
 // CheckEnvelopes looks at some of a route's stored messages, and suggests `unwrap` for
 // each kind of envelope that the route leaves closed.
 func (in *Inspector) CheckEnvelopes(ctx context.Context, messages []*dlqv1.Message) (findings []*dlqv1.Finding) {
-	var closed []layers.Kind
+	var closed []string
 	for _, m := range messages {
-		opened, all := in.bodyOf(ctx, m), in.bodyOf(ctx, m)
-		all.unwrap = in.unwrap.WithInline().WithUndeclared()
-		for _, layer := range all.layers().Layers {
-			if layer.Kind != layers.Base64 && opened.layers().Find(layer.Kind) == nil {
-				closed = append(closed, layer.Kind)
-				break
-			}
+		b := in.bodyOf(ctx, m)
+		b.unwrap = in.unwrap.WithInline().WithUndeclared()
+		all := b.layers().Names()
+		b.release()
+		b = in.bodyOf(ctx, m)
+		opened := b.layers().Names()
+		b.release()
+		if len(all) > len(opened) && all[len(opened)] != string(layers.Base64) {
+			closed = append(closed, all[len(opened)])
 		}
 	}
 	slices.Sort(closed)

@@ -65,6 +65,7 @@ func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination
 	if !in.validates {
 		return e
 	}
+	defer e.release()
 	err := e.body.validate()
 	fault, invalid := errors.AsType[*schemas.Fault](err)
 	if !invalid {
@@ -83,6 +84,13 @@ func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination
 		})
 	}
 	return e
+}
+
+func (e *Examination) release() {
+	if e.body.hasSlot {
+		e.view = nil
+	}
+	e.body.release()
 }
 
 // redacted is for a route that redacts.
@@ -124,6 +132,7 @@ func (e *Examination) evaluate(key *expr.Program) string {
 	if key == nil {
 		return ""
 	}
+	defer e.release()
 	text, _ := key.Text(&e.input) // a message without the field has no key
 	return text
 }
@@ -131,6 +140,7 @@ func (e *Examination) evaluate(key *expr.Program) string {
 // Classify decides the reason and the group of a failure. Rules see the error as it
 // was reported.
 func (e *Examination) Classify(report Report) Decision {
+	defer e.release()
 	e.input.Error, e.input.Attempts = report.Error, report.Attempts
 	decision := Decision{Violations: e.Violations}
 	decision.Reason, decision.Why = policy.Classify(e.inspector.rules, policy.Evidence{

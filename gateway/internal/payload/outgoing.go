@@ -62,7 +62,11 @@ func (in *Inspector) Outgoing(ctx context.Context, stored *dlqv1.Message, patch 
 		return out
 	}
 	if in.validates {
-		out.check(in.Examine(ctx, out.Message))
+		exam := in.Examine(ctx, out.Message)
+		if out.Patched && in.Redacts() && len(exam.Violations) > 0 {
+			exam.Violations = in.viewOf(ctx, stored).Violations(exam.Violations)
+		}
+		out.check(exam)
 	}
 	return out
 }

@@ -48,6 +48,7 @@ func (in *Inspector) Patch(ctx context.Context, m *dlqv1.Message, patch string) 
 		return nil, err
 	}
 	original := in.bodyOf(ctx, m)
+	defer original.release()
 	if !original.present() {
 		return nil, problem.Field("patch", "the message has no body to patch")
 	}

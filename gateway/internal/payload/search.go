@@ -77,6 +77,7 @@ func (s *Search) Match(ctx context.Context, in *Inspector, letter *dlqv1.Letter)
 		return Result{Matches: true}, nil
 	}
 	shown := in.searchView(letter, in.storedBody(ctx, letter))
+	defer shown.stored.release()
 	if s.errorType != "" && s.errorType != shown.input.Error.GetType() {
 		return Result{}, nil
 	}

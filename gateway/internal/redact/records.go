@@ -31,23 +31,18 @@ func (r *Rules) Replay(replay *dlqv1.Replay, trusted bool) {
 	if replay.GetPatch() != "" {
 		replay.Patch = `"` + Hidden + `"`
 	}
-	replay.Destination, replay.StateDetail = r.Mask(replay.GetDestination()), r.maskQuotes(replay.GetStateDetail())
+	replay.Destination, replay.StateDetail = r.Mask(replay.GetDestination()), r.MaskQuotes(replay.GetStateDetail())
 	replay.Note, replay.RequestId = r.noteFor(replay.GetNote(), trusted), r.noteFor(replay.GetRequestId(), trusted)
 	for _, skip := range replay.GetSkips() {
 		skip.Example = r.Mask(skip.GetExample())
 	}
-	warnings := make([]string, len(replay.GetWarnings()))
-	for i, warning := range replay.GetWarnings() {
-		warnings[i] = r.maskQuotes(warning)
-	}
-	replay.Warnings = warnings
 }
 
 var (
 	// filterText matches a text field of a filter in JSON. The audit log can have cut it short.
 	filterText = regexp.MustCompile(`("(?:contains|where|errorType)":\s*)("(?:[^"\\]|\\.)*\\?"?)`)
 	// sentTo ends the detail of a replay that names a destination.
-	sentTo = regexp.MustCompile(`[}\]] to .*`)
+	sentTo = regexp.MustCompile(`([}\]]|redo of \d+) to (.*)`)
 )
 
 // AuditEntry edits an entry for showing. trusted is as for Replay.
@@ -63,7 +58,10 @@ func (r *Rules) AuditEntry(entry *dlqv1.AuditEntry, trusted bool) {
 		}
 		return parts[1] + jsonText(r.Mask(text))
 	})
-	entry.Detail, entry.Note = sentTo.ReplaceAllStringFunc(detail, r.Mask), r.noteFor(entry.GetNote(), trusted)
+	if found := sentTo.FindStringSubmatchIndex(detail); found != nil {
+		detail = detail[:found[4]] + r.Mask(detail[found[4]:])
+	}
+	entry.Detail, entry.Note = detail, r.noteFor(entry.GetNote(), trusted)
 }
 
 // Alert edits an alert for showing. Only that of a new group quotes a failure.
@@ -93,10 +91,10 @@ func (r *Rules) note(text string) string {
 	})
 }
 
-// maskQuotes is Mask for the gateway's own sentences about a whole replay. They can quote
+// MaskQuotes is Mask for the gateway's own sentences about a whole replay. They can quote
 // an address or a broker's error, and their counts and times must stay readable.
-func (r *Rules) maskQuotes(text string) string {
-	if action, _, found := strings.Cut(text, " by "); found && !strings.Contains(action, " ") {
+func (r *Rules) MaskQuotes(text string) string {
+	if !r.Active() || strings.HasPrefix(text, "paused by ") || strings.HasPrefix(text, "cancelled by ") {
 		return text
 	}
 	words := strings.Split(r.note(text), " ")
@@ -108,4 +106,4 @@ func (r *Rules) maskQuotes(text string) string {
 	return strings.Join(words, " ")
 }
 
-var countOrTime = regexp.MustCompile(`^\(?(?:[\d.,]{1,7}(?:ms|[hms%])?){1,3}[).,:;]*$`)
+var countOrTime = regexp.MustCompile(`^\(?(?:\d{1,7}%?|(?:[\d.]{1,6}(?:ms|[hms])){1,3})[).,:;]*$`)

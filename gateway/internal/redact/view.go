@@ -147,6 +147,14 @@ func (v *View) addProperties(properties map[string]string) {
 	}
 }
 
+// AlsoHide adds the secrets of another view. Call it before any other method.
+func (v *View) AlsoHide(other *View) {
+	v.secrets.unknown = v.secrets.unknown || other.secrets.unknown
+	for piece, separated := range other.secrets.pieces {
+		v.secrets.addPiece(piece, separated)
+	}
+}
+
 // Masked says that the hidden values are not all known, so the view masks every text.
 func (v *View) Masked() bool { return v.secrets.unknown }
 

@@ -72,7 +72,8 @@ func (s *routeSender) backOff(ctx context.Context, d *delay, blocker error) {
 func (s *routeSender) logOnce(ctx context.Context, err error) {
 	if ctx.Err() == nil && err.Error() != s.lastError {
 		s.lastError = err.Error()
-		s.Log.Warn("sending is held up, and will be tried again", "route", s.route.Name, "error", err)
+		s.Log.Warn("sending is held up, and will be tried again", "route", s.route.Name,
+			"error", s.route.Inspector.Redaction().MaskQuotes(err.Error()))
 	}
 }
 

@@ -42,6 +42,27 @@ func (c *carrier) isMarked(body []byte) bool {
 	return true
 }
 
+// carrierFields are all the fields of the envelopes that are opened by default.
+var carrierFields = func() map[string]bool {
+	fields := map[string]bool{}
+	for name := range strings.FieldsSeq(`Type MessageId TopicArn Subject Message Timestamp SequenceNumber MessageAttributes Records
+		Signature SignatureVersion SigningCertURL UnsubscribeURL
+		version timestamp requestContext requestPayload responseContext responsePayload DDBStreamBatchInfo KinesisBatchInfo KafkaBatchInfo
+		$type RoutingKey Exchange Queue Exception DateTime BasicProperties routingKey exchange queue exception message dateTime basicProperties
+		Headers Body S3BodyKey TimeToBeReceived ReplyToAddress
+		body content-encoding content-type headers properties`) {
+		fields[name] = true
+	}
+	return fields
+}()
+
+// startsWithCarrierField rules most payloads out by their first field, without reading the rest.
+func startsWithCarrierField(text []byte) bool {
+	_, rest, _ := bytes.Cut(text, []byte(`"`))
+	name, _, _ := bytes.Cut(rest, []byte(`"`))
+	return carrierFields[string(name)]
+}
+
 // openJSON opens an envelope that is JSON.
 func (o *opener) openJSON() *Layer {
 	text := bytes.TrimLeft(bytes.TrimPrefix(o.body, byteOrderMark), " \t\r\n")
@@ -51,10 +72,14 @@ func (o *opener) openJSON() *Layer {
 	if len(text) == 0 || text[0] != '{' {
 		return nil
 	}
+	mayBeDefault := startsWithCarrierField(text)
+	if !mayBeDefault && !o.options.inline && len(o.options.named) == 0 {
+		return nil
+	}
 	var doc object
 	for i := range carriers {
 		c := &carriers[i]
-		if !o.options.Opens(c.kind) || !c.isMarked(text) {
+		if !o.options.Opens(c.kind) || !mayBeDefault && !slices.Contains(inlineKinds, c.kind) || !c.isMarked(text) {
 			continue
 		}
 		if doc == nil {

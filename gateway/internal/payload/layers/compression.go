@@ -45,7 +45,7 @@ func readAtMost(reader io.Reader, limit int) ([]byte, error) {
 	var inner bytes.Buffer
 	_, err := inner.ReadFrom(io.LimitReader(reader, int64(limit)+1))
 	if inner.Len() > limit {
-		return nil, errTooLarge
+		return nil, ErrTooLarge
 	}
 	return inner.Bytes(), err
 }
@@ -70,7 +70,7 @@ func expandGzip(body []byte, limit int) ([]byte, error) {
 	if len(body) >= 4 {
 		size := int64(binary.LittleEndian.Uint32(body[len(body)-4:]))
 		if size > int64(limit) && size <= maxRatio*int64(len(body)) && size > maxRatio/4*int64(len(body)) {
-			return nil, errTooLarge
+			return nil, ErrTooLarge
 		}
 	}
 	reader := gzipReaders.Get().(*gzip.Reader)
@@ -116,9 +116,13 @@ func expandZstd(body []byte, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	var header zstd.Header
+	if header.Decode(body) == nil && header.FrameContentSize > uint64(limit) {
+		return nil, ErrTooLarge
+	}
 	inner, err := decoder.DecodeAll(body, []byte{})
 	if len(inner) > limit || errors.Is(err, zstd.ErrDecoderSizeExceeded) || errors.Is(err, zstd.ErrWindowSizeExceeded) {
-		return nil, errTooLarge
+		return nil, ErrTooLarge
 	}
 	return inner, err
 }
@@ -143,7 +147,7 @@ func expandSnappyBlock(body []byte, limit int) ([]byte, error) {
 		return nil, errDamaged
 	}
 	if size > limit {
-		return nil, errTooLarge
+		return nil, ErrTooLarge
 	}
 	return snappy.Decode(make([]byte, size), body)
 }

@@ -2,6 +2,7 @@ package layers
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -63,12 +64,12 @@ func (o *opener) openEncoded() (*Layer, error) {
 		if !isDeclared && !o.options.names(format.kind) || !format.fits(o.body) {
 			continue
 		}
-		inner, err := format.expand(o.body, MaxBytes-o.expanded)
+		inner, err := format.expand(o.body, cmp.Or(o.options.maxBytes, MaxBytes)-o.expanded)
 		switch {
 		case err == nil:
 			o.expanded += len(inner)
 			return &Layer{Kind: format.kind, Inner: inner, close: format.compress}, nil
-		case errors.Is(err, errTooLarge) && (isDeclared || format.magic != ""):
+		case errors.Is(err, ErrTooLarge) && (isDeclared || format.magic != ""):
 			return nil, err
 		case format.magic != "":
 			return nil, damaged(format.kind)
@@ -111,7 +112,7 @@ func Expand(data []byte, limit int) ([]byte, error) {
 	}
 	// A zlib header is too short to be sure of.
 	if bytes.HasPrefix(data, []byte{0x78}) {
-		if inner, err := expandZlib(data, limit); err == nil || errors.Is(err, errTooLarge) {
+		if inner, err := expandZlib(data, limit); err == nil || errors.Is(err, ErrTooLarge) {
 			return inner, err
 		}
 	}

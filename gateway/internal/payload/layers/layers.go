@@ -24,8 +24,9 @@ type LimitError string
 func (e LimitError) Error() string { return string(e) }
 
 var (
-	errTooDeep  = LimitError(fmt.Sprintf("the body has more than %d envelopes", MaxDepth))
-	errTooLarge = LimitError(fmt.Sprintf("the body expands to more than %d MiB", MaxBytes>>20))
+	errTooDeep = LimitError(fmt.Sprintf("the body has more than %d envelopes", MaxDepth))
+	// ErrTooLarge says that the body passes MaxBytes, or the limit that the options set.
+	ErrTooLarge = LimitError(fmt.Sprintf("the body expands to more than %d MiB", MaxBytes>>20))
 )
 
 // Layer is one opened envelope.

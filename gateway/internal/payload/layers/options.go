@@ -64,6 +64,8 @@ type Options struct {
 	// inline opens every inline carrier, named or not.
 	inline bool
 	named  []Kind
+	// maxBytes, if set, takes the place of MaxBytes.
+	maxBytes int
 }
 
 // Everything opens every kind, declared or not.
@@ -93,6 +95,12 @@ func (o Options) WithInline() Options {
 // WithUndeclared returns options that also open the compression that a body's first bytes show.
 func (o Options) WithUndeclared() Options {
 	o.named = slices.Concat(o.named, []Kind{Gzip, Zstd})
+	return o
+}
+
+// WithMaxBytes returns options that expand no more than this.
+func (o Options) WithMaxBytes(n int) Options {
+	o.maxBytes = n
 	return o
 }
 

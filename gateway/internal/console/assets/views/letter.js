@@ -48,7 +48,7 @@ function payloadCard({ id, message, decodedPayload, payloadState, payloadProblem
   return card("Payload",
     [
       redacted && badge("Redacted", "warn"),
-      muted([message.contentType, bytes(payloadSize), decodedPayload && "shown as JSON"].filter(Boolean).join(" · ")),
+      muted([message.contentType, bytes(payloadSize), decodedPayload && "shown as JSON", payloadProblem].filter(Boolean).join(" · ")),
       canOperate() && button("Download", attempt(() => download(id)), "quiet"),
     ],
     text ? jsonBlock(text, violations) : message.data ? hexBlock(message.data) : empty(redacted ? "The body is hidden" : "The body is empty"));
