@@ -121,3 +121,31 @@ func TestPauseARouteAndCancelItsReplay(t *testing.T) {
 	assert.False(t, asJSON[*dlqv1.ResumeRouteResponse](w.shell, "routes", "resume", "orders").GetRoute().GetPaused())
 	assert.EqualValues(t, 2, w.counts("orders").GetDead())
 }
+
+func TestRedoSendsAgainWhatAReplaySent(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.fail("orders", 3, timeout)
+	w.ok("replay", "orders", "--all", "--yes")
+	first := w.replays()[0].GetId()
+	w.fail("orders", 2, rejected)
+	w.orders.Take(t, 3)
+
+	assert.Contains(t, w.ok("replays", "redo", first, "--dry-run"), "3 letters selected, 3 to send")
+	assert.Contains(t, w.ok("replays", "redo", first, "--yes"), "3 of 3 sent")
+	assert.Len(t, w.orders.Take(t, 3), 3)
+	assert.EqualValues(t, 2, w.counts("orders").GetDead())
+	w.fails(failed, "replays", "redo", "999", "--yes")
+}
+
+func TestWaitFailsWhenTooManyLettersComeBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.fail("orders", 4, timeout)
+	term := w.onTerminal("replay", "orders", "--all", "--yes", "--wait", "2m")
+	term.expect("done sending")
+	w.orders.Fail(t, 4)
+	assert.Contains(t, term.exits(attention), "of 4 letters came back")
+
+	assert.Contains(t, w.ok("replay", "orders", "--all", "--yes", "--wait", "300ms"), "is done")
+}

@@ -191,6 +191,6 @@ func TestAnotherRoutesReplayIsSkippedAndStartsNoLadder(t *testing.T) {
 	assert.Equal(t, deadLettered, reported.GetVerdict().GetAction())
 	assert.Contains(t, reported.GetVerdict().GetDetail(), "another route")
 	assert.NotEqual(t, id, reported.GetVerdict().GetLetterId())
-	b.Queue.StaysAt(2)
+	b.RequireSentInAll(2)
 	b.Expect(&dlqv1.Counts{Received: 1, Sent: 1})
 }

@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 	"testing"
@@ -185,4 +186,37 @@ func TestMessageCannotChooseItsDestination(t *testing.T) {
 	r.RunReplay(t, explicit)
 	assert.Equal(t, "one", other.Take(t, 1)[0].GetText())
 	r.requireDelivered(t)
+}
+
+func TestAnonymousReportAndItsDeadLetterAreFlagged(t *testing.T) {
+	r := start(t, "")
+	var received int64
+	report := func(m *dlqv1.Message) {
+		r.report(t, &dlqv1.Failure{Message: message("", m.GetText()), Reason: rejected, RequestId: m.GetText()})
+		received++
+	}
+	deadLetter := func(m *dlqv1.Message) {
+		r.queue.Send(t, m)
+		r.queue.Fail(t, 1)
+		received++
+		r.AwaitCounts(t, orders, &dlqv1.Counts{Received: received, Dead: received})
+	}
+	var want []bool
+	// The first pair is on a route that has had no anonymous letter yet.
+	for i, steps := range [][2]func(*dlqv1.Message){{deadLetter, report}, {report, deadLetter}, {deadLetter, report}} {
+		for _, id := range []string{"", fmt.Sprint("e-", i)} {
+			m := message(id, fmt.Sprint("payload ", i, id))
+			steps[0](m)
+			steps[1](m)
+			want = append(want, false, true)
+		}
+	}
+	// Two places in the source are two messages.
+	deadLetter(message("", "twice"))
+	deadLetter(message("", "twice"))
+	assert.Equal(t, append(want, false, false), each(r.AllLetters(t, orders, nil), (*dlqv1.Letter).GetPossibleDuplicate))
+
+	plan := replayOf(everything)
+	plan.ValidateOnly = true
+	assert.Contains(t, r.StartReplay(t, plan).GetWarnings(), "Letters to send that are flagged as possible duplicates: 6.")
 }

@@ -63,7 +63,7 @@ func (r *rig) requireStill(t *testing.T) (published int64) {
 	t.Helper()
 	published = gatewaybed.Await(t, "the batch under way",
 		func() *dlqv1.Counts { return r.Counts(t, orders) }, func(c *dlqv1.Counts) bool { return c.GetSending() == 0 }).GetSent()
-	time.Sleep(300 * time.Millisecond) // Gives a stray send time to show.
+	r.control.Pass(t, r.Client)
 	require.Equal(t, published, r.published(t))
 	return published
 }
@@ -120,7 +120,7 @@ func TestReplaysAreIdempotent(t *testing.T) {
 }
 
 func TestSteeringAReplay(t *testing.T) {
-	r, messages := start(t, "replay: {rate: unlimited}"), numbered(0, 1000)
+	r, messages := startWithControl(t, "replay: {rate: unlimited}"), numbered(0, 1000)
 	r.bury(t, messages...)
 	id := r.StartReplay(t, pacedReplay(20)).GetId()
 	path := "/v1/replays/" + id
@@ -156,7 +156,7 @@ func TestSteeringAReplay(t *testing.T) {
 }
 
 func TestSelectionIsFrozenAndAPausedRouteSendsNothing(t *testing.T) {
-	r, messages := start(t, ""), numbered(0, 5)
+	r, messages := startWithControl(t, ""), numbered(0, 5)
 	ids := r.bury(t, messages[:4]...)
 	r.change(t, "discard", byID(ids[0]))
 	r.post(t, "/v1/routes/orders:pause", http.StatusOK)

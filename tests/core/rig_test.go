@@ -16,6 +16,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/testing/protocmp"
 
+	"github.com/dlq-gateway/dlq/tests/testbed/routebed"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
@@ -52,6 +54,7 @@ func TestOnPostgreSQL(t *testing.T) {
 		TestRepeatedReportsAreOneLetter,
 		TestReportThenDeadLetterIsOneLetter,
 		TestReusedIDsAreSeparateLetters,
+		TestAnonymousReportAndItsDeadLetterAreFlagged,
 		TestMarkerCountsOnlyWithItsPayload,
 		TestFilters,
 		TestPagesAreStable,
@@ -73,6 +76,8 @@ type rig struct {
 	nats  *natsbed.Bed
 	queue *natsbed.Queue
 	store string
+	// control is set by startWithControl.
+	control *routebed.Control
 }
 
 // start runs a gateway whose one route has these extra keys.
@@ -80,6 +85,15 @@ func start(t *testing.T, keys string) *rig {
 	t.Helper()
 	r := prepare(t, natsbed.Spec{})
 	r.serve(t, keys)
+	return r
+}
+
+// startWithControl is start, for a test that uses requireStill.
+func startWithControl(t *testing.T, keys string) *rig {
+	t.Helper()
+	r := prepare(t, natsbed.Spec{})
+	r.control = routebed.NewControl(t, r.nats)
+	r.serve(t, keys, "  "+r.control.Entry()+"\n")
 	return r
 }
 

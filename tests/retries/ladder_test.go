@@ -7,9 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
@@ -63,7 +66,7 @@ func TestTransientFailureClimbsTheLadderAcrossRestarts(t *testing.T) {
 		m, id = retry.Message, verdict.GetLetterId()
 	}
 	assert.Equal(t, dlqv1.Action_ACTION_DEAD_LETTERED, fail(3).GetAction())
-	b.Queue.StaysAt(4)
+	b.RequireSentInAll(4)
 	b.Expect(&dlqv1.Counts{Received: 1, Dead: 1})
 
 	letter := b.Letter(t, id)
@@ -97,7 +100,7 @@ func TestPermanentFailureIsNeverResent(t *testing.T) {
 	b.Restart()
 	b.Settle(transient, routebed.Orders("control", 1)[0])
 	assert.Equal(t, "control-0", routebed.ProducerID(b.Queue.Next()))
-	b.Queue.StaysAt(1)
+	b.RequireSentInAll(1)
 	b.Expect(&dlqv1.Counts{Received: 5, Dead: 4, Sent: 1})
 }
 
@@ -133,7 +136,7 @@ func TestCapturedLettersAreRetriedOnlyOnRequest(t *testing.T) {
 			b.Queue.Send(t, order())
 			b.Queue.Fail(t, 1)
 			b.Expect(want)
-			b.Queue.StaysAt(1 + int(want.GetSent()))
+			b.RequireSentInAll(1 + int(want.GetSent()))
 		})
 	}
 }
@@ -153,7 +156,7 @@ func TestRetriesRespectFanOut(t *testing.T) {
 		b, _, verdict := start(t, func(string) string { return "" })
 		assert.Equal(t, dlqv1.Action_ACTION_DEAD_LETTERED, verdict.GetAction())
 		assert.Regexp(t, "fan out.*replay_to.*fan_out: allow", b.Letter(t, verdict.GetLetterId()).GetStateDetail())
-		b.Queue.StaysAt(1)
+		b.RequireSentInAll(1)
 
 		replay := b.RunReplay(t, routebed.Everything())
 		assert.Regexp(t, "other subscribers", fmt.Sprint(replay.GetWarnings()))
@@ -182,16 +185,20 @@ func pauseRoute(t *testing.T, b *routebed.Bed) (resume func()) {
 
 func TestPausedRouteSendsNothingUntilResumed(t *testing.T) {
 	t.Parallel()
-	b := routebed.New(t, "retry: {delayed: [10ms]}")
+	server := natsbed.New(t)
+	control := routebed.NewControl(t, server)
+	b := routebed.Start(t, routebed.Options{NATS: server, Policy: "retry: {delayed: [10ms]}", Routes: control.Entry()})
 	resume := pauseRoute(t, b)
 	messages := routebed.Orders("e", 2)
 	b.Settle(transient, messages[0])
 	replay := b.StartReplay(t, routebed.Only(b.Settle(permanent, messages[1]).GetLetterId()))
-	b.Queue.StaysAt(0)
+	control.Pass(t, b.Client)
+	assert.Zero(t, b.Queue.Stored())
 
 	b.Restart()
 	assert.True(t, b.Route(t, route).GetPaused())
-	b.Queue.StaysAt(0)
+	control.Pass(t, b.Client)
+	assert.Zero(t, b.Queue.Stored())
 
 	resume()
 	b.AwaitReplay(t, replay.GetId(), dlqv1.ReplayState_REPLAY_STATE_DONE)
@@ -208,4 +215,63 @@ func TestARetryThatIsNoLongerWantedLeavesTheLadder(t *testing.T) {
 	resume()
 	assert.Contains(t, b.AwaitState(t, id, dlqv1.State_STATE_RESOLVED).GetStateDetail(), "ALREADY_PROCESSED")
 	assert.Zero(t, b.Queue.Stored())
+}
+
+func TestARetryIsNotClosedOnTheWordOfAMessageID(t *testing.T) {
+	t.Parallel()
+	at := func(position string) *dlqv1.Message {
+		m := order()
+		if position != "" {
+			m.Origin = &dlqv1.Origin{Position: position}
+		}
+		return m
+	}
+	for name, tt := range map[string]struct {
+		policy            string
+		completed, failed *dlqv1.Message
+		flagged           bool
+	}{
+		"at a later position":         {"", at("1"), at("2"), false},
+		"with no position":            {"", at(""), at(""), true},
+		"with a key, past its window": {"idempotency_key: payload.order_id, idempotency_window: 1ms, ", at("1"), at("2"), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			b := routebed.New(t, tt.policy+"confirms: true, retry: {delayed: [10ms]}")
+			// A letter keeps its key's completions from being forgotten.
+			b.Settle(permanent, routebed.Text(order().GetId(), order().GetText()+" "))
+			b.Settle(handled, tt.completed)
+			gatewaybed.Await(t, "screening to pass it", func() dlqv1.Action { return b.Screen(tt.failed).GetAction() },
+				func(action dlqv1.Action) bool { return action == dlqv1.Action_ACTION_PROCESS })
+			id := b.Settle(dlqv1.Reason_REASON_TIMEOUT, tt.failed).GetLetterId()
+
+			b.RequireSentInAll(1)
+			retry := b.Queue.Next()
+			assert.Equal(t, dlqv1.Action_ACTION_PROCESS, b.Screen(retry).GetAction())
+			assert.Equal(t, tt.flagged, b.AwaitState(t, id, dlqv1.State_STATE_SENT).GetPossibleDuplicate())
+		})
+	}
+}
+
+func TestResendsAreCountedAcrossRestarts(t *testing.T) {
+	t.Parallel()
+	server := natsbed.New(t)
+	// This stream stores a message and never says so.
+	silent := routebed.Read(t, server.NewSource(t, natsbed.Spec{
+		Stream: func(c *jetstream.StreamConfig) { c.NoAck, c.Duplicates = true, 100*time.Millisecond },
+	}))
+	b := routebed.Start(t, routebed.Options{NATS: server, Policy: "retry: {delayed: [10ms]}, replay_to: " + silent.Subject})
+	id := b.Settle(transient, order()).GetLetterId()
+
+	const firstTryAndFiveMore = 6
+	for sent := 1; sent <= firstTryAndFiveMore; sent++ {
+		arrival := silent.Arrivals(1)[0]
+		b.Kill()
+		gatewaybed.Await(t, "the dedup window to pass", time.Now, func(now time.Time) bool { return now.Sub(arrival.Time) > 500*time.Millisecond })
+		b.Restart()
+	}
+	gatewaybed.Await(t, "the gateway to give up or send again", silent.Stored,
+		func(n int) bool { return n > firstTryAndFiveMore || b.Counts(t, route).GetInDoubt() == 1 })
+	assert.Equal(t, firstTryAndFiveMore, silent.Stored())
+	assert.True(t, b.Letter(t, id).GetPossibleDuplicate())
 }

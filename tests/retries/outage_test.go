@@ -90,7 +90,7 @@ func TestNoOutage(t *testing.T) {
 			b.Serve(always(transient))
 			b.SettleAll(transient, routebed.Orders("e", int(tt.letters)))
 			b.Expect(&dlqv1.Counts{Received: tt.letters, Dead: tt.letters})
-			b.Queue.StaysAt(int(tt.letters * tt.rungs))
+			b.RequireSentInAll(int(tt.letters * tt.rungs))
 			assert.Equal(t, dlqv1.HealthState_HEALTH_STATE_OK, b.Route(t, route).GetHealth().GetState())
 		})
 	}

@@ -54,7 +54,7 @@ func TestCanaryStopsAReplayIntoABrokenConsumer(t *testing.T) {
 	replay := replayIntoBrokenConsumer(t, b, request)
 	wasted := int(replay.GetCounts().GetReturned())
 	assert.LessOrEqual(t, wasted, 100)
-	b.Queue.StaysAt(wasted)
+	b.RequireSentInAll(wasted)
 	b.Expect(&dlqv1.Counts{Received: letters, Dead: letters})
 
 	assert.EqualValues(t, letters, resumeToTheEnd(t, b, &dlqv1.ResumeReplayRequest{Id: replay.GetId()}).GetSent())

@@ -70,7 +70,7 @@ func TestPatchIsPreviewedKeepsNumbersAndLeavesTheOriginal(t *testing.T) {
 	require.Len(t, previews[1].GetViolations(), 1)
 	assert.Equal(t, "/order_id", previews[1].GetViolations()[0].GetPath())
 	assert.NotEmpty(t, previews[2].GetProblem())
-	b.Queue.StaysAt(0)
+	b.RequireSentInAll(0)
 
 	assert.Equal(t, wantSkips, routebed.Skips(b.AwaitReplay(t, replay(false).GetId(), dlqv1.ReplayState_REPLAY_STATE_DONE)))
 	sent := b.Queue.Next()
@@ -143,7 +143,7 @@ func TestUnconfirmedSendsFallInDoubt(t *testing.T) {
 	sends := b.Queue.Arrivals(3)
 	b.Expect(&dlqv1.Counts{Received: 3, InDoubt: 3})
 	assert.Equal(t, skips{dlqv1.Skip_SKIP_IN_DOUBT: 3}, routebed.Skips(b.RunReplay(t, routebed.Everything())))
-	b.Queue.StaysAt(3)
+	b.RequireSentInAll(3)
 
 	b.Settle(handled, sends[0].Message)
 	b.Settle(permanent, sends[1].Message)

@@ -91,11 +91,3 @@ func (s *Source) Waiting() int {
 	require.NoError(s.t, err)
 	return int(info.NumPending)
 }
-
-// StaysAt requires that the broker has accepted n messages even after a second,
-// which is longer than the short rungs that tests use.
-func (s *Source) StaysAt(n int) {
-	s.t.Helper()
-	time.Sleep(time.Second)
-	require.Equal(s.t, n, s.Stored(), "messages published to %s", s.Subject)
-}
