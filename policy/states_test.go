@@ -47,8 +47,9 @@ func waysInto(to dlqv1.State) map[policy.Change][]dlqv1.State {
 }
 
 func TestALetterIsSentOnlyByAClaimAndTheBrokersConfirmation(t *testing.T) {
-	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Claim: {retrying, dead, inDoubt}}, waysInto(sending))
-	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Confirm: {sending}}, waysInto(sent))
+	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Claim: {retrying, dead, inDoubt, sent, resolved}}, waysInto(sending))
+	// Unclaim only puts back a letter that was sent before.
+	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Confirm: {sending}, policy.Unclaim: {sending}}, waysInto(sent))
 }
 
 func TestWhatCanHappenToALetter(t *testing.T) {
@@ -64,7 +65,7 @@ func TestWhatCanHappenToALetter(t *testing.T) {
 		{"doubt ends by a person or the consumer", inDoubt,
 			[]policy.Change{policy.Claim, policy.Fail, policy.Complete, policy.Resolve, policy.Discard}},
 		{"a discarded letter is not sent unless restored", discarded, []policy.Change{policy.Complete, policy.Restore}},
-		{"only a late failure reopens a resolved letter", resolved, []policy.Change{policy.Fail}},
+		{"only a forced replay or a late failure reopens a resolved letter", resolved, []policy.Change{policy.Claim, policy.Fail}},
 		{"no state has no changes", dlqv1.State_STATE_UNSPECIFIED, []policy.Change{}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {

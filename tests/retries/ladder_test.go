@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -231,9 +232,9 @@ func TestARetryIsNotClosedOnTheWordOfAMessageID(t *testing.T) {
 		completed, failed *dlqv1.Message
 		flagged           bool
 	}{
-		"at a later position":         {"", at("1"), at("2"), false},
+		"at a later position":         {"", at("101"), at("102"), false},
 		"with no position":            {"", at(""), at(""), true},
-		"with a key, past its window": {"idempotency_key: payload.order_id, idempotency_window: 1ms, ", at("1"), at("2"), false},
+		"with a key, past its window": {"idempotency_key: payload.order_id, idempotency_window: 1ms, ", at("101"), at("102"), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -255,23 +256,31 @@ func TestARetryIsNotClosedOnTheWordOfAMessageID(t *testing.T) {
 
 func TestResendsAreCountedAcrossRestarts(t *testing.T) {
 	t.Parallel()
-	server := natsbed.New(t)
-	// This stream stores a message and never says so.
-	silent := routebed.Read(t, server.NewSource(t, natsbed.Spec{
-		Stream: func(c *jetstream.StreamConfig) { c.NoAck, c.Duplicates = true, 100*time.Millisecond },
-	}))
-	b := routebed.Start(t, routebed.Options{NATS: server, Policy: "retry: {delayed: [10ms]}, replay_to: " + silent.Subject})
+	// What is sent to this stream goes to a subscriber that never answers.
+	broker := natsbed.New(t, func(o *server.Options) { require.NoError(t, o.ProcessConfigString(`mappings: {silent: sink}`)) })
+	_, err := broker.JetStream().CreateStream(t.Context(), jetstream.StreamConfig{
+		Name: "SILENT", Subjects: []string{"silent"}, Duplicates: 100 * time.Millisecond,
+	})
+	require.NoError(t, err)
+	sink, err := broker.JetStream().Conn().SubscribeSync("sink")
+	require.NoError(t, err)
+	b := routebed.Start(t, routebed.Options{NATS: broker, Policy: "retry: {delayed: [10ms]}, replay_to: silent"})
 	id := b.Settle(transient, order()).GetLetterId()
 
 	const firstTryAndFiveMore = 6
-	for sent := 1; sent <= firstTryAndFiveMore; sent++ {
-		arrival := silent.Arrivals(1)[0]
+	for range firstTryAndFiveMore {
+		_, err := sink.NextMsg(gatewaybed.Patience)
+		require.NoError(t, err)
 		b.Kill()
-		gatewaybed.Await(t, "the dedup window to pass", time.Now, func(now time.Time) bool { return now.Sub(arrival.Time) > 500*time.Millisecond })
+		time.Sleep(100 * time.Millisecond) // The dedup window passes.
 		b.Restart()
 	}
-	gatewaybed.Await(t, "the gateway to give up or send again", silent.Stored,
-		func(n int) bool { return n > firstTryAndFiveMore || b.Counts(t, route).GetInDoubt() == 1 })
-	assert.Equal(t, firstTryAndFiveMore, silent.Stored())
+	resent := func() int {
+		n, _, err := sink.Pending()
+		require.NoError(t, err)
+		return n
+	}
+	gatewaybed.Await(t, "the gateway to give up or send again", resent, func(n int) bool { return n > 0 || b.Counts(t, route).GetInDoubt() == 1 })
+	assert.Zero(t, resent())
 	assert.True(t, b.Letter(t, id).GetPossibleDuplicate())
 }
