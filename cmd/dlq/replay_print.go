@@ -96,8 +96,10 @@ var skipAdvice = map[dlqv1.Skip]string{
 func skipTable(replay *dlqv1.Replay) (table display.Table) {
 	for _, skip := range replay.GetSkips() {
 		table.Add(humanize.Comma(skip.GetCount()), display.Word(skip.GetCause()), skipAdvice[skip.GetCause()])
-		if example := skip.GetExample(); example != "" {
-			table.Add("", "", "for example: "+example)
+		for _, example := range replay.GetSkipExamples() {
+			if example.GetSkip() == skip.GetCause() {
+				table.Add("", "", "letter "+example.GetLetterId()+": "+example.GetDetail())
+			}
 		}
 	}
 	return table

@@ -185,11 +185,11 @@ func TestReplayItemsAndForce(t *testing.T) {
 	request.ValidateOnly = true
 	plan := r.StartReplay(t, request)
 	requireSame(t, &dlqv1.ReplayCounts{Selected: 4, Pending: 3, Skipped: 1}, plan.GetCounts())
-	example := plan.GetSkips()[0].GetExample()
-	requireSame(t, []*dlqv1.SkipCount{{Cause: dlqv1.Skip_SKIP_STILL_INVALID, Count: 1, Example: example}}, plan.GetSkips())
+	requireSame(t, wantSkips, plan.GetSkips())
 	assert.Empty(t, plan.GetId())
 	assert.Equal(t, []string{"The destination can fan out: its other subscribers will get these messages too."}, plan.GetWarnings())
-	assert.Contains(t, example, "amount")
+	require.Len(t, plan.GetSkipExamples(), 1)
+	assert.Contains(t, plan.GetSkipExamples()[0].GetDetail(), "amount")
 
 	request.ValidateOnly, request.ExpectedCount = false, new(int64(3))
 	_, err := r.Replays.CreateReplay(t.Context(), request)

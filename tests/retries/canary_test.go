@@ -131,7 +131,7 @@ func TestASecondJobLeavesAloneWhatAPausedOneHolds(t *testing.T) {
 		request.ValidateOnly = true
 		plan := b.StartReplay(t, request)
 		assert.Equal(t, want, routebed.Skips(plan))
-		assert.Contains(t, plan.GetSkips()[0].GetExample(), "replay "+first)
+		assert.Contains(t, plan.GetSkipExamples()[0].GetDetail(), "replay "+first)
 
 		request.ValidateOnly, request.Force = false, []dlqv1.Skip{dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY}
 		b.RunReplay(t, request)

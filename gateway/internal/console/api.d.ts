@@ -464,6 +464,7 @@ declare namespace Api {
     returnDelay?: Duration;
     watchEndTime?: Time;
     redoOf: string;
+    skipExamples: ReplayItem[];
   }
 
   interface ReplayCounts {
@@ -480,7 +481,6 @@ declare namespace Api {
   interface SkipCount {
     cause: string;
     count: Int64;
-    example: string;
   }
 
   interface Canary {

@@ -27,7 +27,7 @@ type planner struct {
 	heads       map[int64]bool
 
 	tally    store.Tally
-	examples map[dlqv1.Skip]string
+	examples map[dlqv1.Skip]*dlqv1.ReplayItem
 	flagged  int
 	previews []*dlqv1.PatchPreview
 }
@@ -36,7 +36,7 @@ type planner struct {
 func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (*dlqv1.Replay, error) {
 	p := &planner{
 		route: route, terms: preflight.JobTerms(route, job), outstanding: preflight.Outstanding{},
-		heads: map[int64]bool{}, tally: store.Tally{}, examples: map[dlqv1.Skip]string{},
+		heads: map[int64]bool{}, tally: store.Tally{}, examples: map[dlqv1.Skip]*dlqv1.ReplayItem{},
 	}
 	notes := warningsAbout(route, job.Request)
 	_, err := s.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error {
@@ -63,7 +63,7 @@ func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job
 	planned := Describe(route, job)
 	planned.Previews = p.previews
 	for _, skip := range planned.GetSkips() {
-		skip.Example = p.examples[skip.GetCause()]
+		planned.SkipExamples = append(planned.SkipExamples, p.examples[skip.GetCause()])
 	}
 	return planned, nil
 }
@@ -91,13 +91,13 @@ func (s *Service) planBatch(ctx context.Context, p *planner, items []store.Item)
 
 func (p *planner) predict(checker *preflight.Checker, c *preflight.Candidate) {
 	if detail := p.held.explain(c.Letter); detail != "" {
-		p.skip(dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY, detail)
+		p.skip(c, dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY, detail)
 		return
 	}
 	finding := checker.Check(c)
 	turn, cause, detail := checker.ForJob(finding, p.heads)
 	if turn == lifecycle.Never {
-		p.skip(cause, detail)
+		p.skip(c, cause, detail)
 		return
 	}
 	checker.Going(finding.Letter)
@@ -110,10 +110,10 @@ func (p *planner) predict(checker *preflight.Checker, c *preflight.Candidate) {
 	}
 }
 
-func (p *planner) skip(cause dlqv1.Skip, detail string) {
+func (p *planner) skip(c *preflight.Candidate, cause dlqv1.Skip, detail string) {
 	p.tally[store.Result{State: itemSkipped, Skip: cause}]++
-	if p.examples[cause] == "" {
-		p.examples[cause] = envelope.Clean(detail)
+	if p.examples[cause] == nil {
+		p.examples[cause] = &dlqv1.ReplayItem{LetterId: strconv.FormatInt(c.Letter, 10), State: itemSkipped, Skip: cause, Detail: envelope.Clean(detail)}
 	}
 }
 

@@ -33,8 +33,8 @@ func (r *Rules) Replay(replay *dlqv1.Replay, trusted bool) {
 	}
 	replay.Destination, replay.StateDetail = r.Mask(replay.GetDestination()), r.MaskQuotes(replay.GetStateDetail())
 	replay.Note, replay.RequestId = r.noteFor(replay.GetNote(), trusted), r.noteFor(replay.GetRequestId(), trusted)
-	for _, skip := range replay.GetSkips() {
-		skip.Example = r.Mask(skip.GetExample())
+	for _, example := range replay.GetSkipExamples() {
+		example.Detail = r.Mask(example.GetDetail())
 	}
 }
 

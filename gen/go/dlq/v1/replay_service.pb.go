@@ -335,7 +335,9 @@ type Replay struct {
 	// When the canary ends its current watch. Unset when it is not watching.
 	WatchEndTime *timestamppb.Timestamp `protobuf:"bytes,24,opt,name=watch_end_time,json=watchEndTime,proto3" json:"watch_end_time,omitempty"`
 	// The replay whose sends this one repeats.
-	RedoOf        string `protobuf:"bytes,25,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
+	RedoOf string `protobuf:"bytes,25,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
+	// One letter for each cause in skips, with what was found. Only plans have them.
+	SkipExamples  []*ReplayItem `protobuf:"bytes,26,rep,name=skip_examples,json=skipExamples,proto3" json:"skip_examples,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -545,6 +547,13 @@ func (x *Replay) GetRedoOf() string {
 	return ""
 }
 
+func (x *Replay) GetSkipExamples() []*ReplayItem {
+	if x != nil {
+		return x.SkipExamples
+	}
+	return nil
+}
+
 // A replay's progress: selected = pending + sent + skipped + failed + in_doubt.
 type ReplayCounts struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -660,9 +669,7 @@ type SkipCount struct {
 	// The cause.
 	Cause Skip `protobuf:"varint,1,opt,name=cause,proto3,enum=dlq.v1.Skip" json:"cause,omitempty"`
 	// How many.
-	Count int64 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
-	// What was found for one of these letters. Only plans have it.
-	Example       string `protobuf:"bytes,3,opt,name=example,proto3" json:"example,omitempty"`
+	Count         int64 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -709,13 +716,6 @@ func (x *SkipCount) GetCount() int64 {
 		return x.Count
 	}
 	return 0
-}
-
-func (x *SkipCount) GetExample() string {
-	if x != nil {
-		return x.Example
-	}
-	return ""
 }
 
 // Sends a few letters, watches, and doubles while they stay away.
@@ -1874,7 +1874,7 @@ var File_dlq_v1_replay_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\a\n" +
+	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\b\n" +
 	"\x06Replay\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12)\n" +
@@ -1905,7 +1905,8 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"unreadable\x12<\n" +
 	"\freturn_delay\x18\x17 \x01(\v2\x19.google.protobuf.DurationR\vreturnDelay\x12@\n" +
 	"\x0ewatch_end_time\x18\x18 \x01(\v2\x1a.google.protobuf.TimestampR\fwatchEndTime\x12\x17\n" +
-	"\aredo_of\x18\x19 \x01(\tR\x06redoOf\"\xdd\x01\n" +
+	"\aredo_of\x18\x19 \x01(\tR\x06redoOf\x127\n" +
+	"\rskip_examples\x18\x1a \x03(\v2\x12.dlq.v1.ReplayItemR\fskipExamples\"\xdd\x01\n" +
 	"\fReplayCounts\x12\x1a\n" +
 	"\bselected\x18\x01 \x01(\x03R\bselected\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x03R\apending\x12\x12\n" +
@@ -1914,11 +1915,10 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x06failed\x18\x05 \x01(\x03R\x06failed\x12\x19\n" +
 	"\bin_doubt\x18\x06 \x01(\x03R\ainDoubt\x12\x1a\n" +
 	"\breturned\x18\a \x01(\x03R\breturned\x12\x1a\n" +
-	"\bresolved\x18\b \x01(\x03R\bresolved\"_\n" +
+	"\bresolved\x18\b \x01(\x03R\bresolved\"E\n" +
 	"\tSkipCount\x12\"\n" +
 	"\x05cause\x18\x01 \x01(\x0e2\f.dlq.v1.SkipR\x05cause\x12\x14\n" +
-	"\x05count\x18\x02 \x01(\x03R\x05count\x12\x18\n" +
-	"\aexample\x18\x03 \x01(\tR\aexample\"j\n" +
+	"\x05count\x18\x02 \x01(\x03R\x05count\"j\n" +
 	"\x06Canary\x12\x1b\n" +
 	"\x04size\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x04size\x12C\n" +
 	"\aobserve\x18\x02 \x01(\v2\x19.google.protobuf.DurationB\x0e\xbaH\v\xaa\x01\b\"\x04\b\x80\xa3\x05*\x00R\aobserve\"\xa6\x01\n" +
@@ -2102,45 +2102,46 @@ var file_dlq_v1_replay_service_proto_depIdxs = []int32{
 	7,  // 9: dlq.v1.Replay.previews:type_name -> dlq.v1.PatchPreview
 	27, // 10: dlq.v1.Replay.return_delay:type_name -> google.protobuf.Duration
 	26, // 11: dlq.v1.Replay.watch_end_time:type_name -> google.protobuf.Timestamp
-	1,  // 12: dlq.v1.SkipCount.cause:type_name -> dlq.v1.Skip
-	27, // 13: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
-	28, // 14: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
-	2,  // 15: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
-	1,  // 16: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
-	25, // 17: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
-	1,  // 18: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
-	6,  // 19: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
-	3,  // 20: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
-	0,  // 21: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
-	3,  // 22: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
-	3,  // 23: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
-	2,  // 24: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
-	8,  // 25: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
-	3,  // 26: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 27: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 28: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 29: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
-	9,  // 30: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
-	11, // 31: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
-	13, // 32: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
-	15, // 33: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
-	17, // 34: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
-	19, // 35: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
-	21, // 36: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
-	23, // 37: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
-	10, // 38: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
-	12, // 39: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
-	14, // 40: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
-	16, // 41: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
-	18, // 42: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
-	20, // 43: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
-	22, // 44: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
-	24, // 45: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
-	38, // [38:46] is the sub-list for method output_type
-	30, // [30:38] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	8,  // 12: dlq.v1.Replay.skip_examples:type_name -> dlq.v1.ReplayItem
+	1,  // 13: dlq.v1.SkipCount.cause:type_name -> dlq.v1.Skip
+	27, // 14: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
+	28, // 15: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
+	2,  // 16: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
+	1,  // 17: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
+	25, // 18: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
+	1,  // 19: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
+	6,  // 20: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
+	3,  // 21: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
+	0,  // 22: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
+	3,  // 23: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
+	3,  // 24: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
+	2,  // 25: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
+	8,  // 26: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
+	3,  // 27: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
+	3,  // 28: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
+	3,  // 29: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
+	3,  // 30: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
+	9,  // 31: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
+	11, // 32: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
+	13, // 33: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
+	15, // 34: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
+	17, // 35: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
+	19, // 36: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
+	21, // 37: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
+	23, // 38: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
+	10, // 39: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
+	12, // 40: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
+	14, // 41: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
+	16, // 42: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
+	18, // 43: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
+	20, // 44: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
+	22, // 45: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
+	24, // 46: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
+	39, // [39:47] is the sub-list for method output_type
+	31, // [31:39] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_replay_service_proto_init() }

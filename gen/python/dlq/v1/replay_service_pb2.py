@@ -28,7 +28,7 @@ from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/replay_service.proto\x12\x06\x64lq.v1\x1a\x13\x64lq/v1/letter.proto\x1a\x14\x64lq/v1/message.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xcf\x07\n\x06Replay\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05route\x18\x02 \x01(\tR\x05route\x12)\n\x05state\x18\x03 \x01(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12!\n\x0cstate_detail\x18\x04 \x01(\tR\x0bstateDetail\x12,\n\x06\x63ounts\x18\x05 \x01(\x0b\x32\x14.dlq.v1.ReplayCountsR\x06\x63ounts\x12\'\n\x05skips\x18\x06 \x03(\x0b\x32\x11.dlq.v1.SkipCountR\x05skips\x12\x1a\n\x08warnings\x18\x07 \x03(\tR\x08warnings\x12&\n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\t \x01(\x01R\x04rate\x12\"\n\x05\x66orce\x18\n \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x0b \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x0c \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\r \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12(\n\x10max_return_ratio\x18\x0e \x01(\x01R\x0emaxReturnRatio\x12\x1d\n\nrequest_id\x18\x0f \x01(\tR\trequestId\x12\x12\n\x04note\x18\x10 \x01(\tR\x04note\x12\x18\n\x07\x63reator\x18\x11 \x01(\tR\x07\x63reator\x12;\n\x0b\x63reate_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x35\n\x08\x65nd_time\x18\x13 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12H\n\x12\x65stimated_duration\x18\x14 \x01(\x0b\x32\x19.google.protobuf.DurationR\x11\x65stimatedDuration\x12\x30\n\x08previews\x18\x15 \x03(\x0b\x32\x14.dlq.v1.PatchPreviewR\x08previews\x12\x1e\n\nunreadable\x18\x16 \x01(\x03R\nunreadable\x12<\n\x0creturn_delay\x18\x17 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0breturnDelay\x12@\n\x0ewatch_end_time\x18\x18 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0cwatchEndTime\x12\x17\n\x07redo_of\x18\x19 \x01(\tR\x06redoOf\"\xdd\x01\n\x0cReplayCounts\x12\x1a\n\x08selected\x18\x01 \x01(\x03R\x08selected\x12\x18\n\x07pending\x18\x02 \x01(\x03R\x07pending\x12\x12\n\x04sent\x18\x03 \x01(\x03R\x04sent\x12\x18\n\x07skipped\x18\x04 \x01(\x03R\x07skipped\x12\x16\n\x06\x66\x61iled\x18\x05 \x01(\x03R\x06\x66\x61iled\x12\x19\n\x08in_doubt\x18\x06 \x01(\x03R\x07inDoubt\x12\x1a\n\x08returned\x18\x07 \x01(\x03R\x08returned\x12\x1a\n\x08resolved\x18\x08 \x01(\x03R\x08resolved\"_\n\tSkipCount\x12\"\n\x05\x63\x61use\x18\x01 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x05\x63\x61use\x12\x14\n\x05\x63ount\x18\x02 \x01(\x03R\x05\x63ount\x12\x18\n\x07\x65xample\x18\x03 \x01(\tR\x07\x65xample\"Q\n\x06\x43\x61nary\x12\x12\n\x04size\x18\x01 \x01(\x05R\x04size\x12\x33\n\x07observe\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07observe\"\xa6\x01\n\x0cPatchPreview\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x16\n\x06\x62\x65\x66ore\x18\x02 \x01(\tR\x06\x62\x65\x66ore\x12\x14\n\x05\x61\x66ter\x18\x03 \x01(\tR\x05\x61\x66ter\x12\x31\n\nviolations\x18\x04 \x03(\x0b\x32\x11.dlq.v1.ViolationR\nviolations\x12\x18\n\x07problem\x18\x05 \x01(\tR\x07problem\"\x8c\x01\n\nReplayItem\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12 \n\x04skip\x18\x03 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x04skip\x12\x16\n\x06\x64\x65tail\x18\x04 \x01(\tR\x06\x64\x65tail\"\xdf\x03\n\x13\x43reateReplayRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\x03 \x01(\x01R\x04rate\x12\x1d\n\nrequest_id\x18\x04 \x01(\tR\trequestId\x12#\n\rvalidate_only\x18\x05 \x01(\x08R\x0cvalidateOnly\x12\"\n\x05\x66orce\x18\x06 \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x07 \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x08 \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\t \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12-\n\x10max_return_ratio\x18\n \x01(\x01H\x00R\x0emaxReturnRatio\x88\x01\x01\x12\x12\n\x04note\x18\x0b \x01(\tR\x04note\x12*\n\x0e\x65xpected_count\x18\x0c \x01(\x03H\x01R\rexpectedCount\x88\x01\x01\x12\x17\n\x07redo_of\x18\r \x01(\tR\x06redoOfB\x13\n\x11_max_return_ratioB\x11\n\x0f_expected_count\">\n\x14\x43reateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x91\x01\n\x12ListReplaysRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12)\n\x05state\x18\x02 \x03(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"g\n\x13ListReplaysResponse\x12(\n\x07replays\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.ReplayR\x07replays\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\"\n\x10GetReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x8d\x01\n\x16ListReplayItemsRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"k\n\x17ListReplayItemsResponse\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x12.dlq.v1.ReplayItemR\x05items\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x12PauseReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"=\n\x13PauseReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"J\n\x13ResumeReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12#\n\rskip_returned\x18\x02 \x01(\x08R\x0cskipReturned\">\n\x14ResumeReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"%\n\x13\x43\x61ncelReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\">\n\x14\x43\x61ncelReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"G\n\x13UpdateReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n\x04rate\x18\x02 \x01(\x01H\x00R\x04rate\x88\x01\x01\x42\x07\n\x05_rate\">\n\x14UpdateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay*\xaa\x01\n\x0bReplayState\x12\x1c\n\x18REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14REPLAY_STATE_RUNNING\x10\x01\x12\x17\n\x13REPLAY_STATE_PAUSED\x10\x02\x12\x15\n\x11REPLAY_STATE_DONE\x10\x03\x12\x1a\n\x16REPLAY_STATE_CANCELLED\x10\x04\x12\x17\n\x13REPLAY_STATE_FAILED\x10\x05*\xb9\x03\n\x04Skip\x12\x14\n\x10SKIP_UNSPECIFIED\x10\x00\x12\x1a\n\x16SKIP_ALREADY_PROCESSED\x10\x01\x12\x12\n\x0eSKIP_DUPLICATE\x10\x02\x12\x15\n\x11SKIP_KEY_CONFLICT\x10\x03\x12\x13\n\x0fSKIP_SUPERSEDED\x10\x04\x12\x16\n\x12SKIP_STILL_INVALID\x10\x05\x12\x15\n\x11SKIP_REPLAY_LIMIT\x10\x06\x12\x11\n\rSKIP_IN_DOUBT\x10\x07\x12\x14\n\x10SKIP_WRONG_STATE\x10\x08\x12\x13\n\x0fSKIP_NO_PAYLOAD\x10\t\x12\x17\n\x13SKIP_NO_DESTINATION\x10\n\x12\x11\n\rSKIP_KEY_HELD\x10\x0b\x12\x15\n\x11SKIP_PATCH_FAILED\x10\x0c\x12\x15\n\x11SKIP_ALREADY_SENT\x10\r\x12\x1a\n\x16SKIP_IN_ANOTHER_REPLAY\x10\x0e\x12\x19\n\x15SKIP_WOULD_BE_DROPPED\x10\x0f\x12\x14\n\x10SKIP_NO_WAY_BACK\x10\x10\x12\x13\n\x0fSKIP_UNREADABLE\x10\x11\x12\x16\n\x12SKIP_NOT_A_MESSAGE\x10\x12*\xce\x01\n\tItemState\x12\x1a\n\x16ITEM_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12ITEM_STATE_PENDING\x10\x01\x12\x13\n\x0fITEM_STATE_SENT\x10\x02\x12\x16\n\x12ITEM_STATE_SKIPPED\x10\x03\x12\x15\n\x11ITEM_STATE_FAILED\x10\x04\x12\x17\n\x13ITEM_STATE_IN_DOUBT\x10\x05\x12\x17\n\x13ITEM_STATE_RETURNED\x10\x06\x12\x17\n\x13ITEM_STATE_RESOLVED\x10\x07\x32\xe1\x04\n\rReplayService\x12I\n\x0c\x43reateReplay\x12\x1b.dlq.v1.CreateReplayRequest\x1a\x1c.dlq.v1.CreateReplayResponse\x12\x46\n\x0bListReplays\x12\x1a.dlq.v1.ListReplaysRequest\x1a\x1b.dlq.v1.ListReplaysResponse\x12@\n\tGetReplay\x12\x18.dlq.v1.GetReplayRequest\x1a\x19.dlq.v1.GetReplayResponse\x12R\n\x0fListReplayItems\x12\x1e.dlq.v1.ListReplayItemsRequest\x1a\x1f.dlq.v1.ListReplayItemsResponse\x12\x46\n\x0bPauseReplay\x12\x1a.dlq.v1.PauseReplayRequest\x1a\x1b.dlq.v1.PauseReplayResponse\x12I\n\x0cResumeReplay\x12\x1b.dlq.v1.ResumeReplayRequest\x1a\x1c.dlq.v1.ResumeReplayResponse\x12I\n\x0c\x43\x61ncelReplay\x12\x1b.dlq.v1.CancelReplayRequest\x1a\x1c.dlq.v1.CancelReplayResponse\x12I\n\x0cUpdateReplay\x12\x1b.dlq.v1.UpdateReplayRequest\x1a\x1c.dlq.v1.UpdateReplayResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/replay_service.proto\x12\x06\x64lq.v1\x1a\x13\x64lq/v1/letter.proto\x1a\x14\x64lq/v1/message.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x08\n\x06Replay\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05route\x18\x02 \x01(\tR\x05route\x12)\n\x05state\x18\x03 \x01(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12!\n\x0cstate_detail\x18\x04 \x01(\tR\x0bstateDetail\x12,\n\x06\x63ounts\x18\x05 \x01(\x0b\x32\x14.dlq.v1.ReplayCountsR\x06\x63ounts\x12\'\n\x05skips\x18\x06 \x03(\x0b\x32\x11.dlq.v1.SkipCountR\x05skips\x12\x1a\n\x08warnings\x18\x07 \x03(\tR\x08warnings\x12&\n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\t \x01(\x01R\x04rate\x12\"\n\x05\x66orce\x18\n \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x0b \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x0c \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\r \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12(\n\x10max_return_ratio\x18\x0e \x01(\x01R\x0emaxReturnRatio\x12\x1d\n\nrequest_id\x18\x0f \x01(\tR\trequestId\x12\x12\n\x04note\x18\x10 \x01(\tR\x04note\x12\x18\n\x07\x63reator\x18\x11 \x01(\tR\x07\x63reator\x12;\n\x0b\x63reate_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x35\n\x08\x65nd_time\x18\x13 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12H\n\x12\x65stimated_duration\x18\x14 \x01(\x0b\x32\x19.google.protobuf.DurationR\x11\x65stimatedDuration\x12\x30\n\x08previews\x18\x15 \x03(\x0b\x32\x14.dlq.v1.PatchPreviewR\x08previews\x12\x1e\n\nunreadable\x18\x16 \x01(\x03R\nunreadable\x12<\n\x0creturn_delay\x18\x17 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0breturnDelay\x12@\n\x0ewatch_end_time\x18\x18 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0cwatchEndTime\x12\x17\n\x07redo_of\x18\x19 \x01(\tR\x06redoOf\x12\x37\n\rskip_examples\x18\x1a \x03(\x0b\x32\x12.dlq.v1.ReplayItemR\x0cskipExamples\"\xdd\x01\n\x0cReplayCounts\x12\x1a\n\x08selected\x18\x01 \x01(\x03R\x08selected\x12\x18\n\x07pending\x18\x02 \x01(\x03R\x07pending\x12\x12\n\x04sent\x18\x03 \x01(\x03R\x04sent\x12\x18\n\x07skipped\x18\x04 \x01(\x03R\x07skipped\x12\x16\n\x06\x66\x61iled\x18\x05 \x01(\x03R\x06\x66\x61iled\x12\x19\n\x08in_doubt\x18\x06 \x01(\x03R\x07inDoubt\x12\x1a\n\x08returned\x18\x07 \x01(\x03R\x08returned\x12\x1a\n\x08resolved\x18\x08 \x01(\x03R\x08resolved\"E\n\tSkipCount\x12\"\n\x05\x63\x61use\x18\x01 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x05\x63\x61use\x12\x14\n\x05\x63ount\x18\x02 \x01(\x03R\x05\x63ount\"Q\n\x06\x43\x61nary\x12\x12\n\x04size\x18\x01 \x01(\x05R\x04size\x12\x33\n\x07observe\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07observe\"\xa6\x01\n\x0cPatchPreview\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x16\n\x06\x62\x65\x66ore\x18\x02 \x01(\tR\x06\x62\x65\x66ore\x12\x14\n\x05\x61\x66ter\x18\x03 \x01(\tR\x05\x61\x66ter\x12\x31\n\nviolations\x18\x04 \x03(\x0b\x32\x11.dlq.v1.ViolationR\nviolations\x12\x18\n\x07problem\x18\x05 \x01(\tR\x07problem\"\x8c\x01\n\nReplayItem\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12 \n\x04skip\x18\x03 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x04skip\x12\x16\n\x06\x64\x65tail\x18\x04 \x01(\tR\x06\x64\x65tail\"\xdf\x03\n\x13\x43reateReplayRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\x03 \x01(\x01R\x04rate\x12\x1d\n\nrequest_id\x18\x04 \x01(\tR\trequestId\x12#\n\rvalidate_only\x18\x05 \x01(\x08R\x0cvalidateOnly\x12\"\n\x05\x66orce\x18\x06 \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x07 \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x08 \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\t \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12-\n\x10max_return_ratio\x18\n \x01(\x01H\x00R\x0emaxReturnRatio\x88\x01\x01\x12\x12\n\x04note\x18\x0b \x01(\tR\x04note\x12*\n\x0e\x65xpected_count\x18\x0c \x01(\x03H\x01R\rexpectedCount\x88\x01\x01\x12\x17\n\x07redo_of\x18\r \x01(\tR\x06redoOfB\x13\n\x11_max_return_ratioB\x11\n\x0f_expected_count\">\n\x14\x43reateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x91\x01\n\x12ListReplaysRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12)\n\x05state\x18\x02 \x03(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"g\n\x13ListReplaysResponse\x12(\n\x07replays\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.ReplayR\x07replays\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\"\n\x10GetReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x8d\x01\n\x16ListReplayItemsRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"k\n\x17ListReplayItemsResponse\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x12.dlq.v1.ReplayItemR\x05items\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x12PauseReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"=\n\x13PauseReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"J\n\x13ResumeReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12#\n\rskip_returned\x18\x02 \x01(\x08R\x0cskipReturned\">\n\x14ResumeReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"%\n\x13\x43\x61ncelReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\">\n\x14\x43\x61ncelReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"G\n\x13UpdateReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n\x04rate\x18\x02 \x01(\x01H\x00R\x04rate\x88\x01\x01\x42\x07\n\x05_rate\">\n\x14UpdateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay*\xaa\x01\n\x0bReplayState\x12\x1c\n\x18REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14REPLAY_STATE_RUNNING\x10\x01\x12\x17\n\x13REPLAY_STATE_PAUSED\x10\x02\x12\x15\n\x11REPLAY_STATE_DONE\x10\x03\x12\x1a\n\x16REPLAY_STATE_CANCELLED\x10\x04\x12\x17\n\x13REPLAY_STATE_FAILED\x10\x05*\xb9\x03\n\x04Skip\x12\x14\n\x10SKIP_UNSPECIFIED\x10\x00\x12\x1a\n\x16SKIP_ALREADY_PROCESSED\x10\x01\x12\x12\n\x0eSKIP_DUPLICATE\x10\x02\x12\x15\n\x11SKIP_KEY_CONFLICT\x10\x03\x12\x13\n\x0fSKIP_SUPERSEDED\x10\x04\x12\x16\n\x12SKIP_STILL_INVALID\x10\x05\x12\x15\n\x11SKIP_REPLAY_LIMIT\x10\x06\x12\x11\n\rSKIP_IN_DOUBT\x10\x07\x12\x14\n\x10SKIP_WRONG_STATE\x10\x08\x12\x13\n\x0fSKIP_NO_PAYLOAD\x10\t\x12\x17\n\x13SKIP_NO_DESTINATION\x10\n\x12\x11\n\rSKIP_KEY_HELD\x10\x0b\x12\x15\n\x11SKIP_PATCH_FAILED\x10\x0c\x12\x15\n\x11SKIP_ALREADY_SENT\x10\r\x12\x1a\n\x16SKIP_IN_ANOTHER_REPLAY\x10\x0e\x12\x19\n\x15SKIP_WOULD_BE_DROPPED\x10\x0f\x12\x14\n\x10SKIP_NO_WAY_BACK\x10\x10\x12\x13\n\x0fSKIP_UNREADABLE\x10\x11\x12\x16\n\x12SKIP_NOT_A_MESSAGE\x10\x12*\xce\x01\n\tItemState\x12\x1a\n\x16ITEM_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12ITEM_STATE_PENDING\x10\x01\x12\x13\n\x0fITEM_STATE_SENT\x10\x02\x12\x16\n\x12ITEM_STATE_SKIPPED\x10\x03\x12\x15\n\x11ITEM_STATE_FAILED\x10\x04\x12\x17\n\x13ITEM_STATE_IN_DOUBT\x10\x05\x12\x17\n\x13ITEM_STATE_RETURNED\x10\x06\x12\x17\n\x13ITEM_STATE_RESOLVED\x10\x07\x32\xe1\x04\n\rReplayService\x12I\n\x0c\x43reateReplay\x12\x1b.dlq.v1.CreateReplayRequest\x1a\x1c.dlq.v1.CreateReplayResponse\x12\x46\n\x0bListReplays\x12\x1a.dlq.v1.ListReplaysRequest\x1a\x1b.dlq.v1.ListReplaysResponse\x12@\n\tGetReplay\x12\x18.dlq.v1.GetReplayRequest\x1a\x19.dlq.v1.GetReplayResponse\x12R\n\x0fListReplayItems\x12\x1e.dlq.v1.ListReplayItemsRequest\x1a\x1f.dlq.v1.ListReplayItemsResponse\x12\x46\n\x0bPauseReplay\x12\x1a.dlq.v1.PauseReplayRequest\x1a\x1b.dlq.v1.PauseReplayResponse\x12I\n\x0cResumeReplay\x12\x1b.dlq.v1.ResumeReplayRequest\x1a\x1c.dlq.v1.ResumeReplayResponse\x12I\n\x0c\x43\x61ncelReplay\x12\x1b.dlq.v1.CancelReplayRequest\x1a\x1c.dlq.v1.CancelReplayResponse\x12I\n\x0cUpdateReplay\x12\x1b.dlq.v1.UpdateReplayRequest\x1a\x1c.dlq.v1.UpdateReplayResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,56 +36,56 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dlq.v1.replay_service_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1'
-  _globals['_REPLAYSTATE']._serialized_start=3472
-  _globals['_REPLAYSTATE']._serialized_end=3642
-  _globals['_SKIP']._serialized_start=3645
-  _globals['_SKIP']._serialized_end=4086
-  _globals['_ITEMSTATE']._serialized_start=4089
-  _globals['_ITEMSTATE']._serialized_end=4295
+  _globals['_REPLAYSTATE']._serialized_start=3503
+  _globals['_REPLAYSTATE']._serialized_end=3673
+  _globals['_SKIP']._serialized_start=3676
+  _globals['_SKIP']._serialized_end=4117
+  _globals['_ITEMSTATE']._serialized_start=4120
+  _globals['_ITEMSTATE']._serialized_end=4326
   _globals['_REPLAY']._serialized_start=148
-  _globals['_REPLAY']._serialized_end=1123
-  _globals['_REPLAYCOUNTS']._serialized_start=1126
-  _globals['_REPLAYCOUNTS']._serialized_end=1347
-  _globals['_SKIPCOUNT']._serialized_start=1349
-  _globals['_SKIPCOUNT']._serialized_end=1444
-  _globals['_CANARY']._serialized_start=1446
-  _globals['_CANARY']._serialized_end=1527
-  _globals['_PATCHPREVIEW']._serialized_start=1530
-  _globals['_PATCHPREVIEW']._serialized_end=1696
-  _globals['_REPLAYITEM']._serialized_start=1699
-  _globals['_REPLAYITEM']._serialized_end=1839
-  _globals['_CREATEREPLAYREQUEST']._serialized_start=1842
-  _globals['_CREATEREPLAYREQUEST']._serialized_end=2321
-  _globals['_CREATEREPLAYRESPONSE']._serialized_start=2323
-  _globals['_CREATEREPLAYRESPONSE']._serialized_end=2385
-  _globals['_LISTREPLAYSREQUEST']._serialized_start=2388
-  _globals['_LISTREPLAYSREQUEST']._serialized_end=2533
-  _globals['_LISTREPLAYSRESPONSE']._serialized_start=2535
-  _globals['_LISTREPLAYSRESPONSE']._serialized_end=2638
-  _globals['_GETREPLAYREQUEST']._serialized_start=2640
-  _globals['_GETREPLAYREQUEST']._serialized_end=2674
-  _globals['_GETREPLAYRESPONSE']._serialized_start=2676
-  _globals['_GETREPLAYRESPONSE']._serialized_end=2735
-  _globals['_LISTREPLAYITEMSREQUEST']._serialized_start=2738
-  _globals['_LISTREPLAYITEMSREQUEST']._serialized_end=2879
-  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_start=2881
-  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_end=2988
-  _globals['_PAUSEREPLAYREQUEST']._serialized_start=2990
-  _globals['_PAUSEREPLAYREQUEST']._serialized_end=3026
-  _globals['_PAUSEREPLAYRESPONSE']._serialized_start=3028
-  _globals['_PAUSEREPLAYRESPONSE']._serialized_end=3089
-  _globals['_RESUMEREPLAYREQUEST']._serialized_start=3091
-  _globals['_RESUMEREPLAYREQUEST']._serialized_end=3165
-  _globals['_RESUMEREPLAYRESPONSE']._serialized_start=3167
-  _globals['_RESUMEREPLAYRESPONSE']._serialized_end=3229
-  _globals['_CANCELREPLAYREQUEST']._serialized_start=3231
-  _globals['_CANCELREPLAYREQUEST']._serialized_end=3268
-  _globals['_CANCELREPLAYRESPONSE']._serialized_start=3270
-  _globals['_CANCELREPLAYRESPONSE']._serialized_end=3332
-  _globals['_UPDATEREPLAYREQUEST']._serialized_start=3334
-  _globals['_UPDATEREPLAYREQUEST']._serialized_end=3405
-  _globals['_UPDATEREPLAYRESPONSE']._serialized_start=3407
-  _globals['_UPDATEREPLAYRESPONSE']._serialized_end=3469
-  _globals['_REPLAYSERVICE']._serialized_start=4298
-  _globals['_REPLAYSERVICE']._serialized_end=4907
+  _globals['_REPLAY']._serialized_end=1180
+  _globals['_REPLAYCOUNTS']._serialized_start=1183
+  _globals['_REPLAYCOUNTS']._serialized_end=1404
+  _globals['_SKIPCOUNT']._serialized_start=1406
+  _globals['_SKIPCOUNT']._serialized_end=1475
+  _globals['_CANARY']._serialized_start=1477
+  _globals['_CANARY']._serialized_end=1558
+  _globals['_PATCHPREVIEW']._serialized_start=1561
+  _globals['_PATCHPREVIEW']._serialized_end=1727
+  _globals['_REPLAYITEM']._serialized_start=1730
+  _globals['_REPLAYITEM']._serialized_end=1870
+  _globals['_CREATEREPLAYREQUEST']._serialized_start=1873
+  _globals['_CREATEREPLAYREQUEST']._serialized_end=2352
+  _globals['_CREATEREPLAYRESPONSE']._serialized_start=2354
+  _globals['_CREATEREPLAYRESPONSE']._serialized_end=2416
+  _globals['_LISTREPLAYSREQUEST']._serialized_start=2419
+  _globals['_LISTREPLAYSREQUEST']._serialized_end=2564
+  _globals['_LISTREPLAYSRESPONSE']._serialized_start=2566
+  _globals['_LISTREPLAYSRESPONSE']._serialized_end=2669
+  _globals['_GETREPLAYREQUEST']._serialized_start=2671
+  _globals['_GETREPLAYREQUEST']._serialized_end=2705
+  _globals['_GETREPLAYRESPONSE']._serialized_start=2707
+  _globals['_GETREPLAYRESPONSE']._serialized_end=2766
+  _globals['_LISTREPLAYITEMSREQUEST']._serialized_start=2769
+  _globals['_LISTREPLAYITEMSREQUEST']._serialized_end=2910
+  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_start=2912
+  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_end=3019
+  _globals['_PAUSEREPLAYREQUEST']._serialized_start=3021
+  _globals['_PAUSEREPLAYREQUEST']._serialized_end=3057
+  _globals['_PAUSEREPLAYRESPONSE']._serialized_start=3059
+  _globals['_PAUSEREPLAYRESPONSE']._serialized_end=3120
+  _globals['_RESUMEREPLAYREQUEST']._serialized_start=3122
+  _globals['_RESUMEREPLAYREQUEST']._serialized_end=3196
+  _globals['_RESUMEREPLAYRESPONSE']._serialized_start=3198
+  _globals['_RESUMEREPLAYRESPONSE']._serialized_end=3260
+  _globals['_CANCELREPLAYREQUEST']._serialized_start=3262
+  _globals['_CANCELREPLAYREQUEST']._serialized_end=3299
+  _globals['_CANCELREPLAYRESPONSE']._serialized_start=3301
+  _globals['_CANCELREPLAYRESPONSE']._serialized_end=3363
+  _globals['_UPDATEREPLAYREQUEST']._serialized_start=3365
+  _globals['_UPDATEREPLAYREQUEST']._serialized_end=3436
+  _globals['_UPDATEREPLAYRESPONSE']._serialized_start=3438
+  _globals['_UPDATEREPLAYRESPONSE']._serialized_end=3500
+  _globals['_REPLAYSERVICE']._serialized_start=4329
+  _globals['_REPLAYSERVICE']._serialized_end=4938
 # @@protoc_insertion_point(module_scope)

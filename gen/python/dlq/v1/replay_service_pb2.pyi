@@ -89,7 +89,7 @@ ITEM_STATE_RETURNED: ItemState
 ITEM_STATE_RESOLVED: ItemState
 
 class Replay(_message.Message):
-    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of")
+    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of", "skip_examples")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -115,6 +115,7 @@ class Replay(_message.Message):
     RETURN_DELAY_FIELD_NUMBER: _ClassVar[int]
     WATCH_END_TIME_FIELD_NUMBER: _ClassVar[int]
     REDO_OF_FIELD_NUMBER: _ClassVar[int]
+    SKIP_EXAMPLES_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     state: ReplayState
@@ -140,7 +141,8 @@ class Replay(_message.Message):
     return_delay: _duration_pb2.Duration
     watch_end_time: _timestamp_pb2.Timestamp
     redo_of: str
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ...) -> None: ...
+    skip_examples: _containers.RepeatedCompositeFieldContainer[ReplayItem]
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ..., skip_examples: _Optional[_Iterable[_Union[ReplayItem, _Mapping]]] = ...) -> None: ...
 
 class ReplayCounts(_message.Message):
     __slots__ = ("selected", "pending", "sent", "skipped", "failed", "in_doubt", "returned", "resolved")
@@ -163,14 +165,12 @@ class ReplayCounts(_message.Message):
     def __init__(self, selected: _Optional[int] = ..., pending: _Optional[int] = ..., sent: _Optional[int] = ..., skipped: _Optional[int] = ..., failed: _Optional[int] = ..., in_doubt: _Optional[int] = ..., returned: _Optional[int] = ..., resolved: _Optional[int] = ...) -> None: ...
 
 class SkipCount(_message.Message):
-    __slots__ = ("cause", "count", "example")
+    __slots__ = ("cause", "count")
     CAUSE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
-    EXAMPLE_FIELD_NUMBER: _ClassVar[int]
     cause: Skip
     count: int
-    example: str
-    def __init__(self, cause: _Optional[_Union[Skip, str]] = ..., count: _Optional[int] = ..., example: _Optional[str] = ...) -> None: ...
+    def __init__(self, cause: _Optional[_Union[Skip, str]] = ..., count: _Optional[int] = ...) -> None: ...
 
 class Canary(_message.Message):
     __slots__ = ("size", "observe")

@@ -35,14 +35,14 @@ const explanations = {
 export const canForce = (cause) => cause in forcible;
 
 /**
- * @param {Api.SkipCount[]} skips
+ * @param {Api.Replay} replay
  * @param {(cause: string) => import("../lib/dom.js").Content} [override] Draws a control for a cause.
  */
-export const skipTable = (skips, override) => table(skips, ({ cause }) => cause, [
-  { name: "Skipped because", kind: "main", cell: ({ cause, example }) => [
+export const skipTable = ({ skips, skipExamples }, override) => table(skips, ({ cause }) => cause, [
+  { name: "Skipped because", kind: "main", cell: ({ cause }) => [
     h("strong", {}, label(cause)),
     h("div", { class: "detail" }, explanations[cause]),
-    !!example && h("div", { class: "detail" }, `For example: ${example}`),
+    skipExamples.filter(({ skip }) => skip === cause).map(({ letterId, detail }) => h("div", { class: "detail" }, `Letter ${letterId}: ${detail}`)),
   ] },
   { name: "Letters", kind: "number", cell: (skip) => count(skip.count) },
   !!override && { name: "Override", kind: "actions", cell: ({ cause }) => override(cause) },

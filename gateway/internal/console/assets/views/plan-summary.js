@@ -43,7 +43,7 @@ export function planSummary(plan, override) {
     unreadableNotice(unreadable),
     warnings.map((warning) => notice("warn", warning)),
     card("Checks", null, skips.length
-      ? skipTable(skips, override)
+      ? skipTable(plan, override)
       : padded(h("p", { class: "muted" }, "No letter is held back. The checks run again as each one is sent."))),
     previews.length > 0 && card("What the patch changes", null, previews.map(previewOf)),
   ];

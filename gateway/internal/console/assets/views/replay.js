@@ -137,6 +137,6 @@ export const replayView = ({ id, query, signal }) => region(signal, 1000, async 
     }),
     replay.stateDetail && notice(replay.state === "REPLAY_STATE_FAILED" ? "bad" : "warn", replay.stateDetail),
     progress(replay),
-    columns([replay.skips.length > 0 && card("Checks", null, skipTable(replay.skips)), itemsCard(items, result ?? "")], settingsCard(replay)),
+    columns([replay.skips.length > 0 && card("Checks", null, skipTable(replay)), itemsCard(items, result ?? "")], settingsCard(replay)),
   ];
 });
