@@ -26,7 +26,7 @@ GENERATED := gen openapi gateway/internal/console/api.d.ts
 SKIPS := .cache/test-skips
 WITH_BINARY := DLQ_TEST_BINARY="$(CURDIR)/bin/dlq"
 
-.PHONY: help build test test-full lint check-generated breaking baseline fuzz faults bench dist
+.PHONY: help build test test-full lint check-generated breaking baseline fuzz faults faults-clusters bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -76,6 +76,9 @@ fuzz: ## Run each fuzz target for FUZZTIME
 
 faults: build ## Run the full fault schedule
 	$(WITH_BINARY) DLQ_FAULTS=full go test -count=1 -timeout 60m -v ./tests/faults
+
+faults-clusters: build ## Run over 1,000 faults on clusters of NATS, RabbitMQ and Kafka
+	$(WITH_BINARY) bash tests/faults/clusters.sh
 
 bench: build ## Measure speed beside baselines; CONTRIBUTING.md lists the settings
 	$(WITH_BINARY) DLQ_BENCH="$${DLQ_BENCH:-all}" go test -count=1 -timeout 0 -v -run '^TestBench$$' ./tests/bench

@@ -2,6 +2,7 @@ package faults
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/dlq-gateway/dlq/drivers"
@@ -11,6 +12,7 @@ import (
 // The headers of the gateway's contract that a native consumer reads.
 const (
 	markerHeader = "dlq-replay"
+	idHeader     = "dlq-message-id"
 	keyHeader    = "dlq-key"
 )
 
@@ -20,9 +22,27 @@ type broker interface {
 	// settings is its entry in the gateway's configuration.
 	settings() map[string]any
 	newQueue(t *testing.T) queue
-	restart(t *testing.T)
 	cut() (restore func())
 	dropReplies() (restore func())
+}
+
+// singleServer is a broker that can only go down as a whole.
+type singleServer interface {
+	restart(t *testing.T)
+}
+
+// cluster is a broker of clusterNodes nodes, numbered from 0.
+type cluster interface {
+	sourceLeader(t *testing.T, route drivers.Route) (node int)
+	deadLetterLeader(t *testing.T, route drivers.Route) (node int)
+	// killNode sends SIGKILL. Calling mend starts the node and waits until it has joined.
+	killNode(t *testing.T, node int) (mend func())
+}
+
+// splitSource returns the stream and consumer, or the topic and group.
+func splitSource(route drivers.Route) (log, reader string) {
+	log, reader, _ = strings.Cut(route.Source, "/")
+	return log, reader
 }
 
 // queue is a source as its application sees it, through the broker's own client.

@@ -24,6 +24,11 @@ func (w *world) settle(grace time.Duration) {
 			}
 		}
 	}
+	w.t.Log("the run did not come to rest")
+	w.logRoutes()
+	for _, a := range w.applications {
+		w.t.Logf("%s: %d owed; drained: %t", a.name, a.owed.Load(), a.queue.drained(w.t.Context()))
+	}
 }
 
 // idle says whether neither the brokers nor the store show work. A message can

@@ -30,30 +30,39 @@ func readSettings(t *testing.T) (full bool, seed uint64) {
 }
 
 func TestOneGatewayOnSQLite(t *testing.T) {
-	survive(t, 0, []quota{
+	surviveOnSingleServers(t, 0, []quota{
 		{kill, 2, 32}, {freeze, 1, 8}, {restartNATS, 1, 8}, {restartRabbitMQ, 0, 2},
 		{cutBroker, 1, 16}, {loseConfirms, 2, 22}, {fillDisk, 1, 10}, {killFull, 1, 7},
 	})
 }
 
 func TestThreeReplicasOnPostgreSQL(t *testing.T) {
-	survive(t, 3, []quota{
+	surviveOnSingleServers(t, 3, []quota{
 		{kill, 1, 24}, {freeze, 1, 18}, {restartNATS, 0, 7}, {restartRabbitMQ, 0, 2},
 		{cutBroker, 0, 10}, {loseConfirms, 1, 14}, {restartPostgres, 1, 8}, {cutStore, 0, 8}, {loseCommits, 1, 8}, {killCutOff, 1, 6},
 	})
 }
 
-func survive(t *testing.T, replicas int, quotas []quota) {
+func surviveOnSingleServers(t *testing.T, replicas int, quotas []quota) {
 	t.Parallel()
 	full, seed := readSettings(t)
-	w := newWorld(t, setup{replicas: replicas, brokers: []func(*testing.T) broker{startNATS, startRabbitMQ}}, seed)
+	faults, messages := survive(t, setup{replicas: replicas, brokers: []func(*testing.T) broker{startNATS, startRabbitMQ}}, quotas, full, seed)
+	if full {
+		require.GreaterOrEqual(t, faults, fullFaults)
+		require.GreaterOrEqual(t, messages, fullMessages)
+	}
+}
+
+// survive runs a schedule, accounts for every message and logs the totals.
+func survive(t *testing.T, s setup, quotas []quota, full bool, seed uint64) (faults, messages int) {
+	w := newWorld(t, s, seed)
 	start := time.Now()
 	struck := w.endure(w.schedule(quotas, full, seed))
 	w.settle(time.Minute)
 	evidence := w.evidence()
 	report := Check(evidence)
 
-	faults, doubts := 0, int64(0)
+	var doubts int64
 	for _, name := range slices.Sorted(maps.Keys(struck)) {
 		faults += struck[name]
 		t.Logf("%4d × %s", struck[name], name)
@@ -61,12 +70,13 @@ func survive(t *testing.T, replicas int, quotas []quota) {
 	for _, job := range evidence.Replays {
 		doubts += job.GetCounts().GetInDoubt()
 	}
-	t.Logf("%d faults over %d messages in %s: %d letters, %d sends, %d replays, %d redeliveries by the brokers",
-		faults, report.Messages, time.Since(start).Round(time.Second), len(evidence.Letters), report.Sends, len(evidence.Replays), report.Redeliveries)
-	t.Logf("%d replayed letters left in doubt, %d letters flagged, %d flagged duplicates, %d violations",
-		doubts, report.FlaggedLetters, report.FlaggedDuplicates, len(report.Violations))
+	violations := byKind(report)
+	t.Logf("totals: faults=%d messages=%d letters=%d sends=%d replays=%d redeliveries=%d left_in_doubt=%d flagged_letters=%d "+
+		"flagged_duplicates=%d lost=%d unflagged_duplicates=%d violations=%d seconds=%.0f",
+		faults, report.Messages, len(evidence.Letters), report.Sends, len(evidence.Replays), report.Redeliveries, doubts, report.FlaggedLetters,
+		report.FlaggedDuplicates, len(violations[Lost]), len(violations[Duplicated]), len(report.Violations), time.Since(start).Seconds())
 
-	for kind, details := range byKind(report) {
+	for kind, details := range violations {
 		t.Errorf("%d × %s, such as:", len(details), kind)
 		for _, detail := range details[:min(len(details), 10)] {
 			t.Log("  ", detail)
@@ -80,10 +90,7 @@ func survive(t *testing.T, replicas int, quotas []quota) {
 			return job.GetRoute() == route.GetName() && job.GetCounts().GetSent() > 0
 		}), "no replay sent a letter of %s", route.GetName())
 	}
-	if full {
-		require.GreaterOrEqual(t, faults, fullFaults)
-		require.GreaterOrEqual(t, report.Messages, fullMessages)
-	}
+	return faults, report.Messages
 }
 
 func byKind(report Report) map[Kind][]string {

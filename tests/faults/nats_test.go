@@ -11,7 +11,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-	"github.com/stretchr/testify/require"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -35,20 +35,28 @@ func startNATS(t *testing.T) broker { return &natsBroker{bed: natsbed.New(t)} }
 
 func (b *natsBroker) name() string        { return "nats" }
 func (b *natsBroker) cut() func()         { return b.bed.Cut() }
-func (b *natsBroker) dropReplies() func() { return b.bed.Proxy().DropReplies() }
+func (b *natsBroker) dropReplies() func() { return b.bed.DropReplies() }
 
 func (b *natsBroker) settings() map[string]any { return b.bed.Settings() }
 
-// restart first lets the server store the advisories it owes. It publishes each
-// once, so one that a shutdown overtakes is lost before any gateway can see it.
 func (b *natsBroker) restart(t *testing.T) {
-	b.terminating.Lock()
-	defer b.terminating.Unlock()
-	require.Eventually(t, func() bool {
-		state, ok := b.advisories(t.Context())
-		return ok && state.LastSeq >= b.terminated.Load()
-	}, patience, poll, "NATS did not store an advisory for each terminated message")
+	defer b.holdTerminations(t)()
 	b.bed.Restart(t)
+}
+
+// holdTerminations lets the server store the advisories it owes. It publishes each
+// once, so one that a shutdown overtakes is lost before any gateway can see it.
+func (b *natsBroker) holdTerminations(t *testing.T) (resume func()) {
+	b.terminating.Lock()
+	var last uint64
+	// Copies that a gateway relayed count too, so the sequence must also stand still.
+	assert.Eventually(t, func() bool {
+		state, ok := b.advisories(t.Context())
+		still := state.LastSeq == last
+		last = state.LastSeq
+		return ok && still && last >= b.terminated.Load()
+	}, patience, 10*poll, "NATS did not store an advisory for each terminated message")
+	return b.terminating.Unlock
 }
 
 func (b *natsBroker) advisories(ctx context.Context) (jetstream.StreamState, bool) {
@@ -63,6 +71,44 @@ func (b *natsBroker) newQueue(t *testing.T) queue {
 	return &natsQueue{broker: b, source: b.bed.NewSource(t, natsbed.Spec{Consumer: func(c *jetstream.ConsumerConfig) {
 		c.MaxDeliver, c.MaxAckPending, c.AckWait = -1, prefetch, natsTimeout
 	}})}
+}
+
+type natsCluster struct {
+	*natsBroker
+	nodes *natsbed.Cluster
+}
+
+func startNATSCluster(t *testing.T) broker {
+	nodes := natsbed.NewCluster(t)
+	return natsCluster{&natsBroker{bed: nodes.Bed}, nodes}
+}
+
+func (c natsCluster) sourceLeader(t *testing.T, route drivers.Route) int {
+	stream, _ := splitSource(route)
+	return c.nodes.Leader(t, stream, "")
+}
+
+func (c natsCluster) deadLetterLeader(t *testing.T, _ drivers.Route) int {
+	return c.nodes.Leader(t, advisoryStream, "")
+}
+
+// killNode lets consumers terminate messages during the election that follows. Only
+// a gateway's relay keeps those advisories. Nothing outside a gateway shows when its
+// relay has reconnected or sent its copies, so both get a fixed time.
+func (c natsCluster) killNode(t *testing.T, node int) func() {
+	const reconnectTime, relayTime = time.Second, 5 * time.Second
+	resume := c.holdTerminations(t)
+	led := c.nodes.Leader(t, advisoryStream, "") == node
+	c.nodes.Kill(node)
+	time.AfterFunc(reconnectTime, resume)
+	return func() {
+		c.nodes.Leader(t, advisoryStream, "")
+		if led {
+			time.Sleep(relayTime)
+		}
+		c.nodes.Start(t, node)
+		c.nodes.AwaitReplicas(t, advisoryStream)
+	}
 }
 
 type natsQueue struct {
@@ -114,7 +160,7 @@ func (q *natsQueue) arrivalOf(msg jetstream.Msg, meta *jetstream.MsgMetadata) ar
 	header := msg.Headers()
 	return arrival{
 		Delivery: Delivery{Position: meta.Sequence.Stream, Content: Content{
-			ID: cmp.Or(header.Get("dlq-message-id"), header.Get(jetstream.MsgIDHeader)), Key: header.Get(keyHeader),
+			ID: cmp.Or(header.Get(idHeader), header.Get(jetstream.MsgIDHeader)), Key: header.Get(keyHeader),
 			ContentType: header.Get("Content-Type"), Trace: header.Get(TraceHeader), Body: string(msg.Data()),
 		}},
 		marker: header.Get(markerHeader),
@@ -142,6 +188,17 @@ func (q *natsQueue) drained(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	advisories, ok := q.broker.advisories(ctx)
-	return ok && advisories.Msgs == 0 && consumer.CachedInfo().NumPending == 0 && consumer.CachedInfo().NumAckPending == 0
+	if info = consumer.CachedInfo(); info.NumPending > 0 || info.NumAckPending > 0 {
+		return false
+	}
+	// After a leader change, acknowledged advisories can stay in their work queue for minutes.
+	advisories, err := q.broker.bed.JetStream().Stream(ctx, advisoryStream)
+	if err != nil {
+		return false
+	}
+	durables, waiting := advisories.ListConsumers(ctx), false
+	for durable := range durables.Info() {
+		waiting = waiting || durable.NumPending > 0 || durable.NumAckPending > 0
+	}
+	return durables.Err() == nil && !waiting
 }

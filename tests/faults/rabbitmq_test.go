@@ -13,13 +13,29 @@ import (
 
 type rabbitBroker struct{ bed *rabbitmqbed.Bed }
 
+// quickDeadLetters keeps a node from waiting three minutes to dead-letter a message again after a crash.
+const quickDeadLetters = "-rabbit dead_letter_worker_publisher_confirm_timeout 5000"
+
 func startRabbitMQ(t *testing.T) broker {
-	return rabbitBroker{rabbitmqbed.New(t,
-		// After a crash, the node would wait three minutes to dead-letter a message again.
-		"-rabbit dead_letter_worker_publisher_confirm_timeout 5000",
-		// Several schedulers wait for each other as code loads, which is slow on a busy machine.
-		"+S 1:1",
-	)}
+	// Several schedulers wait for each other as code loads, which is slow on a busy machine.
+	return rabbitBroker{rabbitmqbed.New(t, quickDeadLetters, "+S 1:1")}
+}
+
+func startRabbitMQCluster(t *testing.T) broker {
+	return rabbitBroker{rabbitmqbed.NewCluster(t, quickDeadLetters)}
+}
+
+func (b rabbitBroker) sourceLeader(t *testing.T, route drivers.Route) int {
+	return b.bed.Leader(t, route.Source)
+}
+
+func (b rabbitBroker) deadLetterLeader(t *testing.T, route drivers.Route) int {
+	return b.bed.Leader(t, route.DeadLetters)
+}
+
+func (b rabbitBroker) killNode(t *testing.T, node int) func() {
+	b.bed.Kill(node)
+	return func() { b.bed.Start(t, node) }
 }
 
 func (b rabbitBroker) name() string             { return "rabbitmq" }
@@ -29,11 +45,11 @@ func (b rabbitBroker) cut() func()              { return b.bed.Cut() }
 func (b rabbitBroker) dropReplies() func()      { return b.bed.DropReplies() }
 
 func (b rabbitBroker) newQueue(t *testing.T) queue {
-	return rabbitQueue{url: b.bed.URL(), names: b.bed.NewQueue(t).Route()}
+	return rabbitQueue{bed: b.bed, names: b.bed.NewQueue(t).Route()}
 }
 
 type rabbitQueue struct {
-	url   string
+	bed   *rabbitmqbed.Bed
 	names drivers.Route
 }
 
@@ -41,7 +57,7 @@ func (q rabbitQueue) route() drivers.Route { return q.names }
 
 // withChannel calls use on a fresh connection, if the broker is up.
 func (q rabbitQueue) withChannel(ctx context.Context, use func(*amqp.Channel)) {
-	connection, err := amqp.Dial(q.url)
+	connection, err := amqp.Dial(q.bed.URL())
 	if err != nil {
 		return
 	}

@@ -3,9 +3,12 @@ package faults
 import (
 	"math/rand/v2"
 	"syscall"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/dlq-gateway/dlq/drivers"
 )
 
 // fault breaks something, and returns what mends it.
@@ -32,6 +35,12 @@ var (
 	cutBroker       = fault{"cut broker connections", func(_ *world, s strike) func() { return s.target.broker.cut() }}
 	loseConfirms    = fault{"lost broker confirmations", func(_ *world, s strike) func() { return s.target.broker.dropReplies() }}
 
+	killNode = fault{"kill -9 of a node", func(w *world, s strike) func() {
+		return s.target.broker.(cluster).killNode(w.t, s.node)
+	}}
+	killSourceLeader     = fault{"kill -9 of the source's leader", killLeader(cluster.sourceLeader)}
+	killDeadLetterLeader = fault{"kill -9 of the dead letters' leader", killLeader(cluster.deadLetterLeader)}
+
 	restartPostgres = fault{"PostgreSQL crash", func(w *world, _ strike) func() {
 		w.postgres.Restart(w.t)
 		return func() {}
@@ -47,8 +56,23 @@ var (
 
 func restartBroker(name string) func(*world, strike) func() {
 	return func(w *world, _ strike) func() {
-		w.brokers[name].restart(w.t)
+		w.brokers[name].(singleServer).restart(w.t)
 		return func() {}
+	}
+}
+
+// killLeader keeps the node down until another leads in its place.
+func killLeader(leader func(cluster, *testing.T, drivers.Route) int) func(*world, strike) func() {
+	return func(w *world, s strike) func() {
+		c, route := s.target.broker.(cluster), s.target.queue.route()
+		node := leader(c, w.t, route)
+		mend := c.killNode(w.t, node)
+		return func() {
+			for deadline := time.Now().Add(patience); leader(c, w.t, route) == node; time.Sleep(10 * poll) {
+				require.True(w.t, time.Now().Before(deadline), "no other node took the lead")
+			}
+			mend()
+		}
 	}
 }
 
@@ -90,6 +114,8 @@ type quota struct {
 type strike struct {
 	fault
 	victim replica
+	// node is the victim in a broker's cluster.
+	node int
 	// The fault comes delay after the target's consumer has signalled moment.
 	target          *application
 	moment          chan struct{}
@@ -116,6 +142,9 @@ func (w *world) schedule(quotas []quota, full bool, seed uint64) []strike {
 		}
 	}
 	random.Shuffle(len(strikes), func(i, j int) { strikes[i], strikes[j] = strikes[j], strikes[i] })
+	for i := range strikes {
+		strikes[i].node = random.IntN(clusterNodes)
+	}
 	return strikes
 }
 
