@@ -63,7 +63,8 @@ func listenEmbedded(broker config.Broker) (*server.Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if embedded.Start(); !embedded.ReadyForConnections(embeddedStartTimeout) {
+	embedded.Start()
+	if !embedded.ReadyForConnections(embeddedStartTimeout) {
 		embedded.Shutdown()
 		return nil, fmt.Errorf("it did not come up, with its data in %s", broker.Embedded)
 	}

@@ -185,7 +185,7 @@ func (s *session) deleteMessage(ctx context.Context, stream string, sequence uin
 	return describe("stream "+stream, err)
 }
 
-// incarnation spells a stream's creation time so that it sorts as text.
+// incarnation formats a stream's creation time so that it sorts as text.
 func incarnation(created time.Time) string {
 	return created.UTC().Format("20060102T150405.000000000Z")
 }

@@ -49,7 +49,8 @@ func BenchmarkPublish(b *testing.B) {
 		b.ResetTimer()
 		for i := range b.N {
 			id := "dlq1-" + strconv.Itoa(i)
-			if batch = append(batch, drivers.Outgoing{Message: m, DedupID: id, Marker: id}); len(batch) == benchBatch || i == b.N-1 {
+			batch = append(batch, drivers.Outgoing{Message: m, DedupID: id, Marker: id})
+			if len(batch) == benchBatch || i == b.N-1 {
 				broker.Publish(b.Context(), q.Subject, batch)
 				batch = batch[:0]
 			}

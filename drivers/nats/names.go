@@ -69,7 +69,7 @@ func checkAddress(subject string) error {
 		}
 	}
 	if strings.HasPrefix(subject, "$JS.") || strings.HasPrefix(subject, "$SYS.") {
-		return fmt.Errorf("%q is a subject of the server's own", subject)
+		return fmt.Errorf("%q is one of the server's own subjects", subject)
 	}
 	return nil
 }

@@ -130,8 +130,9 @@ func (p *publication) onAnswer(answer *nats.Msg) {
 	}
 	switch err := json.Unmarshal(answer.Data, &ack); {
 	case err != nil, ack.Stream == "":
-		// A plain subscriber can answer too. Only the stream's word counts.
+		// A plain subscriber can answer too. Only the stream's answer counts.
 	case p.stream.Config.Name != "" && p.isForeign(&ack.PubAck, ack.Error != nil):
+		// Our own stream will answer too.
 	case ack.Error != nil:
 		p.settle(i, drivers.Outcome{Status: statusOf(ack.Error), Err: ack.Error})
 	default:
@@ -161,7 +162,8 @@ func (p *publication) settle(i int, outcome drivers.Outcome) {
 		return
 	}
 	p.outcomes[i] = outcome
-	if p.open--; p.open == 0 {
+	p.open--
+	if p.open == 0 {
 		close(p.done)
 	}
 }

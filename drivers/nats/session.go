@@ -113,7 +113,7 @@ type session struct {
 	// relayDenied says that the server refused a subscription or a publish of the relay.
 	relayDenied atomic.Bool
 	streams     streamCache
-	// advisoryStreamMu keeps routes that start together from seeing half a stream.
+	// advisoryStreamMu keeps the stream from being created between the lookups of its two subjects.
 	advisoryStreamMu sync.RWMutex
 
 	mu    sync.Mutex

@@ -72,7 +72,8 @@ func (a *application) produce(ctx context.Context, random *rand.Rand) {
 			}
 		}
 		for i, confirmed := range a.queue.publish(ctx, batch) {
-			if a.journal.published(Publication{batch[i], confirmed}); confirmed {
+			a.journal.published(Publication{batch[i], confirmed})
+			if confirmed {
 				a.owed.Add(-1)
 			}
 		}

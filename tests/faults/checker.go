@@ -212,12 +212,14 @@ func (r *Report) checkDuplicates(a *account) {
 		r.Redeliveries += len(deliveries) - copies
 		if id.letter != "" {
 			r.Sends += copies
-			if repeated = repeated || copies > 1; copies > 1 && !warned {
+			repeated = repeated || copies > 1
+			if copies > 1 && !warned {
 				r.add(Duplicated, "%s: send %d of letter %s was published %d times", a.ID, id.number, id.letter, copies)
 			}
 		}
 		if handled(deliveries) {
-			if successes++; !warned {
+			successes++
+			if !warned {
 				silentSuccesses = append(silentSuccesses, id)
 			}
 		}
@@ -266,7 +268,8 @@ func (r *Report) checkRoute(route *dlqv1.Route, letters []*dlqv1.Letter) {
 		dlqv1.State_STATE_SENDING: c.GetSending(), dlqv1.State_STATE_IN_DOUBT: c.GetInDoubt(), dlqv1.State_STATE_SENT: c.GetSent(),
 		dlqv1.State_STATE_RESOLVED: c.GetResolved(), dlqv1.State_STATE_DISCARDED: c.GetDiscarded(),
 	} {
-		if sum += count; count != listed[state] {
+		sum += count
+		if count != listed[state] {
 			r.add(Unbalanced, "%s counts %d letters as %s, and lists %d", route.GetName(), count, state, listed[state])
 		}
 	}

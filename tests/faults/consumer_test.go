@@ -99,7 +99,8 @@ func (a *application) handle(ctx context.Context, gateway *caller, batch []arriv
 	for _, m := range batch {
 		var body payload
 		_ = json.Unmarshal([]byte(m.Body), &body) // The checker reports a damaged body.
-		if m.Handled = m.Send >= body.Failures; m.Handled {
+		m.Handled = m.Send >= body.Failures
+		if m.Handled {
 			succeeded = append(succeeded, m)
 		} else {
 			failed = append(failed, m)

@@ -65,14 +65,16 @@ func (w *world) evidence() Evidence {
 	for request := (&dlqv1.ListLettersRequest{Route: "-", PageSize: pageSize, IncludePayload: true}); ; {
 		page, err := gateway.Letters.ListLetters(ctx, request)
 		require.NoError(w.t, err)
-		if e.Letters, request.PageToken = append(e.Letters, page.GetLetters()...), page.GetNextPageToken(); request.PageToken == "" {
+		e.Letters, request.PageToken = append(e.Letters, page.GetLetters()...), page.GetNextPageToken()
+		if request.PageToken == "" {
 			break
 		}
 	}
 	for request := (&dlqv1.ListReplaysRequest{PageSize: pageSize}); ; {
 		page, err := gateway.Replays.ListReplays(ctx, request)
 		require.NoError(w.t, err)
-		if e.Replays, request.PageToken = append(e.Replays, page.GetReplays()...), page.GetNextPageToken(); request.PageToken == "" {
+		e.Replays, request.PageToken = append(e.Replays, page.GetReplays()...), page.GetNextPageToken()
+		if request.PageToken == "" {
 			break
 		}
 	}

@@ -15,7 +15,8 @@ type journal struct {
 func (j *journal) published(p Publication) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.publications = append(j.publications, p); p.Confirmed {
+	j.publications = append(j.publications, p)
+	if p.Confirmed {
 		j.expect(p.ID)
 	}
 }
@@ -24,7 +25,8 @@ func (j *journal) delivered(d Delivery) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.deliveries = append(j.deliveries, d)
-	if j.expect(d.ID); d.Handled && !j.handled[d.ID] {
+	j.expect(d.ID)
+	if d.Handled && !j.handled[d.ID] {
 		j.handled[d.ID] = true
 		j.backlog--
 	}

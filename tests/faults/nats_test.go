@@ -188,7 +188,8 @@ func (q *natsQueue) drained(ctx context.Context) bool {
 	if err != nil {
 		return false
 	}
-	if info = consumer.CachedInfo(); info.NumPending > 0 || info.NumAckPending > 0 {
+	info = consumer.CachedInfo()
+	if info.NumPending > 0 || info.NumAckPending > 0 {
 		return false
 	}
 	// After a leader change, acknowledged advisories can stay in their work queue for minutes.

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/routebed"
@@ -88,6 +89,35 @@ func TestReceiveOnAReplicatedStreamShowsEveryMessage(t *testing.T) {
 		return len(seen)
 	}, func(n int) bool { return n == count })
 	assert.Zero(t, gateway.Counts(t, route).GetReceived())
+}
+
+func TestAWorkQueueIsLeftEmptyWhenItsLeaderIsKilled(t *testing.T) {
+	testbed.Full(t)
+	t.Parallel()
+	const count = 3000
+	cluster := natsbed.NewCluster(t)
+	q := cluster.NewSource(t, natsbed.Spec{Stream: workQueue, Consumer: func(c *jetstream.ConsumerConfig) { c.MaxDeliver = 1 }})
+	gateway := serve(t, cluster.Bed, q)
+	gateway.Stop()
+	q.SendMany(t, count)
+	q.Fail(t, count)
+	awaitAdvisories(t, cluster.Bed, count)
+	leader := cluster.Leader(t, "ORDERS", "")
+
+	gateway.Restart()
+	gatewaybed.Await(t, "capture to begin", func() int64 { return gateway.Counts(t, route).GetDead() }, func(dead int64) bool { return dead > 0 })
+	cluster.Kill(leader)
+	cluster.Leader(t, "ORDERS", "")
+
+	gatewaybed.Await(t, "the work queue to be empty", func() uint64 {
+		info, err := q.Stream.Info(t.Context())
+		require.NoError(t, err)
+		return info.State.Msgs
+	}, func(left uint64) bool { return left == 0 })
+	gateway.AwaitCounts(t, route, &dlqv1.Counts{Received: count, Dead: count})
+	for _, letter := range gateway.AllLetters(t, route, nil) {
+		require.NotEmpty(t, letter.GetMessage().GetText())
+	}
 }
 
 func TestALeafsFailureLeavesTheHubsMessageAlone(t *testing.T) {
