@@ -53,6 +53,7 @@ func (b *broker) Check(ctx context.Context, route drivers.Route) []*dlqv1.Findin
 	if deadLetters != nil {
 		r.checkRetention(source, deadLetters)
 		r.checkDeadLetters(ctx, deadLetters)
+		r.checkConsumers(ctx, deadLetters)
 	}
 	return r.findings
 }
@@ -73,6 +74,7 @@ func (r *report) read(ctx context.Context, key, name, missingCode string) *queue
 		r.add(unknown, "settings-unreadable", fmt.Sprintf("The settings of queue %q were not checked: %v.", name, q.hidden),
 			"Allow sqs:GetQueueAttributes on it.")
 	default:
+		r.checkKey(ctx, q)
 		return q
 	}
 	return nil
@@ -117,8 +119,9 @@ func (r *report) checkRetention(source, deadLetters *queue) {
 func (r *report) checkDeadLetters(ctx context.Context, q *queue) {
 	if target, maxReceives := q.redrive(); target != "" {
 		r.add(warning, "dead-letters-delivery-limit",
-			fmt.Sprintf("Queue %q moves a message on to %q after %d receives, and those in its source count.", q.name, target, maxReceives),
-			"Remove its RedrivePolicy.")
+			fmt.Sprintf("Queue %q has a redrive policy, so it may have a consumer. It moves a message on to %q after %d receives, counting those in its source.",
+				q.name, target, maxReceives),
+			"If it has a consumer, do not drain it. Otherwise remove its RedrivePolicy.")
 	}
 	var others []string
 	pages := sqs.NewListDeadLetterSourceQueuesPaginator(r.client, &sqs.ListDeadLetterSourceQueuesInput{QueueUrl: &q.url, MaxResults: aws.Int32(pageSize)})
@@ -135,7 +138,8 @@ func (r *report) checkDeadLetters(ctx context.Context, q *queue) {
 			}
 		}
 	}
-	if slices.Sort(others); len(others) > 0 {
+	slices.Sort(others)
+	if len(others) > 0 {
 		r.add(info, "dead-letters-shared", fmt.Sprintf("Queue %q also takes the dead letters of %q.", q.name, others),
 			"Give each a route with the same `dead_letters`, or mark one route `catch_all`.")
 	}

@@ -87,12 +87,3 @@ func hiddenSettings(f *fixture) {
 	assert.Equal(f, drivers.Destination{DedupWindow: 5 * time.Minute, MaxBytes: 1 << 20, MaxHeaders: 10}, destination, "the name says that it is FIFO")
 	f.deliver(route.Source, text("a"))
 }
-
-func discover(f *fixture) {
-	route := f.standard().Route()
-	f.bed.Create(f, "alone", map[string]string{})
-	routes, err := f.broker.Discover(f.ctx)
-	require.NoError(f, err)
-	assert.Subset(f, routes, []drivers.Route{{Source: route.Source, DeadLetters: route.DeadLetters}, {Source: "alone"}})
-	assert.NotContains(f, routes, drivers.Route{Source: route.DeadLetters})
-}

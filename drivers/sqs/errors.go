@@ -27,6 +27,8 @@ func isMissing(err error) bool {
 
 func isDenied(err error) bool { return strings.Contains(errorCode(err), "AccessDenied") }
 
+func isThrottling(code string) bool { return strings.Contains(code, "Throttl") }
+
 // isAboutContent says whether SQS objects to what a request carries.
 func isAboutContent(err error) bool {
 	switch errorCode(err) {
@@ -52,21 +54,21 @@ func requestStatus(err error, connected bool) drivers.Status {
 		status = response.HTTPStatusCode()
 	}
 	switch {
-	case !connected:
+	case !connected || isThrottling(errorCode(err)):
 		return drivers.Retryable
 	case status < http.StatusBadRequest || status >= http.StatusInternalServerError:
 		return drivers.Unknown
 	case isMissing(err) || isDenied(err) || isAboutContent(err):
 		return drivers.Rejected
 	}
-	// Throttling, expired credentials and a skewed clock all pass.
+	// Expired credentials, a skewed clock and a disabled key can all be put right.
 	return drivers.Retryable
 }
 
 // entryStatus says what the failure of one entry of a batch means.
 func entryStatus(code string, senderFault bool) drivers.Status {
 	switch {
-	case strings.Contains(code, "Throttl"):
+	case isThrottling(code) || strings.HasPrefix(strings.ToLower(code), "kms"):
 		return drivers.Retryable
 	case senderFault:
 		return drivers.Rejected

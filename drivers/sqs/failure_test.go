@@ -1,6 +1,7 @@
 package sqs
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -23,6 +24,51 @@ func TestRedriveKeepsLookalikeAttributes(t *testing.T) {
 	}, false)
 	assert.Equal(t, "errors", found.origin.GetAddress())
 	assert.Empty(t, found.attributes, "they are the producer's own")
+}
+
+func TestReasonsOfOtherServices(t *testing.T) {
+	const notification = `{"Type":"Notification","TopicArn":"arn:aws:sns:us-east-1:123456789012:orders","Message":"{}"}`
+	stream := func(condition string) string {
+		return `{"requestContext":{"functionArn":"arn:aws:lambda:us-east-1:123456789012:function:f","condition":"` + condition + `"},"KinesisBatchInfo":{}}`
+	}
+	type attributes = map[string]string
+	schedule := func(code, condition string) attributes {
+		return attributes{"SCHEDULE_ARN": "arn:aws:scheduler:::schedule/s", "ERROR_CODE": code, "EXHAUSTED_RETRY_CONDITION": condition}
+	}
+	failed := func(code string) attributes {
+		return attributes{"RequestID": "r", "ErrorCode": code, "ErrorMessage": "why"}
+	}
+	for _, c := range []struct {
+		body       string
+		attributes attributes
+		want       string
+	}{
+		{stream("RetryAttemptsExhausted"), nil, "DELIVERY_LIMIT"},
+		{stream("RecordAgeExceeded"), nil, "EXPIRED"},
+		{"{}", schedule("AWS.SimpleQueueService.NonExistentQueue", ""), "UNROUTABLE"},
+		{"{}", schedule("AccessDeniedException", ""), "REJECTED"},
+		{"{}", schedule("TooManyRequestsException", "MaximumRetryAttempts"), "RATE_LIMITED"},
+		{"{}", schedule("ServiceException", "MaximumEventAgeInSeconds"), "EXPIRED"},
+		{"{}", attributes{"RULE_ARN": "r", "ERROR_CODE": "ERROR_FROM_TARGET"}, "DELIVERY_LIMIT"},
+		{"{}", attributes{"RULE_ARN": "r", "ERROR_CODE": "INVALID_JSON"}, "MALFORMED_PAYLOAD"},
+		{notification, nil, "DELIVERY_LIMIT"},
+		{notification, failed("503"), "DELIVERY_LIMIT"},
+		{notification, failed("KMS.AccessDeniedException"), "REJECTED"},
+		{"raw delivery", failed("AWS.SimpleQueueService.NonExistentQueue"), "UNROUTABLE"},
+		{`{"Records":[{"Sns":` + notification + `}]}`, failed("200"), "HANDLER_ERROR"},
+		{notification, attributes{"MT-Reason": "fault"}, "UNSPECIFIED"},
+		{"{}", nil, "UNSPECIFIED"},
+	} {
+		m := &types.Message{Body: &c.body, MessageAttributes: map[string]types.MessageAttributeValue{}}
+		for name, value := range c.attributes {
+			m.MessageAttributes[name] = types.MessageAttributeValue{StringValue: &value}
+		}
+		found := readFailure(m, false)
+		assert.Equal(t, "REASON_"+c.want, found.Reason.String(), "%s %v", c.body, c.attributes)
+		for name := range c.attributes {
+			assert.Equal(t, c.want != "UNSPECIFIED", slices.Contains(found.attributes, name), "whether a replay leaves off %s", name)
+		}
+	}
 }
 
 func TestRedrivePolicyCountCanBeText(t *testing.T) {

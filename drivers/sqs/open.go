@@ -27,7 +27,10 @@ const (
 	requestTimeout = maxWait + 25*time.Second
 )
 
-var accountID = regexp.MustCompile(`^\d{12}$`)
+var (
+	accountID = regexp.MustCompile(`^\d{12}$`)
+	awsHost   = regexp.MustCompile(`(?i)\.(amazonaws\.com(\.cn)?|api\.aws)$`)
+)
 
 type options struct {
 	Region            string       `yaml:"region"`
@@ -35,6 +38,8 @@ type options struct {
 	AccessKeyID       string       `yaml:"access_key_id"`
 	SecretAccessKey   string       `yaml:"secret_access_key"`
 	SessionToken      string       `yaml:"session_token"`
+	RoleARN           string       `yaml:"role_arn"`
+	ExternalID        string       `yaml:"external_id"`
 	Account           string       `yaml:"account"`
 	VisibilityTimeout string       `yaml:"visibility_timeout"`
 	TLS               *drivers.TLS `yaml:"tls"`
@@ -54,7 +59,8 @@ func open(c drivers.Config) (drivers.Broker, error) {
 	}
 	b := &broker{lock: lock}
 	if settings.Account != "" {
-		if b.account = &settings.Account; !accountID.MatchString(settings.Account) {
+		b.account = &settings.Account
+		if !accountID.MatchString(settings.Account) {
 			return nil, errors.New("account: expected an AWS account id of 12 digits")
 		}
 	}
@@ -71,18 +77,32 @@ func open(c drivers.Config) (drivers.Broker, error) {
 	b.transport = loaded.HTTPClient.(*awshttp.BuildableClient).GetTransport()
 	b.transport.TLSClientConfig = cmp.Or(tlsConfig, b.transport.TLSClientConfig)
 	b.transport.MaxIdleConnsPerHost = 4 * maxRequests
+	loaded.HTTPClient = &http.Client{
+		Transport: b.transport, Timeout: requestTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	if isEmulator(c.URL) {
+		loaded.BaseEndpoint = &c.URL
+	}
+	if loaded.Credentials, err = settings.credentials(loaded); err != nil {
+		return nil, err
+	}
+	b.services = loaded.Copy()
+	b.services.RetryMaxAttempts = 1
 	b.client = sqs.NewFromConfig(loaded, func(o *sqs.Options) {
 		// A repeat that the SDK made by itself would be a duplicate that nobody knows of.
 		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
-		o.HTTPClient = &http.Client{
-			Transport: b.transport, Timeout: requestTimeout,
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		}
 		if c.URL != "" {
 			o.BaseEndpoint = &c.URL
 		}
 	})
 	return b, nil
+}
+
+// isEmulator says that an endpoint is not AWS's own. It then stands in for every service.
+func isEmulator(address string) bool {
+	endpoint, err := url.Parse(address)
+	return address != "" && err == nil && !awsHost.MatchString(endpoint.Hostname())
 }
 
 func checkEndpoint(address string) error {

@@ -102,11 +102,13 @@ func (b *broker) sendInOrder(ctx context.Context, q *queue, batches ...[]pending
 				batch = append(batch, m)
 			}
 		}
-		if batches = batches[1:]; len(batch) == 0 {
+		batches = batches[1:]
+		if len(batch) == 0 {
 			continue
 		}
 		// SQS refuses a whole batch for some faults of one entry. Alone, the others pass.
-		if err := b.send(ctx, q, batch); len(batch) > 1 && isAboutContent(err) && batch[0].outcome.Status == drivers.Rejected {
+		err := b.send(ctx, q, batch)
+		if len(batch) > 1 && isAboutContent(err) && batch[0].outcome.Status == drivers.Rejected {
 			batches = append(slices.Collect(slices.Chunk(batch, 1)), batches...)
 			continue
 		}

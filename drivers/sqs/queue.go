@@ -20,9 +20,9 @@ import (
 	"github.com/dlq-gateway/dlq/drivers/sqs/wire"
 )
 
-// descriptionLife is how long Publish trusts a queue's size limit. SQS takes
+// descriptionTTL is how long Publish trusts a queue's size limit. SQS takes
 // about as long to apply a change.
-const descriptionLife = time.Minute
+const descriptionTTL = time.Minute
 
 var queueName = regexp.MustCompile(`^([\w-]{1,80}|[\w-]{1,75}\.fifo)$`)
 
@@ -63,8 +63,9 @@ func (b *broker) locate(ctx context.Context, name string) (url string, err error
 	return aws.ToString(found.QueueUrl), nil
 }
 
+// describe takes one request for a queue that it has read before.
 func (b *broker) describe(ctx context.Context, name string) (*queue, error) {
-	url, err := b.locate(ctx, name)
+	url, err := b.knownURL(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -84,18 +85,35 @@ func (b *broker) describe(ctx context.Context, name string) (*queue, error) {
 	return q, nil
 }
 
+// knownURL asks again for a queue with hidden settings, since nothing else shows that it exists.
+func (b *broker) knownURL(ctx context.Context, name string) (string, error) {
+	if known := b.cached(name); known != nil && known.hidden == nil {
+		return known.url, nil
+	}
+	return b.locate(ctx, name)
+}
+
+// cached returns the latest description of a queue, of any age, or nil.
+func (b *broker) cached(name string) *queue {
+	stored, _ := b.queues.Load(name)
+	known, _ := stored.(*queue)
+	return known
+}
+
 func (b *broker) describeRecently(ctx context.Context, name string) (*queue, error) {
-	if known, ok := b.queues.Load(name); ok && time.Since(known.(*queue).readAt) < descriptionLife {
-		return known.(*queue), nil
+	if known := b.cached(name); known != nil && time.Since(known.readAt) < descriptionTTL {
+		return known, nil
 	}
 	return b.describe(ctx, name)
 }
+
+func (q *queue) arn() string { return q.attributes["QueueArn"] }
 
 // isCalled says whether a reference is the queue's name, ARN or URL. The host of
 // a URL depends on the endpoint that was asked, so only its account and name count.
 func (q *queue) isCalled(reference string) bool {
 	accountAndName := "/" + path.Base(path.Dir(q.url)) + "/" + q.name
-	return reference != "" && (reference == q.name || reference == q.attributes["QueueArn"] || strings.HasSuffix(reference, accountAndName))
+	return reference != "" && (reference == q.name || reference == q.arn() || strings.HasSuffix(reference, accountAndName))
 }
 
 // number returns an attribute, or 0.
@@ -110,13 +128,16 @@ func (q *queue) seconds(name string) time.Duration {
 
 func (q *queue) maxBytes() int { return cmp.Or(q.number("MaximumMessageSize"), wire.MaxBytes) }
 
+// redrivePolicy is the attribute of that name, on a queue or an SNS subscription.
+type redrivePolicy struct {
+	Target string `json:"deadLetterTargetArn"`
+	// SQS keeps the count as it was written: a number or a string.
+	Count json.Number `json:"maxReceiveCount"`
+}
+
 // redrive returns the name of the queue's dead-letter queue, if it has one.
 func (q *queue) redrive() (deadLetters string, maxReceives int64) {
-	var policy struct {
-		Target string `json:"deadLetterTargetArn"`
-		// SQS keeps the count as it was written: a number or a string.
-		Count json.Number `json:"maxReceiveCount"`
-	}
+	var policy redrivePolicy
 	if json.Unmarshal([]byte(q.attributes["RedrivePolicy"]), &policy) != nil {
 		return "", 0
 	}

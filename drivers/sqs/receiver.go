@@ -40,7 +40,9 @@ type receiver struct {
 	underWay int
 	// backlog says that the last poll was full, so that more are worth making at once.
 	backlog bool
-	ready   []drivers.Delivery
+	// pollBytes is the size of the last poll's bodies.
+	pollBytes int
+	ready     []drivers.Delivery
 }
 
 // handle is a Delivery.Handle.
@@ -59,6 +61,7 @@ func (b *broker) subscribe(ctx context.Context, name string, decode func(*types.
 	if err != nil {
 		return nil, err
 	}
+	b.drained.Store(name, true)
 	r := &receiver{broker: b, name: name, url: url, decode: decode, results: make(chan polled, maxRequests)}
 	r.alive, r.stop = context.WithCancel(context.Background())
 	return r, nil
@@ -101,7 +104,7 @@ func (r *receiver) lapsed(d drivers.Delivery) bool { return age(d) >= r.lock }
 func (r *receiver) startPolls(ctx context.Context, limit int) {
 	wanted, wait := 1, maxWait
 	if r.backlog {
-		wanted = min(max(limit/maxEntries, 1), maxRequests)
+		wanted = max(1, min(limit/maxEntries, maxRequests, drivers.BatchBytes/max(r.pollBytes, 1)))
 	}
 	if deadline, ok := ctx.Deadline(); ok {
 		wait = min(max(time.Until(deadline), time.Second), maxWait)
@@ -121,7 +124,10 @@ func (r *receiver) collect(ctx context.Context, limit int) error {
 			if result.err != nil {
 				return result.err
 			}
-			r.backlog = len(result.deliveries) == maxEntries
+			r.backlog, r.pollBytes = len(result.deliveries) == maxEntries, 0
+			for _, delivery := range result.deliveries {
+				r.pollBytes += len(delivery.Message.GetText())
+			}
 			r.ready = append(r.ready, slices.DeleteFunc(result.deliveries, r.lapsed)...)
 			if enough == nil {
 				enough = time.After(linger)

@@ -1,7 +1,7 @@
 // Package sqs is the driver for Amazon SQS, standard and FIFO.
 //
 // Sources, dead-letter queues and addresses are queue names. A source can also be
-// the ARN of a Lambda function or EventBridge rule that fills a dead-letter queue.
+// the ARN of something else that fills a dead-letter queue, such as a Lambda function.
 package sqs
 
 import (
@@ -9,17 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/sqs/wire"
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 const (
@@ -27,8 +26,6 @@ const (
 	maxEntries = 10
 	// maxRequests is how many requests one call has under way.
 	maxRequests = 16
-
-	fifoDedupWindow = 5 * time.Minute
 )
 
 // Driver returns the driver named "sqs".
@@ -41,14 +38,29 @@ type broker struct {
 	transport *http.Transport
 	account   *string
 	lock      time.Duration
-	// queues holds each name's latest *queue, for Publish.
+	// services is the configuration for AWS services other than SQS.
+	services aws.Config
+	// queues holds each name's latest *queue.
 	queues sync.Map
+	// drained has the names of the queues that this broker has read.
+	drained sync.Map
 }
 
 // isService says whether a source is the ARN of something other than a queue.
 func isService(source string) bool {
-	parsed, err := arn.Parse(source)
-	return err == nil && parsed.Service != "sqs"
+	service := serviceOf(source)
+	return service != "" && service != "sqs"
+}
+
+// serviceOf returns the service in an ARN, or nothing for other text.
+func serviceOf(source string) string {
+	parsed, _ := arn.Parse(source)
+	return parsed.Service
+}
+
+func (b *broker) hasRead(name string) bool {
+	_, read := b.drained.Load(name)
+	return read
 }
 
 func (b *broker) DeadLetterQueue(route drivers.Route) (string, error) {
@@ -71,11 +83,20 @@ func (b *broker) DeadLetterQueue(route drivers.Route) (string, error) {
 }
 
 func (b *broker) Drain(ctx context.Context, route drivers.Route) (drivers.Receiver, error) {
+	if !isService(route.Source) {
+		_, _ = b.describeRecently(ctx, route.Source) // Its redrive policy only corrects the attempts.
+	}
 	return b.subscribe(ctx, route.DeadLetters, func(from *types.Message) drivers.Delivery {
-		account := readFailure(from, isFIFO(route.DeadLetters))
-		message := wire.Decode(from, account.attributes)
-		message.Origin = account.origin
-		return drivers.Delivery{Message: message, Failure: account.Failure}
+		found := readFailure(from, isFIFO(route.DeadLetters))
+		message := wire.Decode(from, found.attributes)
+		message.Origin = found.origin
+		// The receive count also includes every read of the dead-letter queue.
+		if source := b.cached(found.origin.GetAddress()); source != nil {
+			if _, maxReceives := source.redrive(); maxReceives > 0 {
+				found.Attempts = min(found.Attempts, int(maxReceives))
+			}
+		}
+		return drivers.Delivery{Message: message, Failure: found.Failure}
 	})
 }
 
@@ -85,38 +106,6 @@ func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Rece
 		message.Origin = queueOrigin(route.Source, from)
 		return drivers.Delivery{Message: message, Count: receiveCount(from)}
 	})
-}
-
-func (b *broker) Source(ctx context.Context, route drivers.Route) (drivers.Source, error) {
-	if isService(route.Source) {
-		// No address leads back to a function or a rule. A function's origin can
-		// end in a version or alias.
-		return drivers.Source{Resolve: func(origin *dlqv1.Origin) (string, bool) {
-			return "", strings.HasPrefix(origin.GetAddress()+":", route.Source+":") || origin.GetConsumer() == route.Source
-		}}, nil
-	}
-	q, err := b.describe(ctx, route.Source)
-	if err != nil {
-		return drivers.Source{}, err
-	}
-	return drivers.Source{Address: q.name, Resolve: func(origin *dlqv1.Origin) (string, bool) {
-		if !q.isCalled(origin.GetAddress()) {
-			return "", false
-		}
-		return q.name, true
-	}}, nil
-}
-
-func (b *broker) Destination(ctx context.Context, address string) (drivers.Destination, error) {
-	q, err := b.describe(ctx, address)
-	if err != nil {
-		return drivers.Destination{}, err
-	}
-	destination := drivers.Destination{MaxBytes: q.maxBytes(), MaxHeaders: wire.MaxAttributes}
-	if isFIFO(address) {
-		destination.DedupWindow = fifoDedupWindow
-	}
-	return destination, nil
 }
 
 func (b *broker) Close() error {

@@ -32,8 +32,15 @@ import (
 
 const patience = 2 * time.Minute
 
-// TestMain keeps the SDK away from the machine's own AWS settings.
 func TestMain(m *testing.M) {
+	if os.Getenv("DLQ_TEST_SQS_REGION") == "" {
+		hideAWSSettings()
+	}
+	m.Run()
+}
+
+// hideAWSSettings keeps the SDK away from the machine's own account.
+func hideAWSSettings() {
 	for _, variable := range os.Environ() {
 		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") {
 			os.Unsetenv(name)
@@ -42,7 +49,6 @@ func TestMain(m *testing.M) {
 	os.Setenv("AWS_EC2_METADATA_DISABLED", "true")
 	os.Setenv("AWS_CONFIG_FILE", os.DevNull)
 	os.Setenv("AWS_SHARED_CREDENTIALS_FILE", os.DevNull)
-	m.Run()
 }
 
 // fixture is one test's view of the shared emulator.
@@ -74,7 +80,14 @@ func TestAgainstMoto(t *testing.T) {
 		{"FailedDeleteIsAnError", failedDeleteIsAnError},
 		{"CheckFindings", checkFindings},
 		{"HiddenSettings", hiddenSettings},
-		{"Discover", discover},
+		{"DiscoverTellsQueuesApart", discoverTellsQueuesApart},
+		{"DiscoverAsksOtherServices", discoverAsksOtherServices},
+		{"CheckFindsOtherConsumers", checkFindsOtherConsumers},
+		{"CheckReadsKeys", checkReadsKeys},
+		{"BacklogAndRedeliveryTime", backlogAndRedeliveryTime},
+		{"FailureIsLostWithoutRedrive", failureIsLostWithoutRedrive},
+		{"AttemptsIgnoreOtherReaders", attemptsIgnoreOtherReaders},
+		{"RoleIsAssumed", roleIsAssumed},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), patience)
@@ -311,6 +324,8 @@ func requestFailures(f *fixture) {
 		{http.StatusServiceUnavailable, "ServiceUnavailable", drivers.Unknown},
 		{http.StatusOK, "an answer that names no entry", drivers.Unknown},
 		{http.StatusBadRequest, "RequestThrottled", drivers.Retryable},
+		{http.StatusServiceUnavailable, "ThrottlingException", drivers.Retryable},
+		{http.StatusBadRequest, "KmsDisabled", drivers.Retryable},
 		{http.StatusForbidden, "ExpiredToken", drivers.Retryable},
 		{http.StatusForbidden, "AccessDenied", drivers.Rejected},
 		{http.StatusBadRequest, "QueueDoesNotExist", drivers.Rejected},
@@ -445,6 +460,7 @@ func loopbackSettings() map[string]any {
 func TestOpenRefusesBadSettings(t *testing.T) {
 	for key, values := range map[string][]string{
 		"url": {"127.0.0.1:1", "http://user:s3cret@127.0.0.1:1"}, "region": {""}, "access_key_id": {""}, "account": {"123"},
+		"role_arn": {"dlq", "arn:aws:iam::123456789012:user/dlq"}, "external_id": {"alone"},
 		"visibility_timeout": {"30", "0s", "1500ms", "13h"},
 	} {
 		for _, value := range values {

@@ -37,6 +37,8 @@ type properties struct {
 	Group bool `json:"group,omitempty"`
 	// Failure names the attributes that an AWS service added to describe a failure.
 	Failure []string `json:"failure,omitempty"`
+	// Redriven says that a redrive policy moved the message to its dead-letter queue.
+	Redriven bool `json:"redriven,omitempty"`
 }
 
 func readProperties(stored *dlqv1.BrokerProperties) (p properties, err error) {
@@ -66,19 +68,26 @@ func Decode(from *types.Message, failureAttributes []string) *dlqv1.Message {
 			m.Headers = append(m.Headers, h)
 		}
 	}
-	if envelope.RestoreID(m); m.IdValue == nil {
+	envelope.RestoreID(m)
+	if m.IdValue == nil {
 		envelope.SetID(m, []byte(aws.ToString(from.MessageId)))
 	}
-	p := properties{Trace: from.Attributes["AWSTraceHeader"], Failure: failureAttributes}
+	p := properties{Trace: from.Attributes["AWSTraceHeader"], Failure: failureAttributes, Redriven: from.Attributes["DeadLetterQueueSourceArn"] != ""}
 	if group := from.Attributes["MessageGroupId"]; group != "" && !strings.HasPrefix(group, noKeyGroup) && m.KeyValue == nil {
 		envelope.SetKey(m, []byte(group))
 		p.Group = true
 	}
-	if p.Trace != "" || p.Group || p.Failure != nil {
-		data, _ := json.Marshal(p) // strings and a boolean cannot fail
+	if p.Trace != "" || p.Group || p.Failure != nil || p.Redriven {
+		data, _ := json.Marshal(p) // strings and booleans cannot fail
 		m.Properties = &dlqv1.BrokerProperties{Driver: Driver, Version: propertiesVersion, Data: data}
 	}
 	return m
+}
+
+// WasRedriven says that a message is known to have been dead-lettered by a redrive policy.
+func WasRedriven(m *dlqv1.Message) bool {
+	p, err := readProperties(m.GetProperties())
+	return err == nil && p.Redriven
 }
 
 // header keeps numbers as text, since they can have 38 digits. Plain String and

@@ -30,9 +30,10 @@ const (
 // Queue is a source queue.
 type Queue struct {
 	// URL is the source's.
-	URL    string
-	client *sqs.Client
-	route  drivers.Route
+	URL     string
+	client  *sqs.Client
+	route   drivers.Route
+	outside bool
 }
 
 // NewQueue makes standard queues.
@@ -40,7 +41,7 @@ func (b *Bed) NewQueue(t testing.TB) drivertest.Queue { return b.newQueue(t, "")
 
 func (b *Bed) newQueue(t testing.TB, suffix string) *Queue {
 	t.Helper()
-	deadLetters := "dlq-" + uuid.NewString()[:13] + suffix
+	deadLetters := "dlq-test-dead-" + uuid.NewString()[:13] + suffix
 	b.Create(t, deadLetters, map[string]string{"MessageRetentionPeriod": "1209600"})
 	return b.NewSource(t, deadLetters)
 }
@@ -48,19 +49,37 @@ func (b *Bed) newQueue(t testing.TB, suffix string) *Queue {
 // NewSource makes a source for a dead-letter queue that exists, and can be shared.
 func (b *Bed) NewSource(t testing.TB, deadLetters string) *Queue {
 	t.Helper()
-	name := "q-" + uuid.NewString()[:13]
+	name := "dlq-test-" + uuid.NewString()[:13]
 	route := drivers.Route{Name: name, Source: name, DeadLetters: deadLetters}
 	if strings.HasSuffix(deadLetters, ".fifo") {
 		route.Source += ".fifo"
 	}
-	return &Queue{client: b.Client, route: route, URL: b.Create(t, route.Source, map[string]string{
-		"MaximumMessageSize": strconv.Itoa(maxMessageSize), "RedrivePolicy": RedrivePolicy(deadLetters, MaxReceives),
+	return &Queue{client: b.Client, outside: b.outside, route: route, URL: b.Create(t, route.Source, map[string]string{
+		"MaximumMessageSize": strconv.Itoa(maxMessageSize), "RedrivePolicy": redrivePolicy(b.arnOf(t, deadLetters), MaxReceives),
 	})}
 }
 
-// RedrivePolicy spells the attribute of that name.
+// RedrivePolicy spells the attribute of that name, for an emulator.
 func RedrivePolicy(deadLetters string, maxReceives int) string {
-	return fmt.Sprintf(`{"deadLetterTargetArn":%q,"maxReceiveCount":%d}`, arnPrefix+deadLetters, maxReceives)
+	return redrivePolicy(ARNPrefix+deadLetters, maxReceives)
+}
+
+func redrivePolicy(targetARN string, maxReceives int) string {
+	return fmt.Sprintf(`{"deadLetterTargetArn":%q,"maxReceiveCount":%d}`, targetARN, maxReceives)
+}
+
+func (b *Bed) arnOf(t testing.TB, name string) string {
+	t.Helper()
+	if !b.outside {
+		return ARNPrefix + name
+	}
+	found, err := b.Client.GetQueueUrl(t.Context(), &sqs.GetQueueUrlInput{QueueName: &name})
+	require.NoError(t, err)
+	read, err := b.Client.GetQueueAttributes(t.Context(), &sqs.GetQueueAttributesInput{
+		QueueUrl: found.QueueUrl, AttributeNames: []types.QueueAttributeName{types.QueueAttributeNameQueueArn},
+	})
+	require.NoError(t, err)
+	return read.Attributes["QueueArn"]
 }
 
 // Create makes one queue and returns its URL. A FIFO queue deduplicates by content.
@@ -71,6 +90,12 @@ func (b *Bed) Create(t testing.TB, name string, attributes map[string]string) st
 	}
 	created, err := b.Client.CreateQueue(context.Background(), &sqs.CreateQueueInput{QueueName: &name, Attributes: attributes})
 	require.NoError(t, err)
+	if b.outside {
+		t.Cleanup(func() {
+			_, err := b.Client.DeleteQueue(context.Background(), &sqs.DeleteQueueInput{QueueUrl: created.QueueUrl})
+			require.NoError(t, err)
+		})
+	}
 	return *created.QueueUrl
 }
 
@@ -134,7 +159,7 @@ func (q *Queue) Take(t testing.TB, n int) []*dlqv1.Message {
 	return q.decode(q.TakeNative(t, n))
 }
 
-// Fail implements drivertest.Queue. It relies on moto keeping messages in order,
+// Fail implements drivertest.Queue. It relies on the server keeping messages in order,
 // and can spend one receive of the message after the last.
 func (q *Queue) Fail(t testing.TB, n int) []*dlqv1.Message {
 	t.Helper()
@@ -149,8 +174,12 @@ func (q *Queue) Fail(t testing.TB, n int) []*dlqv1.Message {
 			}
 		}
 	}
-	// A spent message is moved by the next receive.
-	q.release(t, q.receive(t, 1, 0))
+	// A spent message is moved by the next receive. On AWS only a long poll sees every message.
+	var waitSeconds int32
+	if q.outside {
+		waitSeconds = 1
+	}
+	q.release(t, q.receive(t, 1, waitSeconds))
 	return q.decode(spent)
 }
 
