@@ -46,6 +46,12 @@ func OfEntry(queue string, entry []byte) string {
 	return "e" + string(digest[:4]) + Key(string(entry))
 }
 
+// IsTransferEntry says that a lookup key is of an entry in a Service Bus transfer
+// dead-letter queue. No other driver's entries have this length.
+func IsTransferEntry(lookup string) bool {
+	return len(lookup) == 23 && lookup[0] == 'e' && lookup[22] == 't'
+}
+
 // OfImport is the lookup key of a letter that was imported under another id.
 func OfImport(id, createTime int64) string {
 	return "i" + strconv.FormatInt(id, 10) + "." + strconv.FormatInt(createTime, 10)

@@ -112,6 +112,9 @@ func (c *Candidate) build(ctx context.Context, route *catalog.Route, t Terms, co
 
 	c.Locate(ctx, route, t.Destination)
 	c.note(dlqv1.Skip_SKIP_WOULD_BE_DROPPED, c.Destination.Drops)
+	if c.Destination.Drops == "" && c.Destination.DropsMessage != nil && c.Message != nil {
+		c.note(dlqv1.Skip_SKIP_WOULD_BE_DROPPED, c.Destination.DropsMessage(c.Message))
+	}
 	// A consumer that talks to the gateway reports its failure before the broker could lose it.
 	reports := route.Confirms || content.GetHistory()[0].GetKind() != dlqv1.EventKind_EVENT_KIND_CAPTURED
 	if c.Destination.LosesFailure != nil && !reports && !c.Elsewhere {

@@ -68,6 +68,11 @@ func ParseImport(letter *dlqv1.Letter) (*Import, error) {
 	if present {
 		im.row.Size = int64(len(body))
 	}
+	for _, s := range c.Sightings {
+		if identity.IsTransferEntry(string(s.Lookup)) {
+			im.row.Flags |= store.Unclaimed // An export of format 1 lacks the flag.
+		}
+	}
 	for i, send := range c.Sends {
 		if send.Number != int64(i+1) {
 			return nil, errors.New("has a damaged list of sends")
