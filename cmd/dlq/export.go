@@ -87,8 +87,8 @@ func exportLetters(ctx context.Context, c *apiClient, request *dlqv1.ExportLette
 	}
 }
 
-// writeNewFile makes a private file that is either complete or absent. It spares
-// an existing one, which may be the only copy of letters purged since.
+// writeNewFile makes a private file that appears only once write has succeeded. It never
+// replaces a file, which may be the only copy of letters that were purged since.
 func writeNewFile(path string, write func(io.Writer) error) error {
 	if _, err := os.Lstat(path); err == nil {
 		return fmt.Errorf("%s already exists; remove it or choose another name", path)

@@ -97,9 +97,9 @@ func (s *selection) confirm(question string) error {
 	return nil
 }
 
-// apply counts the letters, and calls change with that count for the gateway to
-// hold it to. If letters came or went in between, it starts again, and leaves out
-// later arrivals so that a busy route cannot outrun a person.
+// apply counts the letters and calls change with that count. The gateway refuses if the
+// count has changed. Then apply starts again and leaves out letters that arrive later,
+// so that the count of a busy route holds still.
 func (s *selection) apply(count func() (int64, error), change func(expected int64) error) error {
 	const tries = 3
 	expected, err := count()

@@ -23,7 +23,7 @@ const (
 	WithHistory
 )
 
-// GroupID spells a group's id as the API does.
+// GroupID formats a group's id as the API does.
 func GroupID(id int64) string { return fmt.Sprintf("%016x", id) }
 
 // Assemble returns the whole, unredacted letter for each row, or nil for one

@@ -25,7 +25,7 @@ func CheckCount(expected *int64, selected int) error {
 	return nil
 }
 
-// DescribeFilter spells a filter, if there is one, for the audit log.
+// DescribeFilter formats a filter, if there is one, for the audit log.
 func DescribeFilter(filter *dlqv1.Filter) string {
 	if filter == nil {
 		return ""

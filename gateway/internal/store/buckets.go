@@ -94,6 +94,9 @@ func (s *Store) DeleteOrphans(ctx context.Context, housekeeping int64) error {
 	if err := s.expireUploads(ctx, housekeeping); err != nil {
 		return err
 	}
+	if inUse, err := s.inUse(ctx); !inUse {
+		return err
+	}
 	var failure error
 	for after := ""; ; {
 		var pointers []bodies.Pointer
@@ -118,6 +121,14 @@ func (s *Store) DeleteOrphans(ctx context.Context, housekeeping int64) error {
 			return err
 		}
 	}
+}
+
+// inUse is false for a restored copy in which no route has been resumed. It may be only
+// a trial, and the original may still need the objects that they share.
+func (s *Store) inUse(ctx context.Context) (bool, error) {
+	r := s.reader(ctx)
+	found := r.row("SELECT id FROM routes WHERE name <> ? AND pause_detail <> ? LIMIT 1", args(Housekeeping, CopyDetail), new(int64))
+	return found, r.err
 }
 
 func (s *Store) expireUploads(ctx context.Context, housekeeping int64) error {

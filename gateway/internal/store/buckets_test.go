@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"path/filepath"
+	"testing"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -30,6 +31,29 @@ func (f *fixture) TestDeletesOnlyObjectsThatNoLetterTook() {
 		return nil
 	}), store.ErrUnavailable, "no letter may point to a deleted object")
 	f.Equal([]int{1, 0, 0}, []int{f.rows("letters"), f.rows("uploads"), f.rows("orphans")})
+}
+
+func TestACopyLeavesTheOriginalsObjectsAlone(t *testing.T) {
+	f, dir := newFixture(t, sqliteURL(t)), t.TempDir()
+	early, late := must(store.Encode(record(present), []byte("early"))), must(store.Encode(record(present), []byte("late")))
+	f.NoError(f.store.Offload(f.ctx, f.route, []*store.Encoded{&early, &late}, "file://"+dir))
+	earlyID := f.addContent(early, "early")
+	path := filepath.Join(t.TempDir(), "backup.db")
+	f.NoError(store.Backup(f.ctx, f.url, path))
+	lateID := f.addContent(late, "late")
+
+	copied := &fixture{Assertions: f.Assertions, t: t, ctx: f.ctx, url: "sqlite:" + path, route: f.route}
+	copied.open()
+	copied.purge(earlyID)
+	copied.write(func(tx *store.Tx) { tx.Exec("UPDATE uploads SET expire_time = 1") })
+	f.NoError(copied.store.DeleteOrphans(f.ctx, f.other))
+	f.Equal(present, f.read(earlyID).GetPayloadState())
+
+	// Resuming a route says that the copy has taken the original's place.
+	copied.write(func(tx *store.Tx) { tx.Route.Paused, tx.Route.PauseDetail = false, "" })
+	f.NoError(copied.store.DeleteOrphans(f.ctx, f.other))
+	f.Len(must(filepath.Glob(filepath.Join(dir, "*"))), 1)
+	f.Equal(present, f.read(lateID).GetPayloadState())
 }
 
 func (f *fixture) TestADamagedRowIsOneUnreadableLetter() {

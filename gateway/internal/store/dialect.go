@@ -34,7 +34,7 @@ type dialect struct {
 	// full says whether an error means that the disk is full.
 	full func(error) bool
 
-	spelled sync.Map
+	translated sync.Map
 }
 
 // newWords takes pairs of a word in braces and its SQL. It adds the words that both
@@ -51,20 +51,21 @@ func newWords(pairs ...string) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-func (d *dialect) spell(query string) string {
-	if spelled, ok := d.spelled.Load(query); ok {
-		return spelled.(string)
+// translate turns shared SQL into this database's.
+func (d *dialect) translate(query string) string {
+	if translated, ok := d.translated.Load(query); ok {
+		return translated.(string)
 	}
-	spelled := d.words.Replace(query)
+	translated := d.words.Replace(query)
 	if d.numbered {
-		parts := strings.Split(spelled, "?")
+		parts := strings.Split(translated, "?")
 		for i := range parts[1:] {
 			parts[i] += "$" + strconv.Itoa(i+1)
 		}
-		spelled = strings.Join(parts, "")
+		translated = strings.Join(parts, "")
 	}
-	d.spelled.Store(query, spelled)
-	return spelled
+	d.translated.Store(query, translated)
+	return translated
 }
 
 func (d *dialect) bind(args []any) []any {

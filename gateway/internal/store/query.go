@@ -84,8 +84,8 @@ func (q Query) stateRanges(route int64) (ranges [][]any) {
 	return ranges
 }
 
-// where spells the query's conditions, other than its routes, so that no index
-// applies to them: Cursor chooses the index itself, from the counts.
+// where returns the query's conditions, other than its routes. The "+ 0" keeps the database
+// from using an index for them, because Cursor chooses the index itself, from the counts.
 func (q Query) where(groups []int64) (where string, values []any) {
 	add := func(condition string, value any) { where, values = where+" AND "+condition, append(values, value) }
 	if len(q.IDs) > 0 {
@@ -122,8 +122,8 @@ type Cursor struct {
 	AtMost int64
 
 	session *session
-	// A range is the arguments of scope that pick one stretch of an index. The ranges
-	// of one list are read at one moment, so a letter that moves between them is seen.
+	// scope is the condition that uses an index, and a range is one set of arguments for it.
+	// Each inner list of ranges is read in one statement, so a letter that moves between them is not missed.
 	scope      string
 	ranges     [][][]any
 	where      string

@@ -69,7 +69,7 @@ func (s *session) exec(query string, values ...any) int64 {
 	}
 	ctx, cancel := s.deadline()
 	defer cancel()
-	result, err := s.conn.ExecContext(ctx, s.dialect.spell(query), s.dialect.bind(values)...)
+	result, err := s.conn.ExecContext(ctx, s.dialect.translate(query), s.dialect.bind(values)...)
 	if !s.check(err) {
 		return 0
 	}
@@ -85,7 +85,7 @@ func (s *session) each(query string, values, dest []any, visit func()) {
 	}
 	ctx, cancel := s.deadline()
 	defer cancel()
-	rows, err := s.conn.QueryContext(ctx, s.dialect.spell(query), s.dialect.bind(values)...)
+	rows, err := s.conn.QueryContext(ctx, s.dialect.translate(query), s.dialect.bind(values)...)
 	if !s.check(err) {
 		return
 	}
@@ -118,7 +118,7 @@ func (s *session) insert(into string, values []any, onConflict string) {
 		if len(values) < rows*width {
 			continue
 		}
-		query := s.dialect.spell("INSERT {unjournaled} INTO " + into + " VALUES " + strings.Repeat(row, rows)[1:] + " " + onConflict)
+		query := s.dialect.translate("INSERT {unjournaled} INTO " + into + " VALUES " + strings.Repeat(row, rows)[1:] + " " + onConflict)
 		for ; len(values) >= rows*width && s.err == nil; values = values[rows*width:] {
 			ctx, cancel := s.deadline()
 			_, err := s.conn.ExecContext(ctx, query, values[:rows*width]...)

@@ -3,8 +3,8 @@
 //
 // All changes to a route happen in Write, one at a time across every replica, so
 // what a Tx reads stays true until it commits. The package decides nothing about
-// messages, but does keep two invariants: counts follow the rows, and the first
-// open letter of an ordering key is never left parked.
+// messages. It keeps two rules: the counts match the rows, and the first open
+// letter of an ordering key is never left parked.
 package store
 
 import (
@@ -44,7 +44,7 @@ type Store struct {
 	closed bool
 }
 
-// engine is what differs between the databases, other than spelling.
+// engine is what differs between the databases, other than their SQL.
 type engine interface {
 	// pool serves migrations, and reader every statement outside a transaction.
 	pool() *sql.DB

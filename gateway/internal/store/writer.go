@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// A commit takes no more writes after maxSharedWrites or maxSharedTime, since the
-// first of them, and other replicas, are waiting.
+// Writes that wait together share a commit. These limit how many, and for how long,
+// because the first write and other replicas wait meanwhile.
 const (
 	maxSharedWrites = 64
 	maxSharedTime   = 50 * time.Millisecond

@@ -3,6 +3,7 @@ package transfer
 import (
 	"context"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -37,6 +38,9 @@ func AddPart(ctx context.Context, db *store.Store, route *catalog.Route, letter 
 			tx.SavePart(digest, part.GetOffset(), part.GetData())
 			return nil
 		})
+	}
+	if err := budget.ReserveBodies(ctx, size); err != nil {
+		return false, err
 	}
 	start, err := db.ReadParts(ctx, route.ID, digest)
 	if err != nil {
