@@ -17,6 +17,7 @@ import (
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/identity"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
 )
 
 func (f *fixture) addContent(content store.Encoded, body string) int64 {
@@ -129,7 +130,7 @@ func (f *fixture) TestPurgesEverything() {
 func (f *fixture) TestKeepsSendsAndSightings() {
 	id := f.add(sent)
 	sends := []*store.Send{
-		{Letter: id, Number: 1, Job: 7, Item: 8, ClaimTime: 9, DedupUntil: 10, Flags: store.Forced, Digest: digest("a"), Destination: "q"},
+		{Letter: id, Number: 1, Job: 7, Item: 8, ClaimTime: 9, DedupUntil: 10, Flags: lifecycle.Forced, Digest: digest("a"), Destination: "q"},
 		{Letter: id, Number: 2},
 	}
 	original := store.Sighting{Lookup: binaryKey, Letter: id, Proof: identity.Proof{1}}
