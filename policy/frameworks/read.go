@@ -56,6 +56,18 @@ func (s *Set) Read(m *dlqv1.Message) (Failure, bool) {
 	return failure, true
 }
 
+// Remaps says whether a stored message has the origin that the built-in entries
+// read, where this set reads another.
+func (s *Set) Remaps(m *dlqv1.Message) bool {
+	stored := m.GetOrigin().GetAddress()
+	if s == nil || stored == "" {
+		return false
+	}
+	builtin, _ := Read(m)
+	declared, _ := s.Read(m)
+	return stored == builtin.Origin.GetAddress() && declared.Origin != nil && declared.Origin.GetAddress() != stored
+}
+
 func isEmpty(m *dlqv1.Message) bool {
 	return len(envelope.Key(m)) == 0 && m.GetText() == "" && len(m.GetData()) == 0
 }

@@ -18,6 +18,9 @@ type Candidate struct {
 	SelectedReplays int64
 	// NamedDestination says that the replay names where to send.
 	NamedDestination bool
+	// NewOrigin says that its headers now give another origin than capture read.
+	// Found has the cause if that one is outside the source too.
+	NewOrigin bool
 
 	Processed, Superseded Certainty
 	// TwinSent says that another letter with its key and payload is sent and has not come back.
@@ -41,7 +44,7 @@ func Check(c Candidate) policy.Skips {
 	}
 
 	skips := maps.Clone(c.Found)
-	if s.Flags.Has(Unclaimed) && !c.NamedDestination {
+	if s.Flags.Has(Unclaimed) && !c.NamedDestination && !c.NewOrigin {
 		skips.Add(dlqv1.Skip_SKIP_NO_DESTINATION, "it was captured with an origin that is no route's source")
 	}
 	if s.State == sent || s.State == resolved {

@@ -69,6 +69,21 @@ func TestLettersOfASharedErrorQueue(t *testing.T) {
 		assert.Equal(t, "{", string(takeOnly(t, "billing").Body))
 	})
 
+	t.Run("a skipped letter is sent once its origin is mapped", func(t *testing.T) {
+		keys := object{"source": "shop.billing", "dead_letters": declare("shop.billing")}
+		gateway := gatewaybed.Start(t, gatewaybed.Options{Config: configuration(t, bed, keys)})
+		for _, topic := range []string{"other", "shop"} {
+			bed.Publish(t, "shop.billing.errors", letter("for "+topic, amqp.Table{"reason_poisoned": "boom", "topic_poisoned": topic}))
+		}
+		gateway.AwaitCounts(t, route, &dlqv1.Counts{Received: 2, Dead: 2})
+		require.EqualValues(t, 2, skips(t, gateway)[dlqv1.Skip_SKIP_NO_DESTINATION])
+
+		gateway.WriteFile("dlq.yaml", configuration(t, bed, keys)+"frameworks: {watermill: {origin: {header: topic_poisoned, as: $value.billing}}}")
+		gateway.Restart()
+		replayAll(t, gateway)
+		assert.Equal(t, "for shop", string(takeOnly(t, "shop.billing").Body))
+	})
+
 	for source, target := range map[string]string{"stored": "stored", "diverted": "diverted.retry"} {
 		t.Run("letters "+source+" before their framework was declared", func(t *testing.T) {
 			errorQueue := declare(source)

@@ -17,6 +17,9 @@ func (in *Inspector) SentHeaders(headers []*dlqv1.Header) []*dlqv1.Header {
 // with no origin or a wrong one.
 func (in *Inspector) applyFramework(out *Outgoing) {
 	if told, ok := in.frameworks.Read(out.Message); ok {
+		if in.frameworks.Remaps(out.Message) {
+			out.Message.Origin = told.Origin
+		}
 		out.Message.Origin = withFailure(drivers.Delivery{Message: out.Message}, told).Message.GetOrigin()
 		if told.NotAMessage {
 			out.NotAMessage = "it only tells of a failure: " + told.Framework + " did not write the message that failed"

@@ -146,9 +146,15 @@ func (c *Candidate) Locate(ctx context.Context, route *catalog.Route, address st
 	c.Destination, c.Unreachable = route.DescribeDestination(ctx, address)
 }
 
+// hasNewOrigin says whether the message now names another origin than the stored one.
+func (c *Candidate) hasNewOrigin() bool {
+	address := c.Message.GetOrigin().GetAddress()
+	return address != "" && address != c.Stored.GetOrigin().GetAddress()
+}
+
 func (c *Candidate) returnAddress(ctx context.Context, route *catalog.Route) (string, error) {
 	origin := c.Message.GetOrigin()
-	if origin.GetAddress() != c.Stored.GetOrigin().GetAddress() {
+	if c.hasNewOrigin() {
 		// Capture did not see this origin, so it could not mark the letter as unclaimed.
 		if err := route.RequireOwnOrigin(ctx, origin); err != nil {
 			return "", err

@@ -88,7 +88,7 @@ func (k *Checker) Check(c *Candidate) Finding {
 		return Finding{Skips: policy.Skips{dlqv1.Skip_SKIP_WRONG_STATE: "it was purged"}}
 	}
 	facts := lifecycle.Candidate{
-		Status: l.Status, Found: c.Found, SelectedReplays: c.Replays, NamedDestination: k.terms.Destination != "",
+		Status: l.Status, Found: c.Found, SelectedReplays: c.Replays, NamedDestination: k.terms.Destination != "", NewOrigin: c.hasNewOrigin(),
 		OtherReplays: lifecycle.OtherReplays(l.Status, k.sends[l.ID], k.terms.Job), MaxReplays: int64(k.route.Replay.MaxPerLetter),
 	}
 	k.addKeyFacts(&facts, c, l)
