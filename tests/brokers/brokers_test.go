@@ -53,6 +53,9 @@ var brokers = map[string]func(*testing.T) drivertest.Harness{
 		bed := sqsbed.New(t)
 		t.Run("FIFO", func(t *testing.T) { testLifecycle(t, bed.FIFO()) })
 		t.Run("ten attributes leave no room for a marker", func(t *testing.T) { testTenAttributes(t, bed) })
+		t.Run("SNS notifications", func(t *testing.T) { testSNS(t, bed) })
+		t.Run("Lambda records", func(t *testing.T) { testLambdaRecords(t, bed) })
+		t.Run("NServiceBus envelopes", func(t *testing.T) { testNServiceBusOnSQS(t, bed) })
 		t.Run("a shared redrive target", func(t *testing.T) {
 			shared := bed.NewQueue(t).Route().DeadLetters
 			testSharedQueue(t, bed, shared, func() drivertest.Queue { return bed.NewSource(t, shared) }, failNatively)
@@ -62,6 +65,8 @@ var brokers = map[string]func(*testing.T) drivertest.Harness{
 	"rabbitmq": func(t *testing.T) drivertest.Harness {
 		bed := rabbitmqbed.New(t)
 		testRabbitMQ(t, bed)
+		t.Run("compression and properties", func(t *testing.T) { testCompressionAndProperties(t, bed) })
+		t.Run("EasyNetQ records", func(t *testing.T) { testEasyNetQ(t, bed) })
 		t.Run("a shared dead-letter queue", func(t *testing.T) {
 			bed.Declare(t, "shared", nil)
 			testSharedQueue(t, bed, "shared", func() drivertest.Queue {
