@@ -77,7 +77,8 @@ func checkField(path []string) error {
 		if !ok {
 			return fmt.Errorf("%s has no fields", strings.Join(path[:i], "."))
 		}
-		if value, ok = fields[path[i]]; !ok {
+		value, ok = fields[path[i]]
+		if !ok {
 			return fmt.Errorf("%s has no field %q; it has %s",
 				strings.Join(path[:i], "."), path[i], strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
 		}

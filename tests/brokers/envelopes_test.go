@@ -201,6 +201,7 @@ func testEasyNetQ(t *testing.T, bed *rabbitmqbed.Bed) {
 	assert.Equal(t, "Shop.NoDiscountException: no discount", letter.GetError().GetType()+": "+letter.GetError().GetMessage())
 	assert.Equal(t, dlqv1.Reason_REASON_HANDLER_ERROR, letter.GetReason())
 	assert.Equal(t, source, letter.GetMessage().GetOrigin().GetAddress())
+	assert.Equal(t, 2, g.countWhere(t, `properties.type == "Shop.Order, Shop" && properties.routing_key == "order.placed"`))
 	assert.Equal(t, "m-"+source, letter.GetIdempotencyKey())
 
 	replay := g.replayAll(t, orders)

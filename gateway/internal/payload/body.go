@@ -143,9 +143,15 @@ func (b *body) Properties() map[string]string {
 	candidates := b.inspector.drivers
 	for _, driver := range candidates {
 		isOwn := len(candidates) == 1 || driver.Name == b.message.GetProperties().GetDriver()
-		if isOwn && driver.ReadProperties != nil {
-			b.properties = driver.ReadProperties(b.message)
+		if !isOwn || driver.ReadProperties == nil {
+			continue
 		}
+		m := b.message
+		if driver.WriteProperties != nil {
+			// The properties of a failure record say less than those of the message in it.
+			m = b.inspector.Original(m)
+		}
+		b.properties = driver.ReadProperties(m)
 	}
 	for name, value := range b.properties {
 		b.properties[name] = envelope.Clean(value)

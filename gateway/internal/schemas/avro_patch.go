@@ -13,7 +13,7 @@ func (d *avroDocument) patch(changes map[string]any) ([]byte, error) {
 	return d.schema.appendPatched([]byte{}, d.body, changes)
 }
 
-// appendPatched takes the encoding of exactly one value of type t.
+// appendPatched applies a patch to encoded data, which is exactly one value of type t.
 func (t *avroType) appendPatched(out, encoded []byte, change any) ([]byte, error) {
 	reader := newAvroReader(encoded)
 	changes, isObject := change.(map[string]any)
@@ -68,8 +68,8 @@ func (t *avroType) checkNames(object map[string]any) error {
 	return nil
 }
 
-// appendAbsent stands in for a field left out, which Avro cannot do: with null if
-// the field allows it, or else with its default.
+// appendAbsent writes a field that the patch removes. Avro cannot leave a field out,
+// so it gets null if it allows that, or else its default.
 func (f avroField) appendAbsent(out []byte) ([]byte, error) {
 	if withNull, err := f.appendValue(out, nil); err == nil {
 		return withNull, nil
@@ -149,7 +149,7 @@ func (t *avroType) appendRecord(out []byte, object map[string]any) ([]byte, erro
 	return out, nil
 }
 
-// nativeLeaf undoes avroValue where the library would misread the text.
+// nativeLeaf is the reverse of avroValue, for values that the library would misread as text.
 func (t *avroType) nativeLeaf(value any) (any, error) {
 	text, isText := value.(string)
 	switch {
