@@ -141,6 +141,9 @@ type Destination struct {
 	// MaxRate is how many sends a second the broker can take without throttling its
 	// other users. It caps a route that sets no rate of its own. Zero is no cap.
 	MaxRate float64
+	// Compacts says that a message replaces the earlier ones of its key. A replay could
+	// then replace a newer message.
+	Compacts bool
 	// Drops says why the broker would confirm a send and then deliver it to no one.
 	// It is empty unless that is known.
 	Drops string

@@ -96,6 +96,20 @@ func lossShowsOnAPartitionThatNeverHadALetter(f *fixture) {
 	assert.Equal(f, []string{"DANGER dead-letters-lost"}, f.findings(f.route))
 }
 
+func lossShowsWhileCaptureIsPaused(f *fixture) {
+	dead := f.route.DeadLetters
+	record := func() { require.NoError(f, f.broker.(drivers.Recorder).Record(f.ctx, f.route)) }
+	f.write(dead, "lost", "kept")
+	record()
+	require.Empty(f, f.findings(f.route))
+	f.bed.DeleteBefore(f, dead, 1)
+	record()
+	record()
+	assert.Contains(f, f.finding("dead-letters-lost").GetMessage(), "up to 1 dead")
+	assert.Equal(f, []string{"kept"}, bodies(f.receive(f.open(f.broker.Drain), 1)))
+	record() // Another replica is capturing now.
+}
+
 func deletionsBeforeTheFirstCaptureAreAWarning(f *fixture) {
 	f.write(f.route.DeadLetters, "old", "kept")
 	f.bed.DeleteBefore(f, f.route.DeadLetters, 1)

@@ -124,7 +124,7 @@ func (c *checker) checkDeadLetters(dead, from *inspected) {
 
 // checkLosses reports dead letters that Kafka deleted before they were captured.
 func (c *checker) checkLosses(ctx context.Context, dead topic) {
-	p, err := c.broker.progress(ctx, dead)
+	ledgers, err := c.broker.committedLedgers(ctx, dead)
 	if err != nil {
 		c.add(unknown, "progress-unreadable", fmt.Sprintf("Could not tell whether dead letters were deleted before capture: %v", err),
 			fmt.Sprintf("Allow Read on topic %s and on group %s.", dead.name, c.broker.drainGroup(dead.name)))
@@ -132,17 +132,17 @@ func (c *checker) checkLosses(ctx context.Context, dead topic) {
 	}
 	var lost, early int64
 	var noticed time.Time
-	for _, l := range p.losses {
-		if l.early {
-			early += l.records
+	for _, l := range ledgers {
+		if l.loss.early {
+			early += l.loss.records
 			continue
 		}
-		lost += l.records
-		if l.noticed.After(noticed) {
-			noticed = l.noticed
+		lost += l.loss.records
+		if l.loss.noticed.After(noticed) {
+			noticed = l.loss.noticed
 		}
 	}
-	const fix = "Set its retention.ms and retention.bytes to -1, and keep capture running. This finding ends 7 days after capture resumes."
+	const fix = "Set its retention.ms and retention.bytes to -1, and keep capture running. This finding ends 7 days after the last deletion."
 	if lost > 0 {
 		c.add(danger, "dead-letters-lost", fmt.Sprintf("Topic %s deleted up to %d dead letters that were never captured. This was noticed on %s.",
 			dead.name, lost, noticed.UTC().Format(time.DateOnly)), fix)
@@ -155,7 +155,8 @@ func (c *checker) checkLosses(ctx context.Context, dead topic) {
 
 func (c *checker) checkReplays(to *inspected) {
 	if to.limits != nil && to.limits.compacts {
-		c.add(warning, "replay-to-compacted", fmt.Sprintf("Topic %s is compacted, so a replayed record replaces any newer one of its key.", to.name),
-			"Set replay_to to a topic that is not compacted, or use ordering.mode: supersede.")
+		c.add(warning, "replay-to-compacted", fmt.Sprintf("Topic %s is compacted, so a replayed record would replace any newer one of its key. "+
+			"Unless the route has an ordering.mode, letters are skipped as SUPERSEDED.", to.name),
+			"Set replay_to to a topic that is not compacted, use ordering.mode: supersede, or force the skip in a replay.")
 	}
 }

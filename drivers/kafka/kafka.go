@@ -130,6 +130,7 @@ func (b *broker) Destination(ctx context.Context, address string) (drivers.Desti
 	destination := drivers.Destination{FansOut: true, FanOutAssumed: true}
 	if limits, err := b.limits(ctx, address); err == nil {
 		destination.MaxBytes = int(max(limits.batchBytes-batchOverhead, 0))
+		destination.Compacts = limits.compacts
 	}
 	return destination, ctx.Err()
 }

@@ -52,6 +52,7 @@ func TestKafka(t *testing.T) {
 		"TransactionsLeaveNoBacklog":                       transactionsLeaveNoBacklog,
 		"DeletedDeadLettersStayADangerAfterCaptureResumes": deletedDeadLettersStayADangerAfterCaptureResumes,
 		"LossShowsOnAPartitionThatNeverHadALetter":         lossShowsOnAPartitionThatNeverHadALetter,
+		"LossShowsWhileCaptureIsPaused":                    lossShowsWhileCaptureIsPaused,
 		"DeletionsBeforeTheFirstCaptureAreAWarning":        deletionsBeforeTheFirstCaptureAreAWarning,
 		"CheckTopicSettings":                               checkTopicSettings,
 		"CheckNames":                                       checkNames,

@@ -14,6 +14,8 @@ const (
 	// maxNote is half of what Kafka allows by default. Spans that do not fit are
 	// left out, and their records come again.
 	maxNote = 2 << 10
+	// portableNote is the most that Event Hubs allows.
+	portableNote = 1 << 10
 	// lossReportedFor is how long a loss stays in the note, and so in `dlq check`.
 	lossReportedFor = 7 * 24 * time.Hour
 )

@@ -30,9 +30,18 @@ type attempt struct {
 	requested bool
 	// lostAnswer says that some request got no answer.
 	lostAnswer bool
-	// leaderChanged says that the partition had an election. A leader can copy a record to
-	// its successor, and then answer that it is not the leader.
+	// leaderChanged says that the record may have reached a leader that then lost an election.
+	// Such a leader can copy a record to its successor, and still answer that it does not lead.
 	leaderChanged bool
+}
+
+// reachedDeposedLeader compares a partition's leader before a send with the leaders after it.
+func (t traffic) reachedDeposedLeader(before leader, after map[int32]leader, partition int32) bool {
+	now, known := after[partition]
+	if !known || now.epoch > before.epoch+1 {
+		return true
+	}
+	return now != before && t.asked[before.broker]
 }
 
 // status says what became of a record. An error code from the broker is a refusal, unless

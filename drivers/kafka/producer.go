@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"context"
 	"math"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,24 +32,42 @@ type producer struct {
 	layouts map[string]layout
 	gzip    kgo.Compressor
 
-	// These describe the current call of produce.
+	// compress is what the current call of produce asked for.
 	compress atomic.Bool
-	// requested says that some request went out.
-	requested atomic.Bool
+
+	mu      sync.Mutex
+	traffic traffic
+}
+
+// traffic is what went out during one call of produce.
+type traffic struct {
+	// asked has the brokers that got a request.
+	asked map[int32]bool
 	// lostAnswer says that some request got no answer. The client forgets that once a
 	// later request is answered.
-	lostAnswer atomic.Bool
+	lostAnswer bool
 }
 
 // OnBrokerE2E is the client's hook for a finished request.
-func (p *producer) OnBrokerE2E(_ kgo.BrokerMetadata, key int16, request kgo.BrokerE2E) {
+func (p *producer) OnBrokerE2E(broker kgo.BrokerMetadata, key int16, request kgo.BrokerE2E) {
 	if key != kmsg.Produce.Int16() {
 		return
 	}
-	p.requested.Store(true)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.traffic.asked[broker.NodeID] = true
 	if request.Err() != nil {
-		p.lostAnswer.Store(true)
+		p.traffic.lostAnswer = true
 	}
+}
+
+// takeTraffic returns the traffic so far, and starts afresh.
+func (p *producer) takeTraffic() traffic {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	taken := p.traffic
+	p.traffic = traffic{asked: map[int32]bool{}}
+	return taken
 }
 
 // Compress is the client's compressor. Batches go uncompressed unless produce asks,
@@ -78,7 +97,7 @@ func (b *broker) takeProducer(t topic) (*producer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &producer{layouts: map[string]layout{t.name: now}, gzip: compressor}
+	p := &producer{layouts: map[string]layout{t.name: now}, gzip: compressor, traffic: traffic{asked: map[int32]bool{}}}
 	p.client, err = b.newClient(
 		kgo.WithHooks(p),
 		kgo.WithCompressor(p),
@@ -116,12 +135,10 @@ func (b *broker) returnProducer(p *producer, reusable bool) {
 
 // produce sends records together and returns the answer to each. One that has
 // none in time gets the context's error, and the producer must then be closed.
-func (p *producer) produce(ctx context.Context, records []*kgo.Record, compress bool) []error {
+func (p *producer) produce(ctx context.Context, records []*kgo.Record, compress bool) ([]error, traffic) {
 	ctx, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
 	p.compress.Store(compress)
-	p.requested.Store(false)
-	p.lostAnswer.Store(false)
 	type answer struct {
 		index int
 		err   error
@@ -144,5 +161,5 @@ func (p *producer) produce(ctx context.Context, records []*kgo.Record, compress 
 		a := <-answers
 		errs[a.index] = a.err
 	}
-	return errs
+	return errs, p.takeTraffic()
 }

@@ -127,21 +127,20 @@ func (p *publication) sendOnce(ctx context.Context, run []item, compress bool) (
 	for i, it := range run {
 		records[i] = it.record
 	}
-	errs := p.producer.produce(ctx, records, compress)
+	errs, traffic := p.producer.produce(ctx, records, compress)
 	leadersNow := sync.OnceValue(func() map[int32]leader {
 		t, _ := p.broker.describe(ctx, p.topic.name) // With no answer, every leader counts as changed.
 		return t.leaders
 	})
 	for i, err := range errs {
-		sent := attempt{requested: p.producer.requested.Load(), lostAnswer: p.producer.lostAnswer.Load()}
+		sent := attempt{requested: len(traffic.asked) > 0, lostAnswer: traffic.lostAnswer}
 		if isRecordRefusal(err) {
 			refused = append(refused, run[i])
 		} else if err != nil {
 			p.stopped = err
 			if sent.requested && !sent.lostAnswer {
 				partition := records[i].Partition
-				now, known := leadersNow()[partition]
-				sent.leaderChanged = !known || now != p.topic.leaders[partition]
+				sent.leaderChanged = traffic.reachedDeposedLeader(p.topic.leaders[partition], leadersNow(), partition)
 			}
 		}
 		*run[i].outcome = drivers.Outcome{Status: sent.status(err), Err: err}

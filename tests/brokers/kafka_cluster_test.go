@@ -53,7 +53,6 @@ func TestKafkaLeadersAreKilled(t *testing.T) {
 	require.Less(t, before, int64(count), "the replay ended before the kill")
 	counts := g.AwaitReplay(t, id, dlqv1.ReplayState_REPLAY_STATE_DONE).GetCounts()
 	require.EqualValues(t, count, counts.GetSent()+counts.GetInDoubt(), "%v", counts)
-	t.Logf("%d of %d letters are in doubt", counts.GetInDoubt(), count)
 
 	arrived := map[string]int{}
 	bed.Leader(t, "orders", 0)
@@ -72,6 +71,7 @@ func TestKafkaLeadersAreKilled(t *testing.T) {
 		body := bodyOf(letter.GetMessage())
 		if letter.GetState() == dlqv1.State_STATE_IN_DOUBT {
 			assert.LessOrEqual(t, arrived[body], 1, "letter %s", body)
+			t.Logf("letter %s is in doubt: %s", body, letter.GetStateDetail())
 		} else {
 			assert.Equal(t, 1, arrived[body], "letter %s", body)
 		}

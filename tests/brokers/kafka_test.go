@@ -28,6 +28,8 @@ var kafkaScenarios = []struct {
 	{"a reader with no group gets no retry unasked", testKafkaSharedTopic},
 	{"a live topic is flagged and not proposed", testKafkaLiveDeadLetters},
 	{"dead letters deleted before capture are a danger", testKafkaDeletedDeadLetters},
+	{"health counts the backlog and tells a mistyped topic", testKafkaHealth},
+	{"a replay leaves the newer value of a compacted topic", testKafkaCompacted},
 	{"a share group's replay fails again as the same letter", testKafkaShareGroup},
 }
 
@@ -100,6 +102,46 @@ func testKafkaDeletedDeadLetters(t *testing.T, bed *kafkabed.Bed) {
 	g.Restart()
 	requireFaithful(t, []*dlqv1.Message{order(1), order(3)}, messagesOf(g.awaitDead(t, orders, 2)))
 	assert.Equal(t, dlqv1.Severity_SEVERITY_DANGER, g.findings(t)["dead-letters-lost"])
+}
+
+func testKafkaHealth(t *testing.T, bed *kafkabed.Bed) {
+	q := bed.NewQueue(t)
+	q.Send(t, numbered(3)...)
+	q.Fail(t, 3)
+	g := launch(t, keys{"main": brokerKeys(bed)}, keys{
+		orders:     routeKeys(q, keys{"capture": keys{"paused": true}}),
+		"mistyped": routeKeys(bed.NewQueue(t), keys{"dead_letters": "absent"}),
+	})
+	gatewaybed.Await(t, "the backlog", func() int64 { return g.Route(t, orders).GetBacklog() }, func(backlog int64) bool { return backlog == 3 })
+	g.AwaitHealth(t, "mistyped", dlqv1.HealthState_HEALTH_STATE_NOT_FOUND)
+
+	dead := q.Route().DeadLetters
+	gatewaybed.Await(t, "the paused route's offset", func() int {
+		offsets, err := bed.Admin.FetchOffsets(t.Context(), "dlq-gateway."+dead)
+		require.NoError(t, err)
+		return len(offsets)
+	}, func(topics int) bool { return topics > 0 })
+	bed.DeleteBefore(t, dead, 1)
+	gatewaybed.Await(t, "the loss in the route's health",
+		func() []string { return each(g.Route(t, orders).GetHealth().GetDangers(), (*dlqv1.Finding).GetCode) },
+		func(codes []string) bool { return slices.Contains(codes, "dead-letters-lost") })
+}
+
+func testKafkaCompacted(t *testing.T, bed *kafkabed.Bed) {
+	topic := bed.Name("prices")
+	bed.CreateTopic(t, topic, 1, map[string]string{"cleanup.policy": "compact"})
+	bed.Produce(t, &kgo.Record{Topic: topic, Key: []byte("42"), Value: []byte("newer")})
+	g := serve(t, keys{"main": brokerKeys(bed)}, keys{orders: keys{"source": topic + "/billing", "fan_out": "allow", "retry": keys{"delayed": "20ms"}}})
+	older := order(1)
+	older.KeyValue = &dlqv1.Message_Key{Key: "42"}
+	letter := g.AwaitState(t, g.report(t, older, timeout).GetLetterId(), dlqv1.State_STATE_DEAD)
+	assert.Contains(t, letter.GetStateDetail(), "compacted")
+	const superseded = dlqv1.Skip_SKIP_SUPERSEDED
+	requireSame(t, []*dlqv1.SkipCount{{Cause: superseded, Count: 1}}, g.replayAll(t, orders).GetSkips())
+	require.EqualValues(t, 1, bed.End(t, topic))
+
+	g.RunReplay(t, &dlqv1.CreateReplayRequest{Route: orders, Filter: &dlqv1.Filter{All: true}, Force: []dlqv1.Skip{superseded}})
+	assert.Equal(t, bodyOf(older), string(bed.Read(t, topic, 0, 1, 1)[0].Value))
 }
 
 func testKafkaShareGroup(t *testing.T, bed *kafkabed.Bed) {

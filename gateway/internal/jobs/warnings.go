@@ -38,6 +38,8 @@ func (w *warnings) addFor(candidates []*preflight.Candidate) {
 			w.add("The destination does not exist, so the broker will refuse these letters.")
 		case c.Unreachable != nil:
 			w.add("The broker cannot be reached, so destinations are unchecked. The replay waits for it.")
+		case c.Destination.FansOut && c.Destination.FanOutAssumed:
+			w.add("Any other reader of the destination gets these messages too. If that is fine, set fan_out: allow on the route.")
 		case c.Destination.FansOut:
 			w.add("The destination can fan out: its other subscribers will get these messages too.")
 		}

@@ -115,6 +115,10 @@ func (c *Candidate) build(ctx context.Context, route *catalog.Route, t Terms, co
 	if c.Destination.Drops == "" && c.Destination.DropsMessage != nil && c.Message != nil {
 		c.note(dlqv1.Skip_SKIP_WOULD_BE_DROPPED, c.Destination.DropsMessage(c.Message))
 	}
+	// A route that tracks the order of its keys knows better whether a newer message exists.
+	if c.Destination.Compacts && envelope.Key(c.Message) != nil && !route.Holds() && !route.Supersedes() {
+		c.note(dlqv1.Skip_SKIP_SUPERSEDED, c.Address+" is compacted, so this letter would replace any newer message of its key")
+	}
 	// A consumer that talks to the gateway reports its failure before the broker could lose it.
 	reports := route.Confirms || content.GetHistory()[0].GetKind() != dlqv1.EventKind_EVENT_KIND_CAPTURED
 	if c.Destination.LosesFailure != nil && !reports && !c.Elsewhere {
