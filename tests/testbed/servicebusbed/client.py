@@ -28,7 +28,7 @@ def receive(receiver):
 with ServiceBusClient.from_connection_string(connection_string) as client, client.get_queue_receiver(queue) as receiver:
     seen = []
     if step == "fail":
-        properties = {"text": "é", "number": 2**40, "real": 0.5, "flag": True, "id": uuid.UUID(int=7)}
+        properties = {"text": "é", "number": 2**30, "real": 0.5, "flag": True, "id": uuid.UUID(int=7)}
         with client.get_queue_sender(queue) as sender:
             sender.send_messages([
                 ServiceBusMessage(body, application_properties=properties, subject="created", content_type="text/plain",

@@ -174,13 +174,25 @@ func (q *Queue) Fail(t testing.TB, n int) []*dlqv1.Message {
 			}
 		}
 	}
-	// A spent message is moved by the next receive. On AWS only a long poll sees every message.
+	q.moveSpent(t, n)
+	return q.decode(spent)
+}
+
+// moveSpent receives until n spent messages have been dead-lettered. moto moves them all
+// at the first receive, and ElasticMQ one at each. On AWS only a long poll sees every message.
+func (q *Queue) moveSpent(t testing.TB, n int) {
+	t.Helper()
 	var waitSeconds int32
 	if q.outside {
 		waitSeconds = 1
 	}
-	q.release(t, q.receive(t, 1, waitSeconds))
-	return q.decode(spent)
+	for range n {
+		live := q.receive(t, 1, waitSeconds)
+		q.release(t, live)
+		if len(live) > 0 || q.Empty(t) {
+			return
+		}
+	}
 }
 
 func (q *Queue) release(t testing.TB, batch []types.Message) {

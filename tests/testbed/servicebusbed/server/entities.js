@@ -25,8 +25,9 @@ class Refusal extends Error {
   }
 }
 
+// Some SDKs spell a path as a URL.
 function find(path) {
-  const entity = entities.get(path.toLowerCase());
+  const entity = entities.get(path.replace(/^\w+:\/\/[^/]+\//, '').toLowerCase());
   if (!entity) throw new Refusal('amqp:not-found', `The messaging entity '${path}' could not be found.`);
   return entity;
 }

@@ -43,9 +43,10 @@ const operations = {
 };
 
 function answer(address, request) {
+  const [codeKey, textKey] = address === '$cbs' ? ['status-code', 'status-description'] : ['statusCode', 'statusDescription'];
   const reply = (status, description, body) => ({
     correlation_id: request.message_id,
-    application_properties: { 'status-code': types.wrap_int(status), 'status-description': description },
+    application_properties: { [codeKey]: types.wrap_int(status), [textKey]: description },
     body,
   });
   try {

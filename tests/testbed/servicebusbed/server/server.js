@@ -76,11 +76,13 @@ container.on('receiver_open', ({ receiver }) => {
   if (refusal) receiver.close(refusal);
 });
 
-container.on('message', ({ connection, receiver, message, delivery, format }) => {
+container.on('message', ({ receiver, message, delivery, format }) => {
   const { address } = receiver.target;
   if (isRequestNode(address)) {
     settle(delivery, rhea.message.accepted());
-    connection.find_sender((sender) => sender.target?.address === message.reply_to)?.send(answer(address, message));
+    // The Python SDK names no reply address. It listens at the node's own.
+    const replyTo = message.reply_to ?? address;
+    receiver.session.find_sender((sender) => sender.target?.address === replyTo)?.send(answer(address, message));
     return;
   }
   let fault;
@@ -158,7 +160,8 @@ container.on('sender_open', ({ sender }) => {
 for (const [event, outcome] of Object.entries(OUTCOMES)) {
   container.on(event, ({ sender, delivery }) => {
     const error = refusalOf(() => sender.queue.settle(delivery.token, outcome, delivery.remote_state.error?.info));
-    settle(delivery, error ? rhea.message.rejected({ error }) : rhea.message.accepted());
+    // The broker confirms a settlement by repeating its outcome.
+    settle(delivery, error ? rhea.message.rejected({ error }) : rhea.message[event]());
   });
 }
 
