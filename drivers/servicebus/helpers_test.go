@@ -82,7 +82,8 @@ func (f *fixture) replay(address string, messages ...*dlqv1.Message) (statuses [
 		outgoing = append(outgoing, drivers.Outgoing{Message: message, DedupID: envelope.DedupPrefix + uuid.NewString(), Marker: "marker"})
 	}
 	for _, outcome := range f.broker.Publish(f.ctx, address, outgoing) {
-		if statuses = append(statuses, outcome.Status); outcome.Err != nil {
+		statuses = append(statuses, outcome.Status)
+		if outcome.Err != nil {
 			f.t.Log(outcome.Err)
 		}
 	}

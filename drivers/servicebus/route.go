@@ -32,14 +32,16 @@ type route struct {
 }
 
 func parseRoute(given drivers.Route) (r route, err error) {
-	if r.source, err = parseEntity(given.Source); err != nil {
+	r.source, err = parseEntity(given.Source)
+	if err != nil {
 		return r, fmt.Errorf("source: %w", err)
 	}
 	r.deadLetters, r.replayTo = r.source, r.source.Name
 	if given.DeadLetters != "" {
 		name := subQueuePattern.ReplaceAllString(given.DeadLetters, "")
 		r.collected = name == given.DeadLetters
-		if r.deadLetters, err = parseEntity(name); err != nil {
+		r.deadLetters, err = parseEntity(name)
+		if err != nil {
 			return r, fmt.Errorf("dead_letters: %w", err)
 		}
 		if r.collected && strings.EqualFold(r.deadLetters.Path(), r.source.Path()) {
@@ -47,7 +49,8 @@ func parseRoute(given drivers.Route) (r route, err error) {
 		}
 	}
 	if given.ReplayTo != "" {
-		if r.replayTo, err = parseAddress(given.ReplayTo); err != nil {
+		r.replayTo, err = parseAddress(given.ReplayTo)
+		if err != nil {
 			return r, fmt.Errorf("replay_to: %w", err)
 		}
 	}

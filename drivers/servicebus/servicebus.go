@@ -88,13 +88,16 @@ func open(config drivers.Config) (drivers.Broker, error) {
 		return nil, fmt.Errorf("url: %w", err)
 	}
 	b := &broker{namespace: ns, senders: map[string]*sender{}}
-	if b.endpoint, err = ns.amqpEndpoint(opts.Endpoint); err != nil {
+	b.endpoint, err = ns.amqpEndpoint(opts.Endpoint)
+	if err != nil {
 		return nil, err
 	}
-	if b.credits, err = newCredits(opts.CreditsPerSecond); err != nil {
+	b.credits, err = newCredits(opts.CreditsPerSecond)
+	if err != nil {
 		return nil, err
 	}
-	if b.tls, err = config.LoadTLS(opts.TLS); err != nil {
+	b.tls, err = config.LoadTLS(opts.TLS)
+	if err != nil {
 		return nil, err
 	}
 	b.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: b.tls.Clone(), IdleConnTimeout: time.Minute}
@@ -172,12 +175,14 @@ func (b *broker) signIn(opts options) (err error) {
 		if opts.Entra != nil {
 			return errors.New("entra: url must then be the namespace's host name, not a connection string")
 		}
-		if b.admin, err = admin.NewClientFromConnectionString(b.connectionString, adminOptions); err != nil {
+		b.admin, err = admin.NewClientFromConnectionString(b.connectionString, adminOptions)
+		if err != nil {
 			return errors.New("url: a connection string needs Endpoint=sb://…, and SharedAccessKeyName with SharedAccessKey, or a SharedAccessSignature")
 		}
 		return nil
 	}
-	if b.credential, err = opts.Entra.credential(b.transport); err != nil {
+	b.credential, err = opts.Entra.credential(b.transport)
+	if err != nil {
 		return fmt.Errorf("entra: %w", err)
 	}
 	b.admin, err = admin.NewClient(b.host.Host, b.credential, adminOptions)

@@ -84,7 +84,8 @@ func open(c drivers.Config) (drivers.Broker, error) {
 	if isEmulator(c.URL) {
 		loaded.BaseEndpoint = &c.URL
 	}
-	if loaded.Credentials, err = settings.credentials(loaded); err != nil {
+	loaded.Credentials, err = settings.credentials(loaded)
+	if err != nil {
 		return nil, err
 	}
 	b.services = loaded.Copy()

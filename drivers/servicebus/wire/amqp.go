@@ -162,7 +162,8 @@ func skipValue(b []byte, depth int) (rest []byte, ok bool) {
 	if b[0] != codeDescribed {
 		return skipData(b[0], b[1:], depth)
 	}
-	if b, ok = skipValue(b[1:], depth-1); !ok {
+	b, ok = skipValue(b[1:], depth-1)
+	if !ok {
 		return nil, false
 	}
 	return skipValue(b, depth-1)
@@ -183,7 +184,8 @@ func skipData(code byte, b []byte, depth int) (rest []byte, ok bool) {
 	if !ok {
 		return nil, false
 	}
-	if b, rest, ok = take(b, size); !ok || layout < 0xc {
+	b, rest, ok = take(b, size)
+	if !ok || layout < 0xc {
 		return rest, ok
 	}
 	count, items, ok := number(b, width)

@@ -108,7 +108,8 @@ func ToAMQP(m *dlqv1.Message, stamps ...*dlqv1.Header) (*azservicebus.AMQPAnnota
 	if err != nil {
 		return nil, err
 	}
-	if native.Body, err = rest.Body.frame(envelope.Body(m)); err != nil {
+	native.Body, err = rest.Body.frame(envelope.Body(m))
+	if err != nil {
 		return nil, err
 	}
 	if id := envelope.ID(m); !utf8.Valid(id) {
@@ -129,7 +130,8 @@ func ToAMQP(m *dlqv1.Message, stamps ...*dlqv1.Header) (*azservicebus.AMQPAnnota
 		if name == ReasonHeader || name == DescriptionHeader {
 			continue
 		}
-		if native.ApplicationProperties[name], err = fromHeader(header); err != nil {
+		native.ApplicationProperties[name], err = fromHeader(header)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -97,15 +97,18 @@ func (p properties) message() (*azservicebus.AMQPAnnotatedMessage, error) {
 	}
 	var err error
 	if len(p.CorrelationID) > 0 {
-		if _, err = decode(p.CorrelationID); err != nil {
+		_, err = decode(p.CorrelationID)
+		if err != nil {
 			return nil, fmt.Errorf("correlation id: %w", err)
 		}
 		m.Properties.CorrelationID = Raw(p.CorrelationID)
 	}
-	if m.MessageAnnotations, err = decodeAnnotations(p.Annotations); err != nil {
+	m.MessageAnnotations, err = decodeAnnotations(p.Annotations)
+	if err != nil {
 		return nil, fmt.Errorf("annotations: %w", err)
 	}
-	if m.Footer, err = decodeAnnotations(p.Footer); err != nil {
+	m.Footer, err = decodeAnnotations(p.Footer)
+	if err != nil {
 		return nil, fmt.Errorf("footer: %w", err)
 	}
 	return m, nil

@@ -136,7 +136,8 @@ func unshield(properties map[string]any) map[string]any {
 	for name, value := range properties {
 		if encoded, ok := value.([]byte); ok && strings.HasPrefix(name, shieldPrefix) {
 			var err error
-			if value, err = decode(encoded); err != nil {
+			value, err = decode(encoded)
+			if err != nil {
 				value = opaque(encoded)
 			}
 			name = name[len(shieldPrefix):]

@@ -68,7 +68,8 @@ func (s signer) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	var body []byte
 	if request.Body != nil {
-		if body, err = io.ReadAll(request.Body); err != nil {
+		body, err = io.ReadAll(request.Body)
+		if err != nil {
 			return nil, err
 		}
 	}
