@@ -57,7 +57,12 @@ func TestNoManglingUncoversASecret(t *testing.T) {
 		for range rapid.IntRange(0, 3).Draw(t, "manglings") {
 			body = rapid.SampledFrom([]func(string) string{
 				quoted, inBase64, gzipped, inSNS, inCloudEvent, inEasyNetQ,
-				func(body string) string { return inKombu(`[[`+body+`], {}, {}]`, `{"task": "t", "id": "i"}`) },
+				func(body string) string {
+					if strings.HasPrefix(body, "{") {
+						body = `[[` + body + `], {}, {}]`
+					}
+					return inKombu(body, `{"task": "t", "id": "i"}`)
+				},
 				func(body string) string { return body[:rapid.IntRange(0, len(body)).Draw(t, "cut")] },
 			}).Draw(t, "mangling")(body)
 		}

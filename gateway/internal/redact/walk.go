@@ -129,9 +129,12 @@ func (w *walker) hideText(text string, s selector, at place) any {
 	}
 	mentioned := w.rules.mentioned(inner)
 	switch {
-	case text == "":
-	case at >= wholePayload, at == onPath && (looksLikeJSON(inner) || mentioned != nil):
+	case at >= wholePayload, at == onPath && mentioned != nil:
 		return w.unknown()
+	case looksLikeJSON(inner) && len(w.rules.payload) > 0 && (len(s) > 0 || mentioned != nil):
+		// It is a broken document, and may have been cut before or within a secret.
+		return w.unknown()
+	case text == "":
 	case at == onPath:
 		w.secrets.add(text)
 		return w.hidden()
