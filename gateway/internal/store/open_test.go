@@ -112,7 +112,9 @@ func TestBackup(t *testing.T) {
 
 	restored := newFixture(t, "sqlite:"+path)
 	f.Equal(f.store.ID(), restored.store.ID())
-	f.Equal(f.summary(f.route), restored.summary(f.route))
+	want := f.summary(f.route)
+	want.Paused, want.PauseDetail = true, store.CopyDetail
+	f.Equal(want, restored.summary(f.route))
 	f.Equal("body", string(envelope.Body(restored.read(id).GetMessage())))
-	f.Zero(restored.rows("audit"))
+	f.Zero(restored.rows("audit WHERE actor <> 'gateway'"), "only the copy's own pauses are there")
 }
