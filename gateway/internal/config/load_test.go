@@ -142,7 +142,7 @@ func TestRouteKeys(t *testing.T) {
 		},
 		"retry: {probe: 5m, outage_limit: off}": func(r *route) { r.Retry.Probe, r.Retry.OutageLimit = 5*time.Minute, 0 },
 		"replay: {rate: unlimited, max_per_letter: 9, in_doubt: resend}": func(r *route) {
-			r.Replay = config.Replay{MaxPerLetter: 9, ResendInDoubt: true}
+			r.Replay = config.Replay{OwnRate: true, MaxPerLetter: 9, ResendInDoubt: true}
 		},
 		"retention: {dead: 30d, closed: forever, reasons: {expired: 10h, Rejected: forever}}": func(r *route) {
 			r.Retention = config.Retention{Dead: 30 * day, Warn: time.Hour, Reasons: map[dlqv1.Reason]time.Duration{
