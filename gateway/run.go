@@ -106,7 +106,8 @@ func (g *instance) onStop(cleanup func()) { g.cleanups = append(g.cleanups, clea
 func (g *instance) start(ctx context.Context, options Options) (*transport.Server, error) {
 	settings := g.config.settings
 	var err error
-	if g.Store, err = store.Open(ctx, store.Options{URL: settings.Store, MinFreeDisk: settings.MinFreeDisk, Lease: settings.Lease}); err != nil {
+	g.Store, err = store.Open(ctx, store.Options{URL: settings.Store, MinFreeDisk: settings.MinFreeDisk, Lease: settings.Lease})
+	if err != nil {
 		return nil, err
 	}
 	g.onStop(func() {
@@ -137,7 +138,8 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	g.Health = health.New(health.Options{
 		Store: g.Store, Drains: g.drains, Sweep: settings.Sweep, Replicated: !strings.HasPrefix(settings.Store, "sqlite:"), Log: g.Log,
 	})
-	if g.auth, err = auth.New(settings.Auth, g.ownerOf); err != nil {
+	g.auth, err = auth.New(settings.Auth, g.ownerOf)
+	if err != nil {
 		return nil, err
 	}
 

@@ -90,7 +90,8 @@ func hangups() <-chan struct{} {
 
 func (f *serveFlags) load() (config *gateway.Config, err error) {
 	if f.config == "" || f.demo {
-		if f.defaults.NATSAddr, err = embeddedAddr(f.defaults.NATSAddr); err != nil {
+		f.defaults.NATSAddr, err = embeddedAddr(f.defaults.NATSAddr)
+		if err != nil {
 			return nil, err
 		}
 	} else if f.defaults != (gateway.Defaults{}) {
@@ -116,7 +117,8 @@ func embeddedAddr(wanted string) (string, error) {
 	var err error
 	for _, choice := range choices {
 		var probe net.Listener
-		if probe, err = net.Listen("tcp", choice); err == nil {
+		probe, err = net.Listen("tcp", choice)
+		if err == nil {
 			return probe.Addr().String(), probe.Close()
 		}
 	}

@@ -141,8 +141,13 @@ func startForLoad(t *testing.T, keys string) *site {
 }
 
 func TestPeakMemoryOfLargeScreens(t *testing.T) {
-	body := document(15 << 20)
-	for name, keys := range map[string]string{"plain": "confirms: false", "schema": "schema: {json: order.json}"} {
+	const size, schema = 15 << 20, "schema: {json: order.json}"
+	for name, load := range map[string][2]string{
+		"text":         {"confirms: false", strings.Repeat("x", size)},
+		"schema":       {schema, document(size)},
+		"tiny objects": {schema, `{"items":[` + strings.Repeat(`{"a":1234567890},`, size/17) + `{}]}`},
+	} {
+		keys, body := load[0], load[1]
 		t.Run("gRPC "+name, func(t *testing.T) {
 			s := startForLoad(t, keys)
 			atOnce(t, 50, func() codes.Code { return status.Code(s.screen(body)) })

@@ -8,6 +8,8 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/budget"
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
@@ -48,13 +50,23 @@ func (s *Services) verdicts(results []intake.Result, err error) ([]*dlqv1.Verdic
 	return verdicts, nil
 }
 
+// routeForMessages finds a route, and reserves the memory to examine messages on it.
+func (s *Services) routeForMessages(ctx context.Context, name string, messages ...*dlqv1.Message) (*catalog.Route, error) {
+	route, err := s.liveRoute(name)
+	if err != nil {
+		return nil, err
+	}
+	return route, budget.ReserveDecoding(ctx, messages...)
+}
+
 func (s *Services) ReportFailure(ctx context.Context, request *dlqv1.ReportFailureRequest) (*dlqv1.ReportFailureResponse, error) {
-	route, err := s.liveRoute(request.GetRoute())
+	route, err := s.routeForMessages(ctx, request.GetRoute(), request.GetMessage())
 	if err != nil {
 		return nil, err
 	}
 	failure := &dlqv1.Failure{Message: request.GetMessage(), Error: request.GetError(), Reason: request.GetReason(), Attempt: request.Attempt}
-	if failure.RequestId, err = requestID(ctx, request.GetRequestId()); err != nil {
+	failure.RequestId, err = requestID(ctx, request.GetRequestId())
+	if err != nil {
 		return nil, err
 	}
 	results, err := s.Intake.Report(ctx, route, []*dlqv1.Failure{failure})
@@ -65,7 +77,11 @@ func (s *Services) ReportFailure(ctx context.Context, request *dlqv1.ReportFailu
 }
 
 func (s *Services) BatchReportFailures(ctx context.Context, request *dlqv1.BatchReportFailuresRequest) (*dlqv1.BatchReportFailuresResponse, error) {
-	route, err := s.liveRoute(request.GetRoute())
+	var messages []*dlqv1.Message
+	for _, f := range request.GetFailures() {
+		messages = append(messages, f.GetMessage())
+	}
+	route, err := s.routeForMessages(ctx, request.GetRoute(), messages...)
 	if err != nil {
 		return nil, err
 	}
@@ -90,7 +106,7 @@ func (s *Services) BatchReportFailures(ctx context.Context, request *dlqv1.Batch
 }
 
 func (s *Services) Screen(ctx context.Context, request *dlqv1.ScreenRequest) (*dlqv1.ScreenResponse, error) {
-	route, err := s.liveRoute(request.GetRoute())
+	route, err := s.routeForMessages(ctx, request.GetRoute(), request.GetMessages()...)
 	if err != nil {
 		return nil, err
 	}
@@ -99,7 +115,7 @@ func (s *Services) Screen(ctx context.Context, request *dlqv1.ScreenRequest) (*d
 }
 
 func (s *Services) Complete(ctx context.Context, request *dlqv1.CompleteRequest) (*dlqv1.CompleteResponse, error) {
-	route, err := s.liveRoute(request.GetRoute())
+	route, err := s.routeForMessages(ctx, request.GetRoute(), request.GetMessages()...)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +124,7 @@ func (s *Services) Complete(ctx context.Context, request *dlqv1.CompleteRequest)
 }
 
 func (s *Services) Publish(ctx context.Context, request *dlqv1.PublishRequest) (*dlqv1.PublishResponse, error) {
-	route, err := s.liveRoute(request.GetRoute())
+	route, err := s.routeForMessages(ctx, request.GetRoute(), request.GetMessages()...)
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,8 @@ func (a *Authenticator) Reload(settings config.Auth) error {
 	}
 	if settings.OIDC != nil {
 		var err error
-		if next.oidc, err = newOIDCCallers(*settings.OIDC, a.current.Load().oidc); err != nil {
+		next.oidc, err = newOIDCCallers(*settings.OIDC, a.current.Load().oidc)
+		if err != nil {
 			return fmt.Errorf("auth.oidc: %w", err)
 		}
 	}
@@ -109,7 +110,7 @@ func (a *Authenticator) Require() bool {
 
 // Authenticate identifies a caller from the values of its Authorization header
 // and its TLS connection, which is nil in the clear. A token, good or bad, wins
-// over a certificate. Errors are gRPC statuses.
+// over a certificate.
 func (a *Authenticator) Authenticate(ctx context.Context, authorization []string, connection *tls.ConnectionState) (*Caller, error) {
 	known := a.current.Load()
 	switch {

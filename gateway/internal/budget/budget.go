@@ -17,6 +17,8 @@ import (
 type Budget struct {
 	// SmallCalls is kept apart, so that an ack or a small report never waits behind large calls.
 	SmallCalls, LargeCalls *Share
+	// Decoding is apart from LargeCalls, or calls that fill that share would wait for each other.
+	Decoding *Share
 	// Leases holds what consumers have received and not yet settled.
 	Leases         *Share
 	Capture, Sends *Share
@@ -31,17 +33,18 @@ func New(total int64) *Budget {
 	return &Budget{
 		SmallCalls: &Share{Name: "small_calls", Limit: sixteenth, patience: patience},
 		LargeCalls: &Share{Name: "large_calls", Limit: 6 * sixteenth, patience: patience},
+		Decoding:   &Share{Name: "decoding", Limit: 2 * sixteenth, patience: patience},
 		// A consumer's own wait is often one second, so a longer one here would give it nothing.
 		Leases:  &Share{Name: "leases", Limit: 3 * sixteenth, patience: 50 * time.Millisecond},
-		Capture: &Share{Name: "capture", Limit: 3 * sixteenth, patience: patience},
+		Capture: &Share{Name: "capture", Limit: 2 * sixteenth, patience: patience},
 		// No one waits for a send, and the holders give their bytes back after each round.
-		Sends: &Share{Name: "sends", Limit: 3 * sixteenth, patience: 6 * patience},
+		Sends: &Share{Name: "sends", Limit: 2 * sixteenth, patience: 6 * patience},
 	}
 }
 
 // Shares returns every share.
 func (b *Budget) Shares() []*Share {
-	return []*Share{b.SmallCalls, b.LargeCalls, b.Leases, b.Capture, b.Sends}
+	return []*Share{b.SmallCalls, b.LargeCalls, b.Decoding, b.Leases, b.Capture, b.Sends}
 }
 
 // Share is one part of the budget. It serves its waiters in order.

@@ -28,9 +28,9 @@ const (
 type Call struct {
 	budget *Budget
 
-	mu              sync.Mutex
-	request, bodies reservation
-	ended           bool
+	mu                        sync.Mutex
+	request, bodies, decoding reservation
+	ended                     bool
 }
 
 type reservation struct {
@@ -94,15 +94,18 @@ func (c *Call) reserveBodies(ctx context.Context, bytes int64) error {
 
 // grow replaces a reservation with a larger one. The caller holds mu.
 func (c *Call) grow(ctx context.Context, held *reservation, bytes int64) error {
+	if bytes <= smallCall {
+		return c.growIn(ctx, c.budget.SmallCalls, held, bytes)
+	}
+	return c.growIn(ctx, c.budget.LargeCalls, held, bytes)
+}
+
+func (c *Call) growIn(ctx context.Context, share *Share, held *reservation, bytes int64) error {
 	if c.ended {
 		return context.Canceled
 	}
 	if bytes <= held.bytes {
 		return nil
-	}
-	share := c.budget.LargeCalls
-	if bytes <= smallCall {
-		share = c.budget.SmallCalls
 	}
 	// What the call already has in the share must not stand in its own way.
 	needed := min(bytes, share.Limit/2)
@@ -128,4 +131,5 @@ func (c *Call) End() {
 	c.ended = true
 	c.request.release()
 	c.bodies.release()
+	c.decoding.release()
 }

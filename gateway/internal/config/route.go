@@ -181,7 +181,8 @@ func (d *draft) derive() {
 	if d.Retention.Warn == derived {
 		d.Retention.Warn = 0
 		limits := append(slices.Collect(maps.Values(d.Retention.Reasons)), d.Retention.Dead)
-		if limits = slices.DeleteFunc(limits, func(keep time.Duration) bool { return keep == 0 }); len(limits) > 0 {
+		limits = slices.DeleteFunc(limits, func(keep time.Duration) bool { return keep == 0 })
+		if len(limits) > 0 {
 			d.Retention.Warn = min(slices.Min(limits)/10, 3*day)
 		}
 	}

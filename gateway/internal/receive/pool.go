@@ -125,7 +125,8 @@ func (p *Pool) take(ctx context.Context, route *catalog.Route, receiver drivers.
 	if receiver == nil {
 		// Joining a group can take longer than a caller waits, so it goes on without one.
 		var err error
-		if receiver, err = route.Link.Consume(p.ctx, route.Route.Route); err != nil {
+		receiver, err = route.Link.Consume(p.ctx, route.Route.Route)
+		if err != nil {
 			return nil, err
 		}
 		p.mu.Lock()

@@ -94,10 +94,12 @@ func listen(options Options, timeouts timeouts) (_ *Server, err error) {
 			s.release()
 		}
 	}()
-	if s.httpListener, err = s.bind(options.Listen.HTTP); err != nil {
+	s.httpListener, err = s.bind(options.Listen.HTTP)
+	if err != nil {
 		return nil, fmt.Errorf("listen.http: %w", err)
 	}
-	if s.grpcListener, err = s.bind(options.Listen.GRPC); err != nil {
+	s.grpcListener, err = s.bind(options.Listen.GRPC)
+	if err != nil {
 		return nil, fmt.Errorf("listen.grpc: %w", err)
 	}
 	s.pipeConn, err = grpc.NewClient("passthrough:///rest",
@@ -107,7 +109,8 @@ func listen(options Options, timeouts timeouts) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.web, err = s.newHTTPServer(tlsConfig); err != nil {
+	s.web, err = s.newHTTPServer(tlsConfig)
+	if err != nil {
 		return nil, err
 	}
 	s.public, s.private = s.newPublicServer(tlsConfig), grpc.NewServer(s.grpcOptions()...)

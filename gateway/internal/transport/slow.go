@@ -74,7 +74,8 @@ func (w deadlineWriter) Write(p []byte) (int, error) {
 			return written, err
 		}
 		n, err := w.ResponseWriter.Write(chunk)
-		if written += n; err != nil {
+		written += n
+		if err != nil {
 			return written, err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 
 // A request is in memory this many times while it is read, decoded and examined.
 // REST adds its JSON, and the copies on either side of the pipe.
-const grpcCopies, restCopies = 4, 7
+const grpcCopies, restCopies = 4, 6
 
 // unknownSize stands for the size of a request that does not declare one.
 const unknownSize = -1
@@ -90,7 +90,8 @@ func receiveReserved(ctx context.Context, call *budget.Call, in *incoming, recei
 		return incomplete(err)
 	}
 	if compressed {
-		if data, err = decompress(ctx, call, stream.RecvCompress(), data); err != nil {
+		data, err = decompress(ctx, call, stream.RecvCompress(), data)
+		if err != nil {
 			return err
 		}
 	}
