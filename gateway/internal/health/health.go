@@ -69,7 +69,7 @@ func judge(e evidence, after intervals) (dlqv1.HealthState, string) {
 			"dead letters were received more than %s ago and are not stored yet; look at the store, the bucket and the schema registry", after.commit)
 	case olderThan(e.silentSince, e.now, after.commit) && last.Before(e.silentSince):
 		return dlqv1.HealthState_HEALTH_STATE_BROKER_DOWN, "the broker does not answer in time"
-	case e.capture.Held == 0 && olderThan(e.backlog.stuckSince, e.backlog.time, after.stuck) && last.Before(e.backlog.stuckSince):
+	case e.backlog.count > int64(e.capture.Held) && olderThan(e.backlog.stuckSince, e.backlog.time, after.stuck) && last.Before(e.backlog.stuckSince):
 		return dlqv1.HealthState_HEALTH_STATE_STALLED, fmt.Sprintf(
 			"dead letters wait on the broker, and none has been captured for more than %s", after.stuck)
 	case e.probing:

@@ -43,6 +43,7 @@ func TestJudge(t *testing.T) {
 		"it moved since the last count":  {func(e *evidence) { e.backlog, e.capture.LastCapture = stuck, justNow }, ok},
 		"another replica drains it":      {func(e *evidence) { e.backlog = stuck.next(8, false, now) }, ok},
 		"it is another route's letters":  {func(e *evidence) { e.backlog, e.capture.Held = stuck, 9 }, ok},
+		"more waits behind those":        {func(e *evidence) { e.backlog, e.capture.Held = stuck, 2 }, stalled},
 		"it is there because of a pause": {func(e *evidence) { e.backlog, e.capture.State = stuck, paused }, paused},
 		"it was counted only once":       {func(e *evidence) { e.backlog = backlog{}.next(5, false, longAgo) }, ok},
 		"the ladder probes":              {func(e *evidence) { e.probing = true }, dlqv1.HealthState_HEALTH_STATE_PROBING},
