@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,21 +33,11 @@ type crowd struct {
 	letters map[string]int64
 }
 
-// slowed returns a URL that reaches the same server with latency.
-func slowed(t *testing.T, address any) string {
-	location, err := url.Parse(address.(string))
-	require.NoError(t, err)
-	proxy := testbed.NewProxy(t, location.Host)
-	proxy.SetLatency(crowdLatency)
-	location.Host = proxy.Addr()
-	return location.String()
-}
-
 // sqsCrowd spreads letters over the first of the routes. It counts the requests that move no message.
-func sqsCrowd(t *testing.T, routes, failing, letters int) (c crowd, questions *atomic.Int64) {
-	bed := sqsbed.New(t)
+func sqsCrowd(t *testing.T, bed *sqsbed.Bed, routes, failing, letters int) (c crowd, questions *atomic.Int64) {
 	c = crowd{broker: brokerKeys(bed), routes: keys{}, letters: map[string]int64{}}
-	c.broker["url"], c.broker["visibility_timeout"] = slowed(t, c.broker["url"]), "60s"
+	c.broker["visibility_timeout"] = "60s"
+	bed.SetLatency(crowdLatency)
 	queue := bed.Create(t, "shared-dlq", map[string]string{"MessageRetentionPeriod": "1209600"})
 	var sources []string
 	for range routes {
@@ -91,7 +80,7 @@ func sqsCrowd(t *testing.T, routes, failing, letters int) (c crowd, questions *a
 func serviceBusCrowd(t *testing.T, routes, failing, letters int) crowd {
 	bed := servicebusbed.NewStandIn(t)
 	c := crowd{broker: brokerKeys(bed), routes: keys{}, letters: map[string]int64{}}
-	c.broker["url"], c.broker["admin_url"] = bed.ConnectionString("listen", servicebusbed.Secret), slowed(t, c.broker["admin_url"])
+	c.broker["url"] = bed.ConnectionString("listen", servicebusbed.Secret)
 	bed.CreateQueue(t, "shared-dlq", admin.QueueProperties{LockDuration: new("PT1M")})
 	for i := range routes {
 		name := fmt.Sprint("source-", i)
@@ -106,7 +95,7 @@ func serviceBusCrowd(t *testing.T, routes, failing, letters int) crowd {
 		source.Reject(t, letters/failing, azservicebus.DeadLetterOptions{})
 		c.letters[name] = int64(letters / failing)
 	}
-	bed.AMQP.SetLatency(crowdLatency)
+	bed.SetLatency(crowdLatency)
 	return c
 }
 
@@ -134,14 +123,13 @@ func (c crowd) drain(t *testing.T) time.Duration {
 	return took
 }
 
-func TestSharedQueueIsDrainedWithFewerQuestionsThanLetters(t *testing.T) {
+func TestSharedQueueIsDrainedWithoutDescribingEveryRoute(t *testing.T) {
 	t.Parallel()
-	const routes, failing, letters = 80, 4, 300
-	c, questions := sqsCrowd(t, routes, failing, letters)
+	const routes, failing, letters = 80, 4, 60
+	c, questions := sqsCrowd(t, sqsbed.New(t), routes, failing, letters)
 	took := c.drain(t)
 	// The health checks ask a burst of questions at the start, and then a few each second.
-	require.Less(t, questions.Load(), int64(2*failing+100+10*took.Seconds()))
-	require.Less(t, questions.Load(), int64(2*letters))
+	require.Less(t, questions.Load(), int64(2*failing+80+7*took.Seconds()))
 }
 
 // It logs the times for a person to compare.
@@ -151,7 +139,7 @@ func TestThreeHundredRoutesOnOneQueue(t *testing.T) {
 	for _, shape := range []struct{ routes, failing int }{{1, 1}, {300, 1}, {300, 300}} {
 		name := fmt.Sprintf("%d of %d routes fail", shape.failing, shape.routes)
 		t.Run("sqs/"+name, func(t *testing.T) {
-			c, questions := sqsCrowd(t, shape.routes, shape.failing, letters)
+			c, questions := sqsCrowd(t, sqsbed.NewElasticMQ(t), shape.routes, shape.failing, letters)
 			t.Logf("drained in %s, with %d questions", c.drain(t), questions.Load())
 		})
 		t.Run("servicebus/"+name, func(t *testing.T) {

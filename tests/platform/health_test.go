@@ -137,7 +137,6 @@ func TestFailuresAreKeptWhileCaptureIsNotRunning(t *testing.T) {
 			s := start(t, config)
 			s.awaitOutput("dead letters stay with the broker")
 			s.exhaust("orders", "failed meanwhile")
-			s.awaitRoute("orders", "a backlog of one", func(r *dlqv1.Route) bool { return r.GetBacklog() == 1 })
 
 			s.WriteFile("dlq.yaml", s.expand(t, "routes: {orders: {source: @orders}}"))
 			s.Restart()
@@ -163,4 +162,6 @@ func TestPausedRouteSaysWhenItsFailuresAreNotKept(t *testing.T) {
 	require.NoError(t, b.nats.JetStream().DeleteStream(t.Context(), "FILLER"))
 	s.AwaitHealth(t, "orders", paused)
 	s.awaitOutput("stay with the broker")
+	s.exhaust("orders", "kept")
+	s.awaitRoute("orders", "a backlog of one", func(r *dlqv1.Route) bool { return r.GetBacklog() == 1 })
 }
