@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/chromedp"
+
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
@@ -21,7 +23,7 @@ func TestLettersThatAFilterCannotReadAreCounted(t *testing.T) {
 	b.see(".notice", warning)
 	b.click(".card .button", "Discard")
 	b.see("dialog .notice", warning)
-	b.click("dialog .button", "Cancel")
+	b.do(chromedp.Reload())
 
 	b.visit("#/routes/default?by=payload.order_id")
 	b.see("th", "payload.order_id")
