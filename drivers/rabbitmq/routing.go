@@ -159,10 +159,11 @@ func (b *broker) queuesAmong(ctx context.Context, s *session, names []string) (m
 		// The rest of the time is for the lookups and the sending, if the API hangs.
 		listing, cancel := context.WithTimeout(ctx, managementPatience)
 		defer cancel()
-		var all map[string]bool
-		if all, listErr = b.management.queueNames(listing); listErr == nil {
+		all, err := b.management.queueNames(listing)
+		if err == nil {
 			return all, nil
 		}
+		listErr = err
 	}
 	found, err := s.lookUpQueues(ctx, names)
 	switch {

@@ -15,12 +15,12 @@ import (
 )
 
 // The first kill takes the node that the gateway is connected to, which also leads
-// the queue. The second takes whichever node leads then.
+// the queue, while confirmations are on their way. The second takes the new leader.
 func TestRabbitMQNodeKilledDuringAReplay(t *testing.T) {
 	testbed.Full(t)
-	const total, end = 3000, "end"
+	const total, end, latency = 3000, "end", 30 * time.Millisecond
 	bed := rabbitmqbed.NewCluster(t)
-	bed.SetLatency(30 * time.Millisecond)
+	bed.SetLatency(latency)
 	q := newTopicQueue(t, bed, "clustered")
 	g := serve(t, keys{"main": brokerKeys(bed)}, q.routes())
 
@@ -38,7 +38,15 @@ func TestRabbitMQNodeKilledDuringAReplay(t *testing.T) {
 		id := g.StartReplay(t, &dlqv1.CreateReplayRequest{Route: orders, Filter: &dlqv1.Filter{All: true}, Rate: 400}).GetId()
 		sent := func() int64 { return g.Replay(t, id).GetCounts().GetSent() }
 		gatewaybed.Await(t, "the first sends", sent, func(n int64) bool { return n >= 300 })
+		restore := func() {}
+		if round == 0 {
+			awaitUnconfirmed(t, bed, q.name)
+			// The link would still deliver what the node wrote before it died.
+			restore = bed.DropReplies()
+		}
 		bed.Kill(leader)
+		bed.SetLatency(latency)
+		restore()
 		require.Less(t, sent(), int64(total), "the replay ended before the kill")
 		counts := g.AwaitReplay(t, id, dlqv1.ReplayState_REPLAY_STATE_DONE).GetCounts()
 		require.EqualValues(t, total, counts.GetSent()+counts.GetInDoubt(), "%v", counts)
@@ -64,6 +72,20 @@ func TestRabbitMQNodeKilledDuringAReplay(t *testing.T) {
 				require.Equal(t, 1, arrivals[m.MessageId], "%s is %v", m.MessageId, states[m.MessageId])
 			}
 		}
+		require.True(t, round > 0 || counts.GetInDoubt() > 0, "confirmations were lost, and nothing is in doubt")
 		bed.Start(t, leader)
 	}
+}
+
+// awaitUnconfirmed slows the link, and returns when a batch has just reached the queue.
+func awaitUnconfirmed(t *testing.T, bed *rabbitmqbed.Bed, queue string) {
+	const roundTrip = 3 * time.Second
+	bed.SetLatency(roundTrip)
+	slowFrom, last := time.Now().Add(roundTrip), 0
+	gatewaybed.Await(t, "a slow batch", func() int { return bed.Depth(t, queue) }, func(depth int) bool {
+		// What arrives earlier may have been confirmed at the old latency.
+		arrived := last > 0 && depth > last && time.Now().After(slowFrom)
+		last = depth
+		return arrived
+	})
 }
