@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,13 +110,43 @@ func TestLinksBetweenPagesLeadSomewhere(t *testing.T) {
 		pages = append(pages, found...)
 	}
 	require.NotEmpty(t, pages)
-	link := regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
+	link := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
 	for _, page := range pages {
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
 		for _, match := range link.FindAllStringSubmatch(string(text), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
+			target := page
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s links to %s, which does not exist", page, match[1])
+			} else if match[2] != "" && !slices.Contains(anchors(t, target), match[2]) {
+				t.Errorf("%s links to %s#%s, which is no heading", page, match[1], match[2])
+			}
+		}
+	}
+}
+
+// anchors returns the fragments that lead to a page's headings.
+func anchors(t *testing.T, page string) (found []string) {
+	text, err := os.ReadFile(page)
+	require.NoError(t, err)
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(string(text), -1) {
+		plain := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		found = append(found, strings.ReplaceAll(plain, " ", "-"))
+	}
+	return found
+}
+
+func TestEveryCauseToSkipIsExplained(t *testing.T) {
+	for _, path := range []string{"docs/replay.md", "cmd/dlq/replay_print.go", "gateway/internal/console/assets/ui/skips.js"} {
+		text, err := os.ReadFile(filepath.Join(testbed.Root(t), path))
+		require.NoError(t, err)
+		for name, number := range dlqv1.Skip_value {
+			entry := regexp.MustCompile(name + ":|\\| `" + strings.TrimPrefix(name, "SKIP_") + "` \\|")
+			if number != 0 && !entry.Match(text) {
+				t.Errorf("%s does not explain %s", path, name)
 			}
 		}
 	}
