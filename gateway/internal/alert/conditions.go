@@ -9,6 +9,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -54,7 +56,7 @@ func (v *view) evaluate(ctx context.Context, newGroups []store.Group) error {
 			"The route is no longer configured and has %d open letters. Configure it again, or export or discard them.", open)
 		return nil
 	}
-	olderThan := func(created store.Instant, age time.Duration) bool {
+	olderThan := func(created policy.Instant, age time.Duration) bool {
 		return age > 0 && created != 0 && now.Sub(created) > age
 	}
 	dead, inDoubt := letters[dlqv1.State_STATE_DEAD], letters[dlqv1.State_STATE_IN_DOUBT]
@@ -113,7 +115,7 @@ func (v *view) checkCapture() {
 }
 
 // checkGroups raises an alert for each new group until its letters are dealt with.
-func (v *view) checkGroups(ctx context.Context, groups []store.Group, now store.Instant) error {
+func (v *view) checkGroups(ctx context.Context, groups []store.Group, now policy.Instant) error {
 	groups = slices.DeleteFunc(groups, func(g store.Group) bool { return now.Sub(g.FirstSeen) >= v.route.Alerts.NewGroup })
 	if len(groups) == 0 {
 		delete(v.clearedGroups, v.route.ID)
@@ -138,7 +140,7 @@ func (v *view) checkGroups(ctx context.Context, groups []store.Group, now store.
 	return nil
 }
 
-func (v *view) checkExpiry(ctx context.Context, now store.Instant) error {
+func (v *view) checkExpiry(ctx context.Context, now policy.Instant) error {
 	horizon := now.Add(v.route.Retention.Warn)
 	if v.route.Retention.Warn == 0 || v.summary.OldestDead == 0 {
 		return nil

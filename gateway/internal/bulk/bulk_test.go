@@ -35,7 +35,7 @@ func routeWithLetters(t *testing.T, state dlqv1.State) (*store.Store, *catalog.R
 	var ids []int64
 	require.NoError(t, letters.Write(t.Context(), route.ID, func(tx *store.Tx) error {
 		for range 2 {
-			l := &store.Letter{CreateTime: tx.Now, Payload: dlqv1.PayloadState_PAYLOAD_STATE_NULL, Status: store.Status{State: state, Group: 1}}
+			l := &store.Letter{CreateTime: tx.Now, Payload: dlqv1.PayloadState_PAYLOAD_STATE_NULL, Status: lifecycle.Status{State: state, Group: 1}}
 			tx.Create(l, content)
 			ids = append(ids, l.ID)
 		}

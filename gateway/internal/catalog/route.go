@@ -82,7 +82,7 @@ func (r *Route) DeadRetention(reason dlqv1.Reason) time.Duration {
 }
 
 // ExpireTime returns when retention discards or purges a letter, or zero for never.
-func (r *Route) ExpireTime(l *store.Letter) store.Instant {
+func (r *Route) ExpireTime(l *store.Letter) policy.Instant {
 	var keep time.Duration
 	switch {
 	case !l.Open():

@@ -14,6 +14,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
 	"github.com/dlq-gateway/dlq/policy/match"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -28,7 +29,7 @@ const maxLabel = 1024
 // arrival is a message with all that can be worked out before the route is locked.
 type arrival struct {
 	message *dlqv1.Message
-	seen    store.Instant
+	seen    policy.Instant
 	body    []byte
 	payload dlqv1.PayloadState
 	// clues say which letter it is.
@@ -44,7 +45,7 @@ type arrival struct {
 	firstTime, lastTime time.Time
 	// noRetry says why the ladder must not take it.
 	noRetry string
-	flags   store.Flags
+	flags   lifecycle.Flags
 
 	content store.Encoded
 	// encoded says that content is ready, and stored that a new letter has taken it.
@@ -154,7 +155,7 @@ func (a *arrival) encode() {
 	record := &dlqv1.Letter{
 		Message: a.message, PayloadState: a.payload, History: []*dlqv1.Event{a.event},
 		IdempotencyKey: envelope.Text(a.businessKey, maxLabel), OrderingKey: envelope.Text(a.orderKey, maxLabel),
-		FirstFailureTime: store.At(a.firstTime).Proto(),
+		FirstFailureTime: policy.At(a.firstTime).Proto(),
 	}
 	body := a.body
 	if a.payload != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {

@@ -7,6 +7,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/identity"
@@ -35,7 +37,7 @@ func (c *Captured) Add(ctx context.Context, d drivers.Delivery, unclaimed bool) 
 		a.clues.Entry = identity.OfEntry(c.route.Queue, d.Identity)
 	}
 	if unclaimed {
-		a.flags, a.noRetry = store.Unclaimed, "not retried, because its origin is no route's source"
+		a.flags, a.noRetry = lifecycle.Unclaimed, "not retried, because its origin is no route's source"
 	} else if c.route.Retry.Captured {
 		a.checkLadder(ctx, c.route)
 	}

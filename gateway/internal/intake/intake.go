@@ -9,6 +9,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -37,7 +39,7 @@ type Result struct {
 	Verdict *dlqv1.Verdict
 	Err     error
 	// Letter is a copy of the status of the message's letter, if it has one.
-	Letter store.Status
+	Letter lifecycle.Status
 }
 
 // New returns an intake that writes to a store.

@@ -12,7 +12,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
-	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -213,7 +214,7 @@ func (p *Pool) putBack(back []*held) {
 	}
 }
 
-func (h *held) describe(letter store.Status) *dlqv1.Delivery {
+func (h *held) describe(letter lifecycle.Status) *dlqv1.Delivery {
 	message := envelope.Copy(h.delivery.Message)
 	envelope.SetBody(message, envelope.Body(message))
 	return &dlqv1.Delivery{

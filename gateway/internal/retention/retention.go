@@ -12,6 +12,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/bulk"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -130,7 +132,7 @@ func (s *Sweeper) forgetCompletions(ctx context.Context, route *catalog.Route) e
 }
 
 func (s *Sweeper) forgetHistory(ctx context.Context, route *catalog.Route) error {
-	var endedBefore store.Instant
+	var endedBefore policy.Instant
 	if route.Retention.Closed > 0 {
 		endedBefore = store.Now().Add(-max(route.Retention.Closed, minJobAge))
 	}

@@ -9,6 +9,9 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/reasons"
 )
@@ -45,7 +48,7 @@ func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth De
 		return nil, err
 	}
 	var events map[int64][]*dlqv1.Event
-	var sends store.Sends
+	var sends lifecycle.Sends
 	switch {
 	case depth == WithHistory:
 		events, err = s.store.Events(ctx, ids)
@@ -130,7 +133,7 @@ func (s *Selection) describe(letter *dlqv1.Letter, row *store.Letter, failure *d
 	if row.Attempts > 0 {
 		letter.Attempts = new(int32(min(row.Attempts, 1<<31-1)))
 	}
-	letter.PossibleDuplicate = row.Flags.Has(store.PossibleDuplicate)
+	letter.PossibleDuplicate = row.Flags.Has(lifecycle.PossibleDuplicate)
 	letter.LastFailureTime, letter.CreateTime, letter.StateTime = row.FailureTime.Proto(), row.CreateTime.Proto(), row.StateTime.Proto()
 	if row.State == dlqv1.State_STATE_RETRYING {
 		letter.RetryTime = row.DueTime.Proto()
@@ -140,7 +143,7 @@ func (s *Selection) describe(letter *dlqv1.Letter, row *store.Letter, failure *d
 
 // history puts a letter's sends among its events. A send that was refused, or
 // is in doubt, shows as begun, and the event that follows says how it ended.
-func history(row *store.Letter, events []*dlqv1.Event, sends []*store.Send) []*dlqv1.Event {
+func history(row *store.Letter, events []*dlqv1.Event, sends []*lifecycle.Send) []*dlqv1.Event {
 	for _, send := range sends {
 		event := &dlqv1.Event{
 			Kind: dlqv1.EventKind_EVENT_KIND_SENT, Time: send.ClaimTime.Proto(), Send: int32(send.Number), Destination: send.Destination,
@@ -156,7 +159,7 @@ func history(row *store.Letter, events []*dlqv1.Event, sends []*store.Send) []*d
 		}
 		// Replicas' clocks can differ, so a send also precedes whatever names it.
 		at := slices.IndexFunc(events[1:], func(e *dlqv1.Event) bool {
-			return e.GetSend() >= event.GetSend() || send.ClaimTime < store.At(e.GetTime().AsTime())
+			return e.GetSend() >= event.GetSend() || send.ClaimTime < policy.At(e.GetTime().AsTime())
 		})
 		if at < 0 {
 			at = len(events) - 1

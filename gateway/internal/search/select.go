@@ -11,6 +11,8 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -70,9 +72,9 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 	return s, nil
 }
 
-func bound(t *timestamppb.Timestamp) *store.Instant {
+func bound(t *timestamppb.Timestamp) *policy.Instant {
 	if t == nil {
 		return nil
 	}
-	return new(store.At(t.AsTime()))
+	return new(policy.At(t.AsTime()))
 }

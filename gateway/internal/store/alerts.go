@@ -6,6 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -21,7 +23,7 @@ type Alert struct {
 	ID, Route int64
 	Condition
 	Summary  string
-	FireTime Instant
+	FireTime policy.Instant
 }
 
 // Alerts returns every firing alert, oldest first.
@@ -55,7 +57,7 @@ type Notification struct {
 	// Webhook identifies the receiver without holding its URL, which can be a secret.
 	Webhook  string
 	Attempts int64
-	DueTime  Instant
+	DueTime  policy.Instant
 	Alert    *dlqv1.Alert
 }
 
@@ -83,7 +85,7 @@ func (s *Store) NextNotifications(ctx context.Context) (owed []Notification, err
 }
 
 // Postpone counts a failed call and sets the time of the next.
-func (tx *Tx) Postpone(notification int64, until Instant) {
+func (tx *Tx) Postpone(notification int64, until policy.Instant) {
 	tx.exec("UPDATE notifications SET attempts = attempts + 1, due_time = ? WHERE id = ?", int64(until), notification)
 }
 

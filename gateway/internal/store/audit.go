@@ -4,6 +4,8 @@ import (
 	"context"
 	"strconv"
 
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -30,7 +32,7 @@ func (tx *Tx) AuditMore(id, letters int64) {
 // AuditEntries returns the entries of routes with ids below before, newest first.
 func (s *Store) AuditEntries(ctx context.Context, routes []int64, before int64, limit int) (entries []*dlqv1.AuditEntry, err error) {
 	var id int64
-	var time Instant
+	var time policy.Instant
 	var route string
 	var a Action
 	r := s.reader(ctx)

@@ -16,7 +16,7 @@ import (
 
 func (f *fixture) TestTracksGroups() {
 	series := store.SeriesOver(time.Hour, 6)
-	failAt := func(at store.Instant, groups ...policy.Group) {
+	failAt := func(at policy.Instant, groups ...policy.Group) {
 		f.write(func(tx *store.Tx) {
 			tx.Now = at
 			for _, group := range groups {
@@ -84,7 +84,7 @@ func (f *fixture) TestOwesNotificationsInOrder() {
 	id := next()["pager"].ID
 	f.write(func(tx *store.Tx) { tx.Postpone(id, 77) })
 	postponed := next()["pager"]
-	f.Equal([]any{"fired", int64(1), store.Instant(77)}, []any{postponed.Alert.GetSummary(), postponed.Attempts, postponed.DueTime})
+	f.Equal([]any{"fired", int64(1), policy.Instant(77)}, []any{postponed.Alert.GetSummary(), postponed.Attempts, postponed.DueTime})
 
 	f.write(func(tx *store.Tx) { tx.DropNotification(id) })
 	f.Equal("resolved", next()["pager"].Alert.GetSummary())

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -94,11 +96,11 @@ func (f *fixture) TestJoinsPartsUpToTheFirstGap() {
 }
 
 func (f *fixture) TestFindsByFailureTime() {
-	timed := func(created, failed store.Instant) int64 {
+	timed := func(created, failed policy.Instant) int64 {
 		return f.add(dead, func(l *store.Letter) { l.CreateTime, l.FailureTime = created, failed })
 	}
 	adopted, untimed, returned := timed(500, 100), timed(200, 0), timed(100, 300)
-	for want, bounds := range map[int64][2]store.Instant{adopted: {100, 200}, untimed: {200, 300}, returned: {300, 900}} {
+	for want, bounds := range map[int64][2]policy.Instant{adopted: {100, 200}, untimed: {200, 300}, returned: {300, 900}} {
 		q := store.Query{Routes: []int64{f.route}, FailedSince: &bounds[0], FailedUntil: &bounds[1]}
 		f.Equal([]int64{want}, store.IDs(must(f.store.Find(f.ctx, q, 0, false).Next(10))))
 	}

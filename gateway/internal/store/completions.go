@@ -34,15 +34,15 @@ func (tx *Tx) flushCompletions() {
 }
 
 // Completions returns the completions of each business key.
-func (tx *Tx) Completions(keys []string) map[string][]Completion {
-	found := map[string][]Completion{}
+func (tx *Tx) Completions(keys []string) map[string][]lifecycle.Completion {
+	found := map[string][]lifecycle.Completion{}
 	// A route whose consumers do not confirm has none at all.
 	if len(keys) == 0 || len(keys) > 100 && !tx.row("SELECT time FROM completions WHERE route = ? LIMIT 1", args(tx.Route.ID), new(int64)) {
 		return found
 	}
 	var key string
 	var digest sql.RawBytes
-	var c Completion
+	var c lifecycle.Completion
 	tx.each("SELECT business_key, digest, time, place FROM "+tx.dialect.rowsByKeys("completions", "business_key"),
 		args(tx.Route.ID, keyList(keys)), args(&key, &digest, &c.Time, &c.Place), func() {
 			copy(c.Digest[:], digest)

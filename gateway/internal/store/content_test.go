@@ -13,6 +13,8 @@ import (
 	"google.golang.org/protobuf/testing/protocmp"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/match"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
@@ -44,9 +46,9 @@ func (f *fixture) TestKeepsContents() {
 
 	full := &store.Letter{
 		CreateTime: 1 << 50, Payload: present, Size: 1 << 33, Position: 1 << 62, Digest: digest("x"), BusinessKey: binaryKey, OrderKey: "\xfe",
-		Status: store.Status{
+		Status: lifecycle.Status{
 			State: sent, Send: 1, StateTime: 2 << 50, DueTime: 3 << 50, Rung: 2, Replays: 3, Attempts: 1 << 40, Group: timeouts.ID,
-			Reason: timeouts.Reason, FailureTime: 4 << 50, Flags: store.PossibleDuplicate | store.Unclaimed, Detail: "why",
+			Reason: timeouts.Reason, FailureTime: 4 << 50, Flags: lifecycle.PossibleDuplicate | lifecycle.Unclaimed, Detail: "why",
 		},
 	}
 	f.write(func(tx *store.Tx) { create(tx, full) })
@@ -111,8 +113,8 @@ func (f *fixture) TestPurgesEverything() {
 	f.write(func(tx *store.Tx) {
 		for _, id := range ids {
 			tx.Record(load(tx, id), &dlqv1.Event{})
-			tx.AddSend(&store.Send{Letter: id, Number: 1})
-			tx.Sight(store.Sighting{Lookup: "seen", Letter: id})
+			tx.AddSend(&lifecycle.Send{Letter: id, Number: 1})
+			tx.Sight(match.Sighting{Lookup: "seen", Letter: id})
 		}
 	})
 	f.purge(ids[0])
@@ -129,12 +131,12 @@ func (f *fixture) TestPurgesEverything() {
 
 func (f *fixture) TestKeepsSendsAndSightings() {
 	id := f.add(sent)
-	sends := []*store.Send{
+	sends := []*lifecycle.Send{
 		{Letter: id, Number: 1, Job: 7, Item: 8, ClaimTime: 9, DedupUntil: 10, Flags: lifecycle.Forced, Digest: digest("a"), Destination: "q"},
 		{Letter: id, Number: 2},
 	}
-	original := store.Sighting{Lookup: binaryKey, Letter: id, Proof: identity.Proof{1}}
-	resent := store.Sighting{Lookup: "resent", Letter: id, Send: 2}
+	original := match.Sighting{Lookup: binaryKey, Letter: id, Proof: identity.Proof{1}}
+	resent := match.Sighting{Lookup: "resent", Letter: id, Send: 2}
 	f.write(func(tx *store.Tx) {
 		tx.AddSend(sends[1])
 		tx.AddSend(sends[0])
@@ -142,17 +144,17 @@ func (f *fixture) TestKeepsSendsAndSightings() {
 		tx.Sight(original)
 		tx.Sight(resent)
 	})
-	f.Equal(store.Sends{id: sends}, must(f.store.Sends(f.ctx, []int64{id, -1})))
-	f.Equal(map[int64][]store.Sighting{id: {original, resent}}, must(f.store.SightingsOf(f.ctx, []int64{id})))
+	f.Equal(lifecycle.Sends{id: sends}, must(f.store.Sends(f.ctx, []int64{id, -1})))
+	f.Equal(map[int64][]match.Sighting{id: {original, resent}}, must(f.store.SightingsOf(f.ctx, []int64{id})))
 
 	f.write(func(tx *store.Tx) { tx.DropSend(sends[1]) })
-	left := ask(f, func(tx *store.Tx) store.Sends { return tx.Sends([]int64{id}) })
+	left := ask(f, func(tx *store.Tx) lifecycle.Sends { return tx.Sends([]int64{id}) })
 	f.Equal(sends[0], left.Get(id, 1))
 	f.Nil(left.Get(id, 2))
-	var seen map[string][]store.Sighting
+	var seen map[string][]match.Sighting
 	look := func(tx *store.Tx) { seen = tx.Sightings([]string{binaryKey, "resent", "never"}) }
 	f.write(look)
-	f.Equal(map[string][]store.Sighting{binaryKey: {original}}, seen)
+	f.Equal(map[string][]match.Sighting{binaryKey: {original}}, seen)
 	f.writeTo(f.other, look)
 	f.Empty(seen)
 }

@@ -4,12 +4,14 @@ import (
 	"context"
 	"database/sql"
 
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 // RoutesWithWork returns the routes, not paused, that have a running job, an
 // unfinished send, or a letter due by the given time.
-func (s *Store) RoutesWithWork(ctx context.Context, by Instant) ([]int64, error) {
+func (s *Store) RoutesWithWork(ctx context.Context, by policy.Instant) ([]int64, error) {
 	r := s.reader(ctx)
 	routes := r.ints(`SELECT id FROM routes r WHERE NOT paused AND received > purged AND (
 			EXISTS (SELECT 1 FROM letters WHERE route + 0 = r.id + 0 AND state IN ({STATE_RETRYING}, {STATE_SENT}) AND due_time > 0 AND due_time <= ?)
@@ -20,7 +22,7 @@ func (s *Store) RoutesWithWork(ctx context.Context, by Instant) ([]int64, error)
 
 // Agenda is what waits for a route's sender. Times are zero if nothing is due.
 type Agenda struct {
-	NextRetry, NextTimeout Instant
+	NextRetry, NextTimeout policy.Instant
 	// Sending says that some letter is SENDING.
 	Sending bool
 }
@@ -32,7 +34,7 @@ func (s *Store) Agenda(ctx context.Context, route int64) (Agenda, error) {
 	r := s.reader(ctx)
 	r.row("SELECT "+nextDue+", "+nextDue+", (SELECT letters FROM counts WHERE route = ? AND group_id = {whole route} AND state = {STATE_SENDING})",
 		args(route, int64(dlqv1.State_STATE_RETRYING), route, int64(dlqv1.State_STATE_SENT), route), &retry, &timeout, &sending)
-	return Agenda{NextRetry: Instant(retry.Int64), NextTimeout: Instant(timeout.Int64), Sending: sending.Int64 > 0}, r.err
+	return Agenda{NextRetry: policy.Instant(retry.Int64), NextTimeout: policy.Instant(timeout.Int64), Sending: sending.Int64 > 0}, r.err
 }
 
 // Due returns letters in a state whose due time has come, the longest due first.

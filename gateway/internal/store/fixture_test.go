@@ -151,7 +151,7 @@ func record(state dlqv1.PayloadState) *dlqv1.Letter {
 func letterIn(state dlqv1.State) *store.Letter {
 	return &store.Letter{
 		CreateTime: store.Now(), Payload: present, Size: 4, Digest: digest("body"),
-		Status: store.Status{State: state, Group: crashes.ID, Reason: crashes.Reason},
+		Status: lifecycle.Status{State: state, Group: crashes.ID, Reason: crashes.Reason},
 	}
 }
 

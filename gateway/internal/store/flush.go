@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -128,7 +130,7 @@ func (tx *Tx) updateLetters(update letterUpdate, ids []int64) {
 	}
 }
 
-func (tx *Tx) count(status Status, letters, bytes int64) {
+func (tx *Tx) count(status lifecycle.Status, letters, bytes int64) {
 	if tx.counts == nil {
 		tx.counts = map[countCell]countChange{}
 	}

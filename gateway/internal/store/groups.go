@@ -13,7 +13,7 @@ import (
 type Group struct {
 	Route int64
 	policy.Group
-	FirstSeen, LastSeen Instant
+	FirstSeen, LastSeen policy.Instant
 }
 
 const groupColumns = "route, id, reason, error_type, path, pattern, first_seen, last_seen"
@@ -64,7 +64,7 @@ func (s *Store) Groups(ctx context.Context, route int64, ids []int64) (map[int64
 
 // NewGroups returns the failures of any route that were first seen after a time,
 // oldest first.
-func (s *Store) NewGroups(ctx context.Context, since Instant) (groups []Group, err error) {
+func (s *Store) NewGroups(ctx context.Context, since policy.Instant) (groups []Group, err error) {
 	r := s.reader(ctx)
 	r.eachGroup("WHERE first_seen > ? AND reason <> {REASON_UNSPECIFIED} ORDER BY first_seen LIMIT 10000", args(int64(since)),
 		func(g Group) { groups = append(groups, g) })
@@ -79,7 +79,7 @@ func (s *session) eachGroup(rest string, values []any, visit func(Group)) {
 
 // Series is a number of equal spans of whole minutes, the last of which includes the present.
 type Series struct {
-	Start   Instant
+	Start   policy.Instant
 	Step    time.Duration
 	Buckets int
 }
@@ -90,7 +90,7 @@ func SeriesOver(window time.Duration, buckets int) Series {
 	step := (minutes + buckets - 1) / buckets
 	buckets = (minutes + step - 1) / step
 	start := minuteOf(Now()) + 1 - int64(step*buckets)
-	return Series{Start: Instant(start * time.Minute.Microseconds()), Step: time.Duration(step) * time.Minute, Buckets: buckets}
+	return Series{Start: policy.Instant(start * time.Minute.Microseconds()), Step: time.Duration(step) * time.Minute, Buckets: buckets}
 }
 
 // RouteActivity returns the failures of each route over a series.

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/pacing"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -25,7 +26,7 @@ type Job struct {
 	SelfPaused bool
 	// Resumes counts the times it was resumed.
 	Resumes             int64
-	CreateTime, EndTime Instant
+	CreateTime, EndTime policy.Instant
 	Creator             string
 	Warnings            []string
 	Request             *dlqv1.CreateReplayRequest

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/dlq-gateway/dlq/policy/identity"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
 )
 
 // keyHash is what business keys are indexed by, and is stored. Its 48 bits make an
@@ -64,7 +65,7 @@ func (tx *Tx) flagSharedKeys() {
 		}
 		hash := keyHash(l.Route, l.BusinessKey)
 		if first := firsts[hash]; first != nil {
-			first.Flags, l.Flags = first.Flags|SharesKey, l.Flags|SharesKey
+			first.Flags, l.Flags = first.Flags|lifecycle.SharesKey, l.Flags|lifecycle.SharesKey
 		} else {
 			firsts[hash], hashes = l, append(hashes, hash)
 		}
@@ -72,8 +73,8 @@ func (tx *Tx) flagSharedKeys() {
 	if taken := tx.taken(hashes); len(taken) > 0 {
 		// If a hash has several stored letters, all of them are flagged already.
 		for _, l := range tx.track(tx.letters("WHERE id IN (SELECT "+holderOfHash+" FROM {ints} k)", tx.Route.ID, taken)) {
-			l.Flags |= SharesKey
-			firsts[keyHash(l.Route, l.BusinessKey)].Flags |= SharesKey
+			l.Flags |= lifecycle.SharesKey
+			firsts[keyHash(l.Route, l.BusinessKey)].Flags |= lifecycle.SharesKey
 		}
 	}
 }
@@ -89,7 +90,7 @@ func (tx *Tx) Outstanding(keys []string) []*Letter {
 		return nil
 	}
 	return tx.track(tx.letters("WHERE "+withKeys+" AND (state + 0 IN ({STATE_SENDING}, {STATE_IN_DOUBT}, {STATE_SENT}) OR flags & ? > 0)",
-		tx.keyHashes(keys), tx.Route.ID, keyList(keys), int64(Unsettled)))
+		tx.keyHashes(keys), tx.Route.ID, keyList(keys), int64(lifecycle.Unsettled)))
 }
 
 // Twins returns the letters that have one of the business keys and one of the digests.

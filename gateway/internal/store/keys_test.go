@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/identity"
@@ -19,20 +21,20 @@ func ordered(key string, position int64) func(*store.Letter) {
 	return func(l *store.Letter) { l.OrderKey, l.Position = key, position }
 }
 
-func due(at store.Instant) func(*store.Letter) { return func(l *store.Letter) { l.DueTime = at } }
+func due(at policy.Instant) func(*store.Letter) { return func(l *store.Letter) { l.DueTime = at } }
 
 func (f *fixture) TestFindsByBusinessKey() {
 	first := f.add(dead, keyed(binaryKey, "a"))
 	latestTwin := f.add(resolved, keyed(binaryKey, "a"))
 	outstanding := []int64{
 		f.add(sending, keyed(binaryKey, "b")), f.add(inDoubt, keyed(binaryKey, "c")), f.add(sent, keyed("single", "d")),
-		f.add(discarded, keyed(binaryKey, "e"), func(l *store.Letter) { l.Flags = store.Unsettled }),
+		f.add(discarded, keyed(binaryKey, "e"), func(l *store.Letter) { l.Flags = lifecycle.Unsettled }),
 	}
 	f.add(sent, keyed("unasked", "a"))
 	keys := []string{binaryKey, "single", "absent"}
 
 	for id, shared := range map[int64]bool{first: true, latestTwin: true, outstanding[0]: true, outstanding[2]: false} {
-		f.Equal(shared, must(f.store.Letter(f.ctx, id)).Flags.Has(store.SharesKey))
+		f.Equal(shared, must(f.store.Letter(f.ctx, id)).Flags.Has(lifecycle.SharesKey))
 	}
 	f.ElementsMatch(outstanding, ask(f, func(tx *store.Tx) []int64 { return store.IDs(tx.Outstanding(keys)) }))
 	twins := func(keys ...string) []int64 {
@@ -57,7 +59,7 @@ func (f *fixture) TestTellsApartKeysWithOneHash() {
 	twins, outstanding := find(another)
 	f.Empty(twins)
 	f.Empty(outstanding)
-	f.write(func(tx *store.Tx) { tx.Complete(another, store.Completion{Time: 10}) })
+	f.write(func(tx *store.Tx) { tx.Complete(another, lifecycle.Completion{Time: 10}) })
 	f.NoError(f.store.ForgetCompletions(f.ctx, f.route, 20))
 	f.Zero(f.rows("completions"))
 
@@ -66,7 +68,7 @@ func (f *fixture) TestTellsApartKeysWithOneHash() {
 	f.Equal([]int64{third}, twins)
 	f.ElementsMatch([]int64{second, third}, outstanding)
 	for _, id := range []int64{second, third} {
-		f.True(must(f.store.Letter(f.ctx, id)).Flags.Has(store.SharesKey))
+		f.True(must(f.store.Letter(f.ctx, id)).Flags.Has(lifecycle.SharesKey))
 	}
 	twins, _ = find(one)
 	f.Equal([]int64{first}, twins)
@@ -75,20 +77,20 @@ func (f *fixture) TestTellsApartKeysWithOneHash() {
 func (f *fixture) TestForgetsUnusedCompletions() {
 	f.add(resolved, keyed("has a letter", "a"), ordered("has a letter", 1))
 	f.add(dead, ordered("is open", 1))
-	times := map[string]store.Instant{binaryKey: 10, "old": 10, "has a letter": 10, "is open": 10, "recent": 30}
+	times := map[string]policy.Instant{binaryKey: 10, "old": 10, "has a letter": 10, "is open": 10, "recent": 30}
 	keys := slices.Collect(maps.Keys(times))
-	for _, age := range []store.Instant{5, 0} {
+	for _, age := range []policy.Instant{5, 0} {
 		f.write(func(tx *store.Tx) {
 			for key, at := range times {
-				tx.Complete(key, store.Completion{Digest: digest("a"), Time: at - age})
-				tx.SetMarks(map[string]store.Mark{key: {Position: int64(at - age), Time: at - age}})
+				tx.Complete(key, lifecycle.Completion{Digest: digest("a"), Time: at - age})
+				tx.SetMarks(map[string]lifecycle.Mark{key: {Position: int64(at - age), Time: at - age}})
 			}
 		})
 	}
-	completions := func(tx *store.Tx) map[string][]store.Completion { return tx.Completions(keys) }
-	marks := func(tx *store.Tx) map[string]store.Mark { return tx.Marks(keys) }
-	f.Equal([]store.Completion{{Digest: digest("a"), Time: 10}}, ask(f, completions)[binaryKey])
-	f.Equal(store.Mark{Position: 10, Time: 10}, ask(f, marks)[binaryKey])
+	completions := func(tx *store.Tx) map[string][]lifecycle.Completion { return tx.Completions(keys) }
+	marks := func(tx *store.Tx) map[string]lifecycle.Mark { return tx.Marks(keys) }
+	f.Equal([]lifecycle.Completion{{Digest: digest("a"), Time: 10}}, ask(f, completions)[binaryKey])
+	f.Equal(lifecycle.Mark{Position: 10, Time: 10}, ask(f, marks)[binaryKey])
 
 	f.NoError(f.store.ForgetCompletions(f.ctx, f.other, 20))
 	f.Len(ask(f, completions), len(times))
@@ -134,7 +136,7 @@ func (f *fixture) TestReleasesParkedHeads() {
 func (f *fixture) TestKnowsWhatIsDue() {
 	now := store.Now()
 	soon, later := now.Add(time.Hour), now.Add(2*time.Hour)
-	withWork := func(by store.Instant) []int64 { return must(f.store.RoutesWithWork(f.ctx, by)) }
+	withWork := func(by policy.Instant) []int64 { return must(f.store.RoutesWithWork(f.ctx, by)) }
 	f.add(dead)
 	f.add(sent)
 	f.Zero(must(f.store.Agenda(f.ctx, f.route)))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/lifecycle"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -15,7 +16,7 @@ import (
 // Letter is a letter's row: what changing its state needs, with no message.
 type Letter struct {
 	ID, Route  int64
-	CreateTime Instant
+	CreateTime policy.Instant
 	Payload    dlqv1.PayloadState
 	Size       int64
 	// Position, then ID, is source order.
@@ -26,7 +27,7 @@ type Letter struct {
 	lifecycle.Status
 
 	recordSize int64
-	stored     Status
+	stored     lifecycle.Status
 	// content is set until a new letter is written.
 	content *Encoded
 }
@@ -60,11 +61,11 @@ func numbersOf(s lifecycle.Status) statusNumbers {
 	}
 }
 
-func statusOf(n statusNumbers, detail string) Status {
-	return Status{
-		State: dlqv1.State(n[0]), Send: n[1], StateTime: Instant(n[2]), DueTime: Instant(n[3]), Rung: n[4], Replays: n[5],
-		Attempts: n[6], Group: n[7], Reason: dlqv1.Reason(n[8]), FailureTime: Instant(n[9]), FailureEvent: n[10],
-		Events: n[11], Flags: Flags(n[12]), Detail: detail,
+func statusOf(n statusNumbers, detail string) lifecycle.Status {
+	return lifecycle.Status{
+		State: dlqv1.State(n[0]), Send: n[1], StateTime: policy.Instant(n[2]), DueTime: policy.Instant(n[3]), Rung: n[4], Replays: n[5],
+		Attempts: n[6], Group: n[7], Reason: dlqv1.Reason(n[8]), FailureTime: policy.Instant(n[9]), FailureEvent: n[10],
+		Events: n[11], Flags: lifecycle.Flags(n[12]), Detail: detail,
 	}
 }
 
@@ -97,7 +98,7 @@ func (s *session) letters(rest string, values ...any) (letters []*Letter) {
 	}
 	s.each("SELECT "+letterColumns+" FROM letters "+rest, values, dest, func() {
 		l := &Letter{
-			ID: fixed[0], Route: fixed[1], CreateTime: Instant(fixed[2]), Payload: dlqv1.PayloadState(fixed[3]),
+			ID: fixed[0], Route: fixed[1], CreateTime: policy.Instant(fixed[2]), Payload: dlqv1.PayloadState(fixed[3]),
 			Size: fixed[4], recordSize: fixed[5], Position: fixed[6], BusinessKey: string(businessKey), OrderKey: string(orderKey),
 			Status: statusOf(numbers, string(detail)),
 		}

@@ -21,7 +21,7 @@ var (
 	}
 	anyState   = rapid.SampledFrom(allStates)
 	anyGroup   = rapid.SampledFrom([]policy.Group{timeouts, crashes, stalls})
-	anyInstant = rapid.Map(rapid.Int64Range(1, 6), func(n int64) store.Instant { return store.Instant(n) })
+	anyInstant = rapid.Map(rapid.Int64Range(1, 6), func(n int64) policy.Instant { return policy.Instant(n) })
 )
 
 // row is what the model remembers of a letter.
@@ -29,7 +29,7 @@ type row struct {
 	route, bytes     int64
 	state            dlqv1.State
 	group            policy.Group
-	created, entered store.Instant
+	created, entered policy.Instant
 }
 
 // model is a store as a map, with a query as a plain filter.

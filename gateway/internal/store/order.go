@@ -48,20 +48,20 @@ func (tx *Tx) releaseHeads(keys []string) {
 }
 
 // Marks returns the latest completed message of each ordering key.
-func (tx *Tx) Marks(keys []string) map[string]Mark {
-	marks := map[string]Mark{}
+func (tx *Tx) Marks(keys []string) map[string]lifecycle.Mark {
+	marks := map[string]lifecycle.Mark{}
 	if len(keys) == 0 {
 		return marks
 	}
 	var key string
-	var mark Mark
+	var mark lifecycle.Mark
 	tx.each("SELECT order_key, log, position, time FROM "+tx.dialect.rowsByKeys("marks", "order_key"),
 		args(tx.Route.ID, keyList(keys)), args(&key, &mark.Log, &mark.Position, &mark.Time), func() { marks[key] = mark })
 	return marks
 }
 
 // SetMarks replaces the marks of some keys.
-func (tx *Tx) SetMarks(marks map[string]Mark) {
+func (tx *Tx) SetMarks(marks map[string]lifecycle.Mark) {
 	var rows []any
 	for key, mark := range marks {
 		rows = append(rows, tx.Route.ID, []byte(key), []byte(mark.Log), mark.Position, int64(mark.Time))

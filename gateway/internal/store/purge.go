@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/dlq-gateway/dlq/policy"
 )
 
 // activityAge is how long failures over time are kept.
@@ -32,7 +34,7 @@ func (tx *Tx) Purge(letters []*Letter) {
 
 // ForgetCompletions deletes the completions and marks from before a time whose
 // key no letter has. Marks stay only for open letters.
-func (s *Store) ForgetCompletions(ctx context.Context, route int64, before Instant) error {
+func (s *Store) ForgetCompletions(ctx context.Context, route int64, before policy.Instant) error {
 	for _, t := range []struct{ table, key, needs string }{
 		{"completions", "business_key", " AND l.key_hash = completions.key_hash"},
 		{"marks", "order_key", " AND " + isOpen},
@@ -64,7 +66,7 @@ func (s *Store) ForgetCompletions(ctx context.Context, route int64, before Insta
 
 // ForgetJobs deletes the jobs that ended before a time, and any whose selection
 // was abandoned half written.
-func (s *Store) ForgetJobs(ctx context.Context, route int64, endedBefore Instant) error {
+func (s *Store) ForgetJobs(ctx context.Context, route int64, endedBefore policy.Instant) error {
 	r := s.reader(ctx)
 	jobs := r.ints(`SELECT id FROM jobs WHERE route = ? AND (
 		state NOT IN ({REPLAY_STATE_UNSPECIFIED}, {REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}) AND end_time < ?

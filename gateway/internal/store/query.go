@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -24,11 +26,11 @@ type Query struct {
 	Group     *int64
 	ErrorType *string
 	// Since and Until bound the time of creation.
-	Since, Until *Instant
+	Since, Until *policy.Instant
 	// FailedSince and FailedUntil bound the time of the latest failure, or of creation if that is unknown.
-	FailedSince, FailedUntil *Instant
+	FailedSince, FailedUntil *policy.Instant
 	// StateBefore, if set, bounds the time of entering the state.
-	StateBefore Instant
+	StateBefore policy.Instant
 }
 
 // GroupKey names a group of one route.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/pacing"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -48,7 +49,7 @@ type Route struct {
 	Version     int64
 	leaseHolder string
 	leaseEpoch  int64
-	leaseUntil  Instant
+	leaseUntil  policy.Instant
 }
 
 // changingRouteColumns are those that a Tx writes.
@@ -120,7 +121,7 @@ type Summary struct {
 	Letters [dlqv1.State_STATE_DISCARDED + 1]int64
 	Bytes   int64
 	// OldestDead and OldestParked are times of creation.
-	OldestDead, OldestParked Instant
+	OldestDead, OldestParked policy.Instant
 }
 
 // Summaries returns the summaries of routes, by id.
@@ -142,9 +143,9 @@ func (s *Store) Summaries(ctx context.Context, routes []int64) (map[int64]*Summa
 			summary.Bytes += bytes.Int64
 			switch dlqv1.State(state.Int64) {
 			case dlqv1.State_STATE_DEAD:
-				summary.OldestDead = Instant(oldest.Int64)
+				summary.OldestDead = policy.Instant(oldest.Int64)
 			case dlqv1.State_STATE_PARKED:
-				summary.OldestParked = Instant(oldest.Int64)
+				summary.OldestParked = policy.Instant(oldest.Int64)
 			}
 		})
 	return summaries, r.err

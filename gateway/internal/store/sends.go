@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"database/sql"
+
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
 )
 
 const sendColumns = "letter, send, route, job, item, claim_time, dedup_until, flags, digest, destination"
 
 // AddSend records a send of one of the route's letters.
-func (tx *Tx) AddSend(s *Send) {
+func (tx *Tx) AddSend(s *lifecycle.Send) {
 	s.Route = tx.Route.ID
 	tx.sends = append(tx.sends, s.Letter, s.Number, s.Route, s.Job, s.Item, int64(s.ClaimTime), int64(s.DedupUntil),
 		int64(s.Flags), s.Digest[:], s.Destination)
@@ -23,27 +25,27 @@ func (tx *Tx) CountResends(letters []int64) {
 }
 
 // DropSend forgets a send that never left.
-func (tx *Tx) DropSend(s *Send) {
+func (tx *Tx) DropSend(s *lifecycle.Send) {
 	tx.exec("DELETE FROM sends WHERE letter = ? AND send = ?", s.Letter, s.Number)
 	tx.exec("DELETE FROM sightings WHERE letter = ? AND send = ? AND later", s.Letter, s.Number)
 }
 
 // Sends returns the sends of letters of any route.
-func (tx *Tx) Sends(ids []int64) Sends { return tx.sendsOf(ids) }
+func (tx *Tx) Sends(ids []int64) lifecycle.Sends { return tx.sendsOf(ids) }
 
 // Sends returns the sends of letters of any route.
-func (s *Store) Sends(ctx context.Context, ids []int64) (Sends, error) {
+func (s *Store) Sends(ctx context.Context, ids []int64) (lifecycle.Sends, error) {
 	r := s.reader(ctx)
 	sends := r.sendsOf(ids)
 	return sends, r.err
 }
 
-func (s *session) sendsOf(ids []int64) Sends {
-	sends := Sends{}
+func (s *session) sendsOf(ids []int64) lifecycle.Sends {
+	sends := lifecycle.Sends{}
 	if len(ids) == 0 {
 		return sends
 	}
-	var row Send
+	var row lifecycle.Send
 	var digest sql.RawBytes
 	dest := args(&row.Letter, &row.Number, &row.Route, &row.Job, &row.Item, &row.ClaimTime, &row.DedupUntil, &row.Flags,
 		&digest, &row.Destination, &row.Resends)

@@ -8,15 +8,16 @@ import (
 	"slices"
 
 	"github.com/dlq-gateway/dlq/policy/identity"
+	"github.com/dlq-gateway/dlq/policy/match"
 )
 
 const sightingWidth = 6
 
 // Sightings returns what is known under each lookup key.
-func (tx *Tx) Sightings(lookups []string) map[string][]Sighting {
-	found := make(map[string][]Sighting, len(lookups))
+func (tx *Tx) Sightings(lookups []string) map[string][]match.Sighting {
+	found := make(map[string][]match.Sighting, len(lookups))
 	if lookups = tx.possiblyKnown(lookups); len(lookups) > 0 {
-		tx.eachSighting("FROM "+tx.dialect.rowsByKeys("sightings", "lookup"), args(tx.Route.ID, keyList(lookups)), func(s Sighting) {
+		tx.eachSighting("FROM "+tx.dialect.rowsByKeys("sightings", "lookup"), args(tx.Route.ID, keyList(lookups)), func(s match.Sighting) {
 			found[s.Lookup] = append(found[s.Lookup], s)
 		})
 	}
@@ -64,7 +65,7 @@ func (tx *Tx) RecentPayloads(newest int) map[identity.Digest]int64 {
 }
 
 // Sight records a sighting.
-func (tx *Tx) Sight(s Sighting) {
+func (tx *Tx) Sight(s match.Sighting) {
 	l := tx.byID[s.Letter]
 	later := l == nil || l.content == nil || s.Send != 0 || len(s.Lookup) > math.MaxUint8
 	if !later {
@@ -75,9 +76,9 @@ func (tx *Tx) Sight(s Sighting) {
 }
 
 // SightingsOf returns the sightings of each letter.
-func (s *Store) SightingsOf(ctx context.Context, ids []int64) (map[int64][]Sighting, error) {
-	found := map[int64][]Sighting{}
-	add := func(s Sighting) { found[s.Letter] = append(found[s.Letter], s) }
+func (s *Store) SightingsOf(ctx context.Context, ids []int64) (map[int64][]match.Sighting, error) {
+	found := map[int64][]match.Sighting{}
+	add := func(s match.Sighting) { found[s.Letter] = append(found[s.Letter], s) }
 	r := s.reader(ctx)
 	r.eachFirstSighting(ids, add)
 	r.eachSighting("FROM sightings WHERE letter {in ints} AND later ORDER BY letter, lookup", args(ids), add)
@@ -86,14 +87,14 @@ func (s *Store) SightingsOf(ctx context.Context, ids []int64) (map[int64][]Sight
 
 func (tx *Tx) deleteSightings(ids []int64) {
 	var lookups keyList
-	tx.eachFirstSighting(ids, func(s Sighting) { lookups = append(lookups, s.Lookup) })
+	tx.eachFirstSighting(ids, func(s match.Sighting) { lookups = append(lookups, s.Lookup) })
 	tx.exec("DELETE FROM sightings WHERE route = ? AND lookup {in keys} AND letter + 0 {in ints}", tx.Route.ID, lookups, ids)
 	tx.exec("DELETE FROM sightings WHERE letter {in ints} AND later", ids)
 }
 
 // eachFirstSighting reads what Sight listed: a length, a lookup key and a proof, repeated.
-func (s *session) eachFirstSighting(ids []int64, visit func(Sighting)) {
-	var sighting Sighting
+func (s *session) eachFirstSighting(ids []int64, visit func(match.Sighting)) {
+	var sighting match.Sighting
 	var list sql.RawBytes
 	s.each("SELECT letter, sightings FROM contents WHERE letter {in ints}", args(ids), args(&sighting.Letter, &list), func() {
 		for rest := list; len(rest) > 0 && len(rest) > int(rest[0])+len(sighting.Proof); {
@@ -105,8 +106,8 @@ func (s *session) eachFirstSighting(ids []int64, visit func(Sighting)) {
 	})
 }
 
-func (s *session) eachSighting(rest string, values []any, visit func(Sighting)) {
-	var sighting Sighting
+func (s *session) eachSighting(rest string, values []any, visit func(match.Sighting)) {
+	var sighting match.Sighting
 	var proof sql.RawBytes
 	s.each("SELECT lookup, letter, send, proof "+rest, values,
 		args(&sighting.Lookup, &sighting.Letter, &sighting.Send, &proof), func() {

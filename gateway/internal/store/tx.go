@@ -26,13 +26,13 @@ type Tx struct {
 	// Route is the route's row.
 	Route Route
 	// Now is the time of everything that happens in this Tx.
-	Now Instant
+	Now policy.Instant
 
 	store        *Store
 	rehearsal    bool
 	storedRoute  Route
 	firstVersion int64
-	clock        Instant // the database's, which all replicas agree on
+	clock        policy.Instant // the database's, which all replicas agree on
 	byID         map[int64]*Letter
 	tracked      []*Letter
 	spareIDs     []int64

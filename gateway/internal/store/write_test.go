@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -145,7 +147,7 @@ func (f *fixture) TestRehearsalKeepsNothing() {
 		"create":   {func(tx *store.Tx) { create(tx, letterIn(dead)) }, true},
 		"move":     {func(tx *store.Tx) { move(tx, load(tx, id), policy.Discard, discarded, "") }, true},
 		"record":   {func(tx *store.Tx) { tx.Record(load(tx, id), &dlqv1.Event{}) }, true},
-		"complete": {func(tx *store.Tx) { tx.Complete("key", store.Completion{}) }, true},
+		"complete": {func(tx *store.Tx) { tx.Complete("key", lifecycle.Completion{}) }, true},
 	} {
 		f.Equal(test.wrote, must(f.store.Rehearse(f.ctx, f.route, func(tx *store.Tx) error {
 			test.change(tx)

@@ -7,6 +7,10 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+	"github.com/dlq-gateway/dlq/policy/match"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/internal/limits"
@@ -22,10 +26,10 @@ type custody struct {
 	BusinessKey  []byte              `json:"businessKey,omitempty"`
 	OrderKey     []byte              `json:"orderKey,omitempty"`
 	Send         int64               `json:"send,omitempty"`
-	DueTime      store.Instant       `json:"dueTime,omitempty"`
+	DueTime      policy.Instant      `json:"dueTime,omitempty"`
 	Rung         int64               `json:"rung,omitempty"`
 	FailureEvent int64               `json:"failureEvent,omitempty"`
-	Flags        store.Flags         `json:"flags,omitempty"`
+	Flags        lifecycle.Flags     `json:"flags,omitempty"`
 	Group        custodyGroup        `json:"group"`
 	Sends        []custodySend       `json:"sends,omitempty"`
 	Sightings    []custodySighting   `json:"sightings,omitempty"`
@@ -33,19 +37,19 @@ type custody struct {
 }
 
 type custodyGroup struct {
-	ErrorType string        `json:"errorType,omitempty"`
-	Path      string        `json:"path,omitempty"`
-	Pattern   string        `json:"pattern,omitempty"`
-	FirstSeen store.Instant `json:"firstSeen"`
+	ErrorType string         `json:"errorType,omitempty"`
+	Path      string         `json:"path,omitempty"`
+	Pattern   string         `json:"pattern,omitempty"`
+	FirstSeen policy.Instant `json:"firstSeen"`
 }
 
 type custodySend struct {
-	Number      int64           `json:"number"`
-	Job         int64           `json:"job,omitempty"`
-	ClaimTime   store.Instant   `json:"claimTime"`
-	Flags       store.SendFlags `json:"flags,omitempty"`
-	Digest      []byte          `json:"digest"`
-	Destination string          `json:"destination"`
+	Number      int64               `json:"number"`
+	Job         int64               `json:"job,omitempty"`
+	ClaimTime   policy.Instant      `json:"claimTime"`
+	Flags       lifecycle.SendFlags `json:"flags,omitempty"`
+	Digest      []byte              `json:"digest"`
+	Destination string              `json:"destination"`
 }
 
 type custodySighting struct {
@@ -55,8 +59,8 @@ type custodySighting struct {
 }
 
 type custodyCompletion struct {
-	Digest []byte        `json:"digest"`
-	Time   store.Instant `json:"time"`
+	Digest []byte         `json:"digest"`
+	Time   policy.Instant `json:"time"`
 }
 
 // Export returns whole, unredacted letters with their bookkeeping, and audits the read.
@@ -96,7 +100,7 @@ func Export(ctx context.Context, db *store.Store, selection *search.Selection, r
 		if err != nil {
 			return nil, err
 		}
-		var completions map[string][]store.Completion
+		var completions map[string][]lifecycle.Completion
 		err = db.WriteEvenIfFull(ctx, route, func(tx *store.Tx) error {
 			completions = tx.Completions(keys)
 			tx.Audit(store.Action{Actor: actor, Name: "export", Letters: int64(len(places)), Detail: search.DescribeFilter(filter)})
@@ -126,7 +130,7 @@ func preferText(message *dlqv1.Message) {
 	}
 }
 
-func custodyOf(l *store.Letter, group store.Group, sends []*store.Send, sightings []store.Sighting, completions []store.Completion) custody {
+func custodyOf(l *store.Letter, group store.Group, sends []*lifecycle.Send, sightings []match.Sighting, completions []lifecycle.Completion) custody {
 	c := custody{
 		Position: l.Position, Digest: l.Digest[:], BusinessKey: []byte(l.BusinessKey), OrderKey: []byte(l.OrderKey),
 		Send: l.Send, DueTime: l.DueTime, Rung: l.Rung, FailureEvent: l.FailureEvent, Flags: l.Flags,

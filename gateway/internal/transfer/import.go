@@ -13,6 +13,9 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	"github.com/dlq-gateway/dlq/policy/lifecycle"
+	"github.com/dlq-gateway/dlq/policy/match"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy"
@@ -59,7 +62,7 @@ func ParseImport(letter *dlqv1.Letter) (*Import, error) {
 	im.row = store.Letter{
 		ID: id, CreateTime: instant(letter.GetCreateTime()), Payload: letter.GetPayloadState(), Size: letter.GetPayloadSize(),
 		Position: c.Position, Digest: identity.Digest(c.Digest), BusinessKey: string(c.BusinessKey), OrderKey: string(c.OrderKey),
-		Status: store.Status{
+		Status: lifecycle.Status{
 			State: letter.GetState(), Send: c.Send, StateTime: instant(letter.GetStateTime()), DueTime: c.DueTime, Rung: c.Rung,
 			Replays: int64(letter.GetReplayCount()), Attempts: int64(letter.GetAttempts()), Group: group, Reason: letter.GetReason(),
 			FailureTime: instant(letter.GetLastFailureTime()), FailureEvent: c.FailureEvent, Flags: c.Flags, Detail: letter.GetStateDetail(),
@@ -70,7 +73,7 @@ func ParseImport(letter *dlqv1.Letter) (*Import, error) {
 	}
 	for _, s := range c.Sightings {
 		if identity.IsTransferEntry(string(s.Lookup)) {
-			im.row.Flags |= store.Unclaimed // An export of format 1 lacks the flag.
+			im.row.Flags |= lifecycle.Unclaimed // An export of format 1 lacks the flag.
 		}
 	}
 	for i, send := range c.Sends {
@@ -120,11 +123,11 @@ func checkKeepsPayloads(route *catalog.Route, letterID string) error {
 	return nil
 }
 
-func instant(t *timestamppb.Timestamp) store.Instant {
+func instant(t *timestamppb.Timestamp) policy.Instant {
 	if t == nil {
 		return 0
 	}
-	return store.At(t.AsTime())
+	return policy.At(t.AsTime())
 }
 
 // ImportAll stores the letters that the route does not have yet, all or none, and
@@ -170,7 +173,7 @@ func ImportAll(ctx context.Context, db *store.Store, route *catalog.Route, impor
 			im.create(tx)
 			occupants[l.ID] = l
 			if other != nil {
-				renamed[lookup] = []store.Sighting{{Lookup: lookup, Letter: l.ID}}
+				renamed[lookup] = []match.Sighting{{Lookup: lookup, Letter: l.ID}}
 				tx.Sight(renamed[lookup][0])
 			}
 			g := im.custody.Group
@@ -198,17 +201,17 @@ func (im *Import) create(tx *store.Tx) {
 		tx.Record(l, event)
 	}
 	for _, s := range im.custody.Sends {
-		send := &store.Send{Letter: l.ID, Number: s.Number, Job: s.Job, ClaimTime: s.ClaimTime, Flags: s.Flags, Destination: envelope.Clean(s.Destination)}
+		send := &lifecycle.Send{Letter: l.ID, Number: s.Number, Job: s.Job, ClaimTime: s.ClaimTime, Flags: s.Flags, Destination: envelope.Clean(s.Destination)}
 		copy(send.Digest[:], s.Digest)
 		tx.AddSend(send)
 	}
 	for _, s := range im.custody.Sightings {
-		sighting := store.Sighting{Lookup: string(s.Lookup), Letter: l.ID, Send: s.Send}
+		sighting := match.Sighting{Lookup: string(s.Lookup), Letter: l.ID, Send: s.Send}
 		copy(sighting.Proof[:], s.Proof)
 		tx.Sight(sighting)
 	}
 	for _, c := range im.custody.Completions {
-		completion := store.Completion{Time: c.Time}
+		completion := lifecycle.Completion{Time: c.Time}
 		copy(completion.Digest[:], c.Digest)
 		tx.Complete(l.BusinessKey, completion)
 	}

@@ -282,7 +282,7 @@ type Letter struct {
 	PayloadState PayloadState `protobuf:"varint,7,opt,name=payload_state,json=payloadState,proto3,enum=dlq.v1.PayloadState" json:"payload_state,omitempty"`
 	// The size of the body in bytes.
 	PayloadSize int64 `protobuf:"varint,8,opt,name=payload_size,json=payloadSize,proto3" json:"payload_size,omitempty"`
-	// A Protobuf or Avro body rendered as JSON, for display.
+	// The payload as JSON, for display, when the body is Protobuf or Avro or has envelopes.
 	DecodedPayload string `protobuf:"bytes,9,opt,name=decoded_payload,json=decodedPayload,proto3" json:"decoded_payload,omitempty"`
 	// The reason of the latest failure.
 	Reason Reason `protobuf:"varint,10,opt,name=reason,proto3,enum=dlq.v1.Reason" json:"reason,omitempty"`
@@ -324,7 +324,8 @@ type Letter struct {
 	Envelopes []string `protobuf:"bytes,28,rep,name=envelopes,proto3" json:"envelopes,omitempty"`
 	// The broker's properties by name, such as routing_key or correlation_id.
 	BrokerProperties map[string]string `protobuf:"bytes,29,rep,name=broker_properties,json=brokerProperties,proto3" json:"broker_properties,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	// Why the body cannot be read, when payload_state is UNREADABLE.
+	// Why the body is not shown: it is unreadable, an envelope cannot be opened,
+	// or the page is full.
 	PayloadProblem string `protobuf:"bytes,30,opt,name=payload_problem,json=payloadProblem,proto3" json:"payload_problem,omitempty"`
 	unknownFields  protoimpl.UnknownFields
 	sizeCache      protoimpl.SizeCache
@@ -787,11 +788,11 @@ type Filter struct {
 	Since *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=since,proto3" json:"since,omitempty"`
 	// Letters created before this time.
 	Until *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=until,proto3" json:"until,omitempty"`
-	// Letters with this text, in any letter case, in the payload, id, key,
-	// headers or error.
+	// Letters with this text, in any letter case, in the id, key, headers,
+	// properties or error, or in any layer of the body.
 	Contains *string `protobuf:"bytes,8,opt,name=contains,proto3,oneof" json:"contains,omitempty"`
-	// Letters for which this CEL expression is true. It sees payload, headers,
-	// message, error and attempts.
+	// Letters for which this CEL expression is true. It sees payload, envelope,
+	// headers, properties, message, error and attempts.
 	Where *string `protobuf:"bytes,9,opt,name=where,proto3,oneof" json:"where,omitempty"`
 	// Says that an otherwise empty filter is meant. Calls that change letters
 	// refuse an empty filter without it.

@@ -103,7 +103,8 @@ const (
 	Skip_SKIP_DUPLICATE Skip = 2
 	// Its key was completed or sent with a different payload.
 	Skip_SKIP_KEY_CONFLICT Skip = 3
-	// A later message of its ordering key was completed.
+	// A later message of its ordering key was completed, or it could replace one
+	// on a compacted topic.
 	Skip_SKIP_SUPERSEDED Skip = 4
 	// It fails the current schema, after any patch.
 	Skip_SKIP_STILL_INVALID Skip = 5

@@ -80,7 +80,7 @@ export type Letter = Message<"dlq.v1.Letter"> & {
   payloadSize: bigint;
 
   /**
-   * A Protobuf or Avro body rendered as JSON, for display.
+   * The payload as JSON, for display, when the body is Protobuf or Avro or has envelopes.
    *
    * @generated from field: string decoded_payload = 9;
    */
@@ -227,7 +227,8 @@ export type Letter = Message<"dlq.v1.Letter"> & {
   brokerProperties: { [key: string]: string };
 
   /**
-   * Why the body cannot be read, when payload_state is UNREADABLE.
+   * Why the body is not shown: it is unreadable, an envelope cannot be opened,
+   * or the page is full.
    *
    * @generated from field: string payload_problem = 30;
    */
@@ -423,16 +424,16 @@ export type Filter = Message<"dlq.v1.Filter"> & {
   until?: Timestamp | undefined;
 
   /**
-   * Letters with this text, in any letter case, in the payload, id, key,
-   * headers or error.
+   * Letters with this text, in any letter case, in the id, key, headers,
+   * properties or error, or in any layer of the body.
    *
    * @generated from field: optional string contains = 8;
    */
   contains?: string | undefined;
 
   /**
-   * Letters for which this CEL expression is true. It sees payload, headers,
-   * message, error and attempts.
+   * Letters for which this CEL expression is true. It sees payload, envelope,
+   * headers, properties, message, error and attempts.
    *
    * @generated from field: optional string where = 9;
    */

@@ -1021,7 +1021,8 @@ export enum Skip {
   KEY_CONFLICT = 3,
 
   /**
-   * A later message of its ordering key was completed.
+   * A later message of its ordering key was completed, or it could replace one
+   * on a compacted topic.
    *
    * @generated from enum value: SKIP_SUPERSEDED = 4;
    */
