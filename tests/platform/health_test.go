@@ -165,3 +165,15 @@ func TestPausedRouteSaysWhenItsFailuresAreNotKept(t *testing.T) {
 	s.exhaust("orders", "kept")
 	s.awaitRoute("orders", "a backlog of one", func(r *dlqv1.Route) bool { return r.GetBacklog() == 1 })
 }
+
+func TestCommandsSayWhyTheGatewayPausedARoute(t *testing.T) {
+	t.Parallel()
+	const routes = "routes: {orders: {source: @orders}}"
+	s := start(t, routes)
+	s.cli("backup", "copy.db", "--config", "dlq.yaml")
+	s.WriteFile("dlq.yaml", s.expand(t, "store: sqlite:copy.db\n"+routes))
+	s.Restart()
+	require.Regexp(t, `Paused because.*restored copy`, s.cli("routes", "show", "orders"))
+	s.cli("routes", "resume", "orders")
+	require.NotContains(t, s.cli("routes", "show", "orders"), "restored copy")
+}

@@ -49,21 +49,38 @@ type Progress struct {
 	Held int
 }
 
-// Progress reports a route with no queue to drain as running.
+// Progress reports a route with no queue to drain as running. If the route's main queue
+// is being read, it reports any failure to read its side queue.
 func (d *Drains) Progress(route *catalog.Route) Progress {
+	sideKey := queueKey{link: route.Link, side: true}
+	if broker, ok := route.Link.(drivers.SideDrainer); ok {
+		sideKey.queue = broker.SideQueue(route.Route.Route)
+	}
 	d.mu.Lock()
-	own := d.running[queueKey{link: route.Link, queue: route.Queue}]
+	main, side := d.running[queueKey{link: route.Link, queue: route.Queue}], d.running[sideKey]
 	d.mu.Unlock()
-	if own == nil {
+	if main == nil {
 		return Progress{Status: running}
 	}
-	own.mu.Lock()
-	progress := Progress{Status: own.status}
-	own.mu.Unlock()
-	if last := own.lastCapture.Load(); last != 0 {
+	progress := main.progress(route)
+	if side == nil || progress.Status != running {
+		return progress
+	}
+	// Side queues open a few at a time, so one that is still connecting is no failure.
+	if status := side.progress(route).Status; status.State != dlqv1.HealthState_HEALTH_STATE_CONNECTING {
+		progress.Status = status
+	}
+	return progress
+}
+
+func (d *drain) progress(route *catalog.Route) Progress {
+	d.mu.Lock()
+	progress := Progress{Status: d.status}
+	d.mu.Unlock()
+	if last := d.lastCapture.Load(); last != 0 {
 		progress.LastCapture = time.Unix(0, last)
 	}
-	if current := own.current.Load(); current != nil {
+	if current := d.current.Load(); current != nil {
 		load := current.load()
 		progress.WaitingSince, progress.Held = load.oldest, load.held
 		if err := current.problem(route.ID, load.held >= maxHeld); err != nil {
