@@ -17,6 +17,7 @@ PACKAGES ?= ./...
 # Tests mostly wait for servers, so a few more than there are cores can run at once.
 TESTFLAGS ?= -p 3 -parallel 4
 TESTTIMEOUT ?= 30m
+CONCURRENT := ./gateway $(addprefix ./gateway/internal/,alert bodies budget capture catalog intake receive sender store transport)
 # A count of runs: with a duration, Go 1.26 can fail a target just because time ran out.
 FUZZTIME ?= 50000x
 
@@ -26,7 +27,7 @@ GENERATED := gen openapi gateway/internal/console/api.d.ts
 SKIPS := .cache/test-skips
 WITH_BINARY := DLQ_TEST_BINARY="$(CURDIR)/bin/dlq"
 
-.PHONY: help build test test-full lint check-generated breaking baseline fuzz faults faults-clusters bench dist
+.PHONY: help build test test-full test-race lint check-generated breaking baseline fuzz faults faults-clusters bench dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -43,6 +44,9 @@ test: build ## Run the tests, installing the servers that they need
 
 test-full: ## Run the tests, with the slow ones on clusters and real frameworks
 	DLQ_TEST_FULL=1 $(MAKE) test TESTTIMEOUT=90m
+
+test-race: ## Run the concurrent packages under the race detector, which needs a C compiler
+	CGO_ENABLED=1 go test -race -count=1 -timeout $(TESTTIMEOUT) $(TESTFLAGS) $(CONCURRENT)
 
 lint: $(GOLANGCI_LINT) $(BUF) .cache/proto $(TYPESCRIPT_ENV) lint-sdks ## Run every linter and type checker
 	$(BUF) lint proto

@@ -69,7 +69,7 @@ func TestPurgeCuresADiskThatTheStoreFilled(t *testing.T) {
 		s.purgeDead("orders")
 
 		require.Zero(t, s.Counts(t, "orders").GetDead())
-		gatewaybed.Await(t, "intake", func() error { return s.tryReport("orders", "after") }, func(err error) bool { return err == nil })
+		_ = gatewaybed.Await(t, "intake", func() error { return s.tryReport("orders", "after") }, func(err error) bool { return err == nil })
 		require.Equal(t, []string{"after"}, s.replayed("orders"))
 	}
 }

@@ -194,7 +194,7 @@ func TestCheckURL(t *testing.T) {
 	for url, problem := range map[string]string{
 		"s3://name?region=eu-west-1": "", "azblob://name": "", "file:///var/bodies": "",
 		"gs://name": "gs:// is not supported", "S4://name": "not supported", "s3://": "needs a name", "file://": "needs a path",
-		"s3://name?regoin=eu-west-1": "regoin", "azblob://name?protocl=http": "protocl", "s3://key:secret@name": "credentials",
+		"s3://name?regoin=eu-west-1": "regoin", "azblob://name?protokoll=http": "protokoll", "s3://key:secret@name": "credentials",
 	} {
 		if err := bodies.CheckURL(url); problem == "" {
 			require.NoError(t, err, url)
