@@ -150,6 +150,24 @@ func TestWithoutTheManageRight(t *testing.T) {
 	assert.ElementsMatch(t, []string{"a", "b"}, bodies(messagesOf(f.drain(queue.Route(), 2))))
 }
 
+func TestSourcesOfASharedQueueTakeNoConnectionWithoutTheManageRight(t *testing.T) {
+	f := setUp(t, servicebusbed.NewStandIn)
+	f.CreateQueue(t, "errors", admin.QueueProperties{})
+	f.reopen(map[string]any{"url": f.ConnectionString("send-listen", servicebusbed.Secret)})
+	route := drivers.Route{Source: "orders", DeadLetters: "errors"}
+	_, err := f.broker.Source(f.ctx, route)
+	require.NoError(t, err)
+	assert.Zero(t, f.Usage(t).Connections)
+
+	_, err = f.broker.(drivers.SideDrainer).DrainSide(f.ctx, route)
+	require.ErrorIs(t, err, drivers.ErrNotFound)
+	_, err = f.broker.Source(f.ctx, route)
+	assert.ErrorIs(t, err, drivers.ErrNotFound, "the drain has found it missing")
+	f.CreateQueue(t, "orders", admin.QueueProperties{})
+	_, err = f.broker.Source(f.ctx, route)
+	assert.NoError(t, err)
+}
+
 func TestSilentAdminAPILeavesTimeToPublish(t *testing.T) {
 	f := setUp(t, servicebusbed.NewStandIn)
 	address := f.NewQueue(t).Route().Source

@@ -101,6 +101,7 @@ func open(config drivers.Config) (drivers.Broker, error) {
 		return nil, err
 	}
 	b.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: b.tls.Clone(), IdleConnTimeout: time.Minute}
+	b.transport.MaxIdleConnsPerHost = maxRuleReads
 	if err := b.signIn(opts); err != nil {
 		return nil, err
 	}

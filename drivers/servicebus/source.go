@@ -39,8 +39,14 @@ func (b *broker) Source(ctx context.Context, given drivers.Route) (drivers.Sourc
 	adminCtx, cancel := halfOf(ctx)
 	defer cancel()
 	known, err := b.entitySettings(adminCtx, r.source)
-	if err != nil && !errors.Is(err, drivers.ErrNotFound) {
-		err = b.probeRecently(ctx, r.source.Path()+deadLetterSuffix)
+	ownDeadLetters := r.source.Path() + deadLetterSuffix
+	switch {
+	case errors.Is(err, errDenied) && r.hasSideQueue() && !errors.Is(b.lastProbe(ownDeadLetters).err, drivers.ErrNotFound):
+		// Hundreds of routes can share a queue, and a probe of each source would stall it.
+		// DrainSide and Check find a source that is missing.
+		err = nil
+	case err != nil && !errors.Is(err, drivers.ErrNotFound):
+		err = b.probeRecently(ctx, ownDeadLetters)
 	}
 	// An entity that forwards its dead letters exists, but does not allow the probe.
 	if err != nil && conditionOf(err) != amqp.ErrCondNotAllowed {
@@ -119,24 +125,30 @@ func (b *broker) probe(ctx context.Context, path string) error {
 }
 
 type probeResult struct {
-	err    error
+	err error
+	// expiry is zero if the path must be probed again.
 	expiry time.Time
+}
+
+func (b *broker) lastProbe(path string) probeResult {
+	stored, _ := b.probes.Load(strings.ToLower(path))
+	last, _ := stored.(probeResult)
+	return last
 }
 
 // probeRecently saves the connection that a probe takes, if the path is known to exist.
 func (b *broker) probeRecently(ctx context.Context, path string) error {
-	stored, _ := b.probes.Load(strings.ToLower(path))
-	if recent, ok := stored.(probeResult); ok && time.Now().Before(recent.expiry) {
-		return recent.err
+	if last := b.lastProbe(path); time.Now().Before(last.expiry) {
+		return last.err
 	}
 	return b.probe(ctx, path)
 }
 
 // rememberProbe takes the result of any attempt to open a receiving link.
 func (b *broker) rememberProbe(path string, err error) {
+	result := probeResult{err: err}
 	if err == nil || conditionOf(err) == amqp.ErrCondNotAllowed {
-		b.probes.Store(strings.ToLower(path), probeResult{err: err, expiry: time.Now().Add(probeTTL)})
-	} else {
-		b.probes.Delete(strings.ToLower(path))
+		result.expiry = time.Now().Add(probeTTL)
 	}
+	b.probes.Store(strings.ToLower(path), result)
 }
