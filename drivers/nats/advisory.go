@@ -78,6 +78,9 @@ func (a *advisory) isAbout(src *source) bool {
 	case a.original != nil && a.original.Time.Sub(a.Time) > maxClockSkew:
 		// The stream went back to a backup, and has used the sequence again.
 		return false
+	case consumer != nil && consumer.Cluster != nil && consumer.Cluster.Leader == "":
+		// During an election any replica answers, and its progress can be behind.
+		return true
 	case consumer != nil && consumer.Created.Before(a.Time):
 		// Leaf nodes with no domain send advisories that look like our own.
 		return a.Sequence <= consumer.Delivered.Stream || a.original == nil

@@ -50,16 +50,28 @@ func TestOnACluster(t *testing.T) {
 	t.Run("leaders step down under one receiver", func(t *testing.T) {
 		q := cluster.NewSource(t, retention(jetstream.WorkQueuePolicy))
 		name, receiver := q.Stream.CachedInfo().Config.Name, drain(t, broker, q.Route())
-		for range 3 {
+		seen, relayed := map[string]bool{}, 0
+		for round := range 3 {
 			q.SendMany(t, 50)
 			q.Fail(t, 50)
 			stepDown(t, cluster, "STREAM.LEADER.STEPDOWN."+name)
-			batch := receive(t, receiver, 50)
+			var batch []drivers.Delivery
+			for len(seen) < 50*(round+1) {
+				delivery := receive(t, receiver, 1)[0]
+				batch = append(batch, delivery)
+				if seen[string(delivery.Identity)] {
+					relayed++ // The advisory stream can have had an election too.
+					continue
+				}
+				require.False(t, delivery.Missing)
+				seen[string(delivery.Identity)] = true
+			}
 			stepDown(t, cluster, "STREAM.LEADER.STEPDOWN."+name)
 			require.NoError(t, receiver.Ack(t.Context(), batch))
 			cluster.AwaitReplicas(t, name)
 			assert.Zero(t, stored(t, q), "originals were left in the work queue")
 		}
+		t.Logf("%d advisories came twice", relayed)
 	})
 }
 
