@@ -133,21 +133,36 @@ func (p *puller) pull(ctx context.Context, request pullRequest) (progress, error
 	firstWait := cmp.Or(request.Heartbeat*2, request.Expires+requestTimeout)
 	silence := time.NewTimer(firstWait)
 	defer silence.Stop()
+	asked, givingUp := time.Now(), false
+	ended := ctx.Done()
 	for !state.done() {
 		select {
 		case msg := <-answers:
+			if givingUp && msg.Reply == "" && msg.Header.Get(statusHeader) == statusHeartbeat {
+				continue
+			}
 			state.add(msg)
-			if state.received > 0 {
+			if state.received > 0 || givingUp {
 				silence.Reset(p.linger)
 			} else {
 				silence.Reset(firstWait)
 			}
 		case <-silence.C:
-			return state, errNoLeader
+			return state, cmp.Or(context.Cause(ctx), errNoLeader)
 		case <-p.closing:
 			return state, errReceiverClosed
-		case <-ctx.Done():
-			return state, context.Cause(ctx)
+		case <-ended:
+			// A cluster may have assigned messages that are not here yet. If nobody
+			// listens when they arrive, they spend a delivery unseen.
+			grace := p.linger
+			if state.received == 0 && state.expected == request.Batch {
+				grace -= time.Since(asked)
+			}
+			if !p.replicated || grace <= 0 || conn.IsClosed() {
+				return state, context.Cause(ctx)
+			}
+			ended, givingUp = nil, true
+			silence.Reset(grace)
 		}
 	}
 	return state, state.err

@@ -99,8 +99,15 @@ func injectFullDisk(w *world, s strike) func() {
 	} else {
 		restartWith("1000000GiB")
 	}
-	w.wave()
-	require.Eventually(w.t, func() bool { return w.fleet.refusals.Load() > before }, patience, poll, "a full disk refused no report")
+	// A wave can still fit in space that the store already has.
+	var lastWave time.Time
+	require.Eventually(w.t, func() bool {
+		if time.Since(lastWave) > 3*time.Second {
+			lastWave = time.Now()
+			w.wave()
+		}
+		return w.fleet.refusals.Load() > before
+	}, patience, poll, "a full disk refused no report")
 	return free
 }
 
