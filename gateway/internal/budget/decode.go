@@ -3,6 +3,7 @@ package budget
 import (
 	"bytes"
 	"context"
+	"runtime"
 	"strings"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -33,5 +34,12 @@ func ReserveDecoding(ctx context.Context, messages ...*dlqv1.Message) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.growIn(ctx, c.budget.Decoding, &c.decoding, largest)
+	if err := c.growIn(ctx, c.budget.Decoding, &c.decoding, largest); err != nil {
+		return err
+	}
+	if largest > c.budget.Decoding.Limit {
+		// The last such payload is garbage by now, but this one would grow faster than Go collects it.
+		runtime.GC()
+	}
+	return nil
 }
