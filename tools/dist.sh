@@ -19,7 +19,7 @@ for platform in "$@"; do
   echo "$name"
   # With a folder as its output, go build adds .exe where that is needed.
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch go build -trimpath -ldflags "-s -w -X main.version=$version" -o "$staging/$name/" ./cmd/dlq
-  cp -R docs @(README|LICENSE)* "$staging/$name"
+  cp -R docs @(README|CHANGELOG|LICENSE)* "$staging/$name"
   if [[ $os == windows ]]; then
     archive=$name.zip
     (cd "$staging" && zip -qr "$archive" "$name")
