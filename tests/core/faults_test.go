@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
 
+	"github.com/dlq-gateway/dlq/tests/testbed/routebed"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
@@ -180,6 +182,8 @@ func TestGracefulShutdownLeavesNothingInDoubt(t *testing.T) {
 func TestRemovedRouteStaysReadable(t *testing.T) {
 	r, messages := prepare(t, natsbed.Spec{}), numbered(0, 200)
 	other := routeEntry("other", r.nats.NewSource(t, natsbed.Spec{}), "")
+	r.control = routebed.NewControl(t, r.nats)
+	other += "  " + r.control.Entry() + "\n"
 	r.serve(t, "", other)
 	ids := r.bury(t, messages...)
 	id := r.StartReplay(t, pacedReplay(20)).GetId()

@@ -69,7 +69,7 @@ func TestTimeThatJSONCannotSpellIsRefused(t *testing.T) {
 		letter.CreateTime = impossible
 		requireCode(t, codes.InvalidArgument, r.importLetter(t, letter))
 	}
-	page := &dlqv1.ListLettersResponse{} // An export has the same shape.
+	page := &dlqv1.ExportLettersResponse{} // It has the fields of a list too.
 	for _, path := range []string{"/v1/routes/orders/letters", "/v1/routes/-/letters", "/v1/routes/orders/letters:export"} {
 		r.Call(http.MethodGet, path, "", page)
 		assert.Equal(t, []string{id}, idsOf(page.GetLetters()), path)

@@ -23,7 +23,7 @@ func changeBody(filter *dlqv1.Filter, fields ...string) string {
 // change applies a verb such as "discard", with any further JSON fields, and returns the count.
 func (r *rig) change(t *testing.T, verb string, filter *dlqv1.Filter, fields ...string) int {
 	t.Helper()
-	response := &dlqv1.DiscardLettersResponse{} // Every verb answers in this shape.
+	response := &dlqv1.PurgeLettersResponse{} // It has the fields of every verb's answer.
 	r.Call(http.MethodPost, "/v1/routes/orders/letters:"+verb, changeBody(filter, fields...), response)
 	return int(response.GetCount())
 }

@@ -129,7 +129,7 @@ func assertSearchIsBlind(t *testing.T, inspector *payload.Inspector, letter *dlq
 		search, err := payload.NewSearch(&dlqv1.Filter{Contains: new(tenant)}, by, true)
 		require.NoError(t, err)
 		result := match(t, search, inspector, letter)
-		assert.True(t, result.Matches || result.Unreadable && by == "payload" && tenant != "acme", by)
+		assert.True(t, result.Matches, by)
 		assertNoSecret(t, match(t, search, inspector, letter).GroupKey)
 	}
 }

@@ -97,7 +97,8 @@ func (s *Search) Match(ctx context.Context, in *Inspector, letter *dlqv1.Letter)
 	}
 	key, err := s.by.program.Text(&shown.input)
 	unreadable, err := s.by.judge(err)
-	return Result{Matches: !unreadable, Unreadable: unreadable, GroupKey: envelope.Text(key, maxGroupKey)}, err
+	// A letter whose value cannot be read still passed the filter, so it counts under the empty value.
+	return Result{Matches: true, Unreadable: unreadable, GroupKey: envelope.Text(key, maxGroupKey)}, err
 }
 
 // answer is the truth of a condition. That of two conditions together is the smaller.

@@ -122,12 +122,13 @@ func (s *Selection) eachMatch(ctx context.Context, rows []*store.Letter, visit f
 				continue
 			}
 			result, err := s.matcher.Match(ctx, s.routes[rows[i].Route].Inspector, letter)
-			switch {
-			case err != nil:
+			if err != nil {
 				return err
-			case result.Unreadable:
+			}
+			if result.Unreadable {
 				s.unreadable = append(s.unreadable, rows[i].ID)
-			case result.Matches:
+			}
+			if result.Matches {
 				visit(rows[i], letter, result.GroupKey)
 			}
 		}
