@@ -169,13 +169,17 @@ func (q *Queue) exhaust(t testing.TB, messages []jetstream.Msg) {
 		again := slices.DeleteFunc(messages, func(msg jetstream.Msg) bool { return int(metadata(t, msg).NumDelivered) >= limit })
 		messages = q.Fetch(t, len(again))
 	}
-	// The server gives up only at the next pull. This one is too small to take a message.
-	_, err = q.bed.conn.Request("$JS.API.CONSUMER.MSG.NEXT."+consumer, []byte(`{"batch":1,"max_bytes":1,"no_wait":true}`), patience)
-	require.NoError(t, err)
-	for range total {
-		_, err := advisories.NextMsg(patience)
-		require.NoError(t, err)
-	}
+	// The server gives up only at a pull that follows the last NAK. This one is too small to take a message.
+	require.Eventually(t, func() bool {
+		_, pullErr := q.bed.conn.Request("$JS.API.CONSUMER.MSG.NEXT."+consumer, []byte(`{"batch":1,"max_bytes":1,"no_wait":true}`), patience)
+		for pullErr == nil && total > 0 {
+			if _, err := advisories.NextMsg(time.Second); err != nil {
+				break
+			}
+			total--
+		}
+		return total == 0
+	}, patience, time.Millisecond, "the server did not give up on the messages")
 	require.NoError(t, advisories.Unsubscribe())
 }
 
