@@ -19,7 +19,7 @@ import (
 
 // Each role has a token for the route billing, and there are two admins of search.
 const teams = `
-defaults: {alerts: {depth: 1}}
+defaults: {alerts: {depth: 1, new_group: off}}
 routes:
   billing: {source: @billing, owner: team-billing}
   search: {source: @search, owner: team-search}

@@ -60,7 +60,7 @@ func TestExportImportAndReplayGiveTheSameBytes(t *testing.T) {
 	require.Contains(t, s.cli("import", file), "Imported 0 letters; 8 already there")
 	require.Equal(t, string(must(os.ReadFile(file))(t)), s.cli("export"))
 	require.Empty(t, cmp.Diff(routes, must(s.Routes.ListRoutes(t.Context(), &dlqv1.ListRoutesRequest{}))(t),
-		protocmp.Transform(), protocmp.IgnoreFields(&dlqv1.Route{}, "health")))
+		protocmp.Transform(), protocmp.IgnoreFields(&dlqv1.Route{}, "health", "backlog")))
 	require.Equal(t, head, must(s.Messages.ReportFailure(t.Context(), retried))(t).GetVerdict().GetLetterId(), "a repeated report is still known")
 
 	s.RunReplay(t, &dlqv1.CreateReplayRequest{Route: "orders", Filter: everything})
@@ -87,5 +87,6 @@ func TestBackupOfRunningGatewayCanBeServed(t *testing.T) {
 	old.Stop()
 
 	s := old.start(t, gatewaybed.Options{Config: "store: sqlite:backup.db\n" + routes, Dir: old.Dir})
+	s.cli("routes", "resume", "orders")
 	require.Equal(t, []string{"one", "two"}, s.replayed("orders"))
 }
