@@ -33,7 +33,7 @@ type headers struct {
 
 func (h *headers) find(name string) *dlqv1.Header {
 	for _, header := range slices.Backward(h.list) {
-		if strings.EqualFold(header.GetName(), name) {
+		if len(header.GetName()) == len(name) && strings.EqualFold(header.GetName(), name) {
 			return header
 		}
 	}

@@ -48,11 +48,15 @@ type Attempt struct {
 func Settle(s Status, a Attempt, now policy.Instant) (step Step, neverLeft bool) {
 	// Flag a repeat if the dedup window has passed, or the broker may have lost its dedup state.
 	mayHaveArrived := a.Answer == Stored || a.Answer == Silence
-	if (a.Resend || a.LeaseLost) && mayHaveArrived && (a.EndTime > a.Send.DedupUntil || a.BrokerForgets) {
+	deduplicated := a.Send.DedupUntil > a.Send.ClaimTime && a.EndTime <= a.Send.DedupUntil && !a.BrokerForgets
+	if (a.Resend || a.LeaseLost) && mayHaveArrived && !deduplicated {
 		s.Flags |= PossibleDuplicate
 	}
 
 	switch {
+	case s.State == resolved && s.Send == a.Send.Number && a.Answer == Stored:
+		// An earlier delivery was completed meanwhile. The job did send this one all the same.
+		return Step{Status: s, Item: dlqv1.ItemState_ITEM_STATE_SENT}, false
 	case a.LeaseLost || s.State != sending || s.Send != a.Send.Number:
 		// The consumer's failure or completion came first, or the letter is another replica's now.
 	case a.Answer == Stored, a.Answer == SeenBefore && a.Resend:
@@ -64,7 +68,7 @@ func Settle(s Status, a Attempt, now policy.Instant) (step Step, neverLeft bool)
 	case a.Answer == Refused:
 		return a.refuse(s, now)
 	case a.Answer == TryLater && !a.Resend:
-		return a.unclaim(s), true
+		return a.unclaim(s, now), true
 	}
 	return Step{Status: s}, false
 }
@@ -84,7 +88,7 @@ func (a Attempt) refuse(s Status, now policy.Instant) (step Step, neverLeft bool
 	switch a.Before.State {
 	case sent, resolved, inDoubt:
 		// The send before this one stays the latest, so that its failure can still be heard.
-		step, neverLeft = a.unclaim(s), true
+		step, neverLeft = a.unclaim(s, now), true
 		step.Status.Detail = why
 		event.Send, event.Destination = int32(a.Before.Send), ""
 	default:
@@ -96,9 +100,14 @@ func (a Attempt) refuse(s Status, now policy.Instant) (step Step, neverLeft bool
 	return step, neverLeft
 }
 
-// unclaim puts back what the claim changed.
-func (a Attempt) unclaim(s Status) Step {
+// unclaim puts back what the claim changed. If the letter was waiting to hear of its
+// previous send, and that has failed meanwhile, it is dead.
+func (a Attempt) unclaim(s Status, now policy.Instant) Step {
 	before := a.Before
+	if s.Flags.Has(EarlierSendFailed) && before.Awaits(&Send{Number: before.Send}) {
+		before.State, before.Detail, before.StateTime, before.DueTime = dead, "its last send failed", now, 0
+		before.Flags &^= Unsettled
+	}
 	step := Move(s, policy.Unclaim, before.State, before.Detail, before.StateTime)
 	step.Status.DueTime, step.Status.Send, step.Status.Replays = before.DueTime, before.Send, before.Replays
 	step.Status.Flags |= before.Flags & Unsettled

@@ -31,7 +31,7 @@ func Claim(s Status, d Dispatch, now policy.Instant) (Step, *Send) {
 	if repeats || d.Overridden.Has(dlqv1.Skip_SKIP_IN_DOUBT) {
 		s.Flags |= PossibleDuplicate
 	}
-	s.Flags &^= Unsettled
+	s.Flags &^= Unsettled | EarlierSendFailed
 	s.Send++
 	if d.Job != 0 {
 		s.Replays++

@@ -11,8 +11,8 @@ import (
 // Complete resolves the letter of a message that needs no more handling. send is nil
 // for the original message.
 func Complete(s Status, send *Send, why string, now policy.Instant) Step {
-	if s.State == sending && send.number() != s.Send {
-		// An earlier delivery got through after all, and another is on its way.
+	if send.number() != s.Send && (policy.InFlight(s.State) || s.State == resolved) {
+		// An earlier delivery got through after all, and a later one is out or was handled too.
 		s.Flags |= PossibleDuplicate
 	}
 	s.Flags &^= Unsettled

@@ -50,6 +50,9 @@ func LaterFailure(s Status, send *Send, f Failure, now policy.Instant) Step {
 		if send.number() == s.Send {
 			s.Flags &^= Unsettled
 		}
+		if s.overtakes(send) {
+			s.Flags |= EarlierSendFailed
+		}
 		if s.Events >= maxRepeats {
 			event = nil
 		}

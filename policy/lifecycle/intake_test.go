@@ -83,6 +83,10 @@ func TestComplete(t *testing.T) {
 	assert.Equal(t, resolved, late.Status.State)
 	assert.True(t, late.Status.Flags.Has(PossibleDuplicate), "send 2 is on its way")
 	assert.Zero(t, Complete(Status{State: sending, Send: 2}, &Send{Number: 2}, "", now).Status.Flags)
+	for _, state := range []dlqv1.State{sent, inDoubt, resolved} {
+		assert.True(t, Complete(Status{State: state, Send: 2}, &Send{Number: 1}, "", now).Status.Flags.Has(PossibleDuplicate), state)
+	}
+	assert.Zero(t, Complete(Status{State: dead, Send: 2}, &Send{Number: 1}, "", now).Status.Flags, "send 2 failed")
 	assert.Nil(t, Complete(Status{State: resolved}, nil, "", now).Event)
 }
 

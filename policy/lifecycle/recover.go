@@ -49,7 +49,8 @@ func Recover(s Status, u Unanswered, now policy.Instant) (Recovery, Step) {
 	if !u.BrokerAway {
 		window = min(window, u.DedupWindow)
 	}
-	safe := now < u.Send.ClaimTime.Add(time.Duration(float64(window)*(1-dedupMargin)))
+	// Replicas' clocks can differ, so with no window the times say nothing.
+	safe := window > 0 && now < u.Send.ClaimTime.Add(time.Duration(float64(window)*(1-dedupMargin)))
 	preferred := (u.Send.Job == 0 || u.PreferDuplicate) && u.Send.Resends < maxResends
 	switch {
 	case !safe && !preferred:

@@ -37,10 +37,13 @@ const (
 // Screen says whether a handler should see a message, and for a skip, why not.
 func Screen(m Screening) (Ruling, string) {
 	forced := m.Send != nil && m.Send.Flags.Has(Forced)
+	// A letter that is sent again on purpose is flagged, and the new send may yet be refused.
+	// So the send before it must not be dropped.
+	beingRepeated := m.Letter != nil && m.Letter.overtakes(m.Send) && m.Letter.Flags.Has(PossibleDuplicate)
 	switch {
 	case m.ForAnotherRoute:
 		return Skip, "it is a replay made for another route"
-	case m.Letter != nil && !m.Letter.Awaits(m.Send):
+	case m.Letter != nil && !m.Letter.Awaits(m.Send) && !beingRepeated:
 		return Skip, "the gateway already has this message, as a letter that is " + m.Letter.State.String()
 	case m.Letter == nil && m.OrderUnknown:
 		return LeaveWithBroker, ""

@@ -142,6 +142,19 @@ func TestSettle(t *testing.T) {
 
 	step, _ := Settle(Status{State: resolved, Send: 1}, Attempt{Send: &Send{Number: 1}, Answer: Stored}, now)
 	assert.Equal(t, resolved, step.Status.State, "the consumer's word came first")
+	assert.Equal(t, dlqv1.ItemState_ITEM_STATE_SENT, step.Item)
+}
+
+func TestAFailureIsKeptWhenTheSendAfterItNeverLeaves(t *testing.T) {
+	for _, answer := range []Answer{Refused, TryLater} {
+		before, first := Status{State: sent, Send: 1}, &Send{Number: 1}
+		claim, second := Claim(before, Dispatch{Job: 7, Overridden: policy.Skips{dlqv1.Skip_SKIP_ALREADY_SENT: ""}}, now)
+		ruling, _ := Screen(Screening{Letter: &claim.Status, Send: first})
+		assert.Equal(t, Process, ruling)
+		failed := LaterFailure(claim.Status, first, failure(nil), now)
+		step, _ := Settle(failed.Status, Attempt{Send: second, Before: before, Answer: answer}, now)
+		assert.Equal(t, dead, step.Status.State)
+	}
 }
 
 func TestRecover(t *testing.T) {
@@ -158,6 +171,7 @@ func TestRecover(t *testing.T) {
 		"the window has shrunk":   {Unanswered{Send: send(7, early, 0), DedupWindow: time.Second}, LeaveInDoubt},
 		"the broker is away":      {Unanswered{Send: send(7, early, 0), BrokerAway: true}, WaitForBroker},
 		"another payload":         {Unanswered{Send: send(7, early, 0), DedupWindow: window, CannotResend: "changed"}, LeaveInDoubt},
+		"a clock that is behind":  {Unanswered{Send: &Send{Job: 7, ClaimTime: now.Add(time.Minute), DedupUntil: now.Add(time.Minute)}}, LeaveInDoubt},
 		"a retry":                 {Unanswered{Send: send(0, late, 4)}, ResendFlagged},
 		"a retry, resent enough":  {Unanswered{Send: send(0, late, 5)}, LeaveInDoubt},
 		"the route prefers twice": {Unanswered{Send: send(7, late, 0), PreferDuplicate: true}, ResendFlagged},

@@ -52,6 +52,11 @@ func (s Status) Awaits(send *Send) bool {
 	return outstanding && send != nil && send.Number == s.Send
 }
 
+// overtakes says whether the letter is being sent again, and this is the send before that.
+func (s Status) overtakes(send *Send) bool {
+	return s.State == sending && send != nil && send.Number == s.Send-1
+}
+
 // WaitsForPerson says whether the letter will not move by itself.
 func (s Status) WaitsForPerson() bool { return s.State == dead || s.State == inDoubt }
 
@@ -69,6 +74,8 @@ const (
 	SharesKey
 	// Unpublished says that it was refused on its way to the broker, so no consumer has seen it.
 	Unpublished
+	// EarlierSendFailed says that the send before the latest failed while the latest was being published.
+	EarlierSendFailed
 )
 
 // Has says whether a flag is set.

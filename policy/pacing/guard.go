@@ -92,8 +92,12 @@ type Checkpoint struct {
 	Returned int64          `json:"returned"`
 }
 
-// Restart returns the progress of a resumed job. Earlier returns do not count against it.
-func Restart(totals Totals, now policy.Instant) Progress {
+// Restart returns the progress of a resumed job. Earlier returns do not count against it,
+// unless it was paused in its last watch, which then goes on.
+func (p Progress) Restart(totals Totals, now policy.Instant) Progress {
+	if p.WatchUntil != 0 && totals.Pending == 0 {
+		return p
+	}
 	present := Checkpoint{now, totals.Sent, totals.Returned}
 	return Progress{Older: present, Newer: present, StepStart: totals.Sent}
 }

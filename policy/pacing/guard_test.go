@@ -55,7 +55,7 @@ func TestTooManyReturns(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			// A resumed job starts from totals that must not count against it.
 			const before = 500
-			p := Restart(totals(plenty, before, before), jobStart)
+			p := Progress{}.Restart(totals(plenty, before, before), jobStart)
 			require.False(t, tt.guard.TooManyReturns(p, totals(plenty, before, before)))
 			now := totals(tt.pending, before+tt.sent, before+tt.returned)
 			assert.Equal(t, tt.want != "", tt.guard.TooManyReturns(p, now))
@@ -131,7 +131,8 @@ func TestTheEndOfAJob(t *testing.T) {
 		"the watch ends":                {ten, Progress{WatchUntil: jobStart}, totals(0, 8, 0), done},
 		"every letter was completed":    {ten, watching, Totals{Sent: 8}, done},
 		"every letter was skipped":      {ten, Progress{}, Totals{}, done},
-		"resumed with nothing to send":  {ten, Restart(totals(0, 8, 5), jobStart), totals(0, 8, 5), done},
+		"resumed with nothing to send":  {ten, Progress{}.Restart(totals(0, 8, 5), jobStart), totals(0, 8, 5), done},
+		"resumed in its last watch":     {ten, watching.Restart(totals(0, 8, 0), jobStart), totals(0, 8, 0), running},
 		"completions do not end a step": {ten, watching, Totals{Pending: 1, Sent: 10}, running},
 	} {
 		state, _ := tt.guard.Next(tt.progress, tt.totals, 500, jobStart)

@@ -15,6 +15,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/dlq-gateway/dlq/policy"
+
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
@@ -137,6 +139,16 @@ func anchors(t *testing.T, page string) (found []string) {
 		found = append(found, strings.ReplaceAll(plain, " ", "-"))
 	}
 	return found
+}
+
+func TestTheConsoleOffersToForceWhatCanBeForced(t *testing.T) {
+	text, err := os.ReadFile(filepath.Join(testbed.Root(t), "gateway/internal/console/assets/ui/skips.js"))
+	require.NoError(t, err)
+	forcible, _, found := strings.Cut(string(text), "const explanations")
+	require.True(t, found)
+	for name, number := range dlqv1.Skip_value {
+		require.Equal(t, policy.Forcible(dlqv1.Skip(number)), strings.Contains(forcible, name+":"), name)
+	}
 }
 
 func TestEveryCauseToSkipIsExplained(t *testing.T) {

@@ -9,7 +9,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/policy/pacing"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -41,7 +40,7 @@ func Resume(skipReturned bool) Command {
 			tx.RequeueReturned(job.ID)
 		}
 		job.State, job.Detail, job.SelfPaused = running, "", false
-		job.Progress = pacing.Restart(tx.Job(job.ID).Tally.Totals(), tx.Now)
+		job.Progress = job.Progress.Restart(tx.Job(job.ID).Tally.Totals(), tx.Now)
 		job.Resumes++
 	}}
 }
