@@ -30,11 +30,13 @@ func (c *Config) Check(ctx context.Context, name string) ([]*dlqv1.Finding, erro
 	if err != nil {
 		return nil, err
 	}
-	if route.Link, err = c.openBroker(route.Broker); err != nil {
+	route.Link, err = c.openBroker(route.Broker)
+	if err != nil {
 		return nil, err
 	}
 	defer route.Link.Close()
-	if route.Queue, err = route.Link.DeadLetterQueue(route.Route.Route); err != nil {
+	route.Queue, err = route.Link.DeadLetterQueue(route.Route.Route)
+	if err != nil {
 		return nil, err
 	}
 	return route.Check(ctx), nil

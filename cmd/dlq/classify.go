@@ -41,7 +41,8 @@ payload, and why. No gateway or broker is needed, and nothing is stored.`,
 		if len(routes) > 1 {
 			return exitf(exitUsage, "choose one route with --route, such as --route %s", routes[0])
 		}
-		if failure.Message, err = input.read(args); err != nil {
+		failure.Message, err = input.read(args)
+		if err != nil {
 			return err
 		}
 		decided, err := config.Classify(cmd.Context(), routes[0], &failure)

@@ -116,7 +116,8 @@ func (c *apiClient) connect() error {
 		return exitf(exitUsage, "--server or DLQ_SERVER must be a URL such as http://127.0.0.1:8080")
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	if transport.TLSClientConfig, err = (drivers.Config{}).LoadTLS(&settings); err != nil {
+	transport.TLSClientConfig, err = (drivers.Config{}).LoadTLS(&settings)
+	if err != nil {
 		return err
 	}
 	conn := &rest.Conn{

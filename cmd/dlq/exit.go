@@ -48,7 +48,8 @@ func execute(root *cobra.Command) int {
 	started := false
 	onStart(root, func() { started = true })
 	cmd, err := root.ExecuteC()
-	if err = cmp.Or(err, stdout.Err()); err == nil {
+	err = cmp.Or(err, stdout.Err())
+	if err == nil {
 		return 0
 	}
 	code, text, advice := explain(err)

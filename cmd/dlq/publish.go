@@ -39,7 +39,8 @@ func newPublishCommand() *cobra.Command {
 			}
 		} else {
 			var message *dlqv1.Message
-			if message, err = input.read(args[1:]); err == nil {
+			message, err = input.read(args[1:])
+			if err == nil {
 				err = send([]*dlqv1.Message{message})
 			}
 		}

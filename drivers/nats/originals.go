@@ -92,7 +92,8 @@ func (r advisoryReceiver) fetchOriginals(ctx context.Context, advisories []*advi
 	if stream == nil {
 		return fetched, src, nil
 	}
-	if fetched, err = r.session.getOriginals(ctx, stream, advisories); err != nil {
+	fetched, err = r.session.getOriginals(ctx, stream, advisories)
+	if err != nil {
 		return 0, nil, err
 	}
 	var reading errgroup.Group

@@ -94,7 +94,8 @@ func (p *puller) fill(ctx context.Context, limit int) error {
 	release := func() {}
 	if wasBusy {
 		var err error
-		if release, err = p.session.reserve(ctx, int64(request.MaxBytes)); err != nil {
+		release, err = p.session.reserve(ctx, int64(request.MaxBytes))
+		if err != nil {
 			return err
 		}
 	}

@@ -49,13 +49,15 @@ func (s *session) findQueue(ctx context.Context, route drivers.Route, source con
 	q.durable, q.borrowed = consumerName{stream, consumer}, named
 	if route.DeadLetters == "" {
 		q.durable.consumer, q.subjects = advisoryDurable(source), advisorySubjects(source)
-		if q.durable.stream, err = s.findAdvisoryStream(ctx, source); err != nil {
+		q.durable.stream, err = s.findAdvisoryStream(ctx, source)
+		if err != nil {
 			return q, err
 		}
 	} else if !named {
 		q.durable.consumer = durablePrefix
 	}
-	if q.stream, err = s.streamInfo(ctx, q.durable.stream); err != nil || named {
+	q.stream, err = s.streamInfo(ctx, q.durable.stream)
+	if err != nil || named {
 		return q, err
 	}
 	if q.stream.Domain != "" {

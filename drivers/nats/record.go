@@ -67,7 +67,8 @@ func (b *broker) prepareQueue(ctx context.Context, s *session, route drivers.Rou
 		if err := s.createAdvisoryStream(ctx, source, replicas); err != nil {
 			return q, err
 		}
-		if q, err = s.findQueue(ctx, route, source); err != nil {
+		q, err = s.findQueue(ctx, route, source)
+		if err != nil {
 			return q, err
 		}
 	}

@@ -143,7 +143,8 @@ func dial(url, domain string, options []nats.Option) (*session, error) {
 	s.remote = domain != "" && domain != s.conn.ConnectedDomain()
 	// This server cannot tell whether another domain is a cluster.
 	s.clustered = s.remote || s.conn.ConnectedClusterName() != ""
-	if s.js, err = jetstream.NewWithAPIPrefix(s.conn, s.apiPrefix); err != nil {
+	s.js, err = jetstream.NewWithAPIPrefix(s.conn, s.apiPrefix)
+	if err != nil {
 		s.conn.Close()
 		return nil, err
 	}

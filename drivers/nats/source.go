@@ -65,10 +65,12 @@ func (b *broker) readSource(ctx context.Context, route drivers.Route) (*session,
 		return nil, nil, err
 	}
 	src := &source{consumerName: name}
-	if src.streamInfo, err = s.streamInfo(ctx, name.stream); err != nil {
+	src.streamInfo, err = s.streamInfo(ctx, name.stream)
+	if err != nil {
 		return nil, nil, err
 	}
-	if src.consumerInfo, err = s.consumerInfo(ctx, name); err != nil {
+	src.consumerInfo, err = s.consumerInfo(ctx, name)
+	if err != nil {
 		return nil, nil, err
 	}
 	return s, src, nil

@@ -32,7 +32,8 @@ func prepare(outgoing drivers.Outgoing, queue string, frameSize int) (p pending,
 	}
 	message := envelope.Copy(outgoing.Message)
 	message.Headers = slices.DeleteFunc(slices.Clone(message.Headers), isControlHeader)
-	if p.Publishing, err = wire.Encode(message); err != nil {
+	p.Publishing, err = wire.Encode(message)
+	if err != nil {
 		return p, err
 	}
 	routing := routingFor(outgoing, queue)

@@ -107,7 +107,8 @@ func (b *broker) sendAll(ctx context.Context, p *publisher, queue string, unsent
 			unsent = rest
 		}
 		var err error
-		if p, err = b.sessions.take(ctx); err != nil {
+		p, err = b.sessions.take(ctx)
+		if err != nil {
 			settle(unsent, drivers.Retryable, err)
 			return
 		}

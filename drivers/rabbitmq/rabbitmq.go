@@ -57,14 +57,16 @@ func open(config drivers.Config) (drivers.Broker, error) {
 		return nil, err
 	}
 	b := &broker{prefetch: *cmp.Or(settings.Prefetch, new(defaultPrefetch))}
-	if b.dialer, err = newDialer(config.URL, tlsConfig); err != nil {
+	b.dialer, err = newDialer(config.URL, tlsConfig)
+	if err != nil {
 		return nil, err
 	}
 	if b.prefetch < 1 || b.prefetch > math.MaxUint16 {
 		return nil, fmt.Errorf("prefetch: must be from 1 to %d", math.MaxUint16)
 	}
 	if settings.Management != "" {
-		if b.management, err = newManagement(settings.Management, b.dialer.first, tlsConfig); err != nil {
+		b.management, err = newManagement(settings.Management, b.dialer.first, tlsConfig)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -53,7 +53,8 @@ func (s *session) within(ctx context.Context, calls func() error) error {
 func (s *session) aside(ctx context.Context, calls func(*amqp.Channel) error) error {
 	return s.within(ctx, func() (err error) {
 		if s.spare == nil {
-			if s.spare, err = s.connection.Channel(); err != nil {
+			s.spare, err = s.connection.Channel()
+			if err != nil {
 				return err
 			}
 		}

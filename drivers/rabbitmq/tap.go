@@ -105,7 +105,8 @@ func (t *tap) startFrame() error {
 		return err
 	}
 	var table []byte
-	if t.rewritten, table, err = cutTable(frame); err != nil {
+	t.rewritten, table, err = cutTable(frame)
+	if err != nil {
 		return err
 	}
 	size += int64(min(binary.BigEndian.Uint64(frame[bodySizeOffset:]), math.MaxUint32))

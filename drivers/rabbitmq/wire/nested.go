@@ -71,7 +71,8 @@ func fromJSON(value any) (any, bool) {
 	case []any:
 		for i, item := range v {
 			var ok bool
-			if v[i], ok = fromJSON(item); !ok {
+			v[i], ok = fromJSON(item)
+			if !ok {
 				return nil, false
 			}
 		}
@@ -91,7 +92,8 @@ func fromTagged(wireType string, content any) (any, bool) {
 		table := make(amqp.Table, len(entries))
 		for escaped, entry := range entries {
 			name, err := url.PathUnescape(escaped)
-			if table[name], ok = fromJSON(entry); !ok || err != nil {
+			table[name], ok = fromJSON(entry)
+			if !ok || err != nil {
 				return nil, false
 			}
 		}

@@ -54,7 +54,8 @@ func pageOf(request pagedRequest) (page, error) {
 	}
 	token, _ := base64.RawURLEncoding.DecodeString(request.GetPageToken())
 	after, _ := binary.Varint(bytes.TrimPrefix(token, p.scope))
-	if p.after = after; after <= 0 || p.token(after) != request.GetPageToken() {
+	p.after = after
+	if after <= 0 || p.token(after) != request.GetPageToken() {
 		return page{}, problem.Field("pageToken", "is not the nextPageToken of a call with these same arguments")
 	}
 	return p, nil

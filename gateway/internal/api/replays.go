@@ -28,7 +28,8 @@ func (s *Services) CreateReplay(ctx context.Context, request *dlqv1.CreateReplay
 	if err != nil {
 		return nil, err
 	}
-	if request.RequestId, err = requestID(ctx, request.GetRequestId()); err != nil {
+	request.RequestId, err = requestID(ctx, request.GetRequestId())
+	if err != nil {
 		return nil, err
 	}
 	created, err := s.Jobs.Create(ctx, route, request, auth.Name(ctx))

@@ -90,8 +90,8 @@ func (r *Route) ReturnAddress(ctx context.Context, origin *dlqv1.Origin) (string
 	return r.SourceAddress(ctx, origin)
 }
 
-// FanOutObjection says why the ladder may not send to an address, or is empty.
-func (r *Route) FanOutObjection(address string, destination drivers.Destination) string {
+// NoRetryReason says why the ladder may not send to an address, or is empty.
+func (r *Route) NoRetryReason(address string, destination drivers.Destination) string {
 	if !destination.FansOut || r.AllowFanOut || r.ReplayTo != "" {
 		return ""
 	}

@@ -65,7 +65,8 @@ func Play(ctx context.Context, url string, gateway dlqv1.MessageServiceServer) (
 	}
 	service := &billing{gateway: gateway, consumer: consumer, knowsDiscounts: false}
 	for handled := 1; handled > 0; {
-		if handled, err = service.work(ctx); err != nil {
+		handled, err = service.work(ctx)
+		if err != nil {
 			return wait, err
 		}
 	}

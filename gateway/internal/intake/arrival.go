@@ -144,7 +144,7 @@ func (a *arrival) checkLadder(ctx context.Context, route *catalog.Route) {
 		destination, err = route.DescribeDestination(ctx, address)
 	}
 	if err == nil {
-		a.noRetry = route.FanOutObjection(address, destination)
+		a.noRetry = route.NoRetryReason(address, destination)
 	} else if errors.Is(err, catalog.ErrNoDestination) {
 		a.noRetry = "not retried: " + err.Error()
 	}

@@ -48,7 +48,8 @@ func Compile(route *config.Route, candidates ...drivers.Driver) (*Inspector, err
 	var err error
 	in.validates = route.Schema != nil
 	if in.validates {
-		if in.schemas, err = schemas.Compile(route.Schema); err != nil {
+		in.schemas, err = schemas.Compile(route.Schema)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -59,17 +60,21 @@ func Compile(route *config.Route, candidates ...drivers.Driver) (*Inspector, err
 		}
 		in.rules = append(in.rules, policy.Rule{When: when, Reason: rule.Reason})
 	}
-	if in.idempotencyKey, err = compileKey("idempotency_key", route.IdempotencyKey); err != nil {
+	in.idempotencyKey, err = compileKey("idempotency_key", route.IdempotencyKey)
+	if err != nil {
 		return nil, err
 	}
 	in.ordered = route.Ordering.Mode == config.OrderHold || route.Ordering.Mode == config.OrderSupersede
-	if in.orderingKey, err = compileKey("ordering.key", route.Ordering.Key); err != nil {
+	in.orderingKey, err = compileKey("ordering.key", route.Ordering.Key)
+	if err != nil {
 		return nil, err
 	}
-	if in.unwrap, err = layers.ParseOptions(route.Unwrap); err != nil {
+	in.unwrap, err = layers.ParseOptions(route.Unwrap)
+	if err != nil {
 		return nil, schemas.ErrorAt(route.At, "unwrap", err)
 	}
-	if in.redaction, err = redact.Parse(route.Redact, in.ownNames(route)); err != nil {
+	in.redaction, err = redact.Parse(route.Redact, in.ownNames(route))
+	if err != nil {
 		return nil, schemas.ErrorAt(route.At, "redact", err)
 	}
 	return in, nil

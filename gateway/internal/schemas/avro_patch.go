@@ -96,7 +96,8 @@ func (t *avroType) appendValue(out []byte, value any) (_ []byte, err error) {
 	case t.kind == "array" && isArray:
 		out = appendBlockStart(out, len(items))
 		for i, item := range items {
-			if out, err = t.element.appendValue(out, item); err != nil {
+			out, err = t.element.appendValue(out, item)
+			if err != nil {
 				return nil, under(strconv.Itoa(i), err)
 			}
 		}
@@ -105,7 +106,8 @@ func (t *avroType) appendValue(out []byte, value any) (_ []byte, err error) {
 		out = appendBlockStart(out, len(object))
 		for _, name := range slices.Sorted(maps.Keys(object)) {
 			out = append(binary.AppendVarint(out, int64(len(name))), name...)
-			if out, err = t.element.appendValue(out, object[name]); err != nil {
+			out, err = t.element.appendValue(out, object[name])
+			if err != nil {
 				return nil, under(name, err)
 			}
 		}

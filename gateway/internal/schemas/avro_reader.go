@@ -27,7 +27,8 @@ func (t *avroType) decode(_ context.Context, body string) (document, error) {
 	doc := &avroDocument{schema: t, body: []byte(body)}
 	reader := newAvroReader(doc.body)
 	var err error
-	if doc.root, err = reader.read(t, 0); err != nil {
+	doc.root, err = reader.read(t, 0)
+	if err != nil {
 		return nil, err
 	}
 	if len(reader.rest) > 0 {
@@ -53,7 +54,8 @@ func newAvroReader(body []byte) *avroReader {
 }
 
 func (r *avroReader) read(t *avroType, depth int) (any, error) {
-	if r.budget--; r.budget < 0 {
+	r.budget--
+	if r.budget < 0 {
 		return nil, malformed("not valid Avro: too many values")
 	}
 	switch {
@@ -164,7 +166,8 @@ func (r *avroReader) entries(element *avroType, depth int) (any, error) {
 			return err
 		}
 		name, _ := key.(string)
-		if entries[name], err = r.read(element, depth); err != nil {
+		entries[name], err = r.read(element, depth)
+		if err != nil {
 			return under(name, err)
 		}
 		return nil

@@ -54,7 +54,8 @@ func parseAvro(files []source) (last *avro.Schema, err error) {
 		if _, err := file.parseJSON(); err != nil {
 			return nil, err
 		}
-		if last, err = cache.Parse(file.text, anyName); err != nil {
+		last, err = cache.Parse(file.text, anyName)
+		if err != nil {
 			return nil, file.errorNear(err)
 		}
 	}
@@ -77,7 +78,8 @@ func newAvroType(node *avro.SchemaNode, records map[string]*avroType) (t *avroTy
 		}
 	default:
 		// A leaf, or the name of a type defined elsewhere, which this resolves.
-		if t.leaf, err = node.Schema(anyName); err != nil {
+		t.leaf, err = node.Schema(anyName)
+		if err != nil {
 			return nil, err
 		}
 		defined := t.leaf.Root()

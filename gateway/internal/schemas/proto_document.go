@@ -245,7 +245,8 @@ func (d *protoDocument) patchField(message protoreflect.Message, field protorefl
 	if (protojson.UnmarshalOptions{AllowPartial: true, Resolver: d.types}).Unmarshal(text, parsed.Interface()) != nil {
 		return unfit("does not fit the field's type, " + field.Kind().String())
 	}
-	if message.Clear(field); parsed.Has(field) {
+	message.Clear(field)
+	if parsed.Has(field) {
 		message.Set(field, parsed.Get(field))
 	}
 	return nil

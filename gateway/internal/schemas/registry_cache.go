@@ -111,7 +111,8 @@ func (r *registry) fetch(id schemaID) (codec, error) {
 		outage = fmt.Errorf("%w: %w", ErrUnavailable, err)
 	default:
 		// A schema that will not compile says nothing against the message.
-		if entry.codec, err = schema.compile(); err != nil {
+		entry.codec, err = schema.compile()
+		if err != nil {
 			entry = cachedSchema{refusal: unusable(id, err)}
 		}
 	}

@@ -94,7 +94,8 @@ func (c *headerCodec) decode(ctx context.Context, body string) (document, error)
 		return nil, err
 	}
 	if file, isProto := schema.(*indexedProtoCodec); isProto {
-		if schema, _, err = file.choose(cmp.Or(c.indexes, "\x00")); err != nil {
+		schema, _, err = file.choose(cmp.Or(c.indexes, "\x00"))
+		if err != nil {
 			return nil, err
 		}
 	}

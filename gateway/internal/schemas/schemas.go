@@ -48,16 +48,19 @@ func Compile(schema *config.Schema) (*Set, error) {
 	set := &Set{versions: map[string]codec{}, defaultVersion: schema.DefaultVersion}
 	var err error
 	if len(schema.Versions) == 0 {
-		if set.only, err = set.load("", schema); err != nil {
+		set.only, err = set.load("", schema)
+		if err != nil {
 			return nil, err
 		}
 		return set, nil
 	}
-	if set.version, err = expr.Compile(schema.Version.Source); err != nil {
+	set.version, err = expr.Compile(schema.Version.Source)
+	if err != nil {
 		return nil, ErrorAt(schema.Version.At, "schema.version", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(schema.Versions)) {
-		if set.versions[name], err = set.load(name, schema.Versions[name]); err != nil {
+		set.versions[name], err = set.load(name, schema.Versions[name])
+		if err != nil {
 			return nil, err
 		}
 		if name == set.defaultVersion {

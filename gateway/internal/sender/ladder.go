@@ -91,7 +91,7 @@ func (s *routeSender) claimRetries(ctx context.Context, candidates []*preflight.
 			if l == nil || l.State != dlqv1.State_STATE_RETRYING || l.DueTime > tx.Now {
 				continue
 			}
-			noRetry := s.route.FanOutObjection(c.Address, c.Destination)
+			noRetry := s.route.NoRetryReason(c.Address, c.Destination)
 			if step, stopped := lifecycle.Retry(finding.Facts, finding.Skips, finding.Head != nil, noRetry, tx.Now); stopped {
 				tx.Apply(l, nil, step)
 				continue

@@ -16,7 +16,8 @@ const sightingWidth = 6
 // Sightings returns what is known under each lookup key.
 func (tx *Tx) Sightings(lookups []string) map[string][]match.Sighting {
 	found := make(map[string][]match.Sighting, len(lookups))
-	if lookups = tx.possiblyKnown(lookups); len(lookups) > 0 {
+	lookups = tx.possiblyKnown(lookups)
+	if len(lookups) > 0 {
 		tx.eachSighting("FROM "+tx.dialect.rowsByKeys("sightings", "lookup"), args(tx.Route.ID, keyList(lookups)), func(s match.Sighting) {
 			found[s.Lookup] = append(found[s.Lookup], s)
 		})

@@ -63,7 +63,8 @@ func checkJSONSize(body []byte) *fault {
 		case c == '}' || c == ']':
 			open = open[:len(open)-1]
 		case c == ',' && open[len(open)-1] == '[':
-			if items++; items >= limits.RequestItems {
+			items++
+			if items >= limits.RequestItems {
 				return tooManyItems()
 			}
 		}

@@ -139,7 +139,8 @@ func (c *wireCheck) field(field protoreflect.FieldDescriptor, wireType protowire
 
 func (c *wireCheck) value(field protoreflect.FieldDescriptor, value []byte) *fault {
 	if field.IsList() {
-		if c.items++; c.items > limits.RequestItems {
+		c.items++
+		if c.items > limits.RequestItems {
 			return tooManyItems()
 		}
 	}

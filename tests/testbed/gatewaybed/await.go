@@ -97,7 +97,8 @@ func (c *Client) AllLetters(t testing.TB, route string, filter *dlqv1.Filter) []
 		page, err := c.Letters.ListLetters(context.Background(), request)
 		require.NoError(t, err)
 		letters = append(letters, page.GetLetters()...)
-		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+		request.PageToken = page.GetNextPageToken()
+		if request.GetPageToken() == "" {
 			return letters
 		}
 	}
