@@ -25,7 +25,9 @@ func TestEveryKindOfRequestIsChargedUntilItIsAnswered(t *testing.T) {
 	const size = 2 << 20
 	memory, text := budget.New(512<<20), strings.Repeat("x", size)
 	charged := make(chan int64, 1)
-	f := start(t, setup{Options: Options{Memory: memory}, answer: func(context.Context) (proto.Message, error) {
+	// Under the race detector, compressing the largest request can take a minute.
+	patient := timeouts{header: generous, stall: generous, upload: limits.UploadTimeout}
+	f := start(t, setup{Options: Options{Memory: memory}, timeouts: patient, answer: func(context.Context) (proto.Message, error) {
 		charged <- memory.LargeCalls.Used()
 		return &emptypb.Empty{}, nil
 	}})
