@@ -122,9 +122,9 @@ func testKafkaHealth(t *testing.T, bed *kafkabed.Bed) {
 		return len(offsets)
 	}, func(topics int) bool { return topics > 0 })
 	bed.DeleteBefore(t, dead, 1)
-	gatewaybed.Await(t, "the loss in the route's health",
-		func() []string { return each(g.Route(t, orders).GetHealth().GetDangers(), (*dlqv1.Finding).GetCode) },
-		func(codes []string) bool { return slices.Contains(codes, "dead-letters-lost") })
+	// Health keeps the dangers of the last check, and the periodic one is minutes away.
+	require.Equal(t, dlqv1.Severity_SEVERITY_DANGER, g.findings(t)["dead-letters-lost"])
+	assert.Contains(t, each(g.Route(t, orders).GetHealth().GetDangers(), (*dlqv1.Finding).GetCode), "dead-letters-lost")
 }
 
 func testKafkaCompacted(t *testing.T, bed *kafkabed.Bed) {

@@ -19,7 +19,7 @@ import (
 
 // startOnSmallDisk runs a gateway that is allowed to fill its disk.
 func startOnSmallDisk(t *testing.T, policy string) (s *site, dir string) {
-	dir, mounted := smallDisk(t)
+	dir, mounted := smallDisk(t, "32m")
 	if !mounted {
 		t.Skip("filling a disk to its last byte needs the right to mount a tmpfs")
 	}

@@ -19,10 +19,10 @@ import (
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
-// smallDisk returns a folder that is a filesystem of 32 MiB, if the test may mount one.
-func smallDisk(t *testing.T) (dir string, mounted bool) {
+// smallDisk returns a folder that is a filesystem of the given size, if the test may mount one.
+func smallDisk(t *testing.T, size string) (dir string, mounted bool) {
 	dir = t.TempDir()
-	if exec.Command("mount", "-t", "tmpfs", "-o", "size=32m", "tmpfs", dir).Run() != nil {
+	if exec.Command("mount", "-t", "tmpfs", "-o", "size="+size, "tmpfs", dir).Run() != nil {
 		return dir, false
 	}
 	t.Cleanup(func() { require.NoError(t, exec.Command("umount", "--lazy", dir).Run()) })
@@ -53,8 +53,9 @@ func TestFullDiskStopsIntakeUntilThereIsRoom(t *testing.T) {
 	t.Parallel()
 	t.Run("below min_free_disk", func(t *testing.T) {
 		t.Parallel()
-		dir, mounted := smallDisk(t)
-		margin := int64(8 << 20)
+		dir, mounted := smallDisk(t, "128m")
+		// The margin holds the store's reserve and log, and what is accepted before the disk is next measured.
+		margin := int64(48 << 20)
 		if !mounted {
 			margin = 256 << 20 // Other programs share this disk.
 		}
@@ -63,7 +64,7 @@ func TestFullDiskStopsIntakeUntilThereIsRoom(t *testing.T) {
 	})
 	t.Run("no space left", func(t *testing.T) {
 		t.Parallel()
-		dir, mounted := smallDisk(t)
+		dir, mounted := smallDisk(t, "32m")
 		if !mounted {
 			t.Skip("filling a disk to its last byte needs the right to mount a tmpfs")
 		}
