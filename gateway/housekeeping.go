@@ -9,7 +9,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/retention"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/timing"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 // runHousekeeping runs retention and alerts whenever this replica has the lease for them.

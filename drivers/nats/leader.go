@@ -7,6 +7,8 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 // A stream or consumer with no leader ignores requests, and a new leader knows
@@ -74,27 +76,15 @@ func (s *session) watchLeader(ctx context.Context, stream *jetstream.StreamInfo)
 	ctx, end := context.WithCancelCause(ctx)
 	if stream.Config.Replicas > 1 {
 		go func() {
-			for sleep(ctx, askInterval) {
+			for timing.Sleep(ctx, askInterval) {
 				now, err := s.streamInfo(ctx, stream.Config.Name)
 				if err == nil && leaderOf(now) != leaderOf(stream) {
 					// The new leader may still answer what was sent after its election.
-					sleep(ctx, askInterval)
+					timing.Sleep(ctx, askInterval)
 					end(errLeaderChanged)
 				}
 			}
 		}()
 	}
 	return ctx, func() { end(nil) }
-}
-
-// sleep says whether the context outlasted the wait.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	timer := time.NewTimer(wait)
-	defer timer.Stop()
-	select {
-	case <-ctx.Done():
-		return false
-	case <-timer.C:
-		return true
-	}
 }

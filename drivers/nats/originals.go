@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 const (
@@ -48,7 +49,7 @@ func (r advisoryReceiver) Receive(ctx context.Context, limit int) ([]drivers.Del
 		r.putBack(own[fetched:])
 		if errors.Is(err, errLeaderChanged) || hasCode(err, codeUnavailable) {
 			// The next try begins by waiting for a leader.
-			sleep(ctx, leaderPause)
+			timing.Sleep(ctx, leaderPause)
 			continue
 		}
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 const (
@@ -117,7 +118,7 @@ func (p *puller) fill(ctx context.Context, limit int) error {
 	case errors.Is(err, errNoLeader) && p.replicated:
 		// This waits for a leader, and fails if the consumer is gone.
 		_, err = p.session.consumerInfo(ctx, p.name)
-		sleep(ctx, leaderPause)
+		timing.Sleep(ctx, leaderPause)
 		return err
 	case err != nil:
 		return fmt.Errorf("consumer %s: %w", p.name, err)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 const (
@@ -75,7 +76,7 @@ func (r *relay) cover(s *session, stream *jetstream.StreamInfo) error {
 		state := &relayed{info: stream}
 		r.streams[name] = state
 		r.running.Go(func() {
-			for sleep(r.ctx, relayHold/4) {
+			for timing.Sleep(r.ctx, relayHold/4) {
 				r.flush(state)
 			}
 		})
@@ -96,7 +97,7 @@ func (r *relay) keepListening() {
 	for r.ctx.Err() == nil {
 		s, err := r.connector.connect(r.ctx)
 		if err != nil || r.listen(s) != nil {
-			sleep(r.ctx, redialPause)
+			timing.Sleep(r.ctx, redialPause)
 			continue
 		}
 		select {
@@ -160,7 +161,7 @@ func (r *relay) flush(state *relayed) {
 	}
 	if leaderOf(now) != leaderOf(before) {
 		// A new leader answers a moment before it takes messages.
-		sleep(r.ctx, askInterval)
+		timing.Sleep(r.ctx, askInterval)
 		r.mu.Lock()
 		copies = state.copies
 		r.mu.Unlock()

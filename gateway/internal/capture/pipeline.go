@@ -9,7 +9,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
-	"github.com/dlq-gateway/dlq/gateway/internal/timing"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 const (

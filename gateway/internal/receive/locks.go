@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/timing"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 // renewLocks renews the broker's locks, and closes the receiver once the pool is idle.

@@ -15,7 +15,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/timing"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 // patrol is how often to look for routes with work that no one announced, such

@@ -6,8 +6,8 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
-	"github.com/dlq-gateway/dlq/gateway/internal/timing"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/timing"
 	"github.com/dlq-gateway/dlq/policy/identity"
 	"github.com/dlq-gateway/dlq/policy/lifecycle"
 	"github.com/dlq-gateway/dlq/policy/match"

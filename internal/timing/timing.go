@@ -1,4 +1,4 @@
-// Package timing has the waits that the gateway's background loops share.
+// Package timing has the waits that background loops share, in the gateway and its drivers.
 package timing
 
 import (
