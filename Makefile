@@ -9,6 +9,8 @@ export CGO_ENABLED ?= 0
 export GOFLAGS := $(shell go env GOFLAGS) -trimpath
 # Cloud SDKs would otherwise look for a metadata service.
 export AWS_EC2_METADATA_DISABLED := true
+# The linter caches findings with absolute paths, so two checkouts must not share a cache.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
