@@ -130,6 +130,15 @@ declare namespace Api {
     unreadable: Int64;
   }
 
+  interface GetSearchProgressRequest {
+    id?: string;
+  }
+
+  interface GetSearchProgressResponse {
+    read: Int64;
+    total: Int64;
+  }
+
   interface DiscardLettersRequest {
     route?: string;
     filter?: Filter;

@@ -20,16 +20,17 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	LetterService_ListLetters_FullMethodName    = "/dlq.v1.LetterService/ListLetters"
-	LetterService_GetLetter_FullMethodName      = "/dlq.v1.LetterService/GetLetter"
-	LetterService_GetPayload_FullMethodName     = "/dlq.v1.LetterService/GetPayload"
-	LetterService_ListGroups_FullMethodName     = "/dlq.v1.LetterService/ListGroups"
-	LetterService_DiscardLetters_FullMethodName = "/dlq.v1.LetterService/DiscardLetters"
-	LetterService_RestoreLetters_FullMethodName = "/dlq.v1.LetterService/RestoreLetters"
-	LetterService_ResolveLetters_FullMethodName = "/dlq.v1.LetterService/ResolveLetters"
-	LetterService_PurgeLetters_FullMethodName   = "/dlq.v1.LetterService/PurgeLetters"
-	LetterService_ExportLetters_FullMethodName  = "/dlq.v1.LetterService/ExportLetters"
-	LetterService_ImportLetters_FullMethodName  = "/dlq.v1.LetterService/ImportLetters"
+	LetterService_ListLetters_FullMethodName       = "/dlq.v1.LetterService/ListLetters"
+	LetterService_GetLetter_FullMethodName         = "/dlq.v1.LetterService/GetLetter"
+	LetterService_GetPayload_FullMethodName        = "/dlq.v1.LetterService/GetPayload"
+	LetterService_ListGroups_FullMethodName        = "/dlq.v1.LetterService/ListGroups"
+	LetterService_GetSearchProgress_FullMethodName = "/dlq.v1.LetterService/GetSearchProgress"
+	LetterService_DiscardLetters_FullMethodName    = "/dlq.v1.LetterService/DiscardLetters"
+	LetterService_RestoreLetters_FullMethodName    = "/dlq.v1.LetterService/RestoreLetters"
+	LetterService_ResolveLetters_FullMethodName    = "/dlq.v1.LetterService/ResolveLetters"
+	LetterService_PurgeLetters_FullMethodName      = "/dlq.v1.LetterService/PurgeLetters"
+	LetterService_ExportLetters_FullMethodName     = "/dlq.v1.LetterService/ExportLetters"
+	LetterService_ImportLetters_FullMethodName     = "/dlq.v1.LetterService/ImportLetters"
 )
 
 // LetterServiceClient is the client API for LetterService service.
@@ -48,6 +49,9 @@ type LetterServiceClient interface {
 	GetPayload(ctx context.Context, in *GetPayloadRequest, opts ...grpc.CallOption) (*httpbody.HttpBody, error)
 	// Lists groups of like failures, largest first.
 	ListGroups(ctx context.Context, in *ListGroupsRequest, opts ...grpc.CallOption) (*ListGroupsResponse, error)
+	// Says how far a call has come with reading letters. Name the call with the header
+	// Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs.
+	GetSearchProgress(ctx context.Context, in *GetSearchProgressRequest, opts ...grpc.CallOption) (*GetSearchProgressResponse, error)
 	// Closes letters without sending them. They can be restored until purged.
 	DiscardLetters(ctx context.Context, in *DiscardLettersRequest, opts ...grpc.CallOption) (*DiscardLettersResponse, error)
 	// Makes discarded letters dead again.
@@ -104,6 +108,16 @@ func (c *letterServiceClient) ListGroups(ctx context.Context, in *ListGroupsRequ
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListGroupsResponse)
 	err := c.cc.Invoke(ctx, LetterService_ListGroups_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *letterServiceClient) GetSearchProgress(ctx context.Context, in *GetSearchProgressRequest, opts ...grpc.CallOption) (*GetSearchProgressResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSearchProgressResponse)
+	err := c.cc.Invoke(ctx, LetterService_GetSearchProgress_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -186,6 +200,9 @@ type LetterServiceServer interface {
 	GetPayload(context.Context, *GetPayloadRequest) (*httpbody.HttpBody, error)
 	// Lists groups of like failures, largest first.
 	ListGroups(context.Context, *ListGroupsRequest) (*ListGroupsResponse, error)
+	// Says how far a call has come with reading letters. Name the call with the header
+	// Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs.
+	GetSearchProgress(context.Context, *GetSearchProgressRequest) (*GetSearchProgressResponse, error)
 	// Closes letters without sending them. They can be restored until purged.
 	DiscardLetters(context.Context, *DiscardLettersRequest) (*DiscardLettersResponse, error)
 	// Makes discarded letters dead again.
@@ -219,6 +236,9 @@ func (UnimplementedLetterServiceServer) GetPayload(context.Context, *GetPayloadR
 }
 func (UnimplementedLetterServiceServer) ListGroups(context.Context, *ListGroupsRequest) (*ListGroupsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListGroups not implemented")
+}
+func (UnimplementedLetterServiceServer) GetSearchProgress(context.Context, *GetSearchProgressRequest) (*GetSearchProgressResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSearchProgress not implemented")
 }
 func (UnimplementedLetterServiceServer) DiscardLetters(context.Context, *DiscardLettersRequest) (*DiscardLettersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DiscardLetters not implemented")
@@ -327,6 +347,24 @@ func _LetterService_ListGroups_Handler(srv interface{}, ctx context.Context, dec
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LetterServiceServer).ListGroups(ctx, req.(*ListGroupsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LetterService_GetSearchProgress_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSearchProgressRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LetterServiceServer).GetSearchProgress(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LetterService_GetSearchProgress_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LetterServiceServer).GetSearchProgress(ctx, req.(*GetSearchProgressRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -461,6 +499,10 @@ var LetterService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListGroups",
 			Handler:    _LetterService_ListGroups_Handler,
+		},
+		{
+			MethodName: "GetSearchProgress",
+			Handler:    _LetterService_GetSearchProgress_Handler,
 		},
 		{
 			MethodName: "DiscardLetters",

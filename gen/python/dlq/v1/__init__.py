@@ -84,6 +84,8 @@ from dlq.v1.letter_service_pb2 import (
     GetLetterRequest as GetLetterRequest,
     GetLetterResponse as GetLetterResponse,
     GetPayloadRequest as GetPayloadRequest,
+    GetSearchProgressRequest as GetSearchProgressRequest,
+    GetSearchProgressResponse as GetSearchProgressResponse,
     ImportLettersRequest as ImportLettersRequest,
     ImportLettersResponse as ImportLettersResponse,
     ListGroupsRequest as ListGroupsRequest,
@@ -289,6 +291,11 @@ class LetterServiceClient:
     def list_groups(self, request: ListGroupsRequest, *, timeout: float | None = None) -> ListGroupsResponse:
         """Lists groups of like failures, largest first."""
         return self._transport("/dlq.v1.LetterService/ListGroups", request, ListGroupsResponse, timeout)
+
+    def get_search_progress(self, request: GetSearchProgressRequest, *, timeout: float | None = None) -> GetSearchProgressResponse:
+        """Says how far a call has come with reading letters. Name the call with the header
+        Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs."""
+        return self._transport("/dlq.v1.LetterService/GetSearchProgress", request, GetSearchProgressResponse, timeout)
 
     def discard_letters(self, request: DiscardLettersRequest, *, timeout: float | None = None) -> DiscardLettersResponse:
         """Closes letters without sending them. They can be restored until purged."""

@@ -76,6 +76,20 @@ class ListGroupsResponse(_message.Message):
     unreadable: int
     def __init__(self, groups: _Optional[_Iterable[_Union[_letter_pb2.Group, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
+class GetSearchProgressRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class GetSearchProgressResponse(_message.Message):
+    __slots__ = ("read", "total")
+    READ_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    read: int
+    total: int
+    def __init__(self, read: _Optional[int] = ..., total: _Optional[int] = ...) -> None: ...
+
 class DiscardLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
     ROUTE_FIELD_NUMBER: _ClassVar[int]

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/letter_service.proto.
  */
 export const file_dlq_v1_letter_service: GenFile = /*@__PURE__*/
-  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJjChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDIh4KEEdldExldHRlclJlcXVlc3QSCgoCaWQYASABKAkiMwoRR2V0TGV0dGVyUmVzcG9uc2USHgoGbGV0dGVyGAEgASgLMg4uZGxxLnYxLkxldHRlciIfChFHZXRQYXlsb2FkUmVxdWVzdBIKCgJpZBgBIAEoCSJ1ChFMaXN0R3JvdXBzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJEgoKAmJ5GAUgASgJImAKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMimwEKFURpc2NhcmRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCI7ChZEaXNjYXJkTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMimwEKFVJlc3RvcmVMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCI7ChZSZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMimwEKFVJlc29sdmVMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCI7ChZSZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMimQEKE1B1cmdlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiRwoUUHVyZ2VMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAxIMCgRvcGVuGAMgASgDImwKFEV4cG9ydExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkijQEKFUV4cG9ydExldHRlcnNSZXNwb25zZRIfCgdsZXR0ZXJzGAEgAygLMg4uZGxxLnYxLkxldHRlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdW5yZWFkYWJsZRgDIAEoAxImCgdza2lwcGVkGAQgAygLMhUuZGxxLnYxLlNraXBwZWRMZXR0ZXIiMQoNU2tpcHBlZExldHRlchIRCglsZXR0ZXJfaWQYASABKAkSDQoFY2F1c2UYAiABKAkiaQoUSW1wb3J0TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHwoHbGV0dGVycxgCIAMoCzIOLmRscS52MS5MZXR0ZXISIQoEcGFydBgDIAEoCzITLmRscS52MS5QYXlsb2FkUGFydCIrCgtQYXlsb2FkUGFydBIOCgZvZmZzZXQYASABKAMSDAoEZGF0YRgCIAEoDCI4ChVJbXBvcnRMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEAoIZXhpc3RpbmcYAiABKAMy9wUKDUxldHRlclNlcnZpY2USRgoLTGlzdExldHRlcnMSGi5kbHEudjEuTGlzdExldHRlcnNSZXF1ZXN0GhsuZGxxLnYxLkxpc3RMZXR0ZXJzUmVzcG9uc2USQAoJR2V0TGV0dGVyEhguZGxxLnYxLkdldExldHRlclJlcXVlc3QaGS5kbHEudjEuR2V0TGV0dGVyUmVzcG9uc2USPQoKR2V0UGF5bG9hZBIZLmRscS52MS5HZXRQYXlsb2FkUmVxdWVzdBoULmdvb2dsZS5hcGkuSHR0cEJvZHkSQwoKTGlzdEdyb3VwcxIZLmRscS52MS5MaXN0R3JvdXBzUmVxdWVzdBoaLmRscS52MS5MaXN0R3JvdXBzUmVzcG9uc2USTwoORGlzY2FyZExldHRlcnMSHS5kbHEudjEuRGlzY2FyZExldHRlcnNSZXF1ZXN0Gh4uZGxxLnYxLkRpc2NhcmRMZXR0ZXJzUmVzcG9uc2USTwoOUmVzdG9yZUxldHRlcnMSHS5kbHEudjEuUmVzdG9yZUxldHRlcnNSZXF1ZXN0Gh4uZGxxLnYxLlJlc3RvcmVMZXR0ZXJzUmVzcG9uc2USTwoOUmVzb2x2ZUxldHRlcnMSHS5kbHEudjEuUmVzb2x2ZUxldHRlcnNSZXF1ZXN0Gh4uZGxxLnYxLlJlc29sdmVMZXR0ZXJzUmVzcG9uc2USSQoMUHVyZ2VMZXR0ZXJzEhsuZGxxLnYxLlB1cmdlTGV0dGVyc1JlcXVlc3QaHC5kbHEudjEuUHVyZ2VMZXR0ZXJzUmVzcG9uc2USTAoNRXhwb3J0TGV0dGVycxIcLmRscS52MS5FeHBvcnRMZXR0ZXJzUmVxdWVzdBodLmRscS52MS5FeHBvcnRMZXR0ZXJzUmVzcG9uc2USTAoNSW1wb3J0TGV0dGVycxIcLmRscS52MS5JbXBvcnRMZXR0ZXJzUmVxdWVzdBodLmRscS52MS5JbXBvcnRMZXR0ZXJzUmVzcG9uc2VCMFouZ2l0aHViLmNvbS9kbHEtZ2F0ZXdheS9kbHEvZ2VuL2dvL2RscS92MTtkbHF2MWIGcHJvdG8z", [file_dlq_v1_letter, file_google_api_httpbody]);
+  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJjChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDIh4KEEdldExldHRlclJlcXVlc3QSCgoCaWQYASABKAkiMwoRR2V0TGV0dGVyUmVzcG9uc2USHgoGbGV0dGVyGAEgASgLMg4uZGxxLnYxLkxldHRlciIfChFHZXRQYXlsb2FkUmVxdWVzdBIKCgJpZBgBIAEoCSJ1ChFMaXN0R3JvdXBzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJEgoKAmJ5GAUgASgJImAKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMiJgoYR2V0U2VhcmNoUHJvZ3Jlc3NSZXF1ZXN0EgoKAmlkGAEgASgJIjgKGUdldFNlYXJjaFByb2dyZXNzUmVzcG9uc2USDAoEcmVhZBgBIAEoAxINCgV0b3RhbBgCIAEoAyKbAQoVRGlzY2FyZExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IjsKFkRpc2NhcmRMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAyKbAQoVUmVzdG9yZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IjsKFlJlc3RvcmVMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAyKbAQoVUmVzb2x2ZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IjsKFlJlc29sdmVMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAyKZAQoTUHVyZ2VMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCJHChRQdXJnZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDEgwKBG9wZW4YAyABKAMibAoURXhwb3J0TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSKNAQoVRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDEiYKB3NraXBwZWQYBCADKAsyFS5kbHEudjEuU2tpcHBlZExldHRlciIxCg1Ta2lwcGVkTGV0dGVyEhEKCWxldHRlcl9pZBgBIAEoCRINCgVjYXVzZRgCIAEoCSJpChRJbXBvcnRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIfCgdsZXR0ZXJzGAIgAygLMg4uZGxxLnYxLkxldHRlchIhCgRwYXJ0GAMgASgLMhMuZGxxLnYxLlBheWxvYWRQYXJ0IisKC1BheWxvYWRQYXJ0Eg4KBm9mZnNldBgBIAEoAxIMCgRkYXRhGAIgASgMIjgKFUltcG9ydExldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxIQCghleGlzdGluZxgCIAEoAzLRBgoNTGV0dGVyU2VydmljZRJGCgtMaXN0TGV0dGVycxIaLmRscS52MS5MaXN0TGV0dGVyc1JlcXVlc3QaGy5kbHEudjEuTGlzdExldHRlcnNSZXNwb25zZRJACglHZXRMZXR0ZXISGC5kbHEudjEuR2V0TGV0dGVyUmVxdWVzdBoZLmRscS52MS5HZXRMZXR0ZXJSZXNwb25zZRI9CgpHZXRQYXlsb2FkEhkuZGxxLnYxLkdldFBheWxvYWRSZXF1ZXN0GhQuZ29vZ2xlLmFwaS5IdHRwQm9keRJDCgpMaXN0R3JvdXBzEhkuZGxxLnYxLkxpc3RHcm91cHNSZXF1ZXN0GhouZGxxLnYxLkxpc3RHcm91cHNSZXNwb25zZRJYChFHZXRTZWFyY2hQcm9ncmVzcxIgLmRscS52MS5HZXRTZWFyY2hQcm9ncmVzc1JlcXVlc3QaIS5kbHEudjEuR2V0U2VhcmNoUHJvZ3Jlc3NSZXNwb25zZRJPCg5EaXNjYXJkTGV0dGVycxIdLmRscS52MS5EaXNjYXJkTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuRGlzY2FyZExldHRlcnNSZXNwb25zZRJPCg5SZXN0b3JlTGV0dGVycxIdLmRscS52MS5SZXN0b3JlTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuUmVzdG9yZUxldHRlcnNSZXNwb25zZRJPCg5SZXNvbHZlTGV0dGVycxIdLmRscS52MS5SZXNvbHZlTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuUmVzb2x2ZUxldHRlcnNSZXNwb25zZRJJCgxQdXJnZUxldHRlcnMSGy5kbHEudjEuUHVyZ2VMZXR0ZXJzUmVxdWVzdBocLmRscS52MS5QdXJnZUxldHRlcnNSZXNwb25zZRJMCg1FeHBvcnRMZXR0ZXJzEhwuZGxxLnYxLkV4cG9ydExldHRlcnNSZXF1ZXN0Gh0uZGxxLnYxLkV4cG9ydExldHRlcnNSZXNwb25zZRJMCg1JbXBvcnRMZXR0ZXJzEhwuZGxxLnYxLkltcG9ydExldHRlcnNSZXF1ZXN0Gh0uZGxxLnYxLkltcG9ydExldHRlcnNSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_dlq_v1_letter, file_google_api_httpbody]);
 
 /**
  * The request of ListLetters.
@@ -256,6 +256,55 @@ export const ListGroupsResponseSchema: GenMessage<ListGroupsResponse> = /*@__PUR
   messageDesc(file_dlq_v1_letter_service, 6);
 
 /**
+ * The request of GetSearchProgress.
+ *
+ * @generated from message dlq.v1.GetSearchProgressRequest
+ */
+export type GetSearchProgressRequest = Message<"dlq.v1.GetSearchProgressRequest"> & {
+  /**
+   * The Dlq-Search-Id of one of the caller's own calls.
+   *
+   * @generated from field: string id = 1;
+   */
+  id: string;
+};
+
+/**
+ * Describes the message dlq.v1.GetSearchProgressRequest.
+ * Use `create(GetSearchProgressRequestSchema)` to create a new message.
+ */
+export const GetSearchProgressRequestSchema: GenMessage<GetSearchProgressRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 7);
+
+/**
+ * The response of GetSearchProgress.
+ *
+ * @generated from message dlq.v1.GetSearchProgressResponse
+ */
+export type GetSearchProgressResponse = Message<"dlq.v1.GetSearchProgressResponse"> & {
+  /**
+   * How many letters the call has read. 0 if this replica is not running it.
+   *
+   * @generated from field: int64 read = 1;
+   */
+  read: bigint;
+
+  /**
+   * The most that it will read. 0 if this replica is not running it.
+   *
+   * @generated from field: int64 total = 2;
+   */
+  total: bigint;
+};
+
+/**
+ * Describes the message dlq.v1.GetSearchProgressResponse.
+ * Use `create(GetSearchProgressResponseSchema)` to create a new message.
+ */
+export const GetSearchProgressResponseSchema: GenMessage<GetSearchProgressResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 8);
+
+/**
  * The request of DiscardLetters.
  *
  * @generated from message dlq.v1.DiscardLettersRequest
@@ -303,7 +352,7 @@ export type DiscardLettersRequest = Message<"dlq.v1.DiscardLettersRequest"> & {
  * Use `create(DiscardLettersRequestSchema)` to create a new message.
  */
 export const DiscardLettersRequestSchema: GenMessage<DiscardLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 7);
+  messageDesc(file_dlq_v1_letter_service, 9);
 
 /**
  * The response of DiscardLetters.
@@ -331,7 +380,7 @@ export type DiscardLettersResponse = Message<"dlq.v1.DiscardLettersResponse"> & 
  * Use `create(DiscardLettersResponseSchema)` to create a new message.
  */
 export const DiscardLettersResponseSchema: GenMessage<DiscardLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 8);
+  messageDesc(file_dlq_v1_letter_service, 10);
 
 /**
  * The request of RestoreLetters.
@@ -380,7 +429,7 @@ export type RestoreLettersRequest = Message<"dlq.v1.RestoreLettersRequest"> & {
  * Use `create(RestoreLettersRequestSchema)` to create a new message.
  */
 export const RestoreLettersRequestSchema: GenMessage<RestoreLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 9);
+  messageDesc(file_dlq_v1_letter_service, 11);
 
 /**
  * The response of RestoreLetters.
@@ -408,7 +457,7 @@ export type RestoreLettersResponse = Message<"dlq.v1.RestoreLettersResponse"> & 
  * Use `create(RestoreLettersResponseSchema)` to create a new message.
  */
 export const RestoreLettersResponseSchema: GenMessage<RestoreLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 10);
+  messageDesc(file_dlq_v1_letter_service, 12);
 
 /**
  * The request of ResolveLetters.
@@ -457,7 +506,7 @@ export type ResolveLettersRequest = Message<"dlq.v1.ResolveLettersRequest"> & {
  * Use `create(ResolveLettersRequestSchema)` to create a new message.
  */
 export const ResolveLettersRequestSchema: GenMessage<ResolveLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 11);
+  messageDesc(file_dlq_v1_letter_service, 13);
 
 /**
  * The response of ResolveLetters.
@@ -485,7 +534,7 @@ export type ResolveLettersResponse = Message<"dlq.v1.ResolveLettersResponse"> & 
  * Use `create(ResolveLettersResponseSchema)` to create a new message.
  */
 export const ResolveLettersResponseSchema: GenMessage<ResolveLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 12);
+  messageDesc(file_dlq_v1_letter_service, 14);
 
 /**
  * The request of PurgeLetters.
@@ -535,7 +584,7 @@ export type PurgeLettersRequest = Message<"dlq.v1.PurgeLettersRequest"> & {
  * Use `create(PurgeLettersRequestSchema)` to create a new message.
  */
 export const PurgeLettersRequestSchema: GenMessage<PurgeLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 13);
+  messageDesc(file_dlq_v1_letter_service, 15);
 
 /**
  * The response of PurgeLetters.
@@ -570,7 +619,7 @@ export type PurgeLettersResponse = Message<"dlq.v1.PurgeLettersResponse"> & {
  * Use `create(PurgeLettersResponseSchema)` to create a new message.
  */
 export const PurgeLettersResponseSchema: GenMessage<PurgeLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 14);
+  messageDesc(file_dlq_v1_letter_service, 16);
 
 /**
  * The request of ExportLetters.
@@ -612,7 +661,7 @@ export type ExportLettersRequest = Message<"dlq.v1.ExportLettersRequest"> & {
  * Use `create(ExportLettersRequestSchema)` to create a new message.
  */
 export const ExportLettersRequestSchema: GenMessage<ExportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 15);
+  messageDesc(file_dlq_v1_letter_service, 17);
 
 /**
  * The response of ExportLetters.
@@ -654,7 +703,7 @@ export type ExportLettersResponse = Message<"dlq.v1.ExportLettersResponse"> & {
  * Use `create(ExportLettersResponseSchema)` to create a new message.
  */
 export const ExportLettersResponseSchema: GenMessage<ExportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 16);
+  messageDesc(file_dlq_v1_letter_service, 18);
 
 /**
  * A letter that a call had to leave out.
@@ -682,7 +731,7 @@ export type SkippedLetter = Message<"dlq.v1.SkippedLetter"> & {
  * Use `create(SkippedLetterSchema)` to create a new message.
  */
 export const SkippedLetterSchema: GenMessage<SkippedLetter> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 17);
+  messageDesc(file_dlq_v1_letter_service, 19);
 
 /**
  * The request of ImportLetters.
@@ -719,7 +768,7 @@ export type ImportLettersRequest = Message<"dlq.v1.ImportLettersRequest"> & {
  * Use `create(ImportLettersRequestSchema)` to create a new message.
  */
 export const ImportLettersRequestSchema: GenMessage<ImportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 18);
+  messageDesc(file_dlq_v1_letter_service, 20);
 
 /**
  * A piece of a letter's body.
@@ -747,7 +796,7 @@ export type PayloadPart = Message<"dlq.v1.PayloadPart"> & {
  * Use `create(PayloadPartSchema)` to create a new message.
  */
 export const PayloadPartSchema: GenMessage<PayloadPart> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 19);
+  messageDesc(file_dlq_v1_letter_service, 21);
 
 /**
  * The response of ImportLetters.
@@ -775,7 +824,7 @@ export type ImportLettersResponse = Message<"dlq.v1.ImportLettersResponse"> & {
  * Use `create(ImportLettersResponseSchema)` to create a new message.
  */
 export const ImportLettersResponseSchema: GenMessage<ImportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 20);
+  messageDesc(file_dlq_v1_letter_service, 22);
 
 /**
  * Finds, reads and closes letters. When reading, route "-" means every route
@@ -824,6 +873,17 @@ export const LetterService: GenService<{
     methodKind: "unary";
     input: typeof ListGroupsRequestSchema;
     output: typeof ListGroupsResponseSchema;
+  },
+  /**
+   * Says how far a call has come with reading letters. Name the call with the header
+   * Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs.
+   *
+   * @generated from rpc dlq.v1.LetterService.GetSearchProgress
+   */
+  getSearchProgress: {
+    methodKind: "unary";
+    input: typeof GetSearchProgressRequestSchema;
+    output: typeof GetSearchProgressResponseSchema;
   },
   /**
    * Closes letters without sending them. They can be restored until purged.

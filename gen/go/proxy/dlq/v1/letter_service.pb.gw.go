@@ -222,6 +222,45 @@ func local_request_LetterService_ListGroups_0(ctx context.Context, marshaler run
 	return msg, metadata, err
 }
 
+func request_LetterService_GetSearchProgress_0(ctx context.Context, marshaler runtime.Marshaler, client extDlqv1.LetterServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extDlqv1.GetSearchProgressRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "id")
+	}
+	protoReq.Id, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "id", err)
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.GetSearchProgress(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_LetterService_GetSearchProgress_0(ctx context.Context, marshaler runtime.Marshaler, server extDlqv1.LetterServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extDlqv1.GetSearchProgressRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "id")
+	}
+	protoReq.Id, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "id", err)
+	}
+	msg, err := server.GetSearchProgress(ctx, &protoReq)
+	return msg, metadata, err
+}
+
 func request_LetterService_DiscardLetters_0(ctx context.Context, marshaler runtime.Marshaler, client extDlqv1.LetterServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
 		protoReq extDlqv1.DiscardLettersRequest
@@ -646,6 +685,26 @@ func RegisterLetterServiceHandlerServer(ctx context.Context, mux *runtime.ServeM
 		}
 		forward_LetterService_ListGroups_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodGet, pattern_LetterService_GetSearchProgress_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/dlq.v1.LetterService/GetSearchProgress", runtime.WithHTTPPathPattern("/v1/searches/{id}"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_LetterService_GetSearchProgress_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_LetterService_GetSearchProgress_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodPost, pattern_LetterService_DiscardLetters_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -874,6 +933,23 @@ func RegisterLetterServiceHandlerClient(ctx context.Context, mux *runtime.ServeM
 		}
 		forward_LetterService_ListGroups_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodGet, pattern_LetterService_GetSearchProgress_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/dlq.v1.LetterService/GetSearchProgress", runtime.WithHTTPPathPattern("/v1/searches/{id}"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_LetterService_GetSearchProgress_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_LetterService_GetSearchProgress_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodPost, pattern_LetterService_DiscardLetters_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -980,27 +1056,29 @@ func RegisterLetterServiceHandlerClient(ctx context.Context, mux *runtime.ServeM
 }
 
 var (
-	pattern_LetterService_ListLetters_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, ""))
-	pattern_LetterService_GetLetter_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "letters", "id"}, ""))
-	pattern_LetterService_GetPayload_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "letters", "id", "payload"}, ""))
-	pattern_LetterService_ListGroups_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "groups"}, ""))
-	pattern_LetterService_DiscardLetters_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "discard"))
-	pattern_LetterService_RestoreLetters_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "restore"))
-	pattern_LetterService_ResolveLetters_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "resolve"))
-	pattern_LetterService_PurgeLetters_0   = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "purge"))
-	pattern_LetterService_ExportLetters_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "export"))
-	pattern_LetterService_ImportLetters_0  = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "import"))
+	pattern_LetterService_ListLetters_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, ""))
+	pattern_LetterService_GetLetter_0         = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "letters", "id"}, ""))
+	pattern_LetterService_GetPayload_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "letters", "id", "payload"}, ""))
+	pattern_LetterService_ListGroups_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "groups"}, ""))
+	pattern_LetterService_GetSearchProgress_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "searches", "id"}, ""))
+	pattern_LetterService_DiscardLetters_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "discard"))
+	pattern_LetterService_RestoreLetters_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "restore"))
+	pattern_LetterService_ResolveLetters_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "resolve"))
+	pattern_LetterService_PurgeLetters_0      = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "purge"))
+	pattern_LetterService_ExportLetters_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "export"))
+	pattern_LetterService_ImportLetters_0     = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "routes", "route", "letters"}, "import"))
 )
 
 var (
-	forward_LetterService_ListLetters_0    = runtime.ForwardResponseMessage
-	forward_LetterService_GetLetter_0      = runtime.ForwardResponseMessage
-	forward_LetterService_GetPayload_0     = runtime.ForwardResponseMessage
-	forward_LetterService_ListGroups_0     = runtime.ForwardResponseMessage
-	forward_LetterService_DiscardLetters_0 = runtime.ForwardResponseMessage
-	forward_LetterService_RestoreLetters_0 = runtime.ForwardResponseMessage
-	forward_LetterService_ResolveLetters_0 = runtime.ForwardResponseMessage
-	forward_LetterService_PurgeLetters_0   = runtime.ForwardResponseMessage
-	forward_LetterService_ExportLetters_0  = runtime.ForwardResponseMessage
-	forward_LetterService_ImportLetters_0  = runtime.ForwardResponseMessage
+	forward_LetterService_ListLetters_0       = runtime.ForwardResponseMessage
+	forward_LetterService_GetLetter_0         = runtime.ForwardResponseMessage
+	forward_LetterService_GetPayload_0        = runtime.ForwardResponseMessage
+	forward_LetterService_ListGroups_0        = runtime.ForwardResponseMessage
+	forward_LetterService_GetSearchProgress_0 = runtime.ForwardResponseMessage
+	forward_LetterService_DiscardLetters_0    = runtime.ForwardResponseMessage
+	forward_LetterService_RestoreLetters_0    = runtime.ForwardResponseMessage
+	forward_LetterService_ResolveLetters_0    = runtime.ForwardResponseMessage
+	forward_LetterService_PurgeLetters_0      = runtime.ForwardResponseMessage
+	forward_LetterService_ExportLetters_0     = runtime.ForwardResponseMessage
+	forward_LetterService_ImportLetters_0     = runtime.ForwardResponseMessage
 )
