@@ -29,11 +29,11 @@ const everyRoute = "-"
 
 // Services is every service of the API.
 type Services struct {
-	dlqv1.UnsafeLetterServiceServer
-	dlqv1.UnsafeMessageServiceServer
-	dlqv1.UnsafePlatformServiceServer
-	dlqv1.UnsafeReplayServiceServer
-	dlqv1.UnsafeRouteServiceServer
+	dlqv1.UnimplementedLetterServiceServer
+	dlqv1.UnimplementedMessageServiceServer
+	dlqv1.UnimplementedPlatformServiceServer
+	dlqv1.UnimplementedReplayServiceServer
+	dlqv1.UnimplementedRouteServiceServer
 
 	Store   *store.Store
 	Routes  *catalog.Current
