@@ -22,6 +22,7 @@ var skipRules = []struct {
 	{dlqv1.Skip_SKIP_NO_DESTINATION, false},
 	{dlqv1.Skip_SKIP_WOULD_BE_DROPPED, false},
 	{dlqv1.Skip_SKIP_PATCH_FAILED, false},
+	{dlqv1.Skip_SKIP_REPAIR_FAILED, false},
 
 	// Sending it would be pointless.
 	{dlqv1.Skip_SKIP_ALREADY_SENT, true},

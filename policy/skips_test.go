@@ -44,7 +44,7 @@ func TestTheMoreUsefulCauseIsGiven(t *testing.T) {
 	for _, pair := range [][2]dlqv1.Skip{
 		{dlqv1.Skip_SKIP_WRONG_STATE, dlqv1.Skip_SKIP_ALREADY_PROCESSED},
 		{dlqv1.Skip_SKIP_NO_PAYLOAD, dlqv1.Skip_SKIP_STILL_INVALID},
-		{dlqv1.Skip_SKIP_PATCH_FAILED, dlqv1.Skip_SKIP_STILL_INVALID},
+		{dlqv1.Skip_SKIP_PATCH_FAILED, dlqv1.Skip_SKIP_REPAIR_FAILED, dlqv1.Skip_SKIP_STILL_INVALID},
 		{dlqv1.Skip_SKIP_ALREADY_PROCESSED, dlqv1.Skip_SKIP_IN_DOUBT},
 		{dlqv1.Skip_SKIP_SUPERSEDED, dlqv1.Skip_SKIP_REPLAY_LIMIT},
 	} {

@@ -85,6 +85,7 @@ var skipAdvice = map[dlqv1.Skip]string{
 	dlqv1.Skip_SKIP_NO_DESTINATION:    "the origin is unknown or outside the route; give --destination",
 	dlqv1.Skip_SKIP_KEY_HELD:          "an earlier letter of this key waits; deal with that one first",
 	dlqv1.Skip_SKIP_PATCH_FAILED:      "the patch cannot be applied to the payload",
+	dlqv1.Skip_SKIP_REPAIR_FAILED:     "a step of the repair cannot be applied",
 	dlqv1.Skip_SKIP_ALREADY_SENT:      "sent before; see `dlq replays redo`, or use --force",
 	dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY: "another replay holds it; resume or cancel that one, or use --force",
 	dlqv1.Skip_SKIP_WOULD_BE_DROPPED:  "the broker would deliver it to no one; see `dlq check`",

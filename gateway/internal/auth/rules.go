@@ -71,6 +71,10 @@ var rules = map[string]roleSet{
 	dlqv1.ReplayService_CancelReplay_FullMethodName:    operator,
 	dlqv1.ReplayService_UpdateReplay_FullMethodName:    operator,
 
+	dlqv1.ReplayService_ListAutoReplays_FullMethodName:  viewer,
+	dlqv1.ReplayService_PauseAutoReplay_FullMethodName:  operator,
+	dlqv1.ReplayService_ResumeAutoReplay_FullMethodName: operator,
+
 	dlqv1.RouteService_GetSchema_FullMethodName:   consumer | viewer,
 	dlqv1.RouteService_ListRoutes_FullMethodName:  viewer,
 	dlqv1.RouteService_GetRoute_FullMethodName:    viewer,

@@ -474,6 +474,9 @@ declare namespace Api {
     watchEndTime?: Time;
     redoOf: string;
     skipExamples: ReplayItem[];
+    repair: RepairStep[];
+    suggestedRepair: RepairStep[];
+    suggestedRepairFixes: Int64;
   }
 
   interface ReplayCounts {
@@ -497,12 +500,27 @@ declare namespace Api {
     observe?: Duration;
   }
 
+  interface RepairStep {
+    rename?: string;
+    set?: string;
+    remove?: string;
+    to: string;
+    value: string;
+  }
+
+  interface HeaderChange {
+    name: string;
+    before?: string;
+    after?: string;
+  }
+
   interface PatchPreview {
     letterId: string;
     before: string;
     after: string;
     violations: Violation[];
     problem: string;
+    headerChanges: HeaderChange[];
   }
 
   interface ReplayItem {
@@ -510,6 +528,48 @@ declare namespace Api {
     state: string;
     skip: string;
     detail: string;
+  }
+
+  interface AutoReplay {
+    route: string;
+    name: string;
+    where: string;
+    after?: Duration;
+    schedule: string;
+    timeZone: string;
+    state: string;
+    stateDetail: string;
+    nextRunTime?: Time;
+    lastReplayId: string;
+    lastReplayTime?: Time;
+  }
+
+  interface ListAutoReplaysRequest {
+    route?: string;
+  }
+
+  interface ListAutoReplaysResponse {
+    autoReplays: AutoReplay[];
+  }
+
+  interface PauseAutoReplayRequest {
+    route?: string;
+    name?: string;
+    note?: string;
+  }
+
+  interface PauseAutoReplayResponse {
+    autoReplay?: AutoReplay;
+  }
+
+  interface ResumeAutoReplayRequest {
+    route?: string;
+    name?: string;
+    note?: string;
+  }
+
+  interface ResumeAutoReplayResponse {
+    autoReplay?: AutoReplay;
   }
 
   interface CreateReplayRequest {
@@ -526,6 +586,7 @@ declare namespace Api {
     note?: string;
     expectedCount?: Int64;
     redoOf?: string;
+    repair?: RepairStep[];
   }
 
   interface CreateReplayResponse {

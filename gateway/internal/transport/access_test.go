@@ -49,7 +49,7 @@ func validRequest(t *testing.T, rpc *binding) proto.Message {
 	request := rpc.request.New().Interface()
 	require.NoError(t, protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal([]byte(`{
 		"route": "orders", "id": "7", "filter": {"all": true}, "message": {}, "messages": [{}], "failures": [{}],
-		"letters": [{}], "receipt": "r", "receipts": ["r"], "rate": 1}`), request))
+		"letters": [{}], "receipt": "r", "receipts": ["r"], "rate": 1, "name": "locks"}`), request))
 	return request
 }
 
@@ -70,7 +70,7 @@ func TestEveryRPCOnBothTransportsWithEveryCaller(t *testing.T) {
 		},
 		"rest": func(t *testing.T, method string, request proto.Message, secret string) error {
 			rpc, body := bindings[method], ""
-			path := strings.NewReplacer("{route}", "orders", "{id}", "7").Replace(rpc.path)
+			path := strings.NewReplacer("{route}", "orders", "{id}", "7", "{name}", "locks").Replace(rpc.path)
 			if !rpc.readOnly() {
 				body = protojson.Format(request)
 			} else if rpc.request.Descriptor().Fields().ByName("route") != nil {

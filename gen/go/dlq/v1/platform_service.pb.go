@@ -48,33 +48,37 @@ const (
 	AlertKind_ALERT_KIND_CAPTURE_STALLED AlertKind = 8
 	// A route that still has open letters is no longer configured.
 	AlertKind_ALERT_KIND_ROUTE_REMOVED AlertKind = 9
+	// An auto_replay rule stopped itself.
+	AlertKind_ALERT_KIND_AUTO_REPLAY_STOPPED AlertKind = 10
 )
 
 // Enum value maps for AlertKind.
 var (
 	AlertKind_name = map[int32]string{
-		0: "ALERT_KIND_UNSPECIFIED",
-		1: "ALERT_KIND_DEPTH",
-		2: "ALERT_KIND_AGE",
-		3: "ALERT_KIND_RATE",
-		4: "ALERT_KIND_NEW_GROUP",
-		5: "ALERT_KIND_EXPIRY",
-		6: "ALERT_KIND_IN_DOUBT",
-		7: "ALERT_KIND_PARKED",
-		8: "ALERT_KIND_CAPTURE_STALLED",
-		9: "ALERT_KIND_ROUTE_REMOVED",
+		0:  "ALERT_KIND_UNSPECIFIED",
+		1:  "ALERT_KIND_DEPTH",
+		2:  "ALERT_KIND_AGE",
+		3:  "ALERT_KIND_RATE",
+		4:  "ALERT_KIND_NEW_GROUP",
+		5:  "ALERT_KIND_EXPIRY",
+		6:  "ALERT_KIND_IN_DOUBT",
+		7:  "ALERT_KIND_PARKED",
+		8:  "ALERT_KIND_CAPTURE_STALLED",
+		9:  "ALERT_KIND_ROUTE_REMOVED",
+		10: "ALERT_KIND_AUTO_REPLAY_STOPPED",
 	}
 	AlertKind_value = map[string]int32{
-		"ALERT_KIND_UNSPECIFIED":     0,
-		"ALERT_KIND_DEPTH":           1,
-		"ALERT_KIND_AGE":             2,
-		"ALERT_KIND_RATE":            3,
-		"ALERT_KIND_NEW_GROUP":       4,
-		"ALERT_KIND_EXPIRY":          5,
-		"ALERT_KIND_IN_DOUBT":        6,
-		"ALERT_KIND_PARKED":          7,
-		"ALERT_KIND_CAPTURE_STALLED": 8,
-		"ALERT_KIND_ROUTE_REMOVED":   9,
+		"ALERT_KIND_UNSPECIFIED":         0,
+		"ALERT_KIND_DEPTH":               1,
+		"ALERT_KIND_AGE":                 2,
+		"ALERT_KIND_RATE":                3,
+		"ALERT_KIND_NEW_GROUP":           4,
+		"ALERT_KIND_EXPIRY":              5,
+		"ALERT_KIND_IN_DOUBT":            6,
+		"ALERT_KIND_PARKED":              7,
+		"ALERT_KIND_CAPTURE_STALLED":     8,
+		"ALERT_KIND_ROUTE_REMOVED":       9,
+		"ALERT_KIND_AUTO_REPLAY_STOPPED": 10,
 	}
 )
 
@@ -224,7 +228,8 @@ type AuditEntry struct {
 	// Who: a token's name, an OIDC or certificate subject, "anonymous" or
 	// "retention".
 	Actor string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
-	// What: replay, patch, replay.pause, replay.resume, replay.cancel,
+	// What: replay, patch, repair, auto_replay.stop, auto_replay.pause,
+	// auto_replay.resume, replay.pause, replay.resume, replay.cancel,
 	// replay.update, discard, restore, resolve, purge, payload.read, export,
 	// import, route.pause or route.resume.
 	Action string `protobuf:"bytes,4,opt,name=action,proto3" json:"action,omitempty"`
@@ -688,7 +693,7 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x11GetCallerResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x18\n" +
-	"\aversion\x18\x03 \x01(\tR\aversion*\x85\x02\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion*\xa9\x02\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ALERT_KIND_DEPTH\x10\x01\x12\x12\n" +
@@ -699,7 +704,9 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x13ALERT_KIND_IN_DOUBT\x10\x06\x12\x15\n" +
 	"\x11ALERT_KIND_PARKED\x10\a\x12\x1e\n" +
 	"\x1aALERT_KIND_CAPTURE_STALLED\x10\b\x12\x1c\n" +
-	"\x18ALERT_KIND_ROUTE_REMOVED\x10\t2\xaa\x02\n" +
+	"\x18ALERT_KIND_ROUTE_REMOVED\x10\t\x12\"\n" +
+	"\x1eALERT_KIND_AUTO_REPLAY_STOPPED\x10\n" +
+	"2\xaa\x02\n" +
 	"\x0fPlatformService\x12W\n" +
 	"\n" +
 	"ListAlerts\x12\x19.dlq.v1.ListAlertsRequest\x1a\x1a.dlq.v1.ListAlertsResponse\"\x12\x82\xd3\xe4\x93\x02\f\x12\n" +

@@ -106,7 +106,7 @@ const (
 	// A later message of its ordering key was completed, or it could replace one
 	// on a compacted topic.
 	Skip_SKIP_SUPERSEDED Skip = 4
-	// It fails the current schema, after any patch.
+	// It fails the current schema, after any patch or repair.
 	Skip_SKIP_STILL_INVALID Skip = 5
 	// As many replays have sent it as the route allows.
 	Skip_SKIP_REPLAY_LIMIT Skip = 6
@@ -135,6 +135,8 @@ const (
 	// It only tells of a failure, and is not a message for the consumer. Cannot be
 	// forced.
 	Skip_SKIP_NOT_A_MESSAGE Skip = 18
+	// A step of the repair cannot be applied to it. Cannot be forced.
+	Skip_SKIP_REPAIR_FAILED Skip = 19
 )
 
 // Enum value maps for Skip.
@@ -159,6 +161,7 @@ var (
 		16: "SKIP_NO_WAY_BACK",
 		17: "SKIP_UNREADABLE",
 		18: "SKIP_NOT_A_MESSAGE",
+		19: "SKIP_REPAIR_FAILED",
 	}
 	Skip_value = map[string]int32{
 		"SKIP_UNSPECIFIED":       0,
@@ -180,6 +183,7 @@ var (
 		"SKIP_NO_WAY_BACK":       16,
 		"SKIP_UNREADABLE":        17,
 		"SKIP_NOT_A_MESSAGE":     18,
+		"SKIP_REPAIR_FAILED":     19,
 	}
 )
 
@@ -283,6 +287,63 @@ func (ItemState) EnumDescriptor() ([]byte, []int) {
 	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{2}
 }
 
+// Where an auto_replay rule stands.
+type AutoReplayState int32
+
+const (
+	// Not a state.
+	AutoReplayState_AUTO_REPLAY_STATE_UNSPECIFIED AutoReplayState = 0
+	// It starts replays when letters are due.
+	AutoReplayState_AUTO_REPLAY_STATE_ACTIVE AutoReplayState = 1
+	// A person paused it.
+	AutoReplayState_AUTO_REPLAY_STATE_PAUSED AutoReplayState = 2
+	// It stopped itself, and waits for a person to resume it.
+	AutoReplayState_AUTO_REPLAY_STATE_STOPPED AutoReplayState = 3
+)
+
+// Enum value maps for AutoReplayState.
+var (
+	AutoReplayState_name = map[int32]string{
+		0: "AUTO_REPLAY_STATE_UNSPECIFIED",
+		1: "AUTO_REPLAY_STATE_ACTIVE",
+		2: "AUTO_REPLAY_STATE_PAUSED",
+		3: "AUTO_REPLAY_STATE_STOPPED",
+	}
+	AutoReplayState_value = map[string]int32{
+		"AUTO_REPLAY_STATE_UNSPECIFIED": 0,
+		"AUTO_REPLAY_STATE_ACTIVE":      1,
+		"AUTO_REPLAY_STATE_PAUSED":      2,
+		"AUTO_REPLAY_STATE_STOPPED":     3,
+	}
+)
+
+func (x AutoReplayState) Enum() *AutoReplayState {
+	p := new(AutoReplayState)
+	*p = x
+	return p
+}
+
+func (x AutoReplayState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (AutoReplayState) Descriptor() protoreflect.EnumDescriptor {
+	return file_dlq_v1_replay_service_proto_enumTypes[3].Descriptor()
+}
+
+func (AutoReplayState) Type() protoreflect.EnumType {
+	return &file_dlq_v1_replay_service_proto_enumTypes[3]
+}
+
+func (x AutoReplayState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use AutoReplayState.Descriptor instead.
+func (AutoReplayState) EnumDescriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{3}
+}
+
 // A job that sends a frozen selection of letters.
 type Replay struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -327,7 +388,7 @@ type Replay struct {
 	// How long the pending letters will take. Unset when no rate applies, or
 	// while the replay or its route is paused.
 	EstimatedDuration *durationpb.Duration `protobuf:"bytes,20,opt,name=estimated_duration,json=estimatedDuration,proto3" json:"estimated_duration,omitempty"`
-	// What the patch does to the first few letters. Only plans have them.
+	// What the patch and the repair do to a few letters. Only plans have them.
 	Previews []*PatchPreview `protobuf:"bytes,21,rep,name=previews,proto3" json:"previews,omitempty"`
 	// Letters that the filter could not be evaluated on. They are not selected.
 	Unreadable int64 `protobuf:"varint,22,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
@@ -337,10 +398,17 @@ type Replay struct {
 	WatchEndTime *timestamppb.Timestamp `protobuf:"bytes,24,opt,name=watch_end_time,json=watchEndTime,proto3" json:"watch_end_time,omitempty"`
 	// The replay whose sends this one repeats.
 	RedoOf string `protobuf:"bytes,25,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
-	// One letter for each cause in skips, with what was found. Only plans have them.
-	SkipExamples  []*ReplayItem `protobuf:"bytes,26,rep,name=skip_examples,json=skipExamples,proto3" json:"skip_examples,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Letters for each cause in skips, with what was found. Only plans have them.
+	SkipExamples []*ReplayItem `protobuf:"bytes,26,rep,name=skip_examples,json=skipExamples,proto3" json:"skip_examples,omitempty"`
+	// The repair that it applies.
+	Repair []*RepairStep `protobuf:"bytes,27,rep,name=repair,proto3" json:"repair,omitempty"`
+	// A whole repair that makes invalid letters of the selection valid. It starts
+	// with the request's own steps. Only plans have it.
+	SuggestedRepair []*RepairStep `protobuf:"bytes,28,rep,name=suggested_repair,json=suggestedRepair,proto3" json:"suggested_repair,omitempty"`
+	// How many letters that fail the schema now are valid after suggested_repair.
+	SuggestedRepairFixes int64 `protobuf:"varint,29,opt,name=suggested_repair_fixes,json=suggestedRepairFixes,proto3" json:"suggested_repair_fixes,omitempty"`
+	unknownFields        protoimpl.UnknownFields
+	sizeCache            protoimpl.SizeCache
 }
 
 func (x *Replay) Reset() {
@@ -553,6 +621,27 @@ func (x *Replay) GetSkipExamples() []*ReplayItem {
 		return x.SkipExamples
 	}
 	return nil
+}
+
+func (x *Replay) GetRepair() []*RepairStep {
+	if x != nil {
+		return x.Repair
+	}
+	return nil
+}
+
+func (x *Replay) GetSuggestedRepair() []*RepairStep {
+	if x != nil {
+		return x.SuggestedRepair
+	}
+	return nil
+}
+
+func (x *Replay) GetSuggestedRepairFixes() int64 {
+	if x != nil {
+		return x.SuggestedRepairFixes
+	}
+	return 0
 }
 
 // A replay's progress: selected = pending + sent + skipped + failed + in_doubt.
@@ -775,7 +864,196 @@ func (x *Canary) GetObserve() *durationpb.Duration {
 	return nil
 }
 
-// One letter before and after a patch, as redacted JSON.
+// One change to each letter of a replay. A path starts with payload or headers,
+// as in payload.items[*].price or headers["x-version"].
+type RepairStep struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What to do.
+	//
+	// Types that are valid to be assigned to Action:
+	//
+	//	*RepairStep_Rename
+	//	*RepairStep_Set
+	//	*RepairStep_Remove
+	Action isRepairStep_Action `protobuf_oneof:"action"`
+	// For rename, the new path.
+	To string `protobuf:"bytes,4,opt,name=to,proto3" json:"to,omitempty"`
+	// For set, a CEL expression. It sees what a filter sees, after the earlier
+	// steps. Under [*], item is the element that is being changed.
+	Value         string `protobuf:"bytes,5,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RepairStep) Reset() {
+	*x = RepairStep{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RepairStep) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RepairStep) ProtoMessage() {}
+
+func (x *RepairStep) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RepairStep.ProtoReflect.Descriptor instead.
+func (*RepairStep) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *RepairStep) GetAction() isRepairStep_Action {
+	if x != nil {
+		return x.Action
+	}
+	return nil
+}
+
+func (x *RepairStep) GetRename() string {
+	if x != nil {
+		if x, ok := x.Action.(*RepairStep_Rename); ok {
+			return x.Rename
+		}
+	}
+	return ""
+}
+
+func (x *RepairStep) GetSet() string {
+	if x != nil {
+		if x, ok := x.Action.(*RepairStep_Set); ok {
+			return x.Set
+		}
+	}
+	return ""
+}
+
+func (x *RepairStep) GetRemove() string {
+	if x != nil {
+		if x, ok := x.Action.(*RepairStep_Remove); ok {
+			return x.Remove
+		}
+	}
+	return ""
+}
+
+func (x *RepairStep) GetTo() string {
+	if x != nil {
+		return x.To
+	}
+	return ""
+}
+
+func (x *RepairStep) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+type isRepairStep_Action interface {
+	isRepairStep_Action()
+}
+
+type RepairStep_Rename struct {
+	// Move the value at this path to the path in `to`. A letter without it is
+	// left as it is.
+	Rename string `protobuf:"bytes,1,opt,name=rename,proto3,oneof"`
+}
+
+type RepairStep_Set struct {
+	// Give this path the result of `value`.
+	Set string `protobuf:"bytes,2,opt,name=set,proto3,oneof"`
+}
+
+type RepairStep_Remove struct {
+	// Take this path out. A letter without it is left as it is.
+	Remove string `protobuf:"bytes,3,opt,name=remove,proto3,oneof"`
+}
+
+func (*RepairStep_Rename) isRepairStep_Action() {}
+
+func (*RepairStep_Set) isRepairStep_Action() {}
+
+func (*RepairStep_Remove) isRepairStep_Action() {}
+
+// A header that a repair changes.
+type HeaderChange struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The header's name.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The stored value, redacted. Unset when the repair adds the header.
+	Before *string `protobuf:"bytes,2,opt,name=before,proto3,oneof" json:"before,omitempty"`
+	// The value that would be sent, redacted. Unset when the repair removes it.
+	After         *string `protobuf:"bytes,3,opt,name=after,proto3,oneof" json:"after,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HeaderChange) Reset() {
+	*x = HeaderChange{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HeaderChange) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HeaderChange) ProtoMessage() {}
+
+func (x *HeaderChange) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HeaderChange.ProtoReflect.Descriptor instead.
+func (*HeaderChange) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *HeaderChange) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *HeaderChange) GetBefore() string {
+	if x != nil && x.Before != nil {
+		return *x.Before
+	}
+	return ""
+}
+
+func (x *HeaderChange) GetAfter() string {
+	if x != nil && x.After != nil {
+		return *x.After
+	}
+	return ""
+}
+
+// One letter before and after a patch or a repair, as redacted JSON.
 type PatchPreview struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The letter.
@@ -786,15 +1064,17 @@ type PatchPreview struct {
 	After string `protobuf:"bytes,3,opt,name=after,proto3" json:"after,omitempty"`
 	// How the patched payload still breaks the schema.
 	Violations []*Violation `protobuf:"bytes,4,rep,name=violations,proto3" json:"violations,omitempty"`
-	// Why the patch cannot be applied.
-	Problem       string `protobuf:"bytes,5,opt,name=problem,proto3" json:"problem,omitempty"`
+	// Why the patch or the repair cannot be applied.
+	Problem string `protobuf:"bytes,5,opt,name=problem,proto3" json:"problem,omitempty"`
+	// The headers that the repair changes.
+	HeaderChanges []*HeaderChange `protobuf:"bytes,6,rep,name=header_changes,json=headerChanges,proto3" json:"header_changes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PatchPreview) Reset() {
 	*x = PatchPreview{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[4]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -806,7 +1086,7 @@ func (x *PatchPreview) String() string {
 func (*PatchPreview) ProtoMessage() {}
 
 func (x *PatchPreview) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[4]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -819,7 +1099,7 @@ func (x *PatchPreview) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PatchPreview.ProtoReflect.Descriptor instead.
 func (*PatchPreview) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{4}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *PatchPreview) GetLetterId() string {
@@ -857,6 +1137,13 @@ func (x *PatchPreview) GetProblem() string {
 	return ""
 }
 
+func (x *PatchPreview) GetHeaderChanges() []*HeaderChange {
+	if x != nil {
+		return x.HeaderChanges
+	}
+	return nil
+}
+
 // What became of one letter of a replay.
 type ReplayItem struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -874,7 +1161,7 @@ type ReplayItem struct {
 
 func (x *ReplayItem) Reset() {
 	*x = ReplayItem{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[5]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -886,7 +1173,7 @@ func (x *ReplayItem) String() string {
 func (*ReplayItem) ProtoMessage() {}
 
 func (x *ReplayItem) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[5]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -899,7 +1186,7 @@ func (x *ReplayItem) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReplayItem.ProtoReflect.Descriptor instead.
 func (*ReplayItem) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{5}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ReplayItem) GetLetterId() string {
@@ -928,6 +1215,454 @@ func (x *ReplayItem) GetDetail() string {
 		return x.Detail
 	}
 	return ""
+}
+
+// One of a route's auto_replay rules.
+type AutoReplay struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The rule's name. Its replays have the creator "auto_replay:" and this name.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// The expression that chooses its dead letters. Empty chooses all.
+	Where string `protobuf:"bytes,3,opt,name=where,proto3" json:"where,omitempty"`
+	// How long after its latest failure a letter is sent. Unset with a schedule.
+	After *durationpb.Duration `protobuf:"bytes,4,opt,name=after,proto3" json:"after,omitempty"`
+	// When it runs, as a cron expression. Empty with after.
+	Schedule string `protobuf:"bytes,5,opt,name=schedule,proto3" json:"schedule,omitempty"`
+	// The schedule's time zone.
+	TimeZone string `protobuf:"bytes,6,opt,name=time_zone,json=timeZone,proto3" json:"time_zone,omitempty"`
+	// Where it stands.
+	State AutoReplayState `protobuf:"varint,7,opt,name=state,proto3,enum=dlq.v1.AutoReplayState" json:"state,omitempty"`
+	// Why it is stopped, paused or waiting.
+	StateDetail string `protobuf:"bytes,8,opt,name=state_detail,json=stateDetail,proto3" json:"state_detail,omitempty"`
+	// When its schedule comes next. Unset with after, and unless it is active.
+	NextRunTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=next_run_time,json=nextRunTime,proto3" json:"next_run_time,omitempty"`
+	// The latest replay that it started.
+	LastReplayId string `protobuf:"bytes,10,opt,name=last_replay_id,json=lastReplayId,proto3" json:"last_replay_id,omitempty"`
+	// When it started that replay.
+	LastReplayTime *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=last_replay_time,json=lastReplayTime,proto3" json:"last_replay_time,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *AutoReplay) Reset() {
+	*x = AutoReplay{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AutoReplay) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AutoReplay) ProtoMessage() {}
+
+func (x *AutoReplay) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AutoReplay.ProtoReflect.Descriptor instead.
+func (*AutoReplay) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *AutoReplay) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *AutoReplay) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *AutoReplay) GetWhere() string {
+	if x != nil {
+		return x.Where
+	}
+	return ""
+}
+
+func (x *AutoReplay) GetAfter() *durationpb.Duration {
+	if x != nil {
+		return x.After
+	}
+	return nil
+}
+
+func (x *AutoReplay) GetSchedule() string {
+	if x != nil {
+		return x.Schedule
+	}
+	return ""
+}
+
+func (x *AutoReplay) GetTimeZone() string {
+	if x != nil {
+		return x.TimeZone
+	}
+	return ""
+}
+
+func (x *AutoReplay) GetState() AutoReplayState {
+	if x != nil {
+		return x.State
+	}
+	return AutoReplayState_AUTO_REPLAY_STATE_UNSPECIFIED
+}
+
+func (x *AutoReplay) GetStateDetail() string {
+	if x != nil {
+		return x.StateDetail
+	}
+	return ""
+}
+
+func (x *AutoReplay) GetNextRunTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.NextRunTime
+	}
+	return nil
+}
+
+func (x *AutoReplay) GetLastReplayId() string {
+	if x != nil {
+		return x.LastReplayId
+	}
+	return ""
+}
+
+func (x *AutoReplay) GetLastReplayTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LastReplayTime
+	}
+	return nil
+}
+
+// The request of ListAutoReplays.
+type ListAutoReplaysRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route, or "-".
+	Route         string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAutoReplaysRequest) Reset() {
+	*x = ListAutoReplaysRequest{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAutoReplaysRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAutoReplaysRequest) ProtoMessage() {}
+
+func (x *ListAutoReplaysRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAutoReplaysRequest.ProtoReflect.Descriptor instead.
+func (*ListAutoReplaysRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ListAutoReplaysRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+// The response of ListAutoReplays.
+type ListAutoReplaysResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rules, in the order of the configuration.
+	AutoReplays   []*AutoReplay `protobuf:"bytes,1,rep,name=auto_replays,json=autoReplays,proto3" json:"auto_replays,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAutoReplaysResponse) Reset() {
+	*x = ListAutoReplaysResponse{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAutoReplaysResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAutoReplaysResponse) ProtoMessage() {}
+
+func (x *ListAutoReplaysResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAutoReplaysResponse.ProtoReflect.Descriptor instead.
+func (*ListAutoReplaysResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ListAutoReplaysResponse) GetAutoReplays() []*AutoReplay {
+	if x != nil {
+		return x.AutoReplays
+	}
+	return nil
+}
+
+// The request of PauseAutoReplay.
+type PauseAutoReplayRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The rule's name.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Why, for the audit log.
+	Note          string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PauseAutoReplayRequest) Reset() {
+	*x = PauseAutoReplayRequest{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PauseAutoReplayRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PauseAutoReplayRequest) ProtoMessage() {}
+
+func (x *PauseAutoReplayRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PauseAutoReplayRequest.ProtoReflect.Descriptor instead.
+func (*PauseAutoReplayRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *PauseAutoReplayRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *PauseAutoReplayRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *PauseAutoReplayRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// The response of PauseAutoReplay.
+type PauseAutoReplayResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rule.
+	AutoReplay    *AutoReplay `protobuf:"bytes,1,opt,name=auto_replay,json=autoReplay,proto3" json:"auto_replay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PauseAutoReplayResponse) Reset() {
+	*x = PauseAutoReplayResponse{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PauseAutoReplayResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PauseAutoReplayResponse) ProtoMessage() {}
+
+func (x *PauseAutoReplayResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PauseAutoReplayResponse.ProtoReflect.Descriptor instead.
+func (*PauseAutoReplayResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *PauseAutoReplayResponse) GetAutoReplay() *AutoReplay {
+	if x != nil {
+		return x.AutoReplay
+	}
+	return nil
+}
+
+// The request of ResumeAutoReplay.
+type ResumeAutoReplayRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The rule's name.
+	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// Why, for the audit log.
+	Note          string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResumeAutoReplayRequest) Reset() {
+	*x = ResumeAutoReplayRequest{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResumeAutoReplayRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResumeAutoReplayRequest) ProtoMessage() {}
+
+func (x *ResumeAutoReplayRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResumeAutoReplayRequest.ProtoReflect.Descriptor instead.
+func (*ResumeAutoReplayRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ResumeAutoReplayRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *ResumeAutoReplayRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *ResumeAutoReplayRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// The response of ResumeAutoReplay.
+type ResumeAutoReplayResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The rule.
+	AutoReplay    *AutoReplay `protobuf:"bytes,1,opt,name=auto_replay,json=autoReplay,proto3" json:"auto_replay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResumeAutoReplayResponse) Reset() {
+	*x = ResumeAutoReplayResponse{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResumeAutoReplayResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResumeAutoReplayResponse) ProtoMessage() {}
+
+func (x *ResumeAutoReplayResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResumeAutoReplayResponse.ProtoReflect.Descriptor instead.
+func (*ResumeAutoReplayResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ResumeAutoReplayResponse) GetAutoReplay() *AutoReplay {
+	if x != nil {
+		return x.AutoReplay
+	}
+	return nil
 }
 
 // The request of CreateReplay.
@@ -963,15 +1698,18 @@ type CreateReplayRequest struct {
 	ExpectedCount *int64 `protobuf:"varint,12,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
 	// Send again what this replay of the route sent. It selects those of its
 	// letters that match the filter, forces SKIP_ALREADY_SENT and SKIP_IN_DOUBT,
-	// and takes over its patch and destination unless the request has its own.
-	RedoOf        string `protobuf:"bytes,13,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
+	// and takes over its patch, repair and destination unless the request has its own.
+	RedoOf string `protobuf:"bytes,13,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
+	// Changes to each letter, applied in order and after the patch. The stored
+	// letters stay as they are.
+	Repair        []*RepairStep `protobuf:"bytes,14,rep,name=repair,proto3" json:"repair,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateReplayRequest) Reset() {
 	*x = CreateReplayRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -983,7 +1721,7 @@ func (x *CreateReplayRequest) String() string {
 func (*CreateReplayRequest) ProtoMessage() {}
 
 func (x *CreateReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -996,7 +1734,7 @@ func (x *CreateReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateReplayRequest.ProtoReflect.Descriptor instead.
 func (*CreateReplayRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{6}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *CreateReplayRequest) GetRoute() string {
@@ -1090,6 +1828,13 @@ func (x *CreateReplayRequest) GetRedoOf() string {
 	return ""
 }
 
+func (x *CreateReplayRequest) GetRepair() []*RepairStep {
+	if x != nil {
+		return x.Repair
+	}
+	return nil
+}
+
 // The response of CreateReplay.
 type CreateReplayResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1101,7 +1846,7 @@ type CreateReplayResponse struct {
 
 func (x *CreateReplayResponse) Reset() {
 	*x = CreateReplayResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1113,7 +1858,7 @@ func (x *CreateReplayResponse) String() string {
 func (*CreateReplayResponse) ProtoMessage() {}
 
 func (x *CreateReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1126,7 +1871,7 @@ func (x *CreateReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CreateReplayResponse.ProtoReflect.Descriptor instead.
 func (*CreateReplayResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{7}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *CreateReplayResponse) GetReplay() *Replay {
@@ -1153,7 +1898,7 @@ type ListReplaysRequest struct {
 
 func (x *ListReplaysRequest) Reset() {
 	*x = ListReplaysRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[8]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1910,7 @@ func (x *ListReplaysRequest) String() string {
 func (*ListReplaysRequest) ProtoMessage() {}
 
 func (x *ListReplaysRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[8]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1923,7 @@ func (x *ListReplaysRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReplaysRequest.ProtoReflect.Descriptor instead.
 func (*ListReplaysRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{8}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListReplaysRequest) GetRoute() string {
@@ -1222,7 +1967,7 @@ type ListReplaysResponse struct {
 
 func (x *ListReplaysResponse) Reset() {
 	*x = ListReplaysResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1234,7 +1979,7 @@ func (x *ListReplaysResponse) String() string {
 func (*ListReplaysResponse) ProtoMessage() {}
 
 func (x *ListReplaysResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1247,7 +1992,7 @@ func (x *ListReplaysResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReplaysResponse.ProtoReflect.Descriptor instead.
 func (*ListReplaysResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{9}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ListReplaysResponse) GetReplays() []*Replay {
@@ -1275,7 +2020,7 @@ type GetReplayRequest struct {
 
 func (x *GetReplayRequest) Reset() {
 	*x = GetReplayRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1287,7 +2032,7 @@ func (x *GetReplayRequest) String() string {
 func (*GetReplayRequest) ProtoMessage() {}
 
 func (x *GetReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1300,7 +2045,7 @@ func (x *GetReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReplayRequest.ProtoReflect.Descriptor instead.
 func (*GetReplayRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{10}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GetReplayRequest) GetId() string {
@@ -1321,7 +2066,7 @@ type GetReplayResponse struct {
 
 func (x *GetReplayResponse) Reset() {
 	*x = GetReplayResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1333,7 +2078,7 @@ func (x *GetReplayResponse) String() string {
 func (*GetReplayResponse) ProtoMessage() {}
 
 func (x *GetReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1346,7 +2091,7 @@ func (x *GetReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetReplayResponse.ProtoReflect.Descriptor instead.
 func (*GetReplayResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{11}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *GetReplayResponse) GetReplay() *Replay {
@@ -1373,7 +2118,7 @@ type ListReplayItemsRequest struct {
 
 func (x *ListReplayItemsRequest) Reset() {
 	*x = ListReplayItemsRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1385,7 +2130,7 @@ func (x *ListReplayItemsRequest) String() string {
 func (*ListReplayItemsRequest) ProtoMessage() {}
 
 func (x *ListReplayItemsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1398,7 +2143,7 @@ func (x *ListReplayItemsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReplayItemsRequest.ProtoReflect.Descriptor instead.
 func (*ListReplayItemsRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{12}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ListReplayItemsRequest) GetId() string {
@@ -1442,7 +2187,7 @@ type ListReplayItemsResponse struct {
 
 func (x *ListReplayItemsResponse) Reset() {
 	*x = ListReplayItemsResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1454,7 +2199,7 @@ func (x *ListReplayItemsResponse) String() string {
 func (*ListReplayItemsResponse) ProtoMessage() {}
 
 func (x *ListReplayItemsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1467,7 +2212,7 @@ func (x *ListReplayItemsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListReplayItemsResponse.ProtoReflect.Descriptor instead.
 func (*ListReplayItemsResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{13}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ListReplayItemsResponse) GetItems() []*ReplayItem {
@@ -1495,7 +2240,7 @@ type PauseReplayRequest struct {
 
 func (x *PauseReplayRequest) Reset() {
 	*x = PauseReplayRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1507,7 +2252,7 @@ func (x *PauseReplayRequest) String() string {
 func (*PauseReplayRequest) ProtoMessage() {}
 
 func (x *PauseReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1520,7 +2265,7 @@ func (x *PauseReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseReplayRequest.ProtoReflect.Descriptor instead.
 func (*PauseReplayRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{14}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PauseReplayRequest) GetId() string {
@@ -1541,7 +2286,7 @@ type PauseReplayResponse struct {
 
 func (x *PauseReplayResponse) Reset() {
 	*x = PauseReplayResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1553,7 +2298,7 @@ func (x *PauseReplayResponse) String() string {
 func (*PauseReplayResponse) ProtoMessage() {}
 
 func (x *PauseReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1566,7 +2311,7 @@ func (x *PauseReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseReplayResponse.ProtoReflect.Descriptor instead.
 func (*PauseReplayResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{15}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *PauseReplayResponse) GetReplay() *Replay {
@@ -1590,7 +2335,7 @@ type ResumeReplayRequest struct {
 
 func (x *ResumeReplayRequest) Reset() {
 	*x = ResumeReplayRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1602,7 +2347,7 @@ func (x *ResumeReplayRequest) String() string {
 func (*ResumeReplayRequest) ProtoMessage() {}
 
 func (x *ResumeReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1615,7 +2360,7 @@ func (x *ResumeReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeReplayRequest.ProtoReflect.Descriptor instead.
 func (*ResumeReplayRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{16}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ResumeReplayRequest) GetId() string {
@@ -1643,7 +2388,7 @@ type ResumeReplayResponse struct {
 
 func (x *ResumeReplayResponse) Reset() {
 	*x = ResumeReplayResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1655,7 +2400,7 @@ func (x *ResumeReplayResponse) String() string {
 func (*ResumeReplayResponse) ProtoMessage() {}
 
 func (x *ResumeReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1668,7 +2413,7 @@ func (x *ResumeReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeReplayResponse.ProtoReflect.Descriptor instead.
 func (*ResumeReplayResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{17}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ResumeReplayResponse) GetReplay() *Replay {
@@ -1689,7 +2434,7 @@ type CancelReplayRequest struct {
 
 func (x *CancelReplayRequest) Reset() {
 	*x = CancelReplayRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1701,7 +2446,7 @@ func (x *CancelReplayRequest) String() string {
 func (*CancelReplayRequest) ProtoMessage() {}
 
 func (x *CancelReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1714,7 +2459,7 @@ func (x *CancelReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelReplayRequest.ProtoReflect.Descriptor instead.
 func (*CancelReplayRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{18}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CancelReplayRequest) GetId() string {
@@ -1735,7 +2480,7 @@ type CancelReplayResponse struct {
 
 func (x *CancelReplayResponse) Reset() {
 	*x = CancelReplayResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1747,7 +2492,7 @@ func (x *CancelReplayResponse) String() string {
 func (*CancelReplayResponse) ProtoMessage() {}
 
 func (x *CancelReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1760,7 +2505,7 @@ func (x *CancelReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelReplayResponse.ProtoReflect.Descriptor instead.
 func (*CancelReplayResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{19}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *CancelReplayResponse) GetReplay() *Replay {
@@ -1783,7 +2528,7 @@ type UpdateReplayRequest struct {
 
 func (x *UpdateReplayRequest) Reset() {
 	*x = UpdateReplayRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1795,7 +2540,7 @@ func (x *UpdateReplayRequest) String() string {
 func (*UpdateReplayRequest) ProtoMessage() {}
 
 func (x *UpdateReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1808,7 +2553,7 @@ func (x *UpdateReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateReplayRequest.ProtoReflect.Descriptor instead.
 func (*UpdateReplayRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{20}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *UpdateReplayRequest) GetId() string {
@@ -1836,7 +2581,7 @@ type UpdateReplayResponse struct {
 
 func (x *UpdateReplayResponse) Reset() {
 	*x = UpdateReplayResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1848,7 +2593,7 @@ func (x *UpdateReplayResponse) String() string {
 func (*UpdateReplayResponse) ProtoMessage() {}
 
 func (x *UpdateReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1861,7 +2606,7 @@ func (x *UpdateReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateReplayResponse.ProtoReflect.Descriptor instead.
 func (*UpdateReplayResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{21}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *UpdateReplayResponse) GetReplay() *Replay {
@@ -1875,7 +2620,7 @@ var File_dlq_v1_replay_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\b\n" +
+	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\t\n" +
 	"\x06Replay\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12)\n" +
@@ -1907,7 +2652,10 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\freturn_delay\x18\x17 \x01(\v2\x19.google.protobuf.DurationR\vreturnDelay\x12@\n" +
 	"\x0ewatch_end_time\x18\x18 \x01(\v2\x1a.google.protobuf.TimestampR\fwatchEndTime\x12\x17\n" +
 	"\aredo_of\x18\x19 \x01(\tR\x06redoOf\x127\n" +
-	"\rskip_examples\x18\x1a \x03(\v2\x12.dlq.v1.ReplayItemR\fskipExamples\"\xdd\x01\n" +
+	"\rskip_examples\x18\x1a \x03(\v2\x12.dlq.v1.ReplayItemR\fskipExamples\x12*\n" +
+	"\x06repair\x18\x1b \x03(\v2\x12.dlq.v1.RepairStepR\x06repair\x12=\n" +
+	"\x10suggested_repair\x18\x1c \x03(\v2\x12.dlq.v1.RepairStepR\x0fsuggestedRepair\x124\n" +
+	"\x16suggested_repair_fixes\x18\x1d \x01(\x03R\x14suggestedRepairFixes\"\xdd\x01\n" +
 	"\fReplayCounts\x12\x1a\n" +
 	"\bselected\x18\x01 \x01(\x03R\bselected\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x03R\apending\x12\x12\n" +
@@ -1922,7 +2670,21 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x03R\x05count\"j\n" +
 	"\x06Canary\x12\x1b\n" +
 	"\x04size\x18\x01 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x04size\x12C\n" +
-	"\aobserve\x18\x02 \x01(\v2\x19.google.protobuf.DurationB\x0e\xbaH\v\xaa\x01\b\"\x04\b\x80\xa3\x05*\x00R\aobserve\"\xa6\x01\n" +
+	"\aobserve\x18\x02 \x01(\v2\x19.google.protobuf.DurationB\x0e\xbaH\v\xaa\x01\b\"\x04\b\x80\xa3\x05*\x00R\aobserve\"\xbd\x01\n" +
+	"\n" +
+	"RepairStep\x12\"\n" +
+	"\x06rename\x18\x01 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x00R\x06rename\x12\x1c\n" +
+	"\x03set\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x00R\x03set\x12\"\n" +
+	"\x06remove\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x00R\x06remove\x12\x18\n" +
+	"\x02to\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x02to\x12\x1e\n" +
+	"\x05value\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x05valueB\x0f\n" +
+	"\x06action\x12\x05\xbaH\x02\b\x01\"o\n" +
+	"\fHeaderChange\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n" +
+	"\x06before\x18\x02 \x01(\tH\x00R\x06before\x88\x01\x01\x12\x19\n" +
+	"\x05after\x18\x03 \x01(\tH\x01R\x05after\x88\x01\x01B\t\n" +
+	"\a_beforeB\b\n" +
+	"\x06_after\"\xe3\x01\n" +
 	"\fPatchPreview\x12\x1b\n" +
 	"\tletter_id\x18\x01 \x01(\tR\bletterId\x12\x16\n" +
 	"\x06before\x18\x02 \x01(\tR\x06before\x12\x14\n" +
@@ -1930,13 +2692,46 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\n" +
 	"violations\x18\x04 \x03(\v2\x11.dlq.v1.ViolationR\n" +
 	"violations\x12\x18\n" +
-	"\aproblem\x18\x05 \x01(\tR\aproblem\"\x8c\x01\n" +
+	"\aproblem\x18\x05 \x01(\tR\aproblem\x12;\n" +
+	"\x0eheader_changes\x18\x06 \x03(\v2\x14.dlq.v1.HeaderChangeR\rheaderChanges\"\x8c\x01\n" +
 	"\n" +
 	"ReplayItem\x12\x1b\n" +
 	"\tletter_id\x18\x01 \x01(\tR\bletterId\x12'\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x11.dlq.v1.ItemStateR\x05state\x12 \n" +
 	"\x04skip\x18\x03 \x01(\x0e2\f.dlq.v1.SkipR\x04skip\x12\x16\n" +
-	"\x06detail\x18\x04 \x01(\tR\x06detail\"\xfc\x04\n" +
+	"\x06detail\x18\x04 \x01(\tR\x06detail\"\xb4\x03\n" +
+	"\n" +
+	"AutoReplay\x12\x14\n" +
+	"\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05where\x18\x03 \x01(\tR\x05where\x12/\n" +
+	"\x05after\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x05after\x12\x1a\n" +
+	"\bschedule\x18\x05 \x01(\tR\bschedule\x12\x1b\n" +
+	"\ttime_zone\x18\x06 \x01(\tR\btimeZone\x12-\n" +
+	"\x05state\x18\a \x01(\x0e2\x17.dlq.v1.AutoReplayStateR\x05state\x12!\n" +
+	"\fstate_detail\x18\b \x01(\tR\vstateDetail\x12>\n" +
+	"\rnext_run_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\vnextRunTime\x12$\n" +
+	"\x0elast_replay_id\x18\n" +
+	" \x01(\tR\flastReplayId\x12D\n" +
+	"\x10last_replay_time\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\x0elastReplayTime\"7\n" +
+	"\x16ListAutoReplaysRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\"P\n" +
+	"\x17ListAutoReplaysResponse\x125\n" +
+	"\fauto_replays\x18\x01 \x03(\v2\x12.dlq.v1.AutoReplayR\vautoReplays\"r\n" +
+	"\x16PauseAutoReplayRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12\x1b\n" +
+	"\x04name\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x04name\x12\x1c\n" +
+	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\"N\n" +
+	"\x17PauseAutoReplayResponse\x123\n" +
+	"\vauto_replay\x18\x01 \x01(\v2\x12.dlq.v1.AutoReplayR\n" +
+	"autoReplay\"s\n" +
+	"\x17ResumeAutoReplayRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12\x1b\n" +
+	"\x04name\x18\x02 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x04name\x12\x1c\n" +
+	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\"O\n" +
+	"\x18ResumeAutoReplayResponse\x123\n" +
+	"\vauto_replay\x18\x01 \x01(\v2\x12.dlq.v1.AutoReplayR\n" +
+	"autoReplay\"\xb2\x05\n" +
 	"\x13CreateReplayRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12$\n" +
@@ -1952,7 +2747,8 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	" \x01(\x01B\x17\xbaH\x14\x12\x12\x19\x00\x00\x00\x00\x00\x00\xf0?)\x00\x00\x00\x00\x00\x00\x00\x00H\x00R\x0emaxReturnRatio\x88\x01\x01\x12\x1c\n" +
 	"\x04note\x18\v \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x123\n" +
 	"\x0eexpected_count\x18\f \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x01R\rexpectedCount\x88\x01\x01\x125\n" +
-	"\aredo_of\x18\r \x01(\tB\x1c\xbaH\x19r\x172\x15^([1-9][0-9]{0,17})?$R\x06redoOfB\x13\n" +
+	"\aredo_of\x18\r \x01(\tB\x1c\xbaH\x19r\x172\x15^([1-9][0-9]{0,17})?$R\x06redoOf\x124\n" +
+	"\x06repair\x18\x0e \x03(\v2\x12.dlq.v1.RepairStepB\b\xbaH\x05\x92\x01\x02\x10@R\x06repairB\x13\n" +
 	"\x11_max_return_ratioB\x11\n" +
 	"\x0f_expected_count\">\n" +
 	"\x14CreateReplayResponse\x12&\n" +
@@ -2004,7 +2800,7 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x13REPLAY_STATE_PAUSED\x10\x02\x12\x15\n" +
 	"\x11REPLAY_STATE_DONE\x10\x03\x12\x1a\n" +
 	"\x16REPLAY_STATE_CANCELLED\x10\x04\x12\x17\n" +
-	"\x13REPLAY_STATE_FAILED\x10\x05*\xb9\x03\n" +
+	"\x13REPLAY_STATE_FAILED\x10\x05*\xd1\x03\n" +
 	"\x04Skip\x12\x14\n" +
 	"\x10SKIP_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16SKIP_ALREADY_PROCESSED\x10\x01\x12\x12\n" +
@@ -2025,7 +2821,8 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x15SKIP_WOULD_BE_DROPPED\x10\x0f\x12\x14\n" +
 	"\x10SKIP_NO_WAY_BACK\x10\x10\x12\x13\n" +
 	"\x0fSKIP_UNREADABLE\x10\x11\x12\x16\n" +
-	"\x12SKIP_NOT_A_MESSAGE\x10\x12*\xce\x01\n" +
+	"\x12SKIP_NOT_A_MESSAGE\x10\x12\x12\x16\n" +
+	"\x12SKIP_REPAIR_FAILED\x10\x13*\xce\x01\n" +
 	"\tItemState\x12\x1a\n" +
 	"\x16ITEM_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12ITEM_STATE_PENDING\x10\x01\x12\x13\n" +
@@ -2034,7 +2831,12 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x11ITEM_STATE_FAILED\x10\x04\x12\x17\n" +
 	"\x13ITEM_STATE_IN_DOUBT\x10\x05\x12\x17\n" +
 	"\x13ITEM_STATE_RETURNED\x10\x06\x12\x17\n" +
-	"\x13ITEM_STATE_RESOLVED\x10\a2\xdf\x06\n" +
+	"\x13ITEM_STATE_RESOLVED\x10\a*\x8f\x01\n" +
+	"\x0fAutoReplayState\x12!\n" +
+	"\x1dAUTO_REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x1c\n" +
+	"\x18AUTO_REPLAY_STATE_ACTIVE\x10\x01\x12\x1c\n" +
+	"\x18AUTO_REPLAY_STATE_PAUSED\x10\x02\x12\x1d\n" +
+	"\x19AUTO_REPLAY_STATE_STOPPED\x10\x032\xf9\t\n" +
 	"\rReplayService\x12p\n" +
 	"\fCreateReplay\x12\x1b.dlq.v1.CreateReplayRequest\x1a\x1c.dlq.v1.CreateReplayResponse\"%\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/routes/{route}/replays\x12[\n" +
 	"\vListReplays\x12\x1a.dlq.v1.ListReplaysRequest\x1a\x1b.dlq.v1.ListReplaysResponse\"\x13\x82\xd3\xe4\x93\x02\r\x12\v/v1/replays\x12Z\n" +
@@ -2043,7 +2845,10 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\vPauseReplay\x12\x1a.dlq.v1.PauseReplayRequest\x1a\x1b.dlq.v1.PauseReplayResponse\"!\x82\xd3\xe4\x93\x02\x1b:\x01*\"\x16/v1/replays/{id}:pause\x12m\n" +
 	"\fResumeReplay\x12\x1b.dlq.v1.ResumeReplayRequest\x1a\x1c.dlq.v1.ResumeReplayResponse\"\"\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/v1/replays/{id}:resume\x12m\n" +
 	"\fCancelReplay\x12\x1b.dlq.v1.CancelReplayRequest\x1a\x1c.dlq.v1.CancelReplayResponse\"\"\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/v1/replays/{id}:cancel\x12f\n" +
-	"\fUpdateReplay\x12\x1b.dlq.v1.UpdateReplayRequest\x1a\x1c.dlq.v1.UpdateReplayResponse\"\x1b\x82\xd3\xe4\x93\x02\x15:\x01*2\x10/v1/replays/{id}B0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3"
+	"\fUpdateReplay\x12\x1b.dlq.v1.UpdateReplayRequest\x1a\x1c.dlq.v1.UpdateReplayResponse\"\x1b\x82\xd3\xe4\x93\x02\x15:\x01*2\x10/v1/replays/{id}\x12z\n" +
+	"\x0fListAutoReplays\x12\x1e.dlq.v1.ListAutoReplaysRequest\x1a\x1f.dlq.v1.ListAutoReplaysResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/v1/routes/{route}/autoReplays\x12\x8a\x01\n" +
+	"\x0fPauseAutoReplay\x12\x1e.dlq.v1.PauseAutoReplayRequest\x1a\x1f.dlq.v1.PauseAutoReplayResponse\"6\x82\xd3\xe4\x93\x020:\x01*\"+/v1/routes/{route}/autoReplays/{name}:pause\x12\x8e\x01\n" +
+	"\x10ResumeAutoReplay\x12\x1f.dlq.v1.ResumeAutoReplayRequest\x1a .dlq.v1.ResumeAutoReplayResponse\"7\x82\xd3\xe4\x93\x021:\x01*\",/v1/routes/{route}/autoReplays/{name}:resumeB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3"
 
 var (
 	file_dlq_v1_replay_service_proto_rawDescOnce sync.Once
@@ -2057,92 +2862,119 @@ func file_dlq_v1_replay_service_proto_rawDescGZIP() []byte {
 	return file_dlq_v1_replay_service_proto_rawDescData
 }
 
-var file_dlq_v1_replay_service_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_dlq_v1_replay_service_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_dlq_v1_replay_service_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
+var file_dlq_v1_replay_service_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_dlq_v1_replay_service_proto_goTypes = []any{
-	(ReplayState)(0),                // 0: dlq.v1.ReplayState
-	(Skip)(0),                       // 1: dlq.v1.Skip
-	(ItemState)(0),                  // 2: dlq.v1.ItemState
-	(*Replay)(nil),                  // 3: dlq.v1.Replay
-	(*ReplayCounts)(nil),            // 4: dlq.v1.ReplayCounts
-	(*SkipCount)(nil),               // 5: dlq.v1.SkipCount
-	(*Canary)(nil),                  // 6: dlq.v1.Canary
-	(*PatchPreview)(nil),            // 7: dlq.v1.PatchPreview
-	(*ReplayItem)(nil),              // 8: dlq.v1.ReplayItem
-	(*CreateReplayRequest)(nil),     // 9: dlq.v1.CreateReplayRequest
-	(*CreateReplayResponse)(nil),    // 10: dlq.v1.CreateReplayResponse
-	(*ListReplaysRequest)(nil),      // 11: dlq.v1.ListReplaysRequest
-	(*ListReplaysResponse)(nil),     // 12: dlq.v1.ListReplaysResponse
-	(*GetReplayRequest)(nil),        // 13: dlq.v1.GetReplayRequest
-	(*GetReplayResponse)(nil),       // 14: dlq.v1.GetReplayResponse
-	(*ListReplayItemsRequest)(nil),  // 15: dlq.v1.ListReplayItemsRequest
-	(*ListReplayItemsResponse)(nil), // 16: dlq.v1.ListReplayItemsResponse
-	(*PauseReplayRequest)(nil),      // 17: dlq.v1.PauseReplayRequest
-	(*PauseReplayResponse)(nil),     // 18: dlq.v1.PauseReplayResponse
-	(*ResumeReplayRequest)(nil),     // 19: dlq.v1.ResumeReplayRequest
-	(*ResumeReplayResponse)(nil),    // 20: dlq.v1.ResumeReplayResponse
-	(*CancelReplayRequest)(nil),     // 21: dlq.v1.CancelReplayRequest
-	(*CancelReplayResponse)(nil),    // 22: dlq.v1.CancelReplayResponse
-	(*UpdateReplayRequest)(nil),     // 23: dlq.v1.UpdateReplayRequest
-	(*UpdateReplayResponse)(nil),    // 24: dlq.v1.UpdateReplayResponse
-	(*Filter)(nil),                  // 25: dlq.v1.Filter
-	(*timestamppb.Timestamp)(nil),   // 26: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),     // 27: google.protobuf.Duration
-	(*Violation)(nil),               // 28: dlq.v1.Violation
+	(ReplayState)(0),                 // 0: dlq.v1.ReplayState
+	(Skip)(0),                        // 1: dlq.v1.Skip
+	(ItemState)(0),                   // 2: dlq.v1.ItemState
+	(AutoReplayState)(0),             // 3: dlq.v1.AutoReplayState
+	(*Replay)(nil),                   // 4: dlq.v1.Replay
+	(*ReplayCounts)(nil),             // 5: dlq.v1.ReplayCounts
+	(*SkipCount)(nil),                // 6: dlq.v1.SkipCount
+	(*Canary)(nil),                   // 7: dlq.v1.Canary
+	(*RepairStep)(nil),               // 8: dlq.v1.RepairStep
+	(*HeaderChange)(nil),             // 9: dlq.v1.HeaderChange
+	(*PatchPreview)(nil),             // 10: dlq.v1.PatchPreview
+	(*ReplayItem)(nil),               // 11: dlq.v1.ReplayItem
+	(*AutoReplay)(nil),               // 12: dlq.v1.AutoReplay
+	(*ListAutoReplaysRequest)(nil),   // 13: dlq.v1.ListAutoReplaysRequest
+	(*ListAutoReplaysResponse)(nil),  // 14: dlq.v1.ListAutoReplaysResponse
+	(*PauseAutoReplayRequest)(nil),   // 15: dlq.v1.PauseAutoReplayRequest
+	(*PauseAutoReplayResponse)(nil),  // 16: dlq.v1.PauseAutoReplayResponse
+	(*ResumeAutoReplayRequest)(nil),  // 17: dlq.v1.ResumeAutoReplayRequest
+	(*ResumeAutoReplayResponse)(nil), // 18: dlq.v1.ResumeAutoReplayResponse
+	(*CreateReplayRequest)(nil),      // 19: dlq.v1.CreateReplayRequest
+	(*CreateReplayResponse)(nil),     // 20: dlq.v1.CreateReplayResponse
+	(*ListReplaysRequest)(nil),       // 21: dlq.v1.ListReplaysRequest
+	(*ListReplaysResponse)(nil),      // 22: dlq.v1.ListReplaysResponse
+	(*GetReplayRequest)(nil),         // 23: dlq.v1.GetReplayRequest
+	(*GetReplayResponse)(nil),        // 24: dlq.v1.GetReplayResponse
+	(*ListReplayItemsRequest)(nil),   // 25: dlq.v1.ListReplayItemsRequest
+	(*ListReplayItemsResponse)(nil),  // 26: dlq.v1.ListReplayItemsResponse
+	(*PauseReplayRequest)(nil),       // 27: dlq.v1.PauseReplayRequest
+	(*PauseReplayResponse)(nil),      // 28: dlq.v1.PauseReplayResponse
+	(*ResumeReplayRequest)(nil),      // 29: dlq.v1.ResumeReplayRequest
+	(*ResumeReplayResponse)(nil),     // 30: dlq.v1.ResumeReplayResponse
+	(*CancelReplayRequest)(nil),      // 31: dlq.v1.CancelReplayRequest
+	(*CancelReplayResponse)(nil),     // 32: dlq.v1.CancelReplayResponse
+	(*UpdateReplayRequest)(nil),      // 33: dlq.v1.UpdateReplayRequest
+	(*UpdateReplayResponse)(nil),     // 34: dlq.v1.UpdateReplayResponse
+	(*Filter)(nil),                   // 35: dlq.v1.Filter
+	(*timestamppb.Timestamp)(nil),    // 36: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 37: google.protobuf.Duration
+	(*Violation)(nil),                // 38: dlq.v1.Violation
 }
 var file_dlq_v1_replay_service_proto_depIdxs = []int32{
 	0,  // 0: dlq.v1.Replay.state:type_name -> dlq.v1.ReplayState
-	4,  // 1: dlq.v1.Replay.counts:type_name -> dlq.v1.ReplayCounts
-	5,  // 2: dlq.v1.Replay.skips:type_name -> dlq.v1.SkipCount
-	25, // 3: dlq.v1.Replay.filter:type_name -> dlq.v1.Filter
+	5,  // 1: dlq.v1.Replay.counts:type_name -> dlq.v1.ReplayCounts
+	6,  // 2: dlq.v1.Replay.skips:type_name -> dlq.v1.SkipCount
+	35, // 3: dlq.v1.Replay.filter:type_name -> dlq.v1.Filter
 	1,  // 4: dlq.v1.Replay.force:type_name -> dlq.v1.Skip
-	6,  // 5: dlq.v1.Replay.canary:type_name -> dlq.v1.Canary
-	26, // 6: dlq.v1.Replay.create_time:type_name -> google.protobuf.Timestamp
-	26, // 7: dlq.v1.Replay.end_time:type_name -> google.protobuf.Timestamp
-	27, // 8: dlq.v1.Replay.estimated_duration:type_name -> google.protobuf.Duration
-	7,  // 9: dlq.v1.Replay.previews:type_name -> dlq.v1.PatchPreview
-	27, // 10: dlq.v1.Replay.return_delay:type_name -> google.protobuf.Duration
-	26, // 11: dlq.v1.Replay.watch_end_time:type_name -> google.protobuf.Timestamp
-	8,  // 12: dlq.v1.Replay.skip_examples:type_name -> dlq.v1.ReplayItem
-	1,  // 13: dlq.v1.SkipCount.cause:type_name -> dlq.v1.Skip
-	27, // 14: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
-	28, // 15: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
-	2,  // 16: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
-	1,  // 17: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
-	25, // 18: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
-	1,  // 19: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
-	6,  // 20: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
-	3,  // 21: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
-	0,  // 22: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
-	3,  // 23: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
-	3,  // 24: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
-	2,  // 25: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
-	8,  // 26: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
-	3,  // 27: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 28: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 29: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
-	3,  // 30: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
-	9,  // 31: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
-	11, // 32: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
-	13, // 33: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
-	15, // 34: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
-	17, // 35: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
-	19, // 36: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
-	21, // 37: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
-	23, // 38: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
-	10, // 39: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
-	12, // 40: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
-	14, // 41: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
-	16, // 42: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
-	18, // 43: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
-	20, // 44: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
-	22, // 45: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
-	24, // 46: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
-	39, // [39:47] is the sub-list for method output_type
-	31, // [31:39] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	7,  // 5: dlq.v1.Replay.canary:type_name -> dlq.v1.Canary
+	36, // 6: dlq.v1.Replay.create_time:type_name -> google.protobuf.Timestamp
+	36, // 7: dlq.v1.Replay.end_time:type_name -> google.protobuf.Timestamp
+	37, // 8: dlq.v1.Replay.estimated_duration:type_name -> google.protobuf.Duration
+	10, // 9: dlq.v1.Replay.previews:type_name -> dlq.v1.PatchPreview
+	37, // 10: dlq.v1.Replay.return_delay:type_name -> google.protobuf.Duration
+	36, // 11: dlq.v1.Replay.watch_end_time:type_name -> google.protobuf.Timestamp
+	11, // 12: dlq.v1.Replay.skip_examples:type_name -> dlq.v1.ReplayItem
+	8,  // 13: dlq.v1.Replay.repair:type_name -> dlq.v1.RepairStep
+	8,  // 14: dlq.v1.Replay.suggested_repair:type_name -> dlq.v1.RepairStep
+	1,  // 15: dlq.v1.SkipCount.cause:type_name -> dlq.v1.Skip
+	37, // 16: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
+	38, // 17: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
+	9,  // 18: dlq.v1.PatchPreview.header_changes:type_name -> dlq.v1.HeaderChange
+	2,  // 19: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
+	1,  // 20: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
+	37, // 21: dlq.v1.AutoReplay.after:type_name -> google.protobuf.Duration
+	3,  // 22: dlq.v1.AutoReplay.state:type_name -> dlq.v1.AutoReplayState
+	36, // 23: dlq.v1.AutoReplay.next_run_time:type_name -> google.protobuf.Timestamp
+	36, // 24: dlq.v1.AutoReplay.last_replay_time:type_name -> google.protobuf.Timestamp
+	12, // 25: dlq.v1.ListAutoReplaysResponse.auto_replays:type_name -> dlq.v1.AutoReplay
+	12, // 26: dlq.v1.PauseAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
+	12, // 27: dlq.v1.ResumeAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
+	35, // 28: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
+	1,  // 29: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
+	7,  // 30: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
+	8,  // 31: dlq.v1.CreateReplayRequest.repair:type_name -> dlq.v1.RepairStep
+	4,  // 32: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
+	0,  // 33: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
+	4,  // 34: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
+	4,  // 35: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
+	2,  // 36: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
+	11, // 37: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
+	4,  // 38: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 39: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 40: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 41: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
+	19, // 42: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
+	21, // 43: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
+	23, // 44: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
+	25, // 45: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
+	27, // 46: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
+	29, // 47: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
+	31, // 48: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
+	33, // 49: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
+	13, // 50: dlq.v1.ReplayService.ListAutoReplays:input_type -> dlq.v1.ListAutoReplaysRequest
+	15, // 51: dlq.v1.ReplayService.PauseAutoReplay:input_type -> dlq.v1.PauseAutoReplayRequest
+	17, // 52: dlq.v1.ReplayService.ResumeAutoReplay:input_type -> dlq.v1.ResumeAutoReplayRequest
+	20, // 53: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
+	22, // 54: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
+	24, // 55: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
+	26, // 56: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
+	28, // 57: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
+	30, // 58: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
+	32, // 59: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
+	34, // 60: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
+	14, // 61: dlq.v1.ReplayService.ListAutoReplays:output_type -> dlq.v1.ListAutoReplaysResponse
+	16, // 62: dlq.v1.ReplayService.PauseAutoReplay:output_type -> dlq.v1.PauseAutoReplayResponse
+	18, // 63: dlq.v1.ReplayService.ResumeAutoReplay:output_type -> dlq.v1.ResumeAutoReplayResponse
+	53, // [53:64] is the sub-list for method output_type
+	42, // [42:53] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_replay_service_proto_init() }
@@ -2152,15 +2984,21 @@ func file_dlq_v1_replay_service_proto_init() {
 	}
 	file_dlq_v1_letter_proto_init()
 	file_dlq_v1_message_proto_init()
-	file_dlq_v1_replay_service_proto_msgTypes[6].OneofWrappers = []any{}
-	file_dlq_v1_replay_service_proto_msgTypes[20].OneofWrappers = []any{}
+	file_dlq_v1_replay_service_proto_msgTypes[4].OneofWrappers = []any{
+		(*RepairStep_Rename)(nil),
+		(*RepairStep_Set)(nil),
+		(*RepairStep_Remove)(nil),
+	}
+	file_dlq_v1_replay_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_dlq_v1_replay_service_proto_msgTypes[15].OneofWrappers = []any{}
+	file_dlq_v1_replay_service_proto_msgTypes[29].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_replay_service_proto_rawDesc), len(file_dlq_v1_replay_service_proto_rawDesc)),
-			NumEnums:      3,
-			NumMessages:   22,
+			NumEnums:      4,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,14 +19,17 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ReplayService_CreateReplay_FullMethodName    = "/dlq.v1.ReplayService/CreateReplay"
-	ReplayService_ListReplays_FullMethodName     = "/dlq.v1.ReplayService/ListReplays"
-	ReplayService_GetReplay_FullMethodName       = "/dlq.v1.ReplayService/GetReplay"
-	ReplayService_ListReplayItems_FullMethodName = "/dlq.v1.ReplayService/ListReplayItems"
-	ReplayService_PauseReplay_FullMethodName     = "/dlq.v1.ReplayService/PauseReplay"
-	ReplayService_ResumeReplay_FullMethodName    = "/dlq.v1.ReplayService/ResumeReplay"
-	ReplayService_CancelReplay_FullMethodName    = "/dlq.v1.ReplayService/CancelReplay"
-	ReplayService_UpdateReplay_FullMethodName    = "/dlq.v1.ReplayService/UpdateReplay"
+	ReplayService_CreateReplay_FullMethodName     = "/dlq.v1.ReplayService/CreateReplay"
+	ReplayService_ListReplays_FullMethodName      = "/dlq.v1.ReplayService/ListReplays"
+	ReplayService_GetReplay_FullMethodName        = "/dlq.v1.ReplayService/GetReplay"
+	ReplayService_ListReplayItems_FullMethodName  = "/dlq.v1.ReplayService/ListReplayItems"
+	ReplayService_PauseReplay_FullMethodName      = "/dlq.v1.ReplayService/PauseReplay"
+	ReplayService_ResumeReplay_FullMethodName     = "/dlq.v1.ReplayService/ResumeReplay"
+	ReplayService_CancelReplay_FullMethodName     = "/dlq.v1.ReplayService/CancelReplay"
+	ReplayService_UpdateReplay_FullMethodName     = "/dlq.v1.ReplayService/UpdateReplay"
+	ReplayService_ListAutoReplays_FullMethodName  = "/dlq.v1.ReplayService/ListAutoReplays"
+	ReplayService_PauseAutoReplay_FullMethodName  = "/dlq.v1.ReplayService/PauseAutoReplay"
+	ReplayService_ResumeAutoReplay_FullMethodName = "/dlq.v1.ReplayService/ResumeAutoReplay"
 )
 
 // ReplayServiceClient is the client API for ReplayService service.
@@ -52,6 +55,12 @@ type ReplayServiceClient interface {
 	CancelReplay(ctx context.Context, in *CancelReplayRequest, opts ...grpc.CallOption) (*CancelReplayResponse, error)
 	// Changes a replay's rate.
 	UpdateReplay(ctx context.Context, in *UpdateReplayRequest, opts ...grpc.CallOption) (*UpdateReplayResponse, error)
+	// Lists the auto_replay rules of a route, and where each stands.
+	ListAutoReplays(ctx context.Context, in *ListAutoReplaysRequest, opts ...grpc.CallOption) (*ListAutoReplaysResponse, error)
+	// Keeps a rule from starting replays, and cancels the one it has under way.
+	PauseAutoReplay(ctx context.Context, in *PauseAutoReplayRequest, opts ...grpc.CallOption) (*PauseAutoReplayResponse, error)
+	// Starts a rule again that a person paused, or that stopped itself.
+	ResumeAutoReplay(ctx context.Context, in *ResumeAutoReplayRequest, opts ...grpc.CallOption) (*ResumeAutoReplayResponse, error)
 }
 
 type replayServiceClient struct {
@@ -142,6 +151,36 @@ func (c *replayServiceClient) UpdateReplay(ctx context.Context, in *UpdateReplay
 	return out, nil
 }
 
+func (c *replayServiceClient) ListAutoReplays(ctx context.Context, in *ListAutoReplaysRequest, opts ...grpc.CallOption) (*ListAutoReplaysResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListAutoReplaysResponse)
+	err := c.cc.Invoke(ctx, ReplayService_ListAutoReplays_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *replayServiceClient) PauseAutoReplay(ctx context.Context, in *PauseAutoReplayRequest, opts ...grpc.CallOption) (*PauseAutoReplayResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PauseAutoReplayResponse)
+	err := c.cc.Invoke(ctx, ReplayService_PauseAutoReplay_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *replayServiceClient) ResumeAutoReplay(ctx context.Context, in *ResumeAutoReplayRequest, opts ...grpc.CallOption) (*ResumeAutoReplayResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ResumeAutoReplayResponse)
+	err := c.cc.Invoke(ctx, ReplayService_ResumeAutoReplay_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ReplayServiceServer is the server API for ReplayService service.
 // All implementations must embed UnimplementedReplayServiceServer
 // for forward compatibility.
@@ -165,6 +204,12 @@ type ReplayServiceServer interface {
 	CancelReplay(context.Context, *CancelReplayRequest) (*CancelReplayResponse, error)
 	// Changes a replay's rate.
 	UpdateReplay(context.Context, *UpdateReplayRequest) (*UpdateReplayResponse, error)
+	// Lists the auto_replay rules of a route, and where each stands.
+	ListAutoReplays(context.Context, *ListAutoReplaysRequest) (*ListAutoReplaysResponse, error)
+	// Keeps a rule from starting replays, and cancels the one it has under way.
+	PauseAutoReplay(context.Context, *PauseAutoReplayRequest) (*PauseAutoReplayResponse, error)
+	// Starts a rule again that a person paused, or that stopped itself.
+	ResumeAutoReplay(context.Context, *ResumeAutoReplayRequest) (*ResumeAutoReplayResponse, error)
 	mustEmbedUnimplementedReplayServiceServer()
 }
 
@@ -198,6 +243,15 @@ func (UnimplementedReplayServiceServer) CancelReplay(context.Context, *CancelRep
 }
 func (UnimplementedReplayServiceServer) UpdateReplay(context.Context, *UpdateReplayRequest) (*UpdateReplayResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateReplay not implemented")
+}
+func (UnimplementedReplayServiceServer) ListAutoReplays(context.Context, *ListAutoReplaysRequest) (*ListAutoReplaysResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListAutoReplays not implemented")
+}
+func (UnimplementedReplayServiceServer) PauseAutoReplay(context.Context, *PauseAutoReplayRequest) (*PauseAutoReplayResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method PauseAutoReplay not implemented")
+}
+func (UnimplementedReplayServiceServer) ResumeAutoReplay(context.Context, *ResumeAutoReplayRequest) (*ResumeAutoReplayResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ResumeAutoReplay not implemented")
 }
 func (UnimplementedReplayServiceServer) mustEmbedUnimplementedReplayServiceServer() {}
 func (UnimplementedReplayServiceServer) testEmbeddedByValue()                       {}
@@ -364,6 +418,60 @@ func _ReplayService_UpdateReplay_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ReplayService_ListAutoReplays_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListAutoReplaysRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ReplayServiceServer).ListAutoReplays(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ReplayService_ListAutoReplays_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ReplayServiceServer).ListAutoReplays(ctx, req.(*ListAutoReplaysRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ReplayService_PauseAutoReplay_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PauseAutoReplayRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ReplayServiceServer).PauseAutoReplay(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ReplayService_PauseAutoReplay_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ReplayServiceServer).PauseAutoReplay(ctx, req.(*PauseAutoReplayRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ReplayService_ResumeAutoReplay_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResumeAutoReplayRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ReplayServiceServer).ResumeAutoReplay(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ReplayService_ResumeAutoReplay_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ReplayServiceServer).ResumeAutoReplay(ctx, req.(*ResumeAutoReplayRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ReplayService_ServiceDesc is the grpc.ServiceDesc for ReplayService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -402,6 +510,18 @@ var ReplayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateReplay",
 			Handler:    _ReplayService_UpdateReplay_Handler,
+		},
+		{
+			MethodName: "ListAutoReplays",
+			Handler:    _ReplayService_ListAutoReplays_Handler,
+		},
+		{
+			MethodName: "PauseAutoReplay",
+			Handler:    _ReplayService_PauseAutoReplay_Handler,
+		},
+		{
+			MethodName: "ResumeAutoReplay",
+			Handler:    _ReplayService_ResumeAutoReplay_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

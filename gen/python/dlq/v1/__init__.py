@@ -138,6 +138,7 @@ from dlq.v1.message_service_pb2 import (
 
 from dlq.v1.platform_service_pb2 import (
     ALERT_KIND_AGE as ALERT_KIND_AGE,
+    ALERT_KIND_AUTO_REPLAY_STOPPED as ALERT_KIND_AUTO_REPLAY_STOPPED,
     ALERT_KIND_CAPTURE_STALLED as ALERT_KIND_CAPTURE_STALLED,
     ALERT_KIND_DEPTH as ALERT_KIND_DEPTH,
     ALERT_KIND_EXPIRY as ALERT_KIND_EXPIRY,
@@ -159,6 +160,12 @@ from dlq.v1.platform_service_pb2 import (
 )
 
 from dlq.v1.replay_service_pb2 import (
+    AUTO_REPLAY_STATE_ACTIVE as AUTO_REPLAY_STATE_ACTIVE,
+    AUTO_REPLAY_STATE_PAUSED as AUTO_REPLAY_STATE_PAUSED,
+    AUTO_REPLAY_STATE_STOPPED as AUTO_REPLAY_STATE_STOPPED,
+    AUTO_REPLAY_STATE_UNSPECIFIED as AUTO_REPLAY_STATE_UNSPECIFIED,
+    AutoReplay as AutoReplay,
+    AutoReplayState as AutoReplayState,
     Canary as Canary,
     CancelReplayRequest as CancelReplayRequest,
     CancelReplayResponse as CancelReplayResponse,
@@ -166,6 +173,7 @@ from dlq.v1.replay_service_pb2 import (
     CreateReplayResponse as CreateReplayResponse,
     GetReplayRequest as GetReplayRequest,
     GetReplayResponse as GetReplayResponse,
+    HeaderChange as HeaderChange,
     ITEM_STATE_FAILED as ITEM_STATE_FAILED,
     ITEM_STATE_IN_DOUBT as ITEM_STATE_IN_DOUBT,
     ITEM_STATE_PENDING as ITEM_STATE_PENDING,
@@ -175,11 +183,15 @@ from dlq.v1.replay_service_pb2 import (
     ITEM_STATE_SKIPPED as ITEM_STATE_SKIPPED,
     ITEM_STATE_UNSPECIFIED as ITEM_STATE_UNSPECIFIED,
     ItemState as ItemState,
+    ListAutoReplaysRequest as ListAutoReplaysRequest,
+    ListAutoReplaysResponse as ListAutoReplaysResponse,
     ListReplayItemsRequest as ListReplayItemsRequest,
     ListReplayItemsResponse as ListReplayItemsResponse,
     ListReplaysRequest as ListReplaysRequest,
     ListReplaysResponse as ListReplaysResponse,
     PatchPreview as PatchPreview,
+    PauseAutoReplayRequest as PauseAutoReplayRequest,
+    PauseAutoReplayResponse as PauseAutoReplayResponse,
     PauseReplayRequest as PauseReplayRequest,
     PauseReplayResponse as PauseReplayResponse,
     REPLAY_STATE_CANCELLED as REPLAY_STATE_CANCELLED,
@@ -188,10 +200,13 @@ from dlq.v1.replay_service_pb2 import (
     REPLAY_STATE_PAUSED as REPLAY_STATE_PAUSED,
     REPLAY_STATE_RUNNING as REPLAY_STATE_RUNNING,
     REPLAY_STATE_UNSPECIFIED as REPLAY_STATE_UNSPECIFIED,
+    RepairStep as RepairStep,
     Replay as Replay,
     ReplayCounts as ReplayCounts,
     ReplayItem as ReplayItem,
     ReplayState as ReplayState,
+    ResumeAutoReplayRequest as ResumeAutoReplayRequest,
+    ResumeAutoReplayResponse as ResumeAutoReplayResponse,
     ResumeReplayRequest as ResumeReplayRequest,
     ResumeReplayResponse as ResumeReplayResponse,
     SKIP_ALREADY_PROCESSED as SKIP_ALREADY_PROCESSED,
@@ -206,6 +221,7 @@ from dlq.v1.replay_service_pb2 import (
     SKIP_NO_PAYLOAD as SKIP_NO_PAYLOAD,
     SKIP_NO_WAY_BACK as SKIP_NO_WAY_BACK,
     SKIP_PATCH_FAILED as SKIP_PATCH_FAILED,
+    SKIP_REPAIR_FAILED as SKIP_REPAIR_FAILED,
     SKIP_REPLAY_LIMIT as SKIP_REPLAY_LIMIT,
     SKIP_STILL_INVALID as SKIP_STILL_INVALID,
     SKIP_SUPERSEDED as SKIP_SUPERSEDED,
@@ -425,6 +441,18 @@ class ReplayServiceClient:
     def update_replay(self, request: UpdateReplayRequest, *, timeout: float | None = None) -> UpdateReplayResponse:
         """Changes a replay's rate."""
         return self._transport("/dlq.v1.ReplayService/UpdateReplay", request, UpdateReplayResponse, timeout)
+
+    def list_auto_replays(self, request: ListAutoReplaysRequest, *, timeout: float | None = None) -> ListAutoReplaysResponse:
+        """Lists the auto_replay rules of a route, and where each stands."""
+        return self._transport("/dlq.v1.ReplayService/ListAutoReplays", request, ListAutoReplaysResponse, timeout)
+
+    def pause_auto_replay(self, request: PauseAutoReplayRequest, *, timeout: float | None = None) -> PauseAutoReplayResponse:
+        """Keeps a rule from starting replays, and cancels the one it has under way."""
+        return self._transport("/dlq.v1.ReplayService/PauseAutoReplay", request, PauseAutoReplayResponse, timeout)
+
+    def resume_auto_replay(self, request: ResumeAutoReplayRequest, *, timeout: float | None = None) -> ResumeAutoReplayResponse:
+        """Starts a rule again that a person paused, or that stopped itself."""
+        return self._transport("/dlq.v1.ReplayService/ResumeAutoReplay", request, ResumeAutoReplayResponse, timeout)
 
 
 class RouteServiceClient:

@@ -22,6 +22,7 @@ class AlertKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ALERT_KIND_PARKED: _ClassVar[AlertKind]
     ALERT_KIND_CAPTURE_STALLED: _ClassVar[AlertKind]
     ALERT_KIND_ROUTE_REMOVED: _ClassVar[AlertKind]
+    ALERT_KIND_AUTO_REPLAY_STOPPED: _ClassVar[AlertKind]
 ALERT_KIND_UNSPECIFIED: AlertKind
 ALERT_KIND_DEPTH: AlertKind
 ALERT_KIND_AGE: AlertKind
@@ -32,6 +33,7 @@ ALERT_KIND_IN_DOUBT: AlertKind
 ALERT_KIND_PARKED: AlertKind
 ALERT_KIND_CAPTURE_STALLED: AlertKind
 ALERT_KIND_ROUTE_REMOVED: AlertKind
+ALERT_KIND_AUTO_REPLAY_STOPPED: AlertKind
 
 class Alert(_message.Message):
     __slots__ = ("id", "route", "owner", "kind", "group_id", "summary", "fire_time", "resolve_time")

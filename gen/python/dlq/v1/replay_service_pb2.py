@@ -22,13 +22,14 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from buf.validate import validate_pb2 as buf_dot_validate_dot_validate__pb2
 from dlq.v1 import letter_pb2 as dlq_dot_v1_dot_letter__pb2
 from dlq.v1 import message_pb2 as dlq_dot_v1_dot_message__pb2
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/replay_service.proto\x12\x06\x64lq.v1\x1a\x13\x64lq/v1/letter.proto\x1a\x14\x64lq/v1/message.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x88\x08\n\x06Replay\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05route\x18\x02 \x01(\tR\x05route\x12)\n\x05state\x18\x03 \x01(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12!\n\x0cstate_detail\x18\x04 \x01(\tR\x0bstateDetail\x12,\n\x06\x63ounts\x18\x05 \x01(\x0b\x32\x14.dlq.v1.ReplayCountsR\x06\x63ounts\x12\'\n\x05skips\x18\x06 \x03(\x0b\x32\x11.dlq.v1.SkipCountR\x05skips\x12\x1a\n\x08warnings\x18\x07 \x03(\tR\x08warnings\x12&\n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\t \x01(\x01R\x04rate\x12\"\n\x05\x66orce\x18\n \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x0b \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x0c \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\r \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12(\n\x10max_return_ratio\x18\x0e \x01(\x01R\x0emaxReturnRatio\x12\x1d\n\nrequest_id\x18\x0f \x01(\tR\trequestId\x12\x12\n\x04note\x18\x10 \x01(\tR\x04note\x12\x18\n\x07\x63reator\x18\x11 \x01(\tR\x07\x63reator\x12;\n\x0b\x63reate_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x35\n\x08\x65nd_time\x18\x13 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12H\n\x12\x65stimated_duration\x18\x14 \x01(\x0b\x32\x19.google.protobuf.DurationR\x11\x65stimatedDuration\x12\x30\n\x08previews\x18\x15 \x03(\x0b\x32\x14.dlq.v1.PatchPreviewR\x08previews\x12\x1e\n\nunreadable\x18\x16 \x01(\x03R\nunreadable\x12<\n\x0creturn_delay\x18\x17 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0breturnDelay\x12@\n\x0ewatch_end_time\x18\x18 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0cwatchEndTime\x12\x17\n\x07redo_of\x18\x19 \x01(\tR\x06redoOf\x12\x37\n\rskip_examples\x18\x1a \x03(\x0b\x32\x12.dlq.v1.ReplayItemR\x0cskipExamples\"\xdd\x01\n\x0cReplayCounts\x12\x1a\n\x08selected\x18\x01 \x01(\x03R\x08selected\x12\x18\n\x07pending\x18\x02 \x01(\x03R\x07pending\x12\x12\n\x04sent\x18\x03 \x01(\x03R\x04sent\x12\x18\n\x07skipped\x18\x04 \x01(\x03R\x07skipped\x12\x16\n\x06\x66\x61iled\x18\x05 \x01(\x03R\x06\x66\x61iled\x12\x19\n\x08in_doubt\x18\x06 \x01(\x03R\x07inDoubt\x12\x1a\n\x08returned\x18\x07 \x01(\x03R\x08returned\x12\x1a\n\x08resolved\x18\x08 \x01(\x03R\x08resolved\"E\n\tSkipCount\x12\"\n\x05\x63\x61use\x18\x01 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x05\x63\x61use\x12\x14\n\x05\x63ount\x18\x02 \x01(\x03R\x05\x63ount\"Q\n\x06\x43\x61nary\x12\x12\n\x04size\x18\x01 \x01(\x05R\x04size\x12\x33\n\x07observe\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07observe\"\xa6\x01\n\x0cPatchPreview\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x16\n\x06\x62\x65\x66ore\x18\x02 \x01(\tR\x06\x62\x65\x66ore\x12\x14\n\x05\x61\x66ter\x18\x03 \x01(\tR\x05\x61\x66ter\x12\x31\n\nviolations\x18\x04 \x03(\x0b\x32\x11.dlq.v1.ViolationR\nviolations\x12\x18\n\x07problem\x18\x05 \x01(\tR\x07problem\"\x8c\x01\n\nReplayItem\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12 \n\x04skip\x18\x03 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x04skip\x12\x16\n\x06\x64\x65tail\x18\x04 \x01(\tR\x06\x64\x65tail\"\xdf\x03\n\x13\x43reateReplayRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\x03 \x01(\x01R\x04rate\x12\x1d\n\nrequest_id\x18\x04 \x01(\tR\trequestId\x12#\n\rvalidate_only\x18\x05 \x01(\x08R\x0cvalidateOnly\x12\"\n\x05\x66orce\x18\x06 \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x07 \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x08 \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\t \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12-\n\x10max_return_ratio\x18\n \x01(\x01H\x00R\x0emaxReturnRatio\x88\x01\x01\x12\x12\n\x04note\x18\x0b \x01(\tR\x04note\x12*\n\x0e\x65xpected_count\x18\x0c \x01(\x03H\x01R\rexpectedCount\x88\x01\x01\x12\x17\n\x07redo_of\x18\r \x01(\tR\x06redoOfB\x13\n\x11_max_return_ratioB\x11\n\x0f_expected_count\">\n\x14\x43reateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x91\x01\n\x12ListReplaysRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12)\n\x05state\x18\x02 \x03(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"g\n\x13ListReplaysResponse\x12(\n\x07replays\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.ReplayR\x07replays\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\"\n\x10GetReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x8d\x01\n\x16ListReplayItemsRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"k\n\x17ListReplayItemsResponse\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x12.dlq.v1.ReplayItemR\x05items\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x12PauseReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"=\n\x13PauseReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"J\n\x13ResumeReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12#\n\rskip_returned\x18\x02 \x01(\x08R\x0cskipReturned\">\n\x14ResumeReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"%\n\x13\x43\x61ncelReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\">\n\x14\x43\x61ncelReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"G\n\x13UpdateReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n\x04rate\x18\x02 \x01(\x01H\x00R\x04rate\x88\x01\x01\x42\x07\n\x05_rate\">\n\x14UpdateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay*\xaa\x01\n\x0bReplayState\x12\x1c\n\x18REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14REPLAY_STATE_RUNNING\x10\x01\x12\x17\n\x13REPLAY_STATE_PAUSED\x10\x02\x12\x15\n\x11REPLAY_STATE_DONE\x10\x03\x12\x1a\n\x16REPLAY_STATE_CANCELLED\x10\x04\x12\x17\n\x13REPLAY_STATE_FAILED\x10\x05*\xb9\x03\n\x04Skip\x12\x14\n\x10SKIP_UNSPECIFIED\x10\x00\x12\x1a\n\x16SKIP_ALREADY_PROCESSED\x10\x01\x12\x12\n\x0eSKIP_DUPLICATE\x10\x02\x12\x15\n\x11SKIP_KEY_CONFLICT\x10\x03\x12\x13\n\x0fSKIP_SUPERSEDED\x10\x04\x12\x16\n\x12SKIP_STILL_INVALID\x10\x05\x12\x15\n\x11SKIP_REPLAY_LIMIT\x10\x06\x12\x11\n\rSKIP_IN_DOUBT\x10\x07\x12\x14\n\x10SKIP_WRONG_STATE\x10\x08\x12\x13\n\x0fSKIP_NO_PAYLOAD\x10\t\x12\x17\n\x13SKIP_NO_DESTINATION\x10\n\x12\x11\n\rSKIP_KEY_HELD\x10\x0b\x12\x15\n\x11SKIP_PATCH_FAILED\x10\x0c\x12\x15\n\x11SKIP_ALREADY_SENT\x10\r\x12\x1a\n\x16SKIP_IN_ANOTHER_REPLAY\x10\x0e\x12\x19\n\x15SKIP_WOULD_BE_DROPPED\x10\x0f\x12\x14\n\x10SKIP_NO_WAY_BACK\x10\x10\x12\x13\n\x0fSKIP_UNREADABLE\x10\x11\x12\x16\n\x12SKIP_NOT_A_MESSAGE\x10\x12*\xce\x01\n\tItemState\x12\x1a\n\x16ITEM_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12ITEM_STATE_PENDING\x10\x01\x12\x13\n\x0fITEM_STATE_SENT\x10\x02\x12\x16\n\x12ITEM_STATE_SKIPPED\x10\x03\x12\x15\n\x11ITEM_STATE_FAILED\x10\x04\x12\x17\n\x13ITEM_STATE_IN_DOUBT\x10\x05\x12\x17\n\x13ITEM_STATE_RETURNED\x10\x06\x12\x17\n\x13ITEM_STATE_RESOLVED\x10\x07\x32\xe1\x04\n\rReplayService\x12I\n\x0c\x43reateReplay\x12\x1b.dlq.v1.CreateReplayRequest\x1a\x1c.dlq.v1.CreateReplayResponse\x12\x46\n\x0bListReplays\x12\x1a.dlq.v1.ListReplaysRequest\x1a\x1b.dlq.v1.ListReplaysResponse\x12@\n\tGetReplay\x12\x18.dlq.v1.GetReplayRequest\x1a\x19.dlq.v1.GetReplayResponse\x12R\n\x0fListReplayItems\x12\x1e.dlq.v1.ListReplayItemsRequest\x1a\x1f.dlq.v1.ListReplayItemsResponse\x12\x46\n\x0bPauseReplay\x12\x1a.dlq.v1.PauseReplayRequest\x1a\x1b.dlq.v1.PauseReplayResponse\x12I\n\x0cResumeReplay\x12\x1b.dlq.v1.ResumeReplayRequest\x1a\x1c.dlq.v1.ResumeReplayResponse\x12I\n\x0c\x43\x61ncelReplay\x12\x1b.dlq.v1.CancelReplayRequest\x1a\x1c.dlq.v1.CancelReplayResponse\x12I\n\x0cUpdateReplay\x12\x1b.dlq.v1.UpdateReplayRequest\x1a\x1c.dlq.v1.UpdateReplayResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/replay_service.proto\x12\x06\x64lq.v1\x1a\x1b\x62uf/validate/validate.proto\x1a\x13\x64lq/v1/letter.proto\x1a\x14\x64lq/v1/message.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\t\n\x06Replay\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05route\x18\x02 \x01(\tR\x05route\x12)\n\x05state\x18\x03 \x01(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12!\n\x0cstate_detail\x18\x04 \x01(\tR\x0bstateDetail\x12,\n\x06\x63ounts\x18\x05 \x01(\x0b\x32\x14.dlq.v1.ReplayCountsR\x06\x63ounts\x12\'\n\x05skips\x18\x06 \x03(\x0b\x32\x11.dlq.v1.SkipCountR\x05skips\x12\x1a\n\x08warnings\x18\x07 \x03(\tR\x08warnings\x12&\n\x06\x66ilter\x18\x08 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\t \x01(\x01R\x04rate\x12\"\n\x05\x66orce\x18\n \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x0b \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x0c \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\r \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12(\n\x10max_return_ratio\x18\x0e \x01(\x01R\x0emaxReturnRatio\x12\x1d\n\nrequest_id\x18\x0f \x01(\tR\trequestId\x12\x12\n\x04note\x18\x10 \x01(\tR\x04note\x12\x18\n\x07\x63reator\x18\x11 \x01(\tR\x07\x63reator\x12;\n\x0b\x63reate_time\x18\x12 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\ncreateTime\x12\x35\n\x08\x65nd_time\x18\x13 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x07\x65ndTime\x12H\n\x12\x65stimated_duration\x18\x14 \x01(\x0b\x32\x19.google.protobuf.DurationR\x11\x65stimatedDuration\x12\x30\n\x08previews\x18\x15 \x03(\x0b\x32\x14.dlq.v1.PatchPreviewR\x08previews\x12\x1e\n\nunreadable\x18\x16 \x01(\x03R\nunreadable\x12<\n\x0creturn_delay\x18\x17 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0breturnDelay\x12@\n\x0ewatch_end_time\x18\x18 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0cwatchEndTime\x12\x17\n\x07redo_of\x18\x19 \x01(\tR\x06redoOf\x12\x37\n\rskip_examples\x18\x1a \x03(\x0b\x32\x12.dlq.v1.ReplayItemR\x0cskipExamples\x12*\n\x06repair\x18\x1b \x03(\x0b\x32\x12.dlq.v1.RepairStepR\x06repair\x12=\n\x10suggested_repair\x18\x1c \x03(\x0b\x32\x12.dlq.v1.RepairStepR\x0fsuggestedRepair\x12\x34\n\x16suggested_repair_fixes\x18\x1d \x01(\x03R\x14suggestedRepairFixes\"\xdd\x01\n\x0cReplayCounts\x12\x1a\n\x08selected\x18\x01 \x01(\x03R\x08selected\x12\x18\n\x07pending\x18\x02 \x01(\x03R\x07pending\x12\x12\n\x04sent\x18\x03 \x01(\x03R\x04sent\x12\x18\n\x07skipped\x18\x04 \x01(\x03R\x07skipped\x12\x16\n\x06\x66\x61iled\x18\x05 \x01(\x03R\x06\x66\x61iled\x12\x19\n\x08in_doubt\x18\x06 \x01(\x03R\x07inDoubt\x12\x1a\n\x08returned\x18\x07 \x01(\x03R\x08returned\x12\x1a\n\x08resolved\x18\x08 \x01(\x03R\x08resolved\"E\n\tSkipCount\x12\"\n\x05\x63\x61use\x18\x01 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x05\x63\x61use\x12\x14\n\x05\x63ount\x18\x02 \x01(\x03R\x05\x63ount\"Q\n\x06\x43\x61nary\x12\x12\n\x04size\x18\x01 \x01(\x05R\x04size\x12\x33\n\x07observe\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07observe\"\x8b\x01\n\nRepairStep\x12\x18\n\x06rename\x18\x01 \x01(\tH\x00R\x06rename\x12\x12\n\x03set\x18\x02 \x01(\tH\x00R\x03set\x12\x18\n\x06remove\x18\x03 \x01(\tH\x00R\x06remove\x12\x0e\n\x02to\x18\x04 \x01(\tR\x02to\x12\x14\n\x05value\x18\x05 \x01(\tR\x05valueB\x0f\n\x06\x61\x63tion\x12\x05\xbaH\x02\x08\x01\"o\n\x0cHeaderChange\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x1b\n\x06\x62\x65\x66ore\x18\x02 \x01(\tH\x00R\x06\x62\x65\x66ore\x88\x01\x01\x12\x19\n\x05\x61\x66ter\x18\x03 \x01(\tH\x01R\x05\x61\x66ter\x88\x01\x01\x42\t\n\x07_beforeB\x08\n\x06_after\"\xe3\x01\n\x0cPatchPreview\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x16\n\x06\x62\x65\x66ore\x18\x02 \x01(\tR\x06\x62\x65\x66ore\x12\x14\n\x05\x61\x66ter\x18\x03 \x01(\tR\x05\x61\x66ter\x12\x31\n\nviolations\x18\x04 \x03(\x0b\x32\x11.dlq.v1.ViolationR\nviolations\x12\x18\n\x07problem\x18\x05 \x01(\tR\x07problem\x12;\n\x0eheader_changes\x18\x06 \x03(\x0b\x32\x14.dlq.v1.HeaderChangeR\rheaderChanges\"\x8c\x01\n\nReplayItem\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12 \n\x04skip\x18\x03 \x01(\x0e\x32\x0c.dlq.v1.SkipR\x04skip\x12\x16\n\x06\x64\x65tail\x18\x04 \x01(\tR\x06\x64\x65tail\"\xb4\x03\n\nAutoReplay\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n\x05where\x18\x03 \x01(\tR\x05where\x12/\n\x05\x61\x66ter\x18\x04 \x01(\x0b\x32\x19.google.protobuf.DurationR\x05\x61\x66ter\x12\x1a\n\x08schedule\x18\x05 \x01(\tR\x08schedule\x12\x1b\n\ttime_zone\x18\x06 \x01(\tR\x08timeZone\x12-\n\x05state\x18\x07 \x01(\x0e\x32\x17.dlq.v1.AutoReplayStateR\x05state\x12!\n\x0cstate_detail\x18\x08 \x01(\tR\x0bstateDetail\x12>\n\rnext_run_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0bnextRunTime\x12$\n\x0elast_replay_id\x18\n \x01(\tR\x0clastReplayId\x12\x44\n\x10last_replay_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0elastReplayTime\".\n\x16ListAutoReplaysRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\"P\n\x17ListAutoReplaysResponse\x12\x35\n\x0c\x61uto_replays\x18\x01 \x03(\x0b\x32\x12.dlq.v1.AutoReplayR\x0b\x61utoReplays\"V\n\x16PauseAutoReplayRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\"N\n\x17PauseAutoReplayResponse\x12\x33\n\x0b\x61uto_replay\x18\x01 \x01(\x0b\x32\x12.dlq.v1.AutoReplayR\nautoReplay\"W\n\x17ResumeAutoReplayRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n\x04name\x18\x02 \x01(\tR\x04name\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\"O\n\x18ResumeAutoReplayResponse\x12\x33\n\x0b\x61uto_replay\x18\x01 \x01(\x0b\x32\x12.dlq.v1.AutoReplayR\nautoReplay\"\x8b\x04\n\x13\x43reateReplayRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04rate\x18\x03 \x01(\x01R\x04rate\x12\x1d\n\nrequest_id\x18\x04 \x01(\tR\trequestId\x12#\n\rvalidate_only\x18\x05 \x01(\x08R\x0cvalidateOnly\x12\"\n\x05\x66orce\x18\x06 \x03(\x0e\x32\x0c.dlq.v1.SkipR\x05\x66orce\x12\x14\n\x05patch\x18\x07 \x01(\tR\x05patch\x12 \n\x0b\x64\x65stination\x18\x08 \x01(\tR\x0b\x64\x65stination\x12&\n\x06\x63\x61nary\x18\t \x01(\x0b\x32\x0e.dlq.v1.CanaryR\x06\x63\x61nary\x12-\n\x10max_return_ratio\x18\n \x01(\x01H\x00R\x0emaxReturnRatio\x88\x01\x01\x12\x12\n\x04note\x18\x0b \x01(\tR\x04note\x12*\n\x0e\x65xpected_count\x18\x0c \x01(\x03H\x01R\rexpectedCount\x88\x01\x01\x12\x17\n\x07redo_of\x18\r \x01(\tR\x06redoOf\x12*\n\x06repair\x18\x0e \x03(\x0b\x32\x12.dlq.v1.RepairStepR\x06repairB\x13\n\x11_max_return_ratioB\x11\n\x0f_expected_count\">\n\x14\x43reateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x91\x01\n\x12ListReplaysRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12)\n\x05state\x18\x02 \x03(\x0e\x32\x13.dlq.v1.ReplayStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"g\n\x13ListReplaysResponse\x12(\n\x07replays\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.ReplayR\x07replays\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\"\n\x10GetReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"\x8d\x01\n\x16ListReplayItemsRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\'\n\x05state\x18\x02 \x01(\x0e\x32\x11.dlq.v1.ItemStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"k\n\x17ListReplayItemsResponse\x12(\n\x05items\x18\x01 \x03(\x0b\x32\x12.dlq.v1.ReplayItemR\x05items\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x12PauseReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"=\n\x13PauseReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"J\n\x13ResumeReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12#\n\rskip_returned\x18\x02 \x01(\x08R\x0cskipReturned\">\n\x14ResumeReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"%\n\x13\x43\x61ncelReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\">\n\x14\x43\x61ncelReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay\"G\n\x13UpdateReplayRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x17\n\x04rate\x18\x02 \x01(\x01H\x00R\x04rate\x88\x01\x01\x42\x07\n\x05_rate\">\n\x14UpdateReplayResponse\x12&\n\x06replay\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.ReplayR\x06replay*\xaa\x01\n\x0bReplayState\x12\x1c\n\x18REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14REPLAY_STATE_RUNNING\x10\x01\x12\x17\n\x13REPLAY_STATE_PAUSED\x10\x02\x12\x15\n\x11REPLAY_STATE_DONE\x10\x03\x12\x1a\n\x16REPLAY_STATE_CANCELLED\x10\x04\x12\x17\n\x13REPLAY_STATE_FAILED\x10\x05*\xd1\x03\n\x04Skip\x12\x14\n\x10SKIP_UNSPECIFIED\x10\x00\x12\x1a\n\x16SKIP_ALREADY_PROCESSED\x10\x01\x12\x12\n\x0eSKIP_DUPLICATE\x10\x02\x12\x15\n\x11SKIP_KEY_CONFLICT\x10\x03\x12\x13\n\x0fSKIP_SUPERSEDED\x10\x04\x12\x16\n\x12SKIP_STILL_INVALID\x10\x05\x12\x15\n\x11SKIP_REPLAY_LIMIT\x10\x06\x12\x11\n\rSKIP_IN_DOUBT\x10\x07\x12\x14\n\x10SKIP_WRONG_STATE\x10\x08\x12\x13\n\x0fSKIP_NO_PAYLOAD\x10\t\x12\x17\n\x13SKIP_NO_DESTINATION\x10\n\x12\x11\n\rSKIP_KEY_HELD\x10\x0b\x12\x15\n\x11SKIP_PATCH_FAILED\x10\x0c\x12\x15\n\x11SKIP_ALREADY_SENT\x10\r\x12\x1a\n\x16SKIP_IN_ANOTHER_REPLAY\x10\x0e\x12\x19\n\x15SKIP_WOULD_BE_DROPPED\x10\x0f\x12\x14\n\x10SKIP_NO_WAY_BACK\x10\x10\x12\x13\n\x0fSKIP_UNREADABLE\x10\x11\x12\x16\n\x12SKIP_NOT_A_MESSAGE\x10\x12\x12\x16\n\x12SKIP_REPAIR_FAILED\x10\x13*\xce\x01\n\tItemState\x12\x1a\n\x16ITEM_STATE_UNSPECIFIED\x10\x00\x12\x16\n\x12ITEM_STATE_PENDING\x10\x01\x12\x13\n\x0fITEM_STATE_SENT\x10\x02\x12\x16\n\x12ITEM_STATE_SKIPPED\x10\x03\x12\x15\n\x11ITEM_STATE_FAILED\x10\x04\x12\x17\n\x13ITEM_STATE_IN_DOUBT\x10\x05\x12\x17\n\x13ITEM_STATE_RETURNED\x10\x06\x12\x17\n\x13ITEM_STATE_RESOLVED\x10\x07*\x8f\x01\n\x0f\x41utoReplayState\x12!\n\x1d\x41UTO_REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x1c\n\x18\x41UTO_REPLAY_STATE_ACTIVE\x10\x01\x12\x1c\n\x18\x41UTO_REPLAY_STATE_PAUSED\x10\x02\x12\x1d\n\x19\x41UTO_REPLAY_STATE_STOPPED\x10\x03\x32\xe0\x06\n\rReplayService\x12I\n\x0c\x43reateReplay\x12\x1b.dlq.v1.CreateReplayRequest\x1a\x1c.dlq.v1.CreateReplayResponse\x12\x46\n\x0bListReplays\x12\x1a.dlq.v1.ListReplaysRequest\x1a\x1b.dlq.v1.ListReplaysResponse\x12@\n\tGetReplay\x12\x18.dlq.v1.GetReplayRequest\x1a\x19.dlq.v1.GetReplayResponse\x12R\n\x0fListReplayItems\x12\x1e.dlq.v1.ListReplayItemsRequest\x1a\x1f.dlq.v1.ListReplayItemsResponse\x12\x46\n\x0bPauseReplay\x12\x1a.dlq.v1.PauseReplayRequest\x1a\x1b.dlq.v1.PauseReplayResponse\x12I\n\x0cResumeReplay\x12\x1b.dlq.v1.ResumeReplayRequest\x1a\x1c.dlq.v1.ResumeReplayResponse\x12I\n\x0c\x43\x61ncelReplay\x12\x1b.dlq.v1.CancelReplayRequest\x1a\x1c.dlq.v1.CancelReplayResponse\x12I\n\x0cUpdateReplay\x12\x1b.dlq.v1.UpdateReplayRequest\x1a\x1c.dlq.v1.UpdateReplayResponse\x12R\n\x0fListAutoReplays\x12\x1e.dlq.v1.ListAutoReplaysRequest\x1a\x1f.dlq.v1.ListAutoReplaysResponse\x12R\n\x0fPauseAutoReplay\x12\x1e.dlq.v1.PauseAutoReplayRequest\x1a\x1f.dlq.v1.PauseAutoReplayResponse\x12U\n\x10ResumeAutoReplay\x12\x1f.dlq.v1.ResumeAutoReplayRequest\x1a .dlq.v1.ResumeAutoReplayResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,56 +37,78 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dlq.v1.replay_service_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1'
-  _globals['_REPLAYSTATE']._serialized_start=3503
-  _globals['_REPLAYSTATE']._serialized_end=3673
-  _globals['_SKIP']._serialized_start=3676
-  _globals['_SKIP']._serialized_end=4117
-  _globals['_ITEMSTATE']._serialized_start=4120
-  _globals['_ITEMSTATE']._serialized_end=4326
-  _globals['_REPLAY']._serialized_start=148
-  _globals['_REPLAY']._serialized_end=1180
-  _globals['_REPLAYCOUNTS']._serialized_start=1183
-  _globals['_REPLAYCOUNTS']._serialized_end=1404
-  _globals['_SKIPCOUNT']._serialized_start=1406
-  _globals['_SKIPCOUNT']._serialized_end=1475
-  _globals['_CANARY']._serialized_start=1477
-  _globals['_CANARY']._serialized_end=1558
-  _globals['_PATCHPREVIEW']._serialized_start=1561
-  _globals['_PATCHPREVIEW']._serialized_end=1727
-  _globals['_REPLAYITEM']._serialized_start=1730
-  _globals['_REPLAYITEM']._serialized_end=1870
-  _globals['_CREATEREPLAYREQUEST']._serialized_start=1873
-  _globals['_CREATEREPLAYREQUEST']._serialized_end=2352
-  _globals['_CREATEREPLAYRESPONSE']._serialized_start=2354
-  _globals['_CREATEREPLAYRESPONSE']._serialized_end=2416
-  _globals['_LISTREPLAYSREQUEST']._serialized_start=2419
-  _globals['_LISTREPLAYSREQUEST']._serialized_end=2564
-  _globals['_LISTREPLAYSRESPONSE']._serialized_start=2566
-  _globals['_LISTREPLAYSRESPONSE']._serialized_end=2669
-  _globals['_GETREPLAYREQUEST']._serialized_start=2671
-  _globals['_GETREPLAYREQUEST']._serialized_end=2705
-  _globals['_GETREPLAYRESPONSE']._serialized_start=2707
-  _globals['_GETREPLAYRESPONSE']._serialized_end=2766
-  _globals['_LISTREPLAYITEMSREQUEST']._serialized_start=2769
-  _globals['_LISTREPLAYITEMSREQUEST']._serialized_end=2910
-  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_start=2912
-  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_end=3019
-  _globals['_PAUSEREPLAYREQUEST']._serialized_start=3021
-  _globals['_PAUSEREPLAYREQUEST']._serialized_end=3057
-  _globals['_PAUSEREPLAYRESPONSE']._serialized_start=3059
-  _globals['_PAUSEREPLAYRESPONSE']._serialized_end=3120
-  _globals['_RESUMEREPLAYREQUEST']._serialized_start=3122
-  _globals['_RESUMEREPLAYREQUEST']._serialized_end=3196
-  _globals['_RESUMEREPLAYRESPONSE']._serialized_start=3198
-  _globals['_RESUMEREPLAYRESPONSE']._serialized_end=3260
-  _globals['_CANCELREPLAYREQUEST']._serialized_start=3262
-  _globals['_CANCELREPLAYREQUEST']._serialized_end=3299
-  _globals['_CANCELREPLAYRESPONSE']._serialized_start=3301
-  _globals['_CANCELREPLAYRESPONSE']._serialized_end=3363
-  _globals['_UPDATEREPLAYREQUEST']._serialized_start=3365
-  _globals['_UPDATEREPLAYREQUEST']._serialized_end=3436
-  _globals['_UPDATEREPLAYRESPONSE']._serialized_start=3438
-  _globals['_UPDATEREPLAYRESPONSE']._serialized_end=3500
-  _globals['_REPLAYSERVICE']._serialized_start=4329
-  _globals['_REPLAYSERVICE']._serialized_end=4938
+  _globals['_REPAIRSTEP'].oneofs_by_name['action']._loaded_options = None
+  _globals['_REPAIRSTEP'].oneofs_by_name['action']._serialized_options = b'\272H\002\010\001'
+  _globals['_REPLAYSTATE']._serialized_start=4960
+  _globals['_REPLAYSTATE']._serialized_end=5130
+  _globals['_SKIP']._serialized_start=5133
+  _globals['_SKIP']._serialized_end=5598
+  _globals['_ITEMSTATE']._serialized_start=5601
+  _globals['_ITEMSTATE']._serialized_end=5807
+  _globals['_AUTOREPLAYSTATE']._serialized_start=5810
+  _globals['_AUTOREPLAYSTATE']._serialized_end=5953
+  _globals['_REPLAY']._serialized_start=177
+  _globals['_REPLAY']._serialized_end=1370
+  _globals['_REPLAYCOUNTS']._serialized_start=1373
+  _globals['_REPLAYCOUNTS']._serialized_end=1594
+  _globals['_SKIPCOUNT']._serialized_start=1596
+  _globals['_SKIPCOUNT']._serialized_end=1665
+  _globals['_CANARY']._serialized_start=1667
+  _globals['_CANARY']._serialized_end=1748
+  _globals['_REPAIRSTEP']._serialized_start=1751
+  _globals['_REPAIRSTEP']._serialized_end=1890
+  _globals['_HEADERCHANGE']._serialized_start=1892
+  _globals['_HEADERCHANGE']._serialized_end=2003
+  _globals['_PATCHPREVIEW']._serialized_start=2006
+  _globals['_PATCHPREVIEW']._serialized_end=2233
+  _globals['_REPLAYITEM']._serialized_start=2236
+  _globals['_REPLAYITEM']._serialized_end=2376
+  _globals['_AUTOREPLAY']._serialized_start=2379
+  _globals['_AUTOREPLAY']._serialized_end=2815
+  _globals['_LISTAUTOREPLAYSREQUEST']._serialized_start=2817
+  _globals['_LISTAUTOREPLAYSREQUEST']._serialized_end=2863
+  _globals['_LISTAUTOREPLAYSRESPONSE']._serialized_start=2865
+  _globals['_LISTAUTOREPLAYSRESPONSE']._serialized_end=2945
+  _globals['_PAUSEAUTOREPLAYREQUEST']._serialized_start=2947
+  _globals['_PAUSEAUTOREPLAYREQUEST']._serialized_end=3033
+  _globals['_PAUSEAUTOREPLAYRESPONSE']._serialized_start=3035
+  _globals['_PAUSEAUTOREPLAYRESPONSE']._serialized_end=3113
+  _globals['_RESUMEAUTOREPLAYREQUEST']._serialized_start=3115
+  _globals['_RESUMEAUTOREPLAYREQUEST']._serialized_end=3202
+  _globals['_RESUMEAUTOREPLAYRESPONSE']._serialized_start=3204
+  _globals['_RESUMEAUTOREPLAYRESPONSE']._serialized_end=3283
+  _globals['_CREATEREPLAYREQUEST']._serialized_start=3286
+  _globals['_CREATEREPLAYREQUEST']._serialized_end=3809
+  _globals['_CREATEREPLAYRESPONSE']._serialized_start=3811
+  _globals['_CREATEREPLAYRESPONSE']._serialized_end=3873
+  _globals['_LISTREPLAYSREQUEST']._serialized_start=3876
+  _globals['_LISTREPLAYSREQUEST']._serialized_end=4021
+  _globals['_LISTREPLAYSRESPONSE']._serialized_start=4023
+  _globals['_LISTREPLAYSRESPONSE']._serialized_end=4126
+  _globals['_GETREPLAYREQUEST']._serialized_start=4128
+  _globals['_GETREPLAYREQUEST']._serialized_end=4162
+  _globals['_GETREPLAYRESPONSE']._serialized_start=4164
+  _globals['_GETREPLAYRESPONSE']._serialized_end=4223
+  _globals['_LISTREPLAYITEMSREQUEST']._serialized_start=4226
+  _globals['_LISTREPLAYITEMSREQUEST']._serialized_end=4367
+  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_start=4369
+  _globals['_LISTREPLAYITEMSRESPONSE']._serialized_end=4476
+  _globals['_PAUSEREPLAYREQUEST']._serialized_start=4478
+  _globals['_PAUSEREPLAYREQUEST']._serialized_end=4514
+  _globals['_PAUSEREPLAYRESPONSE']._serialized_start=4516
+  _globals['_PAUSEREPLAYRESPONSE']._serialized_end=4577
+  _globals['_RESUMEREPLAYREQUEST']._serialized_start=4579
+  _globals['_RESUMEREPLAYREQUEST']._serialized_end=4653
+  _globals['_RESUMEREPLAYRESPONSE']._serialized_start=4655
+  _globals['_RESUMEREPLAYRESPONSE']._serialized_end=4717
+  _globals['_CANCELREPLAYREQUEST']._serialized_start=4719
+  _globals['_CANCELREPLAYREQUEST']._serialized_end=4756
+  _globals['_CANCELREPLAYRESPONSE']._serialized_start=4758
+  _globals['_CANCELREPLAYRESPONSE']._serialized_end=4820
+  _globals['_UPDATEREPLAYREQUEST']._serialized_start=4822
+  _globals['_UPDATEREPLAYREQUEST']._serialized_end=4893
+  _globals['_UPDATEREPLAYRESPONSE']._serialized_start=4895
+  _globals['_UPDATEREPLAYRESPONSE']._serialized_end=4957
+  _globals['_REPLAYSERVICE']._serialized_start=5956
+  _globals['_REPLAYSERVICE']._serialized_end=6820
 # @@protoc_insertion_point(module_scope)

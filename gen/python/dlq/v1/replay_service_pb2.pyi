@@ -1,5 +1,6 @@
 import datetime
 
+from buf.validate import validate_pb2 as _validate_pb2
 from dlq.v1 import letter_pb2 as _letter_pb2
 from dlq.v1 import message_pb2 as _message_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
@@ -43,6 +44,7 @@ class Skip(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     SKIP_NO_WAY_BACK: _ClassVar[Skip]
     SKIP_UNREADABLE: _ClassVar[Skip]
     SKIP_NOT_A_MESSAGE: _ClassVar[Skip]
+    SKIP_REPAIR_FAILED: _ClassVar[Skip]
 
 class ItemState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -54,6 +56,13 @@ class ItemState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ITEM_STATE_IN_DOUBT: _ClassVar[ItemState]
     ITEM_STATE_RETURNED: _ClassVar[ItemState]
     ITEM_STATE_RESOLVED: _ClassVar[ItemState]
+
+class AutoReplayState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    AUTO_REPLAY_STATE_UNSPECIFIED: _ClassVar[AutoReplayState]
+    AUTO_REPLAY_STATE_ACTIVE: _ClassVar[AutoReplayState]
+    AUTO_REPLAY_STATE_PAUSED: _ClassVar[AutoReplayState]
+    AUTO_REPLAY_STATE_STOPPED: _ClassVar[AutoReplayState]
 REPLAY_STATE_UNSPECIFIED: ReplayState
 REPLAY_STATE_RUNNING: ReplayState
 REPLAY_STATE_PAUSED: ReplayState
@@ -79,6 +88,7 @@ SKIP_WOULD_BE_DROPPED: Skip
 SKIP_NO_WAY_BACK: Skip
 SKIP_UNREADABLE: Skip
 SKIP_NOT_A_MESSAGE: Skip
+SKIP_REPAIR_FAILED: Skip
 ITEM_STATE_UNSPECIFIED: ItemState
 ITEM_STATE_PENDING: ItemState
 ITEM_STATE_SENT: ItemState
@@ -87,9 +97,13 @@ ITEM_STATE_FAILED: ItemState
 ITEM_STATE_IN_DOUBT: ItemState
 ITEM_STATE_RETURNED: ItemState
 ITEM_STATE_RESOLVED: ItemState
+AUTO_REPLAY_STATE_UNSPECIFIED: AutoReplayState
+AUTO_REPLAY_STATE_ACTIVE: AutoReplayState
+AUTO_REPLAY_STATE_PAUSED: AutoReplayState
+AUTO_REPLAY_STATE_STOPPED: AutoReplayState
 
 class Replay(_message.Message):
-    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of", "skip_examples")
+    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of", "skip_examples", "repair", "suggested_repair", "suggested_repair_fixes")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -116,6 +130,9 @@ class Replay(_message.Message):
     WATCH_END_TIME_FIELD_NUMBER: _ClassVar[int]
     REDO_OF_FIELD_NUMBER: _ClassVar[int]
     SKIP_EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    REPAIR_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTED_REPAIR_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTED_REPAIR_FIXES_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     state: ReplayState
@@ -142,7 +159,10 @@ class Replay(_message.Message):
     watch_end_time: _timestamp_pb2.Timestamp
     redo_of: str
     skip_examples: _containers.RepeatedCompositeFieldContainer[ReplayItem]
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ..., skip_examples: _Optional[_Iterable[_Union[ReplayItem, _Mapping]]] = ...) -> None: ...
+    repair: _containers.RepeatedCompositeFieldContainer[RepairStep]
+    suggested_repair: _containers.RepeatedCompositeFieldContainer[RepairStep]
+    suggested_repair_fixes: int
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ..., skip_examples: _Optional[_Iterable[_Union[ReplayItem, _Mapping]]] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair_fixes: _Optional[int] = ...) -> None: ...
 
 class ReplayCounts(_message.Message):
     __slots__ = ("selected", "pending", "sent", "skipped", "failed", "in_doubt", "returned", "resolved")
@@ -180,19 +200,45 @@ class Canary(_message.Message):
     observe: _duration_pb2.Duration
     def __init__(self, size: _Optional[int] = ..., observe: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
 
+class RepairStep(_message.Message):
+    __slots__ = ("rename", "set", "remove", "to", "value")
+    RENAME_FIELD_NUMBER: _ClassVar[int]
+    SET_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_FIELD_NUMBER: _ClassVar[int]
+    TO_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    rename: str
+    set: str
+    remove: str
+    to: str
+    value: str
+    def __init__(self, rename: _Optional[str] = ..., set: _Optional[str] = ..., remove: _Optional[str] = ..., to: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+
+class HeaderChange(_message.Message):
+    __slots__ = ("name", "before", "after")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    before: str
+    after: str
+    def __init__(self, name: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ...) -> None: ...
+
 class PatchPreview(_message.Message):
-    __slots__ = ("letter_id", "before", "after", "violations", "problem")
+    __slots__ = ("letter_id", "before", "after", "violations", "problem", "header_changes")
     LETTER_ID_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     VIOLATIONS_FIELD_NUMBER: _ClassVar[int]
     PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    HEADER_CHANGES_FIELD_NUMBER: _ClassVar[int]
     letter_id: str
     before: str
     after: str
     violations: _containers.RepeatedCompositeFieldContainer[_message_pb2.Violation]
     problem: str
-    def __init__(self, letter_id: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., problem: _Optional[str] = ...) -> None: ...
+    header_changes: _containers.RepeatedCompositeFieldContainer[HeaderChange]
+    def __init__(self, letter_id: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., problem: _Optional[str] = ..., header_changes: _Optional[_Iterable[_Union[HeaderChange, _Mapping]]] = ...) -> None: ...
 
 class ReplayItem(_message.Message):
     __slots__ = ("letter_id", "state", "skip", "detail")
@@ -206,8 +252,78 @@ class ReplayItem(_message.Message):
     detail: str
     def __init__(self, letter_id: _Optional[str] = ..., state: _Optional[_Union[ItemState, str]] = ..., skip: _Optional[_Union[Skip, str]] = ..., detail: _Optional[str] = ...) -> None: ...
 
+class AutoReplay(_message.Message):
+    __slots__ = ("route", "name", "where", "after", "schedule", "time_zone", "state", "state_detail", "next_run_time", "last_replay_id", "last_replay_time")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    SCHEDULE_FIELD_NUMBER: _ClassVar[int]
+    TIME_ZONE_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    STATE_DETAIL_FIELD_NUMBER: _ClassVar[int]
+    NEXT_RUN_TIME_FIELD_NUMBER: _ClassVar[int]
+    LAST_REPLAY_ID_FIELD_NUMBER: _ClassVar[int]
+    LAST_REPLAY_TIME_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    name: str
+    where: str
+    after: _duration_pb2.Duration
+    schedule: str
+    time_zone: str
+    state: AutoReplayState
+    state_detail: str
+    next_run_time: _timestamp_pb2.Timestamp
+    last_replay_id: str
+    last_replay_time: _timestamp_pb2.Timestamp
+    def __init__(self, route: _Optional[str] = ..., name: _Optional[str] = ..., where: _Optional[str] = ..., after: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., schedule: _Optional[str] = ..., time_zone: _Optional[str] = ..., state: _Optional[_Union[AutoReplayState, str]] = ..., state_detail: _Optional[str] = ..., next_run_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_replay_id: _Optional[str] = ..., last_replay_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class ListAutoReplaysRequest(_message.Message):
+    __slots__ = ("route",)
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    def __init__(self, route: _Optional[str] = ...) -> None: ...
+
+class ListAutoReplaysResponse(_message.Message):
+    __slots__ = ("auto_replays",)
+    AUTO_REPLAYS_FIELD_NUMBER: _ClassVar[int]
+    auto_replays: _containers.RepeatedCompositeFieldContainer[AutoReplay]
+    def __init__(self, auto_replays: _Optional[_Iterable[_Union[AutoReplay, _Mapping]]] = ...) -> None: ...
+
+class PauseAutoReplayRequest(_message.Message):
+    __slots__ = ("route", "name", "note")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    name: str
+    note: str
+    def __init__(self, route: _Optional[str] = ..., name: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class PauseAutoReplayResponse(_message.Message):
+    __slots__ = ("auto_replay",)
+    AUTO_REPLAY_FIELD_NUMBER: _ClassVar[int]
+    auto_replay: AutoReplay
+    def __init__(self, auto_replay: _Optional[_Union[AutoReplay, _Mapping]] = ...) -> None: ...
+
+class ResumeAutoReplayRequest(_message.Message):
+    __slots__ = ("route", "name", "note")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    name: str
+    note: str
+    def __init__(self, route: _Optional[str] = ..., name: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class ResumeAutoReplayResponse(_message.Message):
+    __slots__ = ("auto_replay",)
+    AUTO_REPLAY_FIELD_NUMBER: _ClassVar[int]
+    auto_replay: AutoReplay
+    def __init__(self, auto_replay: _Optional[_Union[AutoReplay, _Mapping]] = ...) -> None: ...
+
 class CreateReplayRequest(_message.Message):
-    __slots__ = ("route", "filter", "rate", "request_id", "validate_only", "force", "patch", "destination", "canary", "max_return_ratio", "note", "expected_count", "redo_of")
+    __slots__ = ("route", "filter", "rate", "request_id", "validate_only", "force", "patch", "destination", "canary", "max_return_ratio", "note", "expected_count", "redo_of", "repair")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     RATE_FIELD_NUMBER: _ClassVar[int]
@@ -221,6 +337,7 @@ class CreateReplayRequest(_message.Message):
     NOTE_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
     REDO_OF_FIELD_NUMBER: _ClassVar[int]
+    REPAIR_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     rate: float
@@ -234,7 +351,8 @@ class CreateReplayRequest(_message.Message):
     note: str
     expected_count: int
     redo_of: str
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., request_id: _Optional[str] = ..., validate_only: _Optional[bool] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., note: _Optional[str] = ..., expected_count: _Optional[int] = ..., redo_of: _Optional[str] = ...) -> None: ...
+    repair: _containers.RepeatedCompositeFieldContainer[RepairStep]
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., request_id: _Optional[str] = ..., validate_only: _Optional[bool] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., note: _Optional[str] = ..., expected_count: _Optional[int] = ..., redo_of: _Optional[str] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ...) -> None: ...
 
 class CreateReplayResponse(_message.Message):
     __slots__ = ("replay",)

@@ -4,6 +4,7 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import { file_buf_validate_validate } from "../../buf/validate/validate_pb.js";
 import type { Filter } from "./letter_pb.js";
 import { file_dlq_v1_letter } from "./letter_pb.js";
 import type { Violation } from "./message_pb.js";
@@ -16,7 +17,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/replay_service.proto.
  */
 export const file_dlq_v1_replay_service: GenFile = /*@__PURE__*/
-  fileDesc("ChtkbHEvdjEvcmVwbGF5X3NlcnZpY2UucHJvdG8SBmRscS52MSKGBgoGUmVwbGF5EgoKAmlkGAEgASgJEg0KBXJvdXRlGAIgASgJEiIKBXN0YXRlGAMgASgOMhMuZGxxLnYxLlJlcGxheVN0YXRlEhQKDHN0YXRlX2RldGFpbBgEIAEoCRIkCgZjb3VudHMYBSABKAsyFC5kbHEudjEuUmVwbGF5Q291bnRzEiAKBXNraXBzGAYgAygLMhEuZGxxLnYxLlNraXBDb3VudBIQCgh3YXJuaW5ncxgHIAMoCRIeCgZmaWx0ZXIYCCABKAsyDi5kbHEudjEuRmlsdGVyEgwKBHJhdGUYCSABKAESGwoFZm9yY2UYCiADKA4yDC5kbHEudjEuU2tpcBINCgVwYXRjaBgLIAEoCRITCgtkZXN0aW5hdGlvbhgMIAEoCRIeCgZjYW5hcnkYDSABKAsyDi5kbHEudjEuQ2FuYXJ5EhgKEG1heF9yZXR1cm5fcmF0aW8YDiABKAESEgoKcmVxdWVzdF9pZBgPIAEoCRIMCgRub3RlGBAgASgJEg8KB2NyZWF0b3IYESABKAkSLwoLY3JlYXRlX3RpbWUYEiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI1ChJlc3RpbWF0ZWRfZHVyYXRpb24YFCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SJgoIcHJldmlld3MYFSADKAsyFC5kbHEudjEuUGF0Y2hQcmV2aWV3EhIKCnVucmVhZGFibGUYFiABKAMSLwoMcmV0dXJuX2RlbGF5GBcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjIKDndhdGNoX2VuZF90aW1lGBggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdyZWRvX29mGBkgASgJEikKDXNraXBfZXhhbXBsZXMYGiADKAsyEi5kbHEudjEuUmVwbGF5SXRlbSKWAQoMUmVwbGF5Q291bnRzEhAKCHNlbGVjdGVkGAEgASgDEg8KB3BlbmRpbmcYAiABKAMSDAoEc2VudBgDIAEoAxIPCgdza2lwcGVkGAQgASgDEg4KBmZhaWxlZBgFIAEoAxIQCghpbl9kb3VidBgGIAEoAxIQCghyZXR1cm5lZBgHIAEoAxIQCghyZXNvbHZlZBgIIAEoAyI3CglTa2lwQ291bnQSGwoFY2F1c2UYASABKA4yDC5kbHEudjEuU2tpcBINCgVjb3VudBgCIAEoAyJCCgZDYW5hcnkSDAoEc2l6ZRgBIAEoBRIqCgdvYnNlcnZlGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIngKDFBhdGNoUHJldmlldxIRCglsZXR0ZXJfaWQYASABKAkSDgoGYmVmb3JlGAIgASgJEg0KBWFmdGVyGAMgASgJEiUKCnZpb2xhdGlvbnMYBCADKAsyES5kbHEudjEuVmlvbGF0aW9uEg8KB3Byb2JsZW0YBSABKAkibQoKUmVwbGF5SXRlbRIRCglsZXR0ZXJfaWQYASABKAkSIAoFc3RhdGUYAiABKA4yES5kbHEudjEuSXRlbVN0YXRlEhoKBHNraXAYAyABKA4yDC5kbHEudjEuU2tpcBIOCgZkZXRhaWwYBCABKAki4QIKE0NyZWF0ZVJlcGxheVJlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRyYXRlGAMgASgBEhIKCnJlcXVlc3RfaWQYBCABKAkSFQoNdmFsaWRhdGVfb25seRgFIAEoCBIbCgVmb3JjZRgGIAMoDjIMLmRscS52MS5Ta2lwEg0KBXBhdGNoGAcgASgJEhMKC2Rlc3RpbmF0aW9uGAggASgJEh4KBmNhbmFyeRgJIAEoCzIOLmRscS52MS5DYW5hcnkSHQoQbWF4X3JldHVybl9yYXRpbxgKIAEoAUgAiAEBEgwKBG5vdGUYCyABKAkSGwoOZXhwZWN0ZWRfY291bnQYDCABKANIAYgBARIPCgdyZWRvX29mGA0gASgJQhMKEV9tYXhfcmV0dXJuX3JhdGlvQhEKD19leHBlY3RlZF9jb3VudCI2ChRDcmVhdGVSZXBsYXlSZXNwb25zZRIeCgZyZXBsYXkYASABKAsyDi5kbHEudjEuUmVwbGF5Im4KEkxpc3RSZXBsYXlzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIiCgVzdGF0ZRgCIAMoDjITLmRscS52MS5SZXBsYXlTdGF0ZRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJPChNMaXN0UmVwbGF5c1Jlc3BvbnNlEh8KB3JlcGxheXMYASADKAsyDi5kbHEudjEuUmVwbGF5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIeChBHZXRSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJIjMKEUdldFJlcGxheVJlc3BvbnNlEh4KBnJlcGxheRgBIAEoCzIOLmRscS52MS5SZXBsYXkibQoWTGlzdFJlcGxheUl0ZW1zUmVxdWVzdBIKCgJpZBgBIAEoCRIgCgVzdGF0ZRgCIAEoDjIRLmRscS52MS5JdGVtU3RhdGUSEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkiVQoXTGlzdFJlcGxheUl0ZW1zUmVzcG9uc2USIQoFaXRlbXMYASADKAsyEi5kbHEudjEuUmVwbGF5SXRlbRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiIAoSUGF1c2VSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJIjUKE1BhdXNlUmVwbGF5UmVzcG9uc2USHgoGcmVwbGF5GAEgASgLMg4uZGxxLnYxLlJlcGxheSI4ChNSZXN1bWVSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJEhUKDXNraXBfcmV0dXJuZWQYAiABKAgiNgoUUmVzdW1lUmVwbGF5UmVzcG9uc2USHgoGcmVwbGF5GAEgASgLMg4uZGxxLnYxLlJlcGxheSIhChNDYW5jZWxSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJIjYKFENhbmNlbFJlcGxheVJlc3BvbnNlEh4KBnJlcGxheRgBIAEoCzIOLmRscS52MS5SZXBsYXkiPQoTVXBkYXRlUmVwbGF5UmVxdWVzdBIKCgJpZBgBIAEoCRIRCgRyYXRlGAIgASgBSACIAQFCBwoFX3JhdGUiNgoUVXBkYXRlUmVwbGF5UmVzcG9uc2USHgoGcmVwbGF5GAEgASgLMg4uZGxxLnYxLlJlcGxheSqqAQoLUmVwbGF5U3RhdGUSHAoYUkVQTEFZX1NUQVRFX1VOU1BFQ0lGSUVEEAASGAoUUkVQTEFZX1NUQVRFX1JVTk5JTkcQARIXChNSRVBMQVlfU1RBVEVfUEFVU0VEEAISFQoRUkVQTEFZX1NUQVRFX0RPTkUQAxIaChZSRVBMQVlfU1RBVEVfQ0FOQ0VMTEVEEAQSFwoTUkVQTEFZX1NUQVRFX0ZBSUxFRBAFKrkDCgRTa2lwEhQKEFNLSVBfVU5TUEVDSUZJRUQQABIaChZTS0lQX0FMUkVBRFlfUFJPQ0VTU0VEEAESEgoOU0tJUF9EVVBMSUNBVEUQAhIVChFTS0lQX0tFWV9DT05GTElDVBADEhMKD1NLSVBfU1VQRVJTRURFRBAEEhYKElNLSVBfU1RJTExfSU5WQUxJRBAFEhUKEVNLSVBfUkVQTEFZX0xJTUlUEAYSEQoNU0tJUF9JTl9ET1VCVBAHEhQKEFNLSVBfV1JPTkdfU1RBVEUQCBITCg9TS0lQX05PX1BBWUxPQUQQCRIXChNTS0lQX05PX0RFU1RJTkFUSU9OEAoSEQoNU0tJUF9LRVlfSEVMRBALEhUKEVNLSVBfUEFUQ0hfRkFJTEVEEAwSFQoRU0tJUF9BTFJFQURZX1NFTlQQDRIaChZTS0lQX0lOX0FOT1RIRVJfUkVQTEFZEA4SGQoVU0tJUF9XT1VMRF9CRV9EUk9QUEVEEA8SFAoQU0tJUF9OT19XQVlfQkFDSxAQEhMKD1NLSVBfVU5SRUFEQUJMRRAREhYKElNLSVBfTk9UX0FfTUVTU0FHRRASKs4BCglJdGVtU3RhdGUSGgoWSVRFTV9TVEFURV9VTlNQRUNJRklFRBAAEhYKEklURU1fU1RBVEVfUEVORElORxABEhMKD0lURU1fU1RBVEVfU0VOVBACEhYKEklURU1fU1RBVEVfU0tJUFBFRBADEhUKEUlURU1fU1RBVEVfRkFJTEVEEAQSFwoTSVRFTV9TVEFURV9JTl9ET1VCVBAFEhcKE0lURU1fU1RBVEVfUkVUVVJORUQQBhIXChNJVEVNX1NUQVRFX1JFU09MVkVEEAcy4QQKDVJlcGxheVNlcnZpY2USSQoMQ3JlYXRlUmVwbGF5EhsuZGxxLnYxLkNyZWF0ZVJlcGxheVJlcXVlc3QaHC5kbHEudjEuQ3JlYXRlUmVwbGF5UmVzcG9uc2USRgoLTGlzdFJlcGxheXMSGi5kbHEudjEuTGlzdFJlcGxheXNSZXF1ZXN0GhsuZGxxLnYxLkxpc3RSZXBsYXlzUmVzcG9uc2USQAoJR2V0UmVwbGF5EhguZGxxLnYxLkdldFJlcGxheVJlcXVlc3QaGS5kbHEudjEuR2V0UmVwbGF5UmVzcG9uc2USUgoPTGlzdFJlcGxheUl0ZW1zEh4uZGxxLnYxLkxpc3RSZXBsYXlJdGVtc1JlcXVlc3QaHy5kbHEudjEuTGlzdFJlcGxheUl0ZW1zUmVzcG9uc2USRgoLUGF1c2VSZXBsYXkSGi5kbHEudjEuUGF1c2VSZXBsYXlSZXF1ZXN0GhsuZGxxLnYxLlBhdXNlUmVwbGF5UmVzcG9uc2USSQoMUmVzdW1lUmVwbGF5EhsuZGxxLnYxLlJlc3VtZVJlcGxheVJlcXVlc3QaHC5kbHEudjEuUmVzdW1lUmVwbGF5UmVzcG9uc2USSQoMQ2FuY2VsUmVwbGF5EhsuZGxxLnYxLkNhbmNlbFJlcGxheVJlcXVlc3QaHC5kbHEudjEuQ2FuY2VsUmVwbGF5UmVzcG9uc2USSQoMVXBkYXRlUmVwbGF5EhsuZGxxLnYxLlVwZGF0ZVJlcGxheVJlcXVlc3QaHC5kbHEudjEuVXBkYXRlUmVwbGF5UmVzcG9uc2VCMFouZ2l0aHViLmNvbS9kbHEtZ2F0ZXdheS9kbHEvZ2VuL2dvL2RscS92MTtkbHF2MWIGcHJvdG8z", [file_dlq_v1_letter, file_dlq_v1_message, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChtkbHEvdjEvcmVwbGF5X3NlcnZpY2UucHJvdG8SBmRscS52MSL4BgoGUmVwbGF5EgoKAmlkGAEgASgJEg0KBXJvdXRlGAIgASgJEiIKBXN0YXRlGAMgASgOMhMuZGxxLnYxLlJlcGxheVN0YXRlEhQKDHN0YXRlX2RldGFpbBgEIAEoCRIkCgZjb3VudHMYBSABKAsyFC5kbHEudjEuUmVwbGF5Q291bnRzEiAKBXNraXBzGAYgAygLMhEuZGxxLnYxLlNraXBDb3VudBIQCgh3YXJuaW5ncxgHIAMoCRIeCgZmaWx0ZXIYCCABKAsyDi5kbHEudjEuRmlsdGVyEgwKBHJhdGUYCSABKAESGwoFZm9yY2UYCiADKA4yDC5kbHEudjEuU2tpcBINCgVwYXRjaBgLIAEoCRITCgtkZXN0aW5hdGlvbhgMIAEoCRIeCgZjYW5hcnkYDSABKAsyDi5kbHEudjEuQ2FuYXJ5EhgKEG1heF9yZXR1cm5fcmF0aW8YDiABKAESEgoKcmVxdWVzdF9pZBgPIAEoCRIMCgRub3RlGBAgASgJEg8KB2NyZWF0b3IYESABKAkSLwoLY3JlYXRlX3RpbWUYEiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiwKCGVuZF90aW1lGBMgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBI1ChJlc3RpbWF0ZWRfZHVyYXRpb24YFCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SJgoIcHJldmlld3MYFSADKAsyFC5kbHEudjEuUGF0Y2hQcmV2aWV3EhIKCnVucmVhZGFibGUYFiABKAMSLwoMcmV0dXJuX2RlbGF5GBcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjIKDndhdGNoX2VuZF90aW1lGBggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdyZWRvX29mGBkgASgJEikKDXNraXBfZXhhbXBsZXMYGiADKAsyEi5kbHEudjEuUmVwbGF5SXRlbRIiCgZyZXBhaXIYGyADKAsyEi5kbHEudjEuUmVwYWlyU3RlcBIsChBzdWdnZXN0ZWRfcmVwYWlyGBwgAygLMhIuZGxxLnYxLlJlcGFpclN0ZXASHgoWc3VnZ2VzdGVkX3JlcGFpcl9maXhlcxgdIAEoAyKWAQoMUmVwbGF5Q291bnRzEhAKCHNlbGVjdGVkGAEgASgDEg8KB3BlbmRpbmcYAiABKAMSDAoEc2VudBgDIAEoAxIPCgdza2lwcGVkGAQgASgDEg4KBmZhaWxlZBgFIAEoAxIQCghpbl9kb3VidBgGIAEoAxIQCghyZXR1cm5lZBgHIAEoAxIQCghyZXNvbHZlZBgIIAEoAyI3CglTa2lwQ291bnQSGwoFY2F1c2UYASABKA4yDC5kbHEudjEuU2tpcBINCgVjb3VudBgCIAEoAyJCCgZDYW5hcnkSDAoEc2l6ZRgBIAEoBRIqCgdvYnNlcnZlGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uImsKClJlcGFpclN0ZXASEAoGcmVuYW1lGAEgASgJSAASDQoDc2V0GAIgASgJSAASEAoGcmVtb3ZlGAMgASgJSAASCgoCdG8YBCABKAkSDQoFdmFsdWUYBSABKAlCDwoGYWN0aW9uEgW6SAIIASJaCgxIZWFkZXJDaGFuZ2USDAoEbmFtZRgBIAEoCRITCgZiZWZvcmUYAiABKAlIAIgBARISCgVhZnRlchgDIAEoCUgBiAEBQgkKB19iZWZvcmVCCAoGX2FmdGVyIqYBCgxQYXRjaFByZXZpZXcSEQoJbGV0dGVyX2lkGAEgASgJEg4KBmJlZm9yZRgCIAEoCRINCgVhZnRlchgDIAEoCRIlCgp2aW9sYXRpb25zGAQgAygLMhEuZGxxLnYxLlZpb2xhdGlvbhIPCgdwcm9ibGVtGAUgASgJEiwKDmhlYWRlcl9jaGFuZ2VzGAYgAygLMhQuZGxxLnYxLkhlYWRlckNoYW5nZSJtCgpSZXBsYXlJdGVtEhEKCWxldHRlcl9pZBgBIAEoCRIgCgVzdGF0ZRgCIAEoDjIRLmRscS52MS5JdGVtU3RhdGUSGgoEc2tpcBgDIAEoDjIMLmRscS52MS5Ta2lwEg4KBmRldGFpbBgEIAEoCSLGAgoKQXV0b1JlcGxheRINCgVyb3V0ZRgBIAEoCRIMCgRuYW1lGAIgASgJEg0KBXdoZXJlGAMgASgJEigKBWFmdGVyGAQgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhAKCHNjaGVkdWxlGAUgASgJEhEKCXRpbWVfem9uZRgGIAEoCRImCgVzdGF0ZRgHIAEoDjIXLmRscS52MS5BdXRvUmVwbGF5U3RhdGUSFAoMc3RhdGVfZGV0YWlsGAggASgJEjEKDW5leHRfcnVuX3RpbWUYCSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmxhc3RfcmVwbGF5X2lkGAogASgJEjQKEGxhc3RfcmVwbGF5X3RpbWUYCyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIicKFkxpc3RBdXRvUmVwbGF5c1JlcXVlc3QSDQoFcm91dGUYASABKAkiQwoXTGlzdEF1dG9SZXBsYXlzUmVzcG9uc2USKAoMYXV0b19yZXBsYXlzGAEgAygLMhIuZGxxLnYxLkF1dG9SZXBsYXkiQwoWUGF1c2VBdXRvUmVwbGF5UmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIMCgRuYW1lGAIgASgJEgwKBG5vdGUYAyABKAkiQgoXUGF1c2VBdXRvUmVwbGF5UmVzcG9uc2USJwoLYXV0b19yZXBsYXkYASABKAsyEi5kbHEudjEuQXV0b1JlcGxheSJEChdSZXN1bWVBdXRvUmVwbGF5UmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIMCgRuYW1lGAIgASgJEgwKBG5vdGUYAyABKAkiQwoYUmVzdW1lQXV0b1JlcGxheVJlc3BvbnNlEicKC2F1dG9fcmVwbGF5GAEgASgLMhIuZGxxLnYxLkF1dG9SZXBsYXkihQMKE0NyZWF0ZVJlcGxheVJlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRyYXRlGAMgASgBEhIKCnJlcXVlc3RfaWQYBCABKAkSFQoNdmFsaWRhdGVfb25seRgFIAEoCBIbCgVmb3JjZRgGIAMoDjIMLmRscS52MS5Ta2lwEg0KBXBhdGNoGAcgASgJEhMKC2Rlc3RpbmF0aW9uGAggASgJEh4KBmNhbmFyeRgJIAEoCzIOLmRscS52MS5DYW5hcnkSHQoQbWF4X3JldHVybl9yYXRpbxgKIAEoAUgAiAEBEgwKBG5vdGUYCyABKAkSGwoOZXhwZWN0ZWRfY291bnQYDCABKANIAYgBARIPCgdyZWRvX29mGA0gASgJEiIKBnJlcGFpchgOIAMoCzISLmRscS52MS5SZXBhaXJTdGVwQhMKEV9tYXhfcmV0dXJuX3JhdGlvQhEKD19leHBlY3RlZF9jb3VudCI2ChRDcmVhdGVSZXBsYXlSZXNwb25zZRIeCgZyZXBsYXkYASABKAsyDi5kbHEudjEuUmVwbGF5Im4KEkxpc3RSZXBsYXlzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIiCgVzdGF0ZRgCIAMoDjITLmRscS52MS5SZXBsYXlTdGF0ZRIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSJPChNMaXN0UmVwbGF5c1Jlc3BvbnNlEh8KB3JlcGxheXMYASADKAsyDi5kbHEudjEuUmVwbGF5EhcKD25leHRfcGFnZV90b2tlbhgCIAEoCSIeChBHZXRSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJIjMKEUdldFJlcGxheVJlc3BvbnNlEh4KBnJlcGxheRgBIAEoCzIOLmRscS52MS5SZXBsYXkibQoWTGlzdFJlcGxheUl0ZW1zUmVxdWVzdBIKCgJpZBgBIAEoCRIgCgVzdGF0ZRgCIAEoDjIRLmRscS52MS5JdGVtU3RhdGUSEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkiVQoXTGlzdFJlcGxheUl0ZW1zUmVzcG9uc2USIQoFaXRlbXMYASADKAsyEi5kbHEudjEuUmVwbGF5SXRlbRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiIAoSUGF1c2VSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJIjUKE1BhdXNlUmVwbGF5UmVzcG9uc2USHgoGcmVwbGF5GAEgASgLMg4uZGxxLnYxLlJlcGxheSI4ChNSZXN1bWVSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJEhUKDXNraXBfcmV0dXJuZWQYAiABKAgiNgoUUmVzdW1lUmVwbGF5UmVzcG9uc2USHgoGcmVwbGF5GAEgASgLMg4uZGxxLnYxLlJlcGxheSIhChNDYW5jZWxSZXBsYXlSZXF1ZXN0EgoKAmlkGAEgASgJIjYKFENhbmNlbFJlcGxheVJlc3BvbnNlEh4KBnJlcGxheRgBIAEoCzIOLmRscS52MS5SZXBsYXkiPQoTVXBkYXRlUmVwbGF5UmVxdWVzdBIKCgJpZBgBIAEoCRIRCgRyYXRlGAIgASgBSACIAQFCBwoFX3JhdGUiNgoUVXBkYXRlUmVwbGF5UmVzcG9uc2USHgoGcmVwbGF5GAEgASgLMg4uZGxxLnYxLlJlcGxheSqqAQoLUmVwbGF5U3RhdGUSHAoYUkVQTEFZX1NUQVRFX1VOU1BFQ0lGSUVEEAASGAoUUkVQTEFZX1NUQVRFX1JVTk5JTkcQARIXChNSRVBMQVlfU1RBVEVfUEFVU0VEEAISFQoRUkVQTEFZX1NUQVRFX0RPTkUQAxIaChZSRVBMQVlfU1RBVEVfQ0FOQ0VMTEVEEAQSFwoTUkVQTEFZX1NUQVRFX0ZBSUxFRBAFKtEDCgRTa2lwEhQKEFNLSVBfVU5TUEVDSUZJRUQQABIaChZTS0lQX0FMUkVBRFlfUFJPQ0VTU0VEEAESEgoOU0tJUF9EVVBMSUNBVEUQAhIVChFTS0lQX0tFWV9DT05GTElDVBADEhMKD1NLSVBfU1VQRVJTRURFRBAEEhYKElNLSVBfU1RJTExfSU5WQUxJRBAFEhUKEVNLSVBfUkVQTEFZX0xJTUlUEAYSEQoNU0tJUF9JTl9ET1VCVBAHEhQKEFNLSVBfV1JPTkdfU1RBVEUQCBITCg9TS0lQX05PX1BBWUxPQUQQCRIXChNTS0lQX05PX0RFU1RJTkFUSU9OEAoSEQoNU0tJUF9LRVlfSEVMRBALEhUKEVNLSVBfUEFUQ0hfRkFJTEVEEAwSFQoRU0tJUF9BTFJFQURZX1NFTlQQDRIaChZTS0lQX0lOX0FOT1RIRVJfUkVQTEFZEA4SGQoVU0tJUF9XT1VMRF9CRV9EUk9QUEVEEA8SFAoQU0tJUF9OT19XQVlfQkFDSxAQEhMKD1NLSVBfVU5SRUFEQUJMRRAREhYKElNLSVBfTk9UX0FfTUVTU0FHRRASEhYKElNLSVBfUkVQQUlSX0ZBSUxFRBATKs4BCglJdGVtU3RhdGUSGgoWSVRFTV9TVEFURV9VTlNQRUNJRklFRBAAEhYKEklURU1fU1RBVEVfUEVORElORxABEhMKD0lURU1fU1RBVEVfU0VOVBACEhYKEklURU1fU1RBVEVfU0tJUFBFRBADEhUKEUlURU1fU1RBVEVfRkFJTEVEEAQSFwoTSVRFTV9TVEFURV9JTl9ET1VCVBAFEhcKE0lURU1fU1RBVEVfUkVUVVJORUQQBhIXChNJVEVNX1NUQVRFX1JFU09MVkVEEAcqjwEKD0F1dG9SZXBsYXlTdGF0ZRIhCh1BVVRPX1JFUExBWV9TVEFURV9VTlNQRUNJRklFRBAAEhwKGEFVVE9fUkVQTEFZX1NUQVRFX0FDVElWRRABEhwKGEFVVE9fUkVQTEFZX1NUQVRFX1BBVVNFRBACEh0KGUFVVE9fUkVQTEFZX1NUQVRFX1NUT1BQRUQQAzLgBgoNUmVwbGF5U2VydmljZRJJCgxDcmVhdGVSZXBsYXkSGy5kbHEudjEuQ3JlYXRlUmVwbGF5UmVxdWVzdBocLmRscS52MS5DcmVhdGVSZXBsYXlSZXNwb25zZRJGCgtMaXN0UmVwbGF5cxIaLmRscS52MS5MaXN0UmVwbGF5c1JlcXVlc3QaGy5kbHEudjEuTGlzdFJlcGxheXNSZXNwb25zZRJACglHZXRSZXBsYXkSGC5kbHEudjEuR2V0UmVwbGF5UmVxdWVzdBoZLmRscS52MS5HZXRSZXBsYXlSZXNwb25zZRJSCg9MaXN0UmVwbGF5SXRlbXMSHi5kbHEudjEuTGlzdFJlcGxheUl0ZW1zUmVxdWVzdBofLmRscS52MS5MaXN0UmVwbGF5SXRlbXNSZXNwb25zZRJGCgtQYXVzZVJlcGxheRIaLmRscS52MS5QYXVzZVJlcGxheVJlcXVlc3QaGy5kbHEudjEuUGF1c2VSZXBsYXlSZXNwb25zZRJJCgxSZXN1bWVSZXBsYXkSGy5kbHEudjEuUmVzdW1lUmVwbGF5UmVxdWVzdBocLmRscS52MS5SZXN1bWVSZXBsYXlSZXNwb25zZRJJCgxDYW5jZWxSZXBsYXkSGy5kbHEudjEuQ2FuY2VsUmVwbGF5UmVxdWVzdBocLmRscS52MS5DYW5jZWxSZXBsYXlSZXNwb25zZRJJCgxVcGRhdGVSZXBsYXkSGy5kbHEudjEuVXBkYXRlUmVwbGF5UmVxdWVzdBocLmRscS52MS5VcGRhdGVSZXBsYXlSZXNwb25zZRJSCg9MaXN0QXV0b1JlcGxheXMSHi5kbHEudjEuTGlzdEF1dG9SZXBsYXlzUmVxdWVzdBofLmRscS52MS5MaXN0QXV0b1JlcGxheXNSZXNwb25zZRJSCg9QYXVzZUF1dG9SZXBsYXkSHi5kbHEudjEuUGF1c2VBdXRvUmVwbGF5UmVxdWVzdBofLmRscS52MS5QYXVzZUF1dG9SZXBsYXlSZXNwb25zZRJVChBSZXN1bWVBdXRvUmVwbGF5Eh8uZGxxLnYxLlJlc3VtZUF1dG9SZXBsYXlSZXF1ZXN0GiAuZGxxLnYxLlJlc3VtZUF1dG9SZXBsYXlSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_buf_validate_validate, file_dlq_v1_letter, file_dlq_v1_message, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * A job that sends a frozen selection of letters.
@@ -166,7 +167,7 @@ export type Replay = Message<"dlq.v1.Replay"> & {
   estimatedDuration?: Duration | undefined;
 
   /**
-   * What the patch does to the first few letters. Only plans have them.
+   * What the patch and the repair do to a few letters. Only plans have them.
    *
    * @generated from field: repeated dlq.v1.PatchPreview previews = 21;
    */
@@ -201,11 +202,33 @@ export type Replay = Message<"dlq.v1.Replay"> & {
   redoOf: string;
 
   /**
-   * One letter for each cause in skips, with what was found. Only plans have them.
+   * Letters for each cause in skips, with what was found. Only plans have them.
    *
    * @generated from field: repeated dlq.v1.ReplayItem skip_examples = 26;
    */
   skipExamples: ReplayItem[];
+
+  /**
+   * The repair that it applies.
+   *
+   * @generated from field: repeated dlq.v1.RepairStep repair = 27;
+   */
+  repair: RepairStep[];
+
+  /**
+   * A whole repair that makes invalid letters of the selection valid. It starts
+   * with the request's own steps. Only plans have it.
+   *
+   * @generated from field: repeated dlq.v1.RepairStep suggested_repair = 28;
+   */
+  suggestedRepair: RepairStep[];
+
+  /**
+   * How many letters that fail the schema now are valid after suggested_repair.
+   *
+   * @generated from field: int64 suggested_repair_fixes = 29;
+   */
+  suggestedRepairFixes: bigint;
 };
 
 /**
@@ -343,7 +366,104 @@ export const CanarySchema: GenMessage<Canary> = /*@__PURE__*/
   messageDesc(file_dlq_v1_replay_service, 3);
 
 /**
- * One letter before and after a patch, as redacted JSON.
+ * One change to each letter of a replay. A path starts with payload or headers,
+ * as in payload.items[*].price or headers["x-version"].
+ *
+ * @generated from message dlq.v1.RepairStep
+ */
+export type RepairStep = Message<"dlq.v1.RepairStep"> & {
+  /**
+   * What to do.
+   *
+   * @generated from oneof dlq.v1.RepairStep.action
+   */
+  action: {
+    /**
+     * Move the value at this path to the path in `to`. A letter without it is
+     * left as it is.
+     *
+     * @generated from field: string rename = 1;
+     */
+    value: string;
+    case: "rename";
+  } | {
+    /**
+     * Give this path the result of `value`.
+     *
+     * @generated from field: string set = 2;
+     */
+    value: string;
+    case: "set";
+  } | {
+    /**
+     * Take this path out. A letter without it is left as it is.
+     *
+     * @generated from field: string remove = 3;
+     */
+    value: string;
+    case: "remove";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * For rename, the new path.
+   *
+   * @generated from field: string to = 4;
+   */
+  to: string;
+
+  /**
+   * For set, a CEL expression. It sees what a filter sees, after the earlier
+   * steps. Under [*], item is the element that is being changed.
+   *
+   * @generated from field: string value = 5;
+   */
+  value: string;
+};
+
+/**
+ * Describes the message dlq.v1.RepairStep.
+ * Use `create(RepairStepSchema)` to create a new message.
+ */
+export const RepairStepSchema: GenMessage<RepairStep> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 4);
+
+/**
+ * A header that a repair changes.
+ *
+ * @generated from message dlq.v1.HeaderChange
+ */
+export type HeaderChange = Message<"dlq.v1.HeaderChange"> & {
+  /**
+   * The header's name.
+   *
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * The stored value, redacted. Unset when the repair adds the header.
+   *
+   * @generated from field: optional string before = 2;
+   */
+  before?: string | undefined;
+
+  /**
+   * The value that would be sent, redacted. Unset when the repair removes it.
+   *
+   * @generated from field: optional string after = 3;
+   */
+  after?: string | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.HeaderChange.
+ * Use `create(HeaderChangeSchema)` to create a new message.
+ */
+export const HeaderChangeSchema: GenMessage<HeaderChange> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 5);
+
+/**
+ * One letter before and after a patch or a repair, as redacted JSON.
  *
  * @generated from message dlq.v1.PatchPreview
  */
@@ -377,11 +497,18 @@ export type PatchPreview = Message<"dlq.v1.PatchPreview"> & {
   violations: Violation[];
 
   /**
-   * Why the patch cannot be applied.
+   * Why the patch or the repair cannot be applied.
    *
    * @generated from field: string problem = 5;
    */
   problem: string;
+
+  /**
+   * The headers that the repair changes.
+   *
+   * @generated from field: repeated dlq.v1.HeaderChange header_changes = 6;
+   */
+  headerChanges: HeaderChange[];
 };
 
 /**
@@ -389,7 +516,7 @@ export type PatchPreview = Message<"dlq.v1.PatchPreview"> & {
  * Use `create(PatchPreviewSchema)` to create a new message.
  */
 export const PatchPreviewSchema: GenMessage<PatchPreview> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 4);
+  messageDesc(file_dlq_v1_replay_service, 6);
 
 /**
  * What became of one letter of a replay.
@@ -431,7 +558,252 @@ export type ReplayItem = Message<"dlq.v1.ReplayItem"> & {
  * Use `create(ReplayItemSchema)` to create a new message.
  */
 export const ReplayItemSchema: GenMessage<ReplayItem> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 5);
+  messageDesc(file_dlq_v1_replay_service, 7);
+
+/**
+ * One of a route's auto_replay rules.
+ *
+ * @generated from message dlq.v1.AutoReplay
+ */
+export type AutoReplay = Message<"dlq.v1.AutoReplay"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The rule's name. Its replays have the creator "auto_replay:" and this name.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * The expression that chooses its dead letters. Empty chooses all.
+   *
+   * @generated from field: string where = 3;
+   */
+  where: string;
+
+  /**
+   * How long after its latest failure a letter is sent. Unset with a schedule.
+   *
+   * @generated from field: google.protobuf.Duration after = 4;
+   */
+  after?: Duration | undefined;
+
+  /**
+   * When it runs, as a cron expression. Empty with after.
+   *
+   * @generated from field: string schedule = 5;
+   */
+  schedule: string;
+
+  /**
+   * The schedule's time zone.
+   *
+   * @generated from field: string time_zone = 6;
+   */
+  timeZone: string;
+
+  /**
+   * Where it stands.
+   *
+   * @generated from field: dlq.v1.AutoReplayState state = 7;
+   */
+  state: AutoReplayState;
+
+  /**
+   * Why it is stopped, paused or waiting.
+   *
+   * @generated from field: string state_detail = 8;
+   */
+  stateDetail: string;
+
+  /**
+   * When its schedule comes next. Unset with after, and unless it is active.
+   *
+   * @generated from field: google.protobuf.Timestamp next_run_time = 9;
+   */
+  nextRunTime?: Timestamp | undefined;
+
+  /**
+   * The latest replay that it started.
+   *
+   * @generated from field: string last_replay_id = 10;
+   */
+  lastReplayId: string;
+
+  /**
+   * When it started that replay.
+   *
+   * @generated from field: google.protobuf.Timestamp last_replay_time = 11;
+   */
+  lastReplayTime?: Timestamp | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.AutoReplay.
+ * Use `create(AutoReplaySchema)` to create a new message.
+ */
+export const AutoReplaySchema: GenMessage<AutoReplay> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 8);
+
+/**
+ * The request of ListAutoReplays.
+ *
+ * @generated from message dlq.v1.ListAutoReplaysRequest
+ */
+export type ListAutoReplaysRequest = Message<"dlq.v1.ListAutoReplaysRequest"> & {
+  /**
+   * The route, or "-".
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+};
+
+/**
+ * Describes the message dlq.v1.ListAutoReplaysRequest.
+ * Use `create(ListAutoReplaysRequestSchema)` to create a new message.
+ */
+export const ListAutoReplaysRequestSchema: GenMessage<ListAutoReplaysRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 9);
+
+/**
+ * The response of ListAutoReplays.
+ *
+ * @generated from message dlq.v1.ListAutoReplaysResponse
+ */
+export type ListAutoReplaysResponse = Message<"dlq.v1.ListAutoReplaysResponse"> & {
+  /**
+   * The rules, in the order of the configuration.
+   *
+   * @generated from field: repeated dlq.v1.AutoReplay auto_replays = 1;
+   */
+  autoReplays: AutoReplay[];
+};
+
+/**
+ * Describes the message dlq.v1.ListAutoReplaysResponse.
+ * Use `create(ListAutoReplaysResponseSchema)` to create a new message.
+ */
+export const ListAutoReplaysResponseSchema: GenMessage<ListAutoReplaysResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 10);
+
+/**
+ * The request of PauseAutoReplay.
+ *
+ * @generated from message dlq.v1.PauseAutoReplayRequest
+ */
+export type PauseAutoReplayRequest = Message<"dlq.v1.PauseAutoReplayRequest"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The rule's name.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * Why, for the audit log.
+   *
+   * @generated from field: string note = 3;
+   */
+  note: string;
+};
+
+/**
+ * Describes the message dlq.v1.PauseAutoReplayRequest.
+ * Use `create(PauseAutoReplayRequestSchema)` to create a new message.
+ */
+export const PauseAutoReplayRequestSchema: GenMessage<PauseAutoReplayRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 11);
+
+/**
+ * The response of PauseAutoReplay.
+ *
+ * @generated from message dlq.v1.PauseAutoReplayResponse
+ */
+export type PauseAutoReplayResponse = Message<"dlq.v1.PauseAutoReplayResponse"> & {
+  /**
+   * The rule.
+   *
+   * @generated from field: dlq.v1.AutoReplay auto_replay = 1;
+   */
+  autoReplay?: AutoReplay | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.PauseAutoReplayResponse.
+ * Use `create(PauseAutoReplayResponseSchema)` to create a new message.
+ */
+export const PauseAutoReplayResponseSchema: GenMessage<PauseAutoReplayResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 12);
+
+/**
+ * The request of ResumeAutoReplay.
+ *
+ * @generated from message dlq.v1.ResumeAutoReplayRequest
+ */
+export type ResumeAutoReplayRequest = Message<"dlq.v1.ResumeAutoReplayRequest"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The rule's name.
+   *
+   * @generated from field: string name = 2;
+   */
+  name: string;
+
+  /**
+   * Why, for the audit log.
+   *
+   * @generated from field: string note = 3;
+   */
+  note: string;
+};
+
+/**
+ * Describes the message dlq.v1.ResumeAutoReplayRequest.
+ * Use `create(ResumeAutoReplayRequestSchema)` to create a new message.
+ */
+export const ResumeAutoReplayRequestSchema: GenMessage<ResumeAutoReplayRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 13);
+
+/**
+ * The response of ResumeAutoReplay.
+ *
+ * @generated from message dlq.v1.ResumeAutoReplayResponse
+ */
+export type ResumeAutoReplayResponse = Message<"dlq.v1.ResumeAutoReplayResponse"> & {
+  /**
+   * The rule.
+   *
+   * @generated from field: dlq.v1.AutoReplay auto_replay = 1;
+   */
+  autoReplay?: AutoReplay | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.ResumeAutoReplayResponse.
+ * Use `create(ResumeAutoReplayResponseSchema)` to create a new message.
+ */
+export const ResumeAutoReplayResponseSchema: GenMessage<ResumeAutoReplayResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_replay_service, 14);
 
 /**
  * The request of CreateReplay.
@@ -530,11 +902,19 @@ export type CreateReplayRequest = Message<"dlq.v1.CreateReplayRequest"> & {
   /**
    * Send again what this replay of the route sent. It selects those of its
    * letters that match the filter, forces SKIP_ALREADY_SENT and SKIP_IN_DOUBT,
-   * and takes over its patch and destination unless the request has its own.
+   * and takes over its patch, repair and destination unless the request has its own.
    *
    * @generated from field: string redo_of = 13;
    */
   redoOf: string;
+
+  /**
+   * Changes to each letter, applied in order and after the patch. The stored
+   * letters stay as they are.
+   *
+   * @generated from field: repeated dlq.v1.RepairStep repair = 14;
+   */
+  repair: RepairStep[];
 };
 
 /**
@@ -542,7 +922,7 @@ export type CreateReplayRequest = Message<"dlq.v1.CreateReplayRequest"> & {
  * Use `create(CreateReplayRequestSchema)` to create a new message.
  */
 export const CreateReplayRequestSchema: GenMessage<CreateReplayRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 6);
+  messageDesc(file_dlq_v1_replay_service, 15);
 
 /**
  * The response of CreateReplay.
@@ -563,7 +943,7 @@ export type CreateReplayResponse = Message<"dlq.v1.CreateReplayResponse"> & {
  * Use `create(CreateReplayResponseSchema)` to create a new message.
  */
 export const CreateReplayResponseSchema: GenMessage<CreateReplayResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 7);
+  messageDesc(file_dlq_v1_replay_service, 16);
 
 /**
  * The request of ListReplays.
@@ -605,7 +985,7 @@ export type ListReplaysRequest = Message<"dlq.v1.ListReplaysRequest"> & {
  * Use `create(ListReplaysRequestSchema)` to create a new message.
  */
 export const ListReplaysRequestSchema: GenMessage<ListReplaysRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 8);
+  messageDesc(file_dlq_v1_replay_service, 17);
 
 /**
  * The response of ListReplays.
@@ -633,7 +1013,7 @@ export type ListReplaysResponse = Message<"dlq.v1.ListReplaysResponse"> & {
  * Use `create(ListReplaysResponseSchema)` to create a new message.
  */
 export const ListReplaysResponseSchema: GenMessage<ListReplaysResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 9);
+  messageDesc(file_dlq_v1_replay_service, 18);
 
 /**
  * The request of GetReplay.
@@ -654,7 +1034,7 @@ export type GetReplayRequest = Message<"dlq.v1.GetReplayRequest"> & {
  * Use `create(GetReplayRequestSchema)` to create a new message.
  */
 export const GetReplayRequestSchema: GenMessage<GetReplayRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 10);
+  messageDesc(file_dlq_v1_replay_service, 19);
 
 /**
  * The response of GetReplay.
@@ -675,7 +1055,7 @@ export type GetReplayResponse = Message<"dlq.v1.GetReplayResponse"> & {
  * Use `create(GetReplayResponseSchema)` to create a new message.
  */
 export const GetReplayResponseSchema: GenMessage<GetReplayResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 11);
+  messageDesc(file_dlq_v1_replay_service, 20);
 
 /**
  * The request of ListReplayItems.
@@ -717,7 +1097,7 @@ export type ListReplayItemsRequest = Message<"dlq.v1.ListReplayItemsRequest"> & 
  * Use `create(ListReplayItemsRequestSchema)` to create a new message.
  */
 export const ListReplayItemsRequestSchema: GenMessage<ListReplayItemsRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 12);
+  messageDesc(file_dlq_v1_replay_service, 21);
 
 /**
  * The response of ListReplayItems.
@@ -745,7 +1125,7 @@ export type ListReplayItemsResponse = Message<"dlq.v1.ListReplayItemsResponse"> 
  * Use `create(ListReplayItemsResponseSchema)` to create a new message.
  */
 export const ListReplayItemsResponseSchema: GenMessage<ListReplayItemsResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 13);
+  messageDesc(file_dlq_v1_replay_service, 22);
 
 /**
  * The request of PauseReplay.
@@ -766,7 +1146,7 @@ export type PauseReplayRequest = Message<"dlq.v1.PauseReplayRequest"> & {
  * Use `create(PauseReplayRequestSchema)` to create a new message.
  */
 export const PauseReplayRequestSchema: GenMessage<PauseReplayRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 14);
+  messageDesc(file_dlq_v1_replay_service, 23);
 
 /**
  * The response of PauseReplay.
@@ -787,7 +1167,7 @@ export type PauseReplayResponse = Message<"dlq.v1.PauseReplayResponse"> & {
  * Use `create(PauseReplayResponseSchema)` to create a new message.
  */
 export const PauseReplayResponseSchema: GenMessage<PauseReplayResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 15);
+  messageDesc(file_dlq_v1_replay_service, 24);
 
 /**
  * The request of ResumeReplay.
@@ -816,7 +1196,7 @@ export type ResumeReplayRequest = Message<"dlq.v1.ResumeReplayRequest"> & {
  * Use `create(ResumeReplayRequestSchema)` to create a new message.
  */
 export const ResumeReplayRequestSchema: GenMessage<ResumeReplayRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 16);
+  messageDesc(file_dlq_v1_replay_service, 25);
 
 /**
  * The response of ResumeReplay.
@@ -837,7 +1217,7 @@ export type ResumeReplayResponse = Message<"dlq.v1.ResumeReplayResponse"> & {
  * Use `create(ResumeReplayResponseSchema)` to create a new message.
  */
 export const ResumeReplayResponseSchema: GenMessage<ResumeReplayResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 17);
+  messageDesc(file_dlq_v1_replay_service, 26);
 
 /**
  * The request of CancelReplay.
@@ -858,7 +1238,7 @@ export type CancelReplayRequest = Message<"dlq.v1.CancelReplayRequest"> & {
  * Use `create(CancelReplayRequestSchema)` to create a new message.
  */
 export const CancelReplayRequestSchema: GenMessage<CancelReplayRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 18);
+  messageDesc(file_dlq_v1_replay_service, 27);
 
 /**
  * The response of CancelReplay.
@@ -879,7 +1259,7 @@ export type CancelReplayResponse = Message<"dlq.v1.CancelReplayResponse"> & {
  * Use `create(CancelReplayResponseSchema)` to create a new message.
  */
 export const CancelReplayResponseSchema: GenMessage<CancelReplayResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 19);
+  messageDesc(file_dlq_v1_replay_service, 28);
 
 /**
  * The request of UpdateReplay.
@@ -907,7 +1287,7 @@ export type UpdateReplayRequest = Message<"dlq.v1.UpdateReplayRequest"> & {
  * Use `create(UpdateReplayRequestSchema)` to create a new message.
  */
 export const UpdateReplayRequestSchema: GenMessage<UpdateReplayRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 20);
+  messageDesc(file_dlq_v1_replay_service, 29);
 
 /**
  * The response of UpdateReplay.
@@ -928,7 +1308,7 @@ export type UpdateReplayResponse = Message<"dlq.v1.UpdateReplayResponse"> & {
  * Use `create(UpdateReplayResponseSchema)` to create a new message.
  */
 export const UpdateReplayResponseSchema: GenMessage<UpdateReplayResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_replay_service, 21);
+  messageDesc(file_dlq_v1_replay_service, 30);
 
 /**
  * Where a replay stands.
@@ -1029,7 +1409,7 @@ export enum Skip {
   SUPERSEDED = 4,
 
   /**
-   * It fails the current schema, after any patch.
+   * It fails the current schema, after any patch or repair.
    *
    * @generated from enum value: SKIP_STILL_INVALID = 5;
    */
@@ -1126,6 +1506,13 @@ export enum Skip {
    * @generated from enum value: SKIP_NOT_A_MESSAGE = 18;
    */
   NOT_A_MESSAGE = 18,
+
+  /**
+   * A step of the repair cannot be applied to it. Cannot be forced.
+   *
+   * @generated from enum value: SKIP_REPAIR_FAILED = 19;
+   */
+  REPAIR_FAILED = 19,
 }
 
 /**
@@ -1202,6 +1589,47 @@ export enum ItemState {
  */
 export const ItemStateSchema: GenEnum<ItemState> = /*@__PURE__*/
   enumDesc(file_dlq_v1_replay_service, 2);
+
+/**
+ * Where an auto_replay rule stands.
+ *
+ * @generated from enum dlq.v1.AutoReplayState
+ */
+export enum AutoReplayState {
+  /**
+   * Not a state.
+   *
+   * @generated from enum value: AUTO_REPLAY_STATE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * It starts replays when letters are due.
+   *
+   * @generated from enum value: AUTO_REPLAY_STATE_ACTIVE = 1;
+   */
+  ACTIVE = 1,
+
+  /**
+   * A person paused it.
+   *
+   * @generated from enum value: AUTO_REPLAY_STATE_PAUSED = 2;
+   */
+  PAUSED = 2,
+
+  /**
+   * It stopped itself, and waits for a person to resume it.
+   *
+   * @generated from enum value: AUTO_REPLAY_STATE_STOPPED = 3;
+   */
+  STOPPED = 3,
+}
+
+/**
+ * Describes the enum dlq.v1.AutoReplayState.
+ */
+export const AutoReplayStateSchema: GenEnum<AutoReplayState> = /*@__PURE__*/
+  enumDesc(file_dlq_v1_replay_service, 3);
 
 /**
  * Sends letters again, as durable jobs.
@@ -1289,6 +1717,36 @@ export const ReplayService: GenService<{
     methodKind: "unary";
     input: typeof UpdateReplayRequestSchema;
     output: typeof UpdateReplayResponseSchema;
+  },
+  /**
+   * Lists the auto_replay rules of a route, and where each stands.
+   *
+   * @generated from rpc dlq.v1.ReplayService.ListAutoReplays
+   */
+  listAutoReplays: {
+    methodKind: "unary";
+    input: typeof ListAutoReplaysRequestSchema;
+    output: typeof ListAutoReplaysResponseSchema;
+  },
+  /**
+   * Keeps a rule from starting replays, and cancels the one it has under way.
+   *
+   * @generated from rpc dlq.v1.ReplayService.PauseAutoReplay
+   */
+  pauseAutoReplay: {
+    methodKind: "unary";
+    input: typeof PauseAutoReplayRequestSchema;
+    output: typeof PauseAutoReplayResponseSchema;
+  },
+  /**
+   * Starts a rule again that a person paused, or that stopped itself.
+   *
+   * @generated from rpc dlq.v1.ReplayService.ResumeAutoReplay
+   */
+  resumeAutoReplay: {
+    methodKind: "unary";
+    input: typeof ResumeAutoReplayRequestSchema;
+    output: typeof ResumeAutoReplayResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_dlq_v1_replay_service, 0);

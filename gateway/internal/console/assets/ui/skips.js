@@ -26,6 +26,7 @@ const explanations = {
   SKIP_NO_DESTINATION: "Its origin is unknown or outside the route's source. Name a destination.",
   SKIP_KEY_HELD: "An earlier letter of its key waits for a person.",
   SKIP_PATCH_FAILED: "The patch cannot be applied to its payload.",
+  SKIP_REPAIR_FAILED: "A step of the repair cannot be applied to it.",
   SKIP_WOULD_BE_DROPPED: "The broker would take it and deliver it to no one.",
   SKIP_UNREADABLE: "Its stored body cannot be read.",
   SKIP_NOT_A_MESSAGE: "It only tells of a failure, and is not a message for the consumer.",
