@@ -565,6 +565,108 @@ func (x *GetSearchProgressResponse) GetTotal() int64 {
 	return 0
 }
 
+// The request of GetExplanation.
+type GetExplanationRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The letters. With no state given, those that are retrying, dead, sending or
+	// in doubt.
+	Filter        *Filter `protobuf:"bytes,2,opt,name=filter,proto3" json:"filter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetExplanationRequest) Reset() {
+	*x = GetExplanationRequest{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetExplanationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetExplanationRequest) ProtoMessage() {}
+
+func (x *GetExplanationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetExplanationRequest.ProtoReflect.Descriptor instead.
+func (*GetExplanationRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *GetExplanationRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *GetExplanationRequest) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+// The response of GetExplanation.
+type GetExplanationResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The explanation.
+	Explanation   *Explanation `protobuf:"bytes,1,opt,name=explanation,proto3" json:"explanation,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetExplanationResponse) Reset() {
+	*x = GetExplanationResponse{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetExplanationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetExplanationResponse) ProtoMessage() {}
+
+func (x *GetExplanationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetExplanationResponse.ProtoReflect.Descriptor instead.
+func (*GetExplanationResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GetExplanationResponse) GetExplanation() *Explanation {
+	if x != nil {
+		return x.Explanation
+	}
+	return nil
+}
+
 // The request of DiscardLetters.
 type DiscardLettersRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -585,7 +687,7 @@ type DiscardLettersRequest struct {
 
 func (x *DiscardLettersRequest) Reset() {
 	*x = DiscardLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -597,7 +699,7 @@ func (x *DiscardLettersRequest) String() string {
 func (*DiscardLettersRequest) ProtoMessage() {}
 
 func (x *DiscardLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -610,7 +712,7 @@ func (x *DiscardLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardLettersRequest.ProtoReflect.Descriptor instead.
 func (*DiscardLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{9}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DiscardLettersRequest) GetRoute() string {
@@ -661,7 +763,7 @@ type DiscardLettersResponse struct {
 
 func (x *DiscardLettersResponse) Reset() {
 	*x = DiscardLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -673,7 +775,7 @@ func (x *DiscardLettersResponse) String() string {
 func (*DiscardLettersResponse) ProtoMessage() {}
 
 func (x *DiscardLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -686,7 +788,7 @@ func (x *DiscardLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardLettersResponse.ProtoReflect.Descriptor instead.
 func (*DiscardLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{10}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *DiscardLettersResponse) GetCount() int64 {
@@ -722,7 +824,7 @@ type RestoreLettersRequest struct {
 
 func (x *RestoreLettersRequest) Reset() {
 	*x = RestoreLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -734,7 +836,7 @@ func (x *RestoreLettersRequest) String() string {
 func (*RestoreLettersRequest) ProtoMessage() {}
 
 func (x *RestoreLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -747,7 +849,7 @@ func (x *RestoreLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreLettersRequest.ProtoReflect.Descriptor instead.
 func (*RestoreLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{11}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RestoreLettersRequest) GetRoute() string {
@@ -798,7 +900,7 @@ type RestoreLettersResponse struct {
 
 func (x *RestoreLettersResponse) Reset() {
 	*x = RestoreLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -810,7 +912,7 @@ func (x *RestoreLettersResponse) String() string {
 func (*RestoreLettersResponse) ProtoMessage() {}
 
 func (x *RestoreLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -823,7 +925,7 @@ func (x *RestoreLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreLettersResponse.ProtoReflect.Descriptor instead.
 func (*RestoreLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{12}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *RestoreLettersResponse) GetCount() int64 {
@@ -859,7 +961,7 @@ type ResolveLettersRequest struct {
 
 func (x *ResolveLettersRequest) Reset() {
 	*x = ResolveLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -871,7 +973,7 @@ func (x *ResolveLettersRequest) String() string {
 func (*ResolveLettersRequest) ProtoMessage() {}
 
 func (x *ResolveLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -884,7 +986,7 @@ func (x *ResolveLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveLettersRequest.ProtoReflect.Descriptor instead.
 func (*ResolveLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{13}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ResolveLettersRequest) GetRoute() string {
@@ -935,7 +1037,7 @@ type ResolveLettersResponse struct {
 
 func (x *ResolveLettersResponse) Reset() {
 	*x = ResolveLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -947,7 +1049,7 @@ func (x *ResolveLettersResponse) String() string {
 func (*ResolveLettersResponse) ProtoMessage() {}
 
 func (x *ResolveLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -960,7 +1062,7 @@ func (x *ResolveLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveLettersResponse.ProtoReflect.Descriptor instead.
 func (*ResolveLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{14}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ResolveLettersResponse) GetCount() int64 {
@@ -997,7 +1099,7 @@ type PurgeLettersRequest struct {
 
 func (x *PurgeLettersRequest) Reset() {
 	*x = PurgeLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1009,7 +1111,7 @@ func (x *PurgeLettersRequest) String() string {
 func (*PurgeLettersRequest) ProtoMessage() {}
 
 func (x *PurgeLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1022,7 +1124,7 @@ func (x *PurgeLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PurgeLettersRequest.ProtoReflect.Descriptor instead.
 func (*PurgeLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{15}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *PurgeLettersRequest) GetRoute() string {
@@ -1075,7 +1177,7 @@ type PurgeLettersResponse struct {
 
 func (x *PurgeLettersResponse) Reset() {
 	*x = PurgeLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1087,7 +1189,7 @@ func (x *PurgeLettersResponse) String() string {
 func (*PurgeLettersResponse) ProtoMessage() {}
 
 func (x *PurgeLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1100,7 +1202,7 @@ func (x *PurgeLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PurgeLettersResponse.ProtoReflect.Descriptor instead.
 func (*PurgeLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{16}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *PurgeLettersResponse) GetCount() int64 {
@@ -1141,7 +1243,7 @@ type ExportLettersRequest struct {
 
 func (x *ExportLettersRequest) Reset() {
 	*x = ExportLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1255,7 @@ func (x *ExportLettersRequest) String() string {
 func (*ExportLettersRequest) ProtoMessage() {}
 
 func (x *ExportLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1268,7 @@ func (x *ExportLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLettersRequest.ProtoReflect.Descriptor instead.
 func (*ExportLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{17}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ExportLettersRequest) GetRoute() string {
@@ -1214,7 +1316,7 @@ type ExportLettersResponse struct {
 
 func (x *ExportLettersResponse) Reset() {
 	*x = ExportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1328,7 @@ func (x *ExportLettersResponse) String() string {
 func (*ExportLettersResponse) ProtoMessage() {}
 
 func (x *ExportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1341,7 @@ func (x *ExportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ExportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{18}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ExportLettersResponse) GetLetters() []*Letter {
@@ -1283,7 +1385,7 @@ type SkippedLetter struct {
 
 func (x *SkippedLetter) Reset() {
 	*x = SkippedLetter{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1295,7 +1397,7 @@ func (x *SkippedLetter) String() string {
 func (*SkippedLetter) ProtoMessage() {}
 
 func (x *SkippedLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1308,7 +1410,7 @@ func (x *SkippedLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SkippedLetter.ProtoReflect.Descriptor instead.
 func (*SkippedLetter) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SkippedLetter) GetLetterId() string {
@@ -1342,7 +1444,7 @@ type ImportLettersRequest struct {
 
 func (x *ImportLettersRequest) Reset() {
 	*x = ImportLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1354,7 +1456,7 @@ func (x *ImportLettersRequest) String() string {
 func (*ImportLettersRequest) ProtoMessage() {}
 
 func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1367,7 +1469,7 @@ func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersRequest.ProtoReflect.Descriptor instead.
 func (*ImportLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{20}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ImportLettersRequest) GetRoute() string {
@@ -1404,7 +1506,7 @@ type PayloadPart struct {
 
 func (x *PayloadPart) Reset() {
 	*x = PayloadPart{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1416,7 +1518,7 @@ func (x *PayloadPart) String() string {
 func (*PayloadPart) ProtoMessage() {}
 
 func (x *PayloadPart) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1429,7 +1531,7 @@ func (x *PayloadPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PayloadPart.ProtoReflect.Descriptor instead.
 func (*PayloadPart) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{21}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PayloadPart) GetOffset() int64 {
@@ -1459,7 +1561,7 @@ type ImportLettersResponse struct {
 
 func (x *ImportLettersResponse) Reset() {
 	*x = ImportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1471,7 +1573,7 @@ func (x *ImportLettersResponse) String() string {
 func (*ImportLettersResponse) ProtoMessage() {}
 
 func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1484,7 +1586,7 @@ func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ImportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{22}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ImportLettersResponse) GetCount() int64 {
@@ -1505,7 +1607,7 @@ var File_dlq_v1_letter_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/letter_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\"\xec\x01\n" +
+	"\x1bdlq/v1/letter_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18dlq/v1/explanation.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\"\xec\x01\n" +
 	"\x12ListLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +
@@ -1543,7 +1645,12 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01(@R\x02id\"E\n" +
 	"\x19GetSearchProgressResponse\x12\x12\n" +
 	"\x04read\x18\x01 \x01(\x03R\x04read\x12\x14\n" +
-	"\x05total\x18\x02 \x01(\x03R\x05total\"\xf1\x01\n" +
+	"\x05total\x18\x02 \x01(\x03R\x05total\"^\n" +
+	"\x15GetExplanationRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
+	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\"O\n" +
+	"\x16GetExplanationResponse\x125\n" +
+	"\vexplanation\x18\x01 \x01(\v2\x13.dlq.v1.ExplanationR\vexplanation\"\xf1\x01\n" +
 	"\x15DiscardLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
@@ -1618,7 +1725,7 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x04data\x18\x02 \x01(\fB\a\xbaH\x04z\x02\x10\x01R\x04data\"I\n" +
 	"\x15ImportLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1a\n" +
-	"\bexisting\x18\x02 \x01(\x03R\bexisting2\x82\n" +
+	"\bexisting\x18\x02 \x01(\x03R\bexisting2\xfb\n" +
 	"\n" +
 	"\rLetterService\x12j\n" +
 	"\vListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\"\"\x82\xd3\xe4\x93\x02\x1c\x12\x1a/v1/routes/{route}/letters\x12Z\n" +
@@ -1627,7 +1734,8 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"GetPayload\x12\x19.dlq.v1.GetPayloadRequest\x1a\x14.google.api.HttpBody\" \x82\xd3\xe4\x93\x02\x1a\x12\x18/v1/letters/{id}/payload\x12f\n" +
 	"\n" +
 	"ListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\"!\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/routes/{route}/groups\x12s\n" +
-	"\x11GetSearchProgress\x12 .dlq.v1.GetSearchProgressRequest\x1a!.dlq.v1.GetSearchProgressResponse\"\x19\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/searches/{id}\x12~\n" +
+	"\x11GetSearchProgress\x12 .dlq.v1.GetSearchProgressRequest\x1a!.dlq.v1.GetSearchProgressResponse\"\x19\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/searches/{id}\x12w\n" +
+	"\x0eGetExplanation\x12\x1d.dlq.v1.GetExplanationRequest\x1a\x1e.dlq.v1.GetExplanationResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/v1/routes/{route}/explanation\x12~\n" +
 	"\x0eDiscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:discard\x12~\n" +
 	"\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:restore\x12~\n" +
 	"\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:resolve\x12v\n" +
@@ -1647,7 +1755,7 @@ func file_dlq_v1_letter_service_proto_rawDescGZIP() []byte {
 	return file_dlq_v1_letter_service_proto_rawDescData
 }
 
-var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ListLettersRequest)(nil),        // 0: dlq.v1.ListLettersRequest
 	(*ListLettersResponse)(nil),       // 1: dlq.v1.ListLettersResponse
@@ -1658,67 +1766,74 @@ var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ListGroupsResponse)(nil),        // 6: dlq.v1.ListGroupsResponse
 	(*GetSearchProgressRequest)(nil),  // 7: dlq.v1.GetSearchProgressRequest
 	(*GetSearchProgressResponse)(nil), // 8: dlq.v1.GetSearchProgressResponse
-	(*DiscardLettersRequest)(nil),     // 9: dlq.v1.DiscardLettersRequest
-	(*DiscardLettersResponse)(nil),    // 10: dlq.v1.DiscardLettersResponse
-	(*RestoreLettersRequest)(nil),     // 11: dlq.v1.RestoreLettersRequest
-	(*RestoreLettersResponse)(nil),    // 12: dlq.v1.RestoreLettersResponse
-	(*ResolveLettersRequest)(nil),     // 13: dlq.v1.ResolveLettersRequest
-	(*ResolveLettersResponse)(nil),    // 14: dlq.v1.ResolveLettersResponse
-	(*PurgeLettersRequest)(nil),       // 15: dlq.v1.PurgeLettersRequest
-	(*PurgeLettersResponse)(nil),      // 16: dlq.v1.PurgeLettersResponse
-	(*ExportLettersRequest)(nil),      // 17: dlq.v1.ExportLettersRequest
-	(*ExportLettersResponse)(nil),     // 18: dlq.v1.ExportLettersResponse
-	(*SkippedLetter)(nil),             // 19: dlq.v1.SkippedLetter
-	(*ImportLettersRequest)(nil),      // 20: dlq.v1.ImportLettersRequest
-	(*PayloadPart)(nil),               // 21: dlq.v1.PayloadPart
-	(*ImportLettersResponse)(nil),     // 22: dlq.v1.ImportLettersResponse
-	(*Filter)(nil),                    // 23: dlq.v1.Filter
-	(*Letter)(nil),                    // 24: dlq.v1.Letter
-	(*Group)(nil),                     // 25: dlq.v1.Group
-	(*httpbody.HttpBody)(nil),         // 26: google.api.HttpBody
+	(*GetExplanationRequest)(nil),     // 9: dlq.v1.GetExplanationRequest
+	(*GetExplanationResponse)(nil),    // 10: dlq.v1.GetExplanationResponse
+	(*DiscardLettersRequest)(nil),     // 11: dlq.v1.DiscardLettersRequest
+	(*DiscardLettersResponse)(nil),    // 12: dlq.v1.DiscardLettersResponse
+	(*RestoreLettersRequest)(nil),     // 13: dlq.v1.RestoreLettersRequest
+	(*RestoreLettersResponse)(nil),    // 14: dlq.v1.RestoreLettersResponse
+	(*ResolveLettersRequest)(nil),     // 15: dlq.v1.ResolveLettersRequest
+	(*ResolveLettersResponse)(nil),    // 16: dlq.v1.ResolveLettersResponse
+	(*PurgeLettersRequest)(nil),       // 17: dlq.v1.PurgeLettersRequest
+	(*PurgeLettersResponse)(nil),      // 18: dlq.v1.PurgeLettersResponse
+	(*ExportLettersRequest)(nil),      // 19: dlq.v1.ExportLettersRequest
+	(*ExportLettersResponse)(nil),     // 20: dlq.v1.ExportLettersResponse
+	(*SkippedLetter)(nil),             // 21: dlq.v1.SkippedLetter
+	(*ImportLettersRequest)(nil),      // 22: dlq.v1.ImportLettersRequest
+	(*PayloadPart)(nil),               // 23: dlq.v1.PayloadPart
+	(*ImportLettersResponse)(nil),     // 24: dlq.v1.ImportLettersResponse
+	(*Filter)(nil),                    // 25: dlq.v1.Filter
+	(*Letter)(nil),                    // 26: dlq.v1.Letter
+	(*Group)(nil),                     // 27: dlq.v1.Group
+	(*Explanation)(nil),               // 28: dlq.v1.Explanation
+	(*httpbody.HttpBody)(nil),         // 29: google.api.HttpBody
 }
 var file_dlq_v1_letter_service_proto_depIdxs = []int32{
-	23, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
-	24, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
-	24, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
-	23, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
-	25, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
-	23, // 5: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
-	23, // 6: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
-	23, // 7: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
-	23, // 8: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
-	23, // 9: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
-	24, // 10: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
-	19, // 11: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
-	24, // 12: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
-	21, // 13: dlq.v1.ImportLettersRequest.part:type_name -> dlq.v1.PayloadPart
-	0,  // 14: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
-	2,  // 15: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
-	4,  // 16: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
-	5,  // 17: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
-	7,  // 18: dlq.v1.LetterService.GetSearchProgress:input_type -> dlq.v1.GetSearchProgressRequest
-	9,  // 19: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
-	11, // 20: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
-	13, // 21: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
-	15, // 22: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
-	17, // 23: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
-	20, // 24: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
-	1,  // 25: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
-	3,  // 26: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
-	26, // 27: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
-	6,  // 28: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
-	8,  // 29: dlq.v1.LetterService.GetSearchProgress:output_type -> dlq.v1.GetSearchProgressResponse
-	10, // 30: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
-	12, // 31: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
-	14, // 32: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
-	16, // 33: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
-	18, // 34: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
-	22, // 35: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
-	25, // [25:36] is the sub-list for method output_type
-	14, // [14:25] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	25, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
+	26, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
+	26, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
+	25, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
+	27, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
+	25, // 5: dlq.v1.GetExplanationRequest.filter:type_name -> dlq.v1.Filter
+	28, // 6: dlq.v1.GetExplanationResponse.explanation:type_name -> dlq.v1.Explanation
+	25, // 7: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
+	25, // 8: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
+	25, // 9: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
+	25, // 10: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
+	25, // 11: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
+	26, // 12: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
+	21, // 13: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
+	26, // 14: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
+	23, // 15: dlq.v1.ImportLettersRequest.part:type_name -> dlq.v1.PayloadPart
+	0,  // 16: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
+	2,  // 17: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
+	4,  // 18: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
+	5,  // 19: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
+	7,  // 20: dlq.v1.LetterService.GetSearchProgress:input_type -> dlq.v1.GetSearchProgressRequest
+	9,  // 21: dlq.v1.LetterService.GetExplanation:input_type -> dlq.v1.GetExplanationRequest
+	11, // 22: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
+	13, // 23: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
+	15, // 24: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
+	17, // 25: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
+	19, // 26: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
+	22, // 27: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
+	1,  // 28: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
+	3,  // 29: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
+	29, // 30: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
+	6,  // 31: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
+	8,  // 32: dlq.v1.LetterService.GetSearchProgress:output_type -> dlq.v1.GetSearchProgressResponse
+	10, // 33: dlq.v1.LetterService.GetExplanation:output_type -> dlq.v1.GetExplanationResponse
+	12, // 34: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
+	14, // 35: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
+	16, // 36: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
+	18, // 37: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
+	20, // 38: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
+	24, // 39: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
+	28, // [28:40] is the sub-list for method output_type
+	16, // [16:28] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_service_proto_init() }
@@ -1726,18 +1841,19 @@ func file_dlq_v1_letter_service_proto_init() {
 	if File_dlq_v1_letter_service_proto != nil {
 		return
 	}
+	file_dlq_v1_explanation_proto_init()
 	file_dlq_v1_letter_proto_init()
-	file_dlq_v1_letter_service_proto_msgTypes[9].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[11].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[13].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[15].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[17].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_letter_service_proto_rawDesc), len(file_dlq_v1_letter_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   23,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -25,6 +25,7 @@ const (
 	LetterService_GetPayload_FullMethodName        = "/dlq.v1.LetterService/GetPayload"
 	LetterService_ListGroups_FullMethodName        = "/dlq.v1.LetterService/ListGroups"
 	LetterService_GetSearchProgress_FullMethodName = "/dlq.v1.LetterService/GetSearchProgress"
+	LetterService_GetExplanation_FullMethodName    = "/dlq.v1.LetterService/GetExplanation"
 	LetterService_DiscardLetters_FullMethodName    = "/dlq.v1.LetterService/DiscardLetters"
 	LetterService_RestoreLetters_FullMethodName    = "/dlq.v1.LetterService/RestoreLetters"
 	LetterService_ResolveLetters_FullMethodName    = "/dlq.v1.LetterService/ResolveLetters"
@@ -52,6 +53,8 @@ type LetterServiceClient interface {
 	// Says how far a call has come with reading letters. Name the call with the header
 	// Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs.
 	GetSearchProgress(ctx context.Context, in *GetSearchProgressRequest, opts ...grpc.CallOption) (*GetSearchProgressResponse, error)
+	// Says what sets a route's letters apart from its healthy messages.
+	GetExplanation(ctx context.Context, in *GetExplanationRequest, opts ...grpc.CallOption) (*GetExplanationResponse, error)
 	// Closes letters without sending them. They can be restored until purged.
 	DiscardLetters(ctx context.Context, in *DiscardLettersRequest, opts ...grpc.CallOption) (*DiscardLettersResponse, error)
 	// Makes discarded letters dead again.
@@ -118,6 +121,16 @@ func (c *letterServiceClient) GetSearchProgress(ctx context.Context, in *GetSear
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetSearchProgressResponse)
 	err := c.cc.Invoke(ctx, LetterService_GetSearchProgress_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *letterServiceClient) GetExplanation(ctx context.Context, in *GetExplanationRequest, opts ...grpc.CallOption) (*GetExplanationResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetExplanationResponse)
+	err := c.cc.Invoke(ctx, LetterService_GetExplanation_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -203,6 +216,8 @@ type LetterServiceServer interface {
 	// Says how far a call has come with reading letters. Name the call with the header
 	// Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs.
 	GetSearchProgress(context.Context, *GetSearchProgressRequest) (*GetSearchProgressResponse, error)
+	// Says what sets a route's letters apart from its healthy messages.
+	GetExplanation(context.Context, *GetExplanationRequest) (*GetExplanationResponse, error)
 	// Closes letters without sending them. They can be restored until purged.
 	DiscardLetters(context.Context, *DiscardLettersRequest) (*DiscardLettersResponse, error)
 	// Makes discarded letters dead again.
@@ -239,6 +254,9 @@ func (UnimplementedLetterServiceServer) ListGroups(context.Context, *ListGroupsR
 }
 func (UnimplementedLetterServiceServer) GetSearchProgress(context.Context, *GetSearchProgressRequest) (*GetSearchProgressResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetSearchProgress not implemented")
+}
+func (UnimplementedLetterServiceServer) GetExplanation(context.Context, *GetExplanationRequest) (*GetExplanationResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetExplanation not implemented")
 }
 func (UnimplementedLetterServiceServer) DiscardLetters(context.Context, *DiscardLettersRequest) (*DiscardLettersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DiscardLetters not implemented")
@@ -365,6 +383,24 @@ func _LetterService_GetSearchProgress_Handler(srv interface{}, ctx context.Conte
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LetterServiceServer).GetSearchProgress(ctx, req.(*GetSearchProgressRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LetterService_GetExplanation_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetExplanationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LetterServiceServer).GetExplanation(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LetterService_GetExplanation_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LetterServiceServer).GetExplanation(ctx, req.(*GetExplanationRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -503,6 +539,10 @@ var LetterService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetSearchProgress",
 			Handler:    _LetterService_GetSearchProgress_Handler,
+		},
+		{
+			MethodName: "GetExplanation",
+			Handler:    _LetterService_GetExplanation_Handler,
 		},
 		{
 			MethodName: "DiscardLetters",

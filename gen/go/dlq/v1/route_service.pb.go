@@ -199,7 +199,9 @@ type Route struct {
 	// Why the gateway paused it by itself. Empty when a person did.
 	PauseDetail string `protobuf:"bytes,14,opt,name=pause_detail,json=pauseDetail,proto3" json:"pause_detail,omitempty"`
 	// Dead letters that still wait on the broker. Unset when it does not tell.
-	Backlog       *int64 `protobuf:"varint,15,opt,name=backlog,proto3,oneof" json:"backlog,omitempty"`
+	Backlog *int64 `protobuf:"varint,15,opt,name=backlog,proto3,oneof" json:"backlog,omitempty"`
+	// A link to its owner's instructions for an incident.
+	Runbook       string `protobuf:"bytes,20,opt,name=runbook,proto3" json:"runbook,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -337,6 +339,13 @@ func (x *Route) GetBacklog() int64 {
 		return *x.Backlog
 	}
 	return 0
+}
+
+func (x *Route) GetRunbook() string {
+	if x != nil {
+		return x.Runbook
+	}
+	return ""
 }
 
 // Whether a route is working.
@@ -1179,6 +1188,310 @@ func (x *GetSchemaResponse) GetSchemas() []*Schema {
 	return nil
 }
 
+// The request of TestSchema.
+type TestSchemaRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The new schema. Its format is "json", "proto" or "avro". With a version, it
+	// adds or replaces only that version of a route that has several.
+	Schema *Schema `protobuf:"bytes,2,opt,name=schema,proto3" json:"schema,omitempty"`
+	// The text of each file that the schema refers to or imports, by its path from
+	// the schema's folder. The gateway reads none from its own disk.
+	Files map[string]string `protobuf:"bytes,3,rep,name=files,proto3" json:"files,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The letters. With no state given, those that are retrying, parked, dead,
+	// sending or in doubt.
+	Filter        *Filter `protobuf:"bytes,4,opt,name=filter,proto3" json:"filter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestSchemaRequest) Reset() {
+	*x = TestSchemaRequest{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestSchemaRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestSchemaRequest) ProtoMessage() {}
+
+func (x *TestSchemaRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestSchemaRequest.ProtoReflect.Descriptor instead.
+func (*TestSchemaRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *TestSchemaRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *TestSchemaRequest) GetSchema() *Schema {
+	if x != nil {
+		return x.Schema
+	}
+	return nil
+}
+
+func (x *TestSchemaRequest) GetFiles() map[string]string {
+	if x != nil {
+		return x.Files
+	}
+	return nil
+}
+
+func (x *TestSchemaRequest) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+// The response of TestSchema.
+type TestSchemaResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// What it makes of the letters.
+	Letters *SchemaOutcome `protobuf:"bytes,1,opt,name=letters,proto3" json:"letters,omitempty"`
+	// What it makes of the healthy sample. The total is 0 when there is none.
+	Healthy       *SchemaOutcome `protobuf:"bytes,2,opt,name=healthy,proto3" json:"healthy,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TestSchemaResponse) Reset() {
+	*x = TestSchemaResponse{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TestSchemaResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TestSchemaResponse) ProtoMessage() {}
+
+func (x *TestSchemaResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TestSchemaResponse.ProtoReflect.Descriptor instead.
+func (*TestSchemaResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *TestSchemaResponse) GetLetters() *SchemaOutcome {
+	if x != nil {
+		return x.Letters
+	}
+	return nil
+}
+
+func (x *TestSchemaResponse) GetHealthy() *SchemaOutcome {
+	if x != nil {
+		return x.Healthy
+	}
+	return nil
+}
+
+// What a new schema makes of some messages.
+type SchemaOutcome struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many messages: the sum of valid, invalid and unreadable.
+	Total int64 `protobuf:"varint,1,opt,name=total,proto3" json:"total,omitempty"`
+	// Those that pass it.
+	Valid int64 `protobuf:"varint,2,opt,name=valid,proto3" json:"valid,omitempty"`
+	// Those that break it.
+	Invalid int64 `protobuf:"varint,3,opt,name=invalid,proto3" json:"invalid,omitempty"`
+	// Those that could not be checked.
+	Unreadable int64 `protobuf:"varint,4,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// Of the valid ones, those that the route refuses today.
+	NewlyValid int64 `protobuf:"varint,5,opt,name=newly_valid,json=newlyValid,proto3" json:"newly_valid,omitempty"`
+	// Of the invalid ones, those that the route accepts today.
+	NewlyInvalid int64 `protobuf:"varint,6,opt,name=newly_invalid,json=newlyInvalid,proto3" json:"newly_invalid,omitempty"`
+	// The 20 commonest violations, commonest first.
+	Violations    []*ViolationCount `protobuf:"bytes,7,rep,name=violations,proto3" json:"violations,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SchemaOutcome) Reset() {
+	*x = SchemaOutcome{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SchemaOutcome) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SchemaOutcome) ProtoMessage() {}
+
+func (x *SchemaOutcome) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SchemaOutcome.ProtoReflect.Descriptor instead.
+func (*SchemaOutcome) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SchemaOutcome) GetTotal() int64 {
+	if x != nil {
+		return x.Total
+	}
+	return 0
+}
+
+func (x *SchemaOutcome) GetValid() int64 {
+	if x != nil {
+		return x.Valid
+	}
+	return 0
+}
+
+func (x *SchemaOutcome) GetInvalid() int64 {
+	if x != nil {
+		return x.Invalid
+	}
+	return 0
+}
+
+func (x *SchemaOutcome) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
+}
+
+func (x *SchemaOutcome) GetNewlyValid() int64 {
+	if x != nil {
+		return x.NewlyValid
+	}
+	return 0
+}
+
+func (x *SchemaOutcome) GetNewlyInvalid() int64 {
+	if x != nil {
+		return x.NewlyInvalid
+	}
+	return 0
+}
+
+func (x *SchemaOutcome) GetViolations() []*ViolationCount {
+	if x != nil {
+		return x.Violations
+	}
+	return nil
+}
+
+// The messages that break one rule of a schema.
+type ViolationCount struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A JSON Pointer to the field, with * for any array index.
+	Path string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	// The rule.
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// How many messages.
+	Count int64 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	// One such letter. Empty for healthy messages.
+	LetterId      string `protobuf:"bytes,4,opt,name=letter_id,json=letterId,proto3" json:"letter_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ViolationCount) Reset() {
+	*x = ViolationCount{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ViolationCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ViolationCount) ProtoMessage() {}
+
+func (x *ViolationCount) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ViolationCount.ProtoReflect.Descriptor instead.
+func (*ViolationCount) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ViolationCount) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *ViolationCount) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *ViolationCount) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *ViolationCount) GetLetterId() string {
+	if x != nil {
+		return x.LetterId
+	}
+	return ""
+}
+
 // The request of GetActivity.
 type GetActivityRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1194,7 +1507,7 @@ type GetActivityRequest struct {
 
 func (x *GetActivityRequest) Reset() {
 	*x = GetActivityRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1206,7 +1519,7 @@ func (x *GetActivityRequest) String() string {
 func (*GetActivityRequest) ProtoMessage() {}
 
 func (x *GetActivityRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1219,7 +1532,7 @@ func (x *GetActivityRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetActivityRequest.ProtoReflect.Descriptor instead.
 func (*GetActivityRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{13}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *GetActivityRequest) GetRoute() string {
@@ -1254,7 +1567,7 @@ type GetActivityResponse struct {
 
 func (x *GetActivityResponse) Reset() {
 	*x = GetActivityResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1266,7 +1579,7 @@ func (x *GetActivityResponse) String() string {
 func (*GetActivityResponse) ProtoMessage() {}
 
 func (x *GetActivityResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1279,7 +1592,7 @@ func (x *GetActivityResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetActivityResponse.ProtoReflect.Descriptor instead.
 func (*GetActivityResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{14}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetActivityResponse) GetActivity() []*Activity {
@@ -1302,7 +1615,7 @@ type PauseRouteRequest struct {
 
 func (x *PauseRouteRequest) Reset() {
 	*x = PauseRouteRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1314,7 +1627,7 @@ func (x *PauseRouteRequest) String() string {
 func (*PauseRouteRequest) ProtoMessage() {}
 
 func (x *PauseRouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1327,7 +1640,7 @@ func (x *PauseRouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseRouteRequest.ProtoReflect.Descriptor instead.
 func (*PauseRouteRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{15}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PauseRouteRequest) GetRoute() string {
@@ -1355,7 +1668,7 @@ type PauseRouteResponse struct {
 
 func (x *PauseRouteResponse) Reset() {
 	*x = PauseRouteResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1367,7 +1680,7 @@ func (x *PauseRouteResponse) String() string {
 func (*PauseRouteResponse) ProtoMessage() {}
 
 func (x *PauseRouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1380,7 +1693,7 @@ func (x *PauseRouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseRouteResponse.ProtoReflect.Descriptor instead.
 func (*PauseRouteResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{16}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *PauseRouteResponse) GetRoute() *Route {
@@ -1403,7 +1716,7 @@ type ResumeRouteRequest struct {
 
 func (x *ResumeRouteRequest) Reset() {
 	*x = ResumeRouteRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1415,7 +1728,7 @@ func (x *ResumeRouteRequest) String() string {
 func (*ResumeRouteRequest) ProtoMessage() {}
 
 func (x *ResumeRouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1428,7 +1741,7 @@ func (x *ResumeRouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRouteRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRouteRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{17}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ResumeRouteRequest) GetRoute() string {
@@ -1456,7 +1769,7 @@ type ResumeRouteResponse struct {
 
 func (x *ResumeRouteResponse) Reset() {
 	*x = ResumeRouteResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1468,7 +1781,7 @@ func (x *ResumeRouteResponse) String() string {
 func (*ResumeRouteResponse) ProtoMessage() {}
 
 func (x *ResumeRouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1481,7 +1794,7 @@ func (x *ResumeRouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRouteResponse.ProtoReflect.Descriptor instead.
 func (*ResumeRouteResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{18}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ResumeRouteResponse) GetRoute() *Route {
@@ -1502,7 +1815,7 @@ type CheckRouteRequest struct {
 
 func (x *CheckRouteRequest) Reset() {
 	*x = CheckRouteRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1514,7 +1827,7 @@ func (x *CheckRouteRequest) String() string {
 func (*CheckRouteRequest) ProtoMessage() {}
 
 func (x *CheckRouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1527,7 +1840,7 @@ func (x *CheckRouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRouteRequest.ProtoReflect.Descriptor instead.
 func (*CheckRouteRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{19}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *CheckRouteRequest) GetRoute() string {
@@ -1548,7 +1861,7 @@ type CheckRouteResponse struct {
 
 func (x *CheckRouteResponse) Reset() {
 	*x = CheckRouteResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1560,7 +1873,7 @@ func (x *CheckRouteResponse) String() string {
 func (*CheckRouteResponse) ProtoMessage() {}
 
 func (x *CheckRouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1573,7 +1886,7 @@ func (x *CheckRouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRouteResponse.ProtoReflect.Descriptor instead.
 func (*CheckRouteResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{20}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *CheckRouteResponse) GetFindings() []*Finding {
@@ -1587,7 +1900,7 @@ var File_dlq_v1_route_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x82\x04\n" +
+	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x04\n" +
 	"\x05Route\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06broker\x18\x02 \x01(\tR\x06broker\x12\x16\n" +
@@ -1604,7 +1917,8 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\fstored_bytes\x18\f \x01(\x03R\vstoredBytes\x12+\n" +
 	"\x06policy\x18\r \x01(\v2\x13.dlq.v1.RoutePolicyR\x06policy\x12!\n" +
 	"\fpause_detail\x18\x0e \x01(\tR\vpauseDetail\x12\x1d\n" +
-	"\abacklog\x18\x0f \x01(\x03H\x00R\abacklog\x88\x01\x01B\n" +
+	"\abacklog\x18\x0f \x01(\x03H\x00R\abacklog\x88\x01\x01\x12\x18\n" +
+	"\arunbook\x18\x14 \x01(\tR\arunbookB\n" +
 	"\n" +
 	"\b_backlog\"x\n" +
 	"\x06Health\x12)\n" +
@@ -1669,7 +1983,37 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\x10GetSchemaRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\"=\n" +
 	"\x11GetSchemaResponse\x12(\n" +
-	"\aschemas\x18\x01 \x03(\v2\x0e.dlq.v1.SchemaR\aschemas\"\x9e\x01\n" +
+	"\aschemas\x18\x01 \x03(\v2\x0e.dlq.v1.SchemaR\aschemas\"\x8b\x02\n" +
+	"\x11TestSchemaRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
+	"\x06schema\x18\x02 \x01(\v2\x0e.dlq.v1.SchemaB\x06\xbaH\x03\xc8\x01\x01R\x06schema\x12E\n" +
+	"\x05files\x18\x03 \x03(\v2$.dlq.v1.TestSchemaRequest.FilesEntryB\t\xbaH\x06\x9a\x01\x03\x10\xe8\aR\x05files\x12&\n" +
+	"\x06filter\x18\x04 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x1a8\n" +
+	"\n" +
+	"FilesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"v\n" +
+	"\x12TestSchemaResponse\x12/\n" +
+	"\aletters\x18\x01 \x01(\v2\x15.dlq.v1.SchemaOutcomeR\aletters\x12/\n" +
+	"\ahealthy\x18\x02 \x01(\v2\x15.dlq.v1.SchemaOutcomeR\ahealthy\"\xf3\x01\n" +
+	"\rSchemaOutcome\x12\x14\n" +
+	"\x05total\x18\x01 \x01(\x03R\x05total\x12\x14\n" +
+	"\x05valid\x18\x02 \x01(\x03R\x05valid\x12\x18\n" +
+	"\ainvalid\x18\x03 \x01(\x03R\ainvalid\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x04 \x01(\x03R\n" +
+	"unreadable\x12\x1f\n" +
+	"\vnewly_valid\x18\x05 \x01(\x03R\n" +
+	"newlyValid\x12#\n" +
+	"\rnewly_invalid\x18\x06 \x01(\x03R\fnewlyInvalid\x126\n" +
+	"\n" +
+	"violations\x18\a \x03(\v2\x16.dlq.v1.ViolationCountR\n" +
+	"violations\"q\n" +
+	"\x0eViolationCount\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x03R\x05count\x12\x1b\n" +
+	"\tletter_id\x18\x04 \x01(\tR\bletterId\"\x9e\x01\n" +
 	"\x12GetActivityRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12C\n" +
 	"\x06window\x18\x02 \x01(\v2\x19.google.protobuf.DurationB\x10\xbaH\r\xaa\x01\n" +
@@ -1708,13 +2052,15 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\rSEVERITY_INFO\x10\x01\x12\x14\n" +
 	"\x10SEVERITY_UNKNOWN\x10\x02\x12\x14\n" +
 	"\x10SEVERITY_WARNING\x10\x03\x12\x13\n" +
-	"\x0fSEVERITY_DANGER\x10\x042\xd6\x05\n" +
+	"\x0fSEVERITY_DANGER\x10\x042\xc6\x06\n" +
 	"\fRouteService\x12W\n" +
 	"\n" +
 	"ListRoutes\x12\x19.dlq.v1.ListRoutesRequest\x1a\x1a.dlq.v1.ListRoutesResponse\"\x12\x82\xd3\xe4\x93\x02\f\x12\n" +
 	"/v1/routes\x12Y\n" +
 	"\bGetRoute\x12\x17.dlq.v1.GetRouteRequest\x1a\x18.dlq.v1.GetRouteResponse\"\x1a\x82\xd3\xe4\x93\x02\x14\x12\x12/v1/routes/{route}\x12c\n" +
-	"\tGetSchema\x12\x18.dlq.v1.GetSchemaRequest\x1a\x19.dlq.v1.GetSchemaResponse\"!\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/routes/{route}/schema\x12k\n" +
+	"\tGetSchema\x12\x18.dlq.v1.GetSchemaRequest\x1a\x19.dlq.v1.GetSchemaResponse\"!\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/routes/{route}/schema\x12n\n" +
+	"\n" +
+	"TestSchema\x12\x19.dlq.v1.TestSchemaRequest\x1a\x1a.dlq.v1.TestSchemaResponse\")\x82\xd3\xe4\x93\x02#:\x01*\"\x1e/v1/routes/{route}/schema:test\x12k\n" +
 	"\vGetActivity\x12\x1a.dlq.v1.GetActivityRequest\x1a\x1b.dlq.v1.GetActivityResponse\"#\x82\xd3\xe4\x93\x02\x1d\x12\x1b/v1/routes/{route}/activity\x12h\n" +
 	"\n" +
 	"PauseRoute\x12\x19.dlq.v1.PauseRouteRequest\x1a\x1a.dlq.v1.PauseRouteResponse\"#\x82\xd3\xe4\x93\x02\x1d:\x01*\"\x18/v1/routes/{route}:pause\x12l\n" +
@@ -1735,7 +2081,7 @@ func file_dlq_v1_route_service_proto_rawDescGZIP() []byte {
 }
 
 var file_dlq_v1_route_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_dlq_v1_route_service_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_dlq_v1_route_service_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_dlq_v1_route_service_proto_goTypes = []any{
 	(HealthState)(0),              // 0: dlq.v1.HealthState
 	(Severity)(0),                 // 1: dlq.v1.Severity
@@ -1752,58 +2098,72 @@ var file_dlq_v1_route_service_proto_goTypes = []any{
 	(*GetRouteResponse)(nil),      // 12: dlq.v1.GetRouteResponse
 	(*GetSchemaRequest)(nil),      // 13: dlq.v1.GetSchemaRequest
 	(*GetSchemaResponse)(nil),     // 14: dlq.v1.GetSchemaResponse
-	(*GetActivityRequest)(nil),    // 15: dlq.v1.GetActivityRequest
-	(*GetActivityResponse)(nil),   // 16: dlq.v1.GetActivityResponse
-	(*PauseRouteRequest)(nil),     // 17: dlq.v1.PauseRouteRequest
-	(*PauseRouteResponse)(nil),    // 18: dlq.v1.PauseRouteResponse
-	(*ResumeRouteRequest)(nil),    // 19: dlq.v1.ResumeRouteRequest
-	(*ResumeRouteResponse)(nil),   // 20: dlq.v1.ResumeRouteResponse
-	(*CheckRouteRequest)(nil),     // 21: dlq.v1.CheckRouteRequest
-	(*CheckRouteResponse)(nil),    // 22: dlq.v1.CheckRouteResponse
-	(*timestamppb.Timestamp)(nil), // 23: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 24: google.protobuf.Duration
+	(*TestSchemaRequest)(nil),     // 15: dlq.v1.TestSchemaRequest
+	(*TestSchemaResponse)(nil),    // 16: dlq.v1.TestSchemaResponse
+	(*SchemaOutcome)(nil),         // 17: dlq.v1.SchemaOutcome
+	(*ViolationCount)(nil),        // 18: dlq.v1.ViolationCount
+	(*GetActivityRequest)(nil),    // 19: dlq.v1.GetActivityRequest
+	(*GetActivityResponse)(nil),   // 20: dlq.v1.GetActivityResponse
+	(*PauseRouteRequest)(nil),     // 21: dlq.v1.PauseRouteRequest
+	(*PauseRouteResponse)(nil),    // 22: dlq.v1.PauseRouteResponse
+	(*ResumeRouteRequest)(nil),    // 23: dlq.v1.ResumeRouteRequest
+	(*ResumeRouteResponse)(nil),   // 24: dlq.v1.ResumeRouteResponse
+	(*CheckRouteRequest)(nil),     // 25: dlq.v1.CheckRouteRequest
+	(*CheckRouteResponse)(nil),    // 26: dlq.v1.CheckRouteResponse
+	nil,                           // 27: dlq.v1.TestSchemaRequest.FilesEntry
+	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 29: google.protobuf.Duration
+	(*Filter)(nil),                // 30: dlq.v1.Filter
 }
 var file_dlq_v1_route_service_proto_depIdxs = []int32{
 	3,  // 0: dlq.v1.Route.health:type_name -> dlq.v1.Health
 	4,  // 1: dlq.v1.Route.counts:type_name -> dlq.v1.Counts
-	23, // 2: dlq.v1.Route.oldest_dead_time:type_name -> google.protobuf.Timestamp
+	28, // 2: dlq.v1.Route.oldest_dead_time:type_name -> google.protobuf.Timestamp
 	5,  // 3: dlq.v1.Route.policy:type_name -> dlq.v1.RoutePolicy
 	0,  // 4: dlq.v1.Health.state:type_name -> dlq.v1.HealthState
 	8,  // 5: dlq.v1.Health.dangers:type_name -> dlq.v1.Finding
-	24, // 6: dlq.v1.RoutePolicy.inline_retries:type_name -> google.protobuf.Duration
-	24, // 7: dlq.v1.RoutePolicy.delayed_retries:type_name -> google.protobuf.Duration
-	24, // 8: dlq.v1.RoutePolicy.dead_retention:type_name -> google.protobuf.Duration
-	24, // 9: dlq.v1.RoutePolicy.closed_retention:type_name -> google.protobuf.Duration
-	23, // 10: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
-	24, // 11: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
+	29, // 6: dlq.v1.RoutePolicy.inline_retries:type_name -> google.protobuf.Duration
+	29, // 7: dlq.v1.RoutePolicy.delayed_retries:type_name -> google.protobuf.Duration
+	29, // 8: dlq.v1.RoutePolicy.dead_retention:type_name -> google.protobuf.Duration
+	29, // 9: dlq.v1.RoutePolicy.closed_retention:type_name -> google.protobuf.Duration
+	28, // 10: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
+	29, // 11: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
 	1,  // 12: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
 	2,  // 13: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
 	2,  // 14: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
 	6,  // 15: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
-	24, // 16: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
-	7,  // 17: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
-	2,  // 18: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
-	2,  // 19: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
-	8,  // 20: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
-	9,  // 21: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
-	11, // 22: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
-	13, // 23: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
-	15, // 24: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
-	17, // 25: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
-	19, // 26: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
-	21, // 27: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
-	10, // 28: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
-	12, // 29: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
-	14, // 30: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
-	16, // 31: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
-	18, // 32: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
-	20, // 33: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
-	22, // 34: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
-	28, // [28:35] is the sub-list for method output_type
-	21, // [21:28] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	6,  // 16: dlq.v1.TestSchemaRequest.schema:type_name -> dlq.v1.Schema
+	27, // 17: dlq.v1.TestSchemaRequest.files:type_name -> dlq.v1.TestSchemaRequest.FilesEntry
+	30, // 18: dlq.v1.TestSchemaRequest.filter:type_name -> dlq.v1.Filter
+	17, // 19: dlq.v1.TestSchemaResponse.letters:type_name -> dlq.v1.SchemaOutcome
+	17, // 20: dlq.v1.TestSchemaResponse.healthy:type_name -> dlq.v1.SchemaOutcome
+	18, // 21: dlq.v1.SchemaOutcome.violations:type_name -> dlq.v1.ViolationCount
+	29, // 22: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
+	7,  // 23: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
+	2,  // 24: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
+	2,  // 25: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
+	8,  // 26: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
+	9,  // 27: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
+	11, // 28: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
+	13, // 29: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
+	15, // 30: dlq.v1.RouteService.TestSchema:input_type -> dlq.v1.TestSchemaRequest
+	19, // 31: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
+	21, // 32: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
+	23, // 33: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
+	25, // 34: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
+	10, // 35: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
+	12, // 36: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
+	14, // 37: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
+	16, // 38: dlq.v1.RouteService.TestSchema:output_type -> dlq.v1.TestSchemaResponse
+	20, // 39: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
+	22, // 40: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
+	24, // 41: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
+	26, // 42: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
+	35, // [35:43] is the sub-list for method output_type
+	27, // [27:35] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_route_service_proto_init() }
@@ -1811,6 +2171,7 @@ func file_dlq_v1_route_service_proto_init() {
 	if File_dlq_v1_route_service_proto != nil {
 		return
 	}
+	file_dlq_v1_letter_proto_init()
 	file_dlq_v1_route_service_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1818,7 +2179,7 @@ func file_dlq_v1_route_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_route_service_proto_rawDesc), len(file_dlq_v1_route_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   21,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

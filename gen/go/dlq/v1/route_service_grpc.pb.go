@@ -22,6 +22,7 @@ const (
 	RouteService_ListRoutes_FullMethodName  = "/dlq.v1.RouteService/ListRoutes"
 	RouteService_GetRoute_FullMethodName    = "/dlq.v1.RouteService/GetRoute"
 	RouteService_GetSchema_FullMethodName   = "/dlq.v1.RouteService/GetSchema"
+	RouteService_TestSchema_FullMethodName  = "/dlq.v1.RouteService/TestSchema"
 	RouteService_GetActivity_FullMethodName = "/dlq.v1.RouteService/GetActivity"
 	RouteService_PauseRoute_FullMethodName  = "/dlq.v1.RouteService/PauseRoute"
 	RouteService_ResumeRoute_FullMethodName = "/dlq.v1.RouteService/ResumeRoute"
@@ -40,6 +41,9 @@ type RouteServiceClient interface {
 	GetRoute(ctx context.Context, in *GetRouteRequest, opts ...grpc.CallOption) (*GetRouteResponse, error)
 	// Returns the schemas that a route checks payloads against.
 	GetSchema(ctx context.Context, in *GetSchemaRequest, opts ...grpc.CallOption) (*GetSchemaResponse, error)
+	// Says what a new schema would make of a route's letters and of its healthy
+	// messages. It changes nothing.
+	TestSchema(ctx context.Context, in *TestSchemaRequest, opts ...grpc.CallOption) (*TestSchemaResponse, error)
 	// Returns failures over time.
 	GetActivity(ctx context.Context, in *GetActivityRequest, opts ...grpc.CallOption) (*GetActivityResponse, error)
 	// Stops a route's retries and replays. It still takes in failures.
@@ -83,6 +87,16 @@ func (c *routeServiceClient) GetSchema(ctx context.Context, in *GetSchemaRequest
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetSchemaResponse)
 	err := c.cc.Invoke(ctx, RouteService_GetSchema_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *routeServiceClient) TestSchema(ctx context.Context, in *TestSchemaRequest, opts ...grpc.CallOption) (*TestSchemaResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TestSchemaResponse)
+	err := c.cc.Invoke(ctx, RouteService_TestSchema_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -141,6 +155,9 @@ type RouteServiceServer interface {
 	GetRoute(context.Context, *GetRouteRequest) (*GetRouteResponse, error)
 	// Returns the schemas that a route checks payloads against.
 	GetSchema(context.Context, *GetSchemaRequest) (*GetSchemaResponse, error)
+	// Says what a new schema would make of a route's letters and of its healthy
+	// messages. It changes nothing.
+	TestSchema(context.Context, *TestSchemaRequest) (*TestSchemaResponse, error)
 	// Returns failures over time.
 	GetActivity(context.Context, *GetActivityRequest) (*GetActivityResponse, error)
 	// Stops a route's retries and replays. It still takes in failures.
@@ -168,6 +185,9 @@ func (UnimplementedRouteServiceServer) GetRoute(context.Context, *GetRouteReques
 }
 func (UnimplementedRouteServiceServer) GetSchema(context.Context, *GetSchemaRequest) (*GetSchemaResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetSchema not implemented")
+}
+func (UnimplementedRouteServiceServer) TestSchema(context.Context, *TestSchemaRequest) (*TestSchemaResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method TestSchema not implemented")
 }
 func (UnimplementedRouteServiceServer) GetActivity(context.Context, *GetActivityRequest) (*GetActivityResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetActivity not implemented")
@@ -252,6 +272,24 @@ func _RouteService_GetSchema_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(RouteServiceServer).GetSchema(ctx, req.(*GetSchemaRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _RouteService_TestSchema_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TestSchemaRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RouteServiceServer).TestSchema(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RouteService_TestSchema_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RouteServiceServer).TestSchema(ctx, req.(*TestSchemaRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -346,6 +384,10 @@ var RouteService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetSchema",
 			Handler:    _RouteService_GetSchema_Handler,
+		},
+		{
+			MethodName: "TestSchema",
+			Handler:    _RouteService_TestSchema_Handler,
 		},
 		{
 			MethodName: "GetActivity",

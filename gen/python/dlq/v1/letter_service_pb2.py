@@ -22,11 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from dlq.v1 import explanation_pb2 as dlq_dot_v1_dot_explanation__pb2
 from dlq.v1 import letter_pb2 as dlq_dot_v1_dot_letter__pb2
 from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/letter_service.proto\x12\x06\x64lq.v1\x1a\x13\x64lq/v1/letter.proto\x1a\x19google/api/httpbody.proto\"\xda\x01\n\x12ListLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\'\n\x0finclude_payload\x18\x05 \x01(\x08R\x0eincludePayload\x12!\n\x0cnewest_first\x18\x06 \x01(\x08R\x0bnewestFirst\"\x87\x01\n\x13ListLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\"\"\n\x10GetLetterRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetLetterResponse\x12&\n\x06letter\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.LetterR\x06letter\"#\n\x11GetPayloadRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"\x9d\x01\n\x11ListGroupsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x0e\n\x02\x62y\x18\x05 \x01(\tR\x02\x62y\"\x83\x01\n\x12ListGroupsResponse\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\r.dlq.v1.GroupR\x06groups\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\"*\n\x18GetSearchProgressRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"E\n\x19GetSearchProgressResponse\x12\x12\n\x04read\x18\x01 \x01(\x03R\x04read\x12\x14\n\x05total\x18\x02 \x01(\x03R\x05total\"\xcd\x01\n\x15\x44iscardLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16\x44iscardLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcd\x01\n\x15RestoreLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16RestoreLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcd\x01\n\x15ResolveLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16ResolveLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcb\x01\n\x13PurgeLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"`\n\x14PurgeLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\x12\n\x04open\x18\x03 \x01(\x03R\x04open\"\x90\x01\n\x14\x45xportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"\xba\x01\n\x15\x45xportLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12/\n\x07skipped\x18\x04 \x03(\x0b\x32\x15.dlq.v1.SkippedLetterR\x07skipped\"B\n\rSkippedLetter\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x14\n\x05\x63\x61use\x18\x02 \x01(\tR\x05\x63\x61use\"\x7f\n\x14ImportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12(\n\x07letters\x18\x02 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12\'\n\x04part\x18\x03 \x01(\x0b\x32\x13.dlq.v1.PayloadPartR\x04part\"9\n\x0bPayloadPart\x12\x16\n\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\"I\n\x15ImportLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1a\n\x08\x65xisting\x18\x02 \x01(\x03R\x08\x65xisting2\xd1\x06\n\rLetterService\x12\x46\n\x0bListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\x12@\n\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\x12=\n\nGetPayload\x12\x19.dlq.v1.GetPayloadRequest\x1a\x14.google.api.HttpBody\x12\x43\n\nListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\x12X\n\x11GetSearchProgress\x12 .dlq.v1.GetSearchProgressRequest\x1a!.dlq.v1.GetSearchProgressResponse\x12O\n\x0e\x44iscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\x12O\n\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\x12O\n\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\x12I\n\x0cPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\x12L\n\rExportLetters\x12\x1c.dlq.v1.ExportLettersRequest\x1a\x1d.dlq.v1.ExportLettersResponse\x12L\n\rImportLetters\x12\x1c.dlq.v1.ImportLettersRequest\x1a\x1d.dlq.v1.ImportLettersResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/letter_service.proto\x12\x06\x64lq.v1\x1a\x18\x64lq/v1/explanation.proto\x1a\x13\x64lq/v1/letter.proto\x1a\x19google/api/httpbody.proto\"\xda\x01\n\x12ListLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\'\n\x0finclude_payload\x18\x05 \x01(\x08R\x0eincludePayload\x12!\n\x0cnewest_first\x18\x06 \x01(\x08R\x0bnewestFirst\"\x87\x01\n\x13ListLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\"\"\n\x10GetLetterRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetLetterResponse\x12&\n\x06letter\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.LetterR\x06letter\"#\n\x11GetPayloadRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"\x9d\x01\n\x11ListGroupsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x0e\n\x02\x62y\x18\x05 \x01(\tR\x02\x62y\"\x83\x01\n\x12ListGroupsResponse\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\r.dlq.v1.GroupR\x06groups\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\"*\n\x18GetSearchProgressRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"E\n\x19GetSearchProgressResponse\x12\x12\n\x04read\x18\x01 \x01(\x03R\x04read\x12\x14\n\x05total\x18\x02 \x01(\x03R\x05total\"U\n\x15GetExplanationRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\"O\n\x16GetExplanationResponse\x12\x35\n\x0b\x65xplanation\x18\x01 \x01(\x0b\x32\x13.dlq.v1.ExplanationR\x0b\x65xplanation\"\xcd\x01\n\x15\x44iscardLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16\x44iscardLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcd\x01\n\x15RestoreLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16RestoreLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcd\x01\n\x15ResolveLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"N\n\x16ResolveLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xcb\x01\n\x13PurgeLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"`\n\x14PurgeLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\x12\n\x04open\x18\x03 \x01(\x03R\x04open\"\x90\x01\n\x14\x45xportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"\xba\x01\n\x15\x45xportLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12/\n\x07skipped\x18\x04 \x03(\x0b\x32\x15.dlq.v1.SkippedLetterR\x07skipped\"B\n\rSkippedLetter\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x14\n\x05\x63\x61use\x18\x02 \x01(\tR\x05\x63\x61use\"\x7f\n\x14ImportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12(\n\x07letters\x18\x02 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12\'\n\x04part\x18\x03 \x01(\x0b\x32\x13.dlq.v1.PayloadPartR\x04part\"9\n\x0bPayloadPart\x12\x16\n\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\"I\n\x15ImportLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1a\n\x08\x65xisting\x18\x02 \x01(\x03R\x08\x65xisting2\xa2\x07\n\rLetterService\x12\x46\n\x0bListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\x12@\n\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\x12=\n\nGetPayload\x12\x19.dlq.v1.GetPayloadRequest\x1a\x14.google.api.HttpBody\x12\x43\n\nListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\x12X\n\x11GetSearchProgress\x12 .dlq.v1.GetSearchProgressRequest\x1a!.dlq.v1.GetSearchProgressResponse\x12O\n\x0eGetExplanation\x12\x1d.dlq.v1.GetExplanationRequest\x1a\x1e.dlq.v1.GetExplanationResponse\x12O\n\x0e\x44iscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\x12O\n\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\x12O\n\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\x12I\n\x0cPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\x12L\n\rExportLetters\x12\x1c.dlq.v1.ExportLettersRequest\x1a\x1d.dlq.v1.ExportLettersResponse\x12L\n\rImportLetters\x12\x1c.dlq.v1.ImportLettersRequest\x1a\x1d.dlq.v1.ImportLettersResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,52 +35,56 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dlq.v1.letter_service_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1'
-  _globals['_LISTLETTERSREQUEST']._serialized_start=88
-  _globals['_LISTLETTERSREQUEST']._serialized_end=306
-  _globals['_LISTLETTERSRESPONSE']._serialized_start=309
-  _globals['_LISTLETTERSRESPONSE']._serialized_end=444
-  _globals['_GETLETTERREQUEST']._serialized_start=446
-  _globals['_GETLETTERREQUEST']._serialized_end=480
-  _globals['_GETLETTERRESPONSE']._serialized_start=482
-  _globals['_GETLETTERRESPONSE']._serialized_end=541
-  _globals['_GETPAYLOADREQUEST']._serialized_start=543
-  _globals['_GETPAYLOADREQUEST']._serialized_end=578
-  _globals['_LISTGROUPSREQUEST']._serialized_start=581
-  _globals['_LISTGROUPSREQUEST']._serialized_end=738
-  _globals['_LISTGROUPSRESPONSE']._serialized_start=741
-  _globals['_LISTGROUPSRESPONSE']._serialized_end=872
-  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_start=874
-  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_end=916
-  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_start=918
-  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_end=987
-  _globals['_DISCARDLETTERSREQUEST']._serialized_start=990
-  _globals['_DISCARDLETTERSREQUEST']._serialized_end=1195
-  _globals['_DISCARDLETTERSRESPONSE']._serialized_start=1197
-  _globals['_DISCARDLETTERSRESPONSE']._serialized_end=1275
-  _globals['_RESTORELETTERSREQUEST']._serialized_start=1278
-  _globals['_RESTORELETTERSREQUEST']._serialized_end=1483
-  _globals['_RESTORELETTERSRESPONSE']._serialized_start=1485
-  _globals['_RESTORELETTERSRESPONSE']._serialized_end=1563
-  _globals['_RESOLVELETTERSREQUEST']._serialized_start=1566
-  _globals['_RESOLVELETTERSREQUEST']._serialized_end=1771
-  _globals['_RESOLVELETTERSRESPONSE']._serialized_start=1773
-  _globals['_RESOLVELETTERSRESPONSE']._serialized_end=1851
-  _globals['_PURGELETTERSREQUEST']._serialized_start=1854
-  _globals['_PURGELETTERSREQUEST']._serialized_end=2057
-  _globals['_PURGELETTERSRESPONSE']._serialized_start=2059
-  _globals['_PURGELETTERSRESPONSE']._serialized_end=2155
-  _globals['_EXPORTLETTERSREQUEST']._serialized_start=2158
-  _globals['_EXPORTLETTERSREQUEST']._serialized_end=2302
-  _globals['_EXPORTLETTERSRESPONSE']._serialized_start=2305
-  _globals['_EXPORTLETTERSRESPONSE']._serialized_end=2491
-  _globals['_SKIPPEDLETTER']._serialized_start=2493
-  _globals['_SKIPPEDLETTER']._serialized_end=2559
-  _globals['_IMPORTLETTERSREQUEST']._serialized_start=2561
-  _globals['_IMPORTLETTERSREQUEST']._serialized_end=2688
-  _globals['_PAYLOADPART']._serialized_start=2690
-  _globals['_PAYLOADPART']._serialized_end=2747
-  _globals['_IMPORTLETTERSRESPONSE']._serialized_start=2749
-  _globals['_IMPORTLETTERSRESPONSE']._serialized_end=2822
-  _globals['_LETTERSERVICE']._serialized_start=2825
-  _globals['_LETTERSERVICE']._serialized_end=3674
+  _globals['_LISTLETTERSREQUEST']._serialized_start=114
+  _globals['_LISTLETTERSREQUEST']._serialized_end=332
+  _globals['_LISTLETTERSRESPONSE']._serialized_start=335
+  _globals['_LISTLETTERSRESPONSE']._serialized_end=470
+  _globals['_GETLETTERREQUEST']._serialized_start=472
+  _globals['_GETLETTERREQUEST']._serialized_end=506
+  _globals['_GETLETTERRESPONSE']._serialized_start=508
+  _globals['_GETLETTERRESPONSE']._serialized_end=567
+  _globals['_GETPAYLOADREQUEST']._serialized_start=569
+  _globals['_GETPAYLOADREQUEST']._serialized_end=604
+  _globals['_LISTGROUPSREQUEST']._serialized_start=607
+  _globals['_LISTGROUPSREQUEST']._serialized_end=764
+  _globals['_LISTGROUPSRESPONSE']._serialized_start=767
+  _globals['_LISTGROUPSRESPONSE']._serialized_end=898
+  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_start=900
+  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_end=942
+  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_start=944
+  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_end=1013
+  _globals['_GETEXPLANATIONREQUEST']._serialized_start=1015
+  _globals['_GETEXPLANATIONREQUEST']._serialized_end=1100
+  _globals['_GETEXPLANATIONRESPONSE']._serialized_start=1102
+  _globals['_GETEXPLANATIONRESPONSE']._serialized_end=1181
+  _globals['_DISCARDLETTERSREQUEST']._serialized_start=1184
+  _globals['_DISCARDLETTERSREQUEST']._serialized_end=1389
+  _globals['_DISCARDLETTERSRESPONSE']._serialized_start=1391
+  _globals['_DISCARDLETTERSRESPONSE']._serialized_end=1469
+  _globals['_RESTORELETTERSREQUEST']._serialized_start=1472
+  _globals['_RESTORELETTERSREQUEST']._serialized_end=1677
+  _globals['_RESTORELETTERSRESPONSE']._serialized_start=1679
+  _globals['_RESTORELETTERSRESPONSE']._serialized_end=1757
+  _globals['_RESOLVELETTERSREQUEST']._serialized_start=1760
+  _globals['_RESOLVELETTERSREQUEST']._serialized_end=1965
+  _globals['_RESOLVELETTERSRESPONSE']._serialized_start=1967
+  _globals['_RESOLVELETTERSRESPONSE']._serialized_end=2045
+  _globals['_PURGELETTERSREQUEST']._serialized_start=2048
+  _globals['_PURGELETTERSREQUEST']._serialized_end=2251
+  _globals['_PURGELETTERSRESPONSE']._serialized_start=2253
+  _globals['_PURGELETTERSRESPONSE']._serialized_end=2349
+  _globals['_EXPORTLETTERSREQUEST']._serialized_start=2352
+  _globals['_EXPORTLETTERSREQUEST']._serialized_end=2496
+  _globals['_EXPORTLETTERSRESPONSE']._serialized_start=2499
+  _globals['_EXPORTLETTERSRESPONSE']._serialized_end=2685
+  _globals['_SKIPPEDLETTER']._serialized_start=2687
+  _globals['_SKIPPEDLETTER']._serialized_end=2753
+  _globals['_IMPORTLETTERSREQUEST']._serialized_start=2755
+  _globals['_IMPORTLETTERSREQUEST']._serialized_end=2882
+  _globals['_PAYLOADPART']._serialized_start=2884
+  _globals['_PAYLOADPART']._serialized_end=2941
+  _globals['_IMPORTLETTERSRESPONSE']._serialized_start=2943
+  _globals['_IMPORTLETTERSRESPONSE']._serialized_end=3016
+  _globals['_LETTERSERVICE']._serialized_start=3019
+  _globals['_LETTERSERVICE']._serialized_end=3949
 # @@protoc_insertion_point(module_scope)

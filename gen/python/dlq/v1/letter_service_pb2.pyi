@@ -1,3 +1,4 @@
+from dlq.v1 import explanation_pb2 as _explanation_pb2
 from dlq.v1 import letter_pb2 as _letter_pb2
 from google.api import httpbody_pb2 as _httpbody_pb2
 from google.protobuf.internal import containers as _containers
@@ -89,6 +90,20 @@ class GetSearchProgressResponse(_message.Message):
     read: int
     total: int
     def __init__(self, read: _Optional[int] = ..., total: _Optional[int] = ...) -> None: ...
+
+class GetExplanationRequest(_message.Message):
+    __slots__ = ("route", "filter")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ...) -> None: ...
+
+class GetExplanationResponse(_message.Message):
+    __slots__ = ("explanation",)
+    EXPLANATION_FIELD_NUMBER: _ClassVar[int]
+    explanation: _explanation_pb2.Explanation
+    def __init__(self, explanation: _Optional[_Union[_explanation_pb2.Explanation, _Mapping]] = ...) -> None: ...
 
 class DiscardLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count")

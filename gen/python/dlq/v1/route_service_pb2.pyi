@@ -1,5 +1,6 @@
 import datetime
 
+from dlq.v1 import letter_pb2 as _letter_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -48,7 +49,7 @@ SEVERITY_WARNING: Severity
 SEVERITY_DANGER: Severity
 
 class Route(_message.Message):
-    __slots__ = ("name", "broker", "driver", "source", "dead_letters", "owner", "paused", "removed", "health", "counts", "oldest_dead_time", "stored_bytes", "policy", "pause_detail", "backlog")
+    __slots__ = ("name", "broker", "driver", "source", "dead_letters", "owner", "paused", "removed", "health", "counts", "oldest_dead_time", "stored_bytes", "policy", "pause_detail", "backlog", "runbook")
     NAME_FIELD_NUMBER: _ClassVar[int]
     BROKER_FIELD_NUMBER: _ClassVar[int]
     DRIVER_FIELD_NUMBER: _ClassVar[int]
@@ -64,6 +65,7 @@ class Route(_message.Message):
     POLICY_FIELD_NUMBER: _ClassVar[int]
     PAUSE_DETAIL_FIELD_NUMBER: _ClassVar[int]
     BACKLOG_FIELD_NUMBER: _ClassVar[int]
+    RUNBOOK_FIELD_NUMBER: _ClassVar[int]
     name: str
     broker: str
     driver: str
@@ -79,7 +81,8 @@ class Route(_message.Message):
     policy: RoutePolicy
     pause_detail: str
     backlog: int
-    def __init__(self, name: _Optional[str] = ..., broker: _Optional[str] = ..., driver: _Optional[str] = ..., source: _Optional[str] = ..., dead_letters: _Optional[str] = ..., owner: _Optional[str] = ..., paused: _Optional[bool] = ..., removed: _Optional[bool] = ..., health: _Optional[_Union[Health, _Mapping]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ..., oldest_dead_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stored_bytes: _Optional[int] = ..., policy: _Optional[_Union[RoutePolicy, _Mapping]] = ..., pause_detail: _Optional[str] = ..., backlog: _Optional[int] = ...) -> None: ...
+    runbook: str
+    def __init__(self, name: _Optional[str] = ..., broker: _Optional[str] = ..., driver: _Optional[str] = ..., source: _Optional[str] = ..., dead_letters: _Optional[str] = ..., owner: _Optional[str] = ..., paused: _Optional[bool] = ..., removed: _Optional[bool] = ..., health: _Optional[_Union[Health, _Mapping]] = ..., counts: _Optional[_Union[Counts, _Mapping]] = ..., oldest_dead_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stored_bytes: _Optional[int] = ..., policy: _Optional[_Union[RoutePolicy, _Mapping]] = ..., pause_detail: _Optional[str] = ..., backlog: _Optional[int] = ..., runbook: _Optional[str] = ...) -> None: ...
 
 class Health(_message.Message):
     __slots__ = ("state", "message", "dangers")
@@ -216,6 +219,63 @@ class GetSchemaResponse(_message.Message):
     SCHEMAS_FIELD_NUMBER: _ClassVar[int]
     schemas: _containers.RepeatedCompositeFieldContainer[Schema]
     def __init__(self, schemas: _Optional[_Iterable[_Union[Schema, _Mapping]]] = ...) -> None: ...
+
+class TestSchemaRequest(_message.Message):
+    __slots__ = ("route", "schema", "files", "filter")
+    class FilesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    SCHEMA_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    schema: Schema
+    files: _containers.ScalarMap[str, str]
+    filter: _letter_pb2.Filter
+    def __init__(self, route: _Optional[str] = ..., schema: _Optional[_Union[Schema, _Mapping]] = ..., files: _Optional[_Mapping[str, str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ...) -> None: ...
+
+class TestSchemaResponse(_message.Message):
+    __slots__ = ("letters", "healthy")
+    LETTERS_FIELD_NUMBER: _ClassVar[int]
+    HEALTHY_FIELD_NUMBER: _ClassVar[int]
+    letters: SchemaOutcome
+    healthy: SchemaOutcome
+    def __init__(self, letters: _Optional[_Union[SchemaOutcome, _Mapping]] = ..., healthy: _Optional[_Union[SchemaOutcome, _Mapping]] = ...) -> None: ...
+
+class SchemaOutcome(_message.Message):
+    __slots__ = ("total", "valid", "invalid", "unreadable", "newly_valid", "newly_invalid", "violations")
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    VALID_FIELD_NUMBER: _ClassVar[int]
+    INVALID_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    NEWLY_VALID_FIELD_NUMBER: _ClassVar[int]
+    NEWLY_INVALID_FIELD_NUMBER: _ClassVar[int]
+    VIOLATIONS_FIELD_NUMBER: _ClassVar[int]
+    total: int
+    valid: int
+    invalid: int
+    unreadable: int
+    newly_valid: int
+    newly_invalid: int
+    violations: _containers.RepeatedCompositeFieldContainer[ViolationCount]
+    def __init__(self, total: _Optional[int] = ..., valid: _Optional[int] = ..., invalid: _Optional[int] = ..., unreadable: _Optional[int] = ..., newly_valid: _Optional[int] = ..., newly_invalid: _Optional[int] = ..., violations: _Optional[_Iterable[_Union[ViolationCount, _Mapping]]] = ...) -> None: ...
+
+class ViolationCount(_message.Message):
+    __slots__ = ("path", "message", "count", "letter_id")
+    PATH_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    LETTER_ID_FIELD_NUMBER: _ClassVar[int]
+    path: str
+    message: str
+    count: int
+    letter_id: str
+    def __init__(self, path: _Optional[str] = ..., message: _Optional[str] = ..., count: _Optional[int] = ..., letter_id: _Optional[str] = ...) -> None: ...
 
 class GetActivityRequest(_message.Message):
     __slots__ = ("route", "window", "buckets")

@@ -4,6 +4,8 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Explanation } from "./explanation_pb.js";
+import { file_dlq_v1_explanation } from "./explanation_pb.js";
 import type { Filter, Group, Letter } from "./letter_pb.js";
 import { file_dlq_v1_letter } from "./letter_pb.js";
 import type { HttpBodySchema } from "../../google/api/httpbody_pb.js";
@@ -14,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/letter_service.proto.
  */
 export const file_dlq_v1_letter_service: GenFile = /*@__PURE__*/
-  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJjChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDIh4KEEdldExldHRlclJlcXVlc3QSCgoCaWQYASABKAkiMwoRR2V0TGV0dGVyUmVzcG9uc2USHgoGbGV0dGVyGAEgASgLMg4uZGxxLnYxLkxldHRlciIfChFHZXRQYXlsb2FkUmVxdWVzdBIKCgJpZBgBIAEoCSJ1ChFMaXN0R3JvdXBzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJEgoKAmJ5GAUgASgJImAKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMiJgoYR2V0U2VhcmNoUHJvZ3Jlc3NSZXF1ZXN0EgoKAmlkGAEgASgJIjgKGUdldFNlYXJjaFByb2dyZXNzUmVzcG9uc2USDAoEcmVhZBgBIAEoAxINCgV0b3RhbBgCIAEoAyKbAQoVRGlzY2FyZExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IjsKFkRpc2NhcmRMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAyKbAQoVUmVzdG9yZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IjsKFlJlc3RvcmVMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAyKbAQoVUmVzb2x2ZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IjsKFlJlc29sdmVMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAyKZAQoTUHVyZ2VMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCJHChRQdXJnZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDEgwKBG9wZW4YAyABKAMibAoURXhwb3J0TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSKNAQoVRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDEiYKB3NraXBwZWQYBCADKAsyFS5kbHEudjEuU2tpcHBlZExldHRlciIxCg1Ta2lwcGVkTGV0dGVyEhEKCWxldHRlcl9pZBgBIAEoCRINCgVjYXVzZRgCIAEoCSJpChRJbXBvcnRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIfCgdsZXR0ZXJzGAIgAygLMg4uZGxxLnYxLkxldHRlchIhCgRwYXJ0GAMgASgLMhMuZGxxLnYxLlBheWxvYWRQYXJ0IisKC1BheWxvYWRQYXJ0Eg4KBm9mZnNldBgBIAEoAxIMCgRkYXRhGAIgASgMIjgKFUltcG9ydExldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxIQCghleGlzdGluZxgCIAEoAzLRBgoNTGV0dGVyU2VydmljZRJGCgtMaXN0TGV0dGVycxIaLmRscS52MS5MaXN0TGV0dGVyc1JlcXVlc3QaGy5kbHEudjEuTGlzdExldHRlcnNSZXNwb25zZRJACglHZXRMZXR0ZXISGC5kbHEudjEuR2V0TGV0dGVyUmVxdWVzdBoZLmRscS52MS5HZXRMZXR0ZXJSZXNwb25zZRI9CgpHZXRQYXlsb2FkEhkuZGxxLnYxLkdldFBheWxvYWRSZXF1ZXN0GhQuZ29vZ2xlLmFwaS5IdHRwQm9keRJDCgpMaXN0R3JvdXBzEhkuZGxxLnYxLkxpc3RHcm91cHNSZXF1ZXN0GhouZGxxLnYxLkxpc3RHcm91cHNSZXNwb25zZRJYChFHZXRTZWFyY2hQcm9ncmVzcxIgLmRscS52MS5HZXRTZWFyY2hQcm9ncmVzc1JlcXVlc3QaIS5kbHEudjEuR2V0U2VhcmNoUHJvZ3Jlc3NSZXNwb25zZRJPCg5EaXNjYXJkTGV0dGVycxIdLmRscS52MS5EaXNjYXJkTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuRGlzY2FyZExldHRlcnNSZXNwb25zZRJPCg5SZXN0b3JlTGV0dGVycxIdLmRscS52MS5SZXN0b3JlTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuUmVzdG9yZUxldHRlcnNSZXNwb25zZRJPCg5SZXNvbHZlTGV0dGVycxIdLmRscS52MS5SZXNvbHZlTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuUmVzb2x2ZUxldHRlcnNSZXNwb25zZRJJCgxQdXJnZUxldHRlcnMSGy5kbHEudjEuUHVyZ2VMZXR0ZXJzUmVxdWVzdBocLmRscS52MS5QdXJnZUxldHRlcnNSZXNwb25zZRJMCg1FeHBvcnRMZXR0ZXJzEhwuZGxxLnYxLkV4cG9ydExldHRlcnNSZXF1ZXN0Gh0uZGxxLnYxLkV4cG9ydExldHRlcnNSZXNwb25zZRJMCg1JbXBvcnRMZXR0ZXJzEhwuZGxxLnYxLkltcG9ydExldHRlcnNSZXF1ZXN0Gh0uZGxxLnYxLkltcG9ydExldHRlcnNSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_dlq_v1_letter, file_google_api_httpbody]);
+  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJjChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDIh4KEEdldExldHRlclJlcXVlc3QSCgoCaWQYASABKAkiMwoRR2V0TGV0dGVyUmVzcG9uc2USHgoGbGV0dGVyGAEgASgLMg4uZGxxLnYxLkxldHRlciIfChFHZXRQYXlsb2FkUmVxdWVzdBIKCgJpZBgBIAEoCSJ1ChFMaXN0R3JvdXBzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJEgoKAmJ5GAUgASgJImAKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMiJgoYR2V0U2VhcmNoUHJvZ3Jlc3NSZXF1ZXN0EgoKAmlkGAEgASgJIjgKGUdldFNlYXJjaFByb2dyZXNzUmVzcG9uc2USDAoEcmVhZBgBIAEoAxINCgV0b3RhbBgCIAEoAyJGChVHZXRFeHBsYW5hdGlvblJlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlciJCChZHZXRFeHBsYW5hdGlvblJlc3BvbnNlEigKC2V4cGxhbmF0aW9uGAEgASgLMhMuZGxxLnYxLkV4cGxhbmF0aW9uIpsBChVEaXNjYXJkTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWRGlzY2FyZExldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpsBChVSZXN0b3JlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWUmVzdG9yZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpsBChVSZXNvbHZlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWUmVzb2x2ZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpkBChNQdXJnZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IkcKFFB1cmdlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMSDAoEb3BlbhgDIAEoAyJsChRFeHBvcnRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJIo0BChVFeHBvcnRMZXR0ZXJzUmVzcG9uc2USHwoHbGV0dGVycxgBIAMoCzIOLmRscS52MS5MZXR0ZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMSJgoHc2tpcHBlZBgEIAMoCzIVLmRscS52MS5Ta2lwcGVkTGV0dGVyIjEKDVNraXBwZWRMZXR0ZXISEQoJbGV0dGVyX2lkGAEgASgJEg0KBWNhdXNlGAIgASgJImkKFEltcG9ydExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh8KB2xldHRlcnMYAiADKAsyDi5kbHEudjEuTGV0dGVyEiEKBHBhcnQYAyABKAsyEy5kbHEudjEuUGF5bG9hZFBhcnQiKwoLUGF5bG9hZFBhcnQSDgoGb2Zmc2V0GAEgASgDEgwKBGRhdGEYAiABKAwiOAoVSW1wb3J0TGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhAKCGV4aXN0aW5nGAIgASgDMqIHCg1MZXR0ZXJTZXJ2aWNlEkYKC0xpc3RMZXR0ZXJzEhouZGxxLnYxLkxpc3RMZXR0ZXJzUmVxdWVzdBobLmRscS52MS5MaXN0TGV0dGVyc1Jlc3BvbnNlEkAKCUdldExldHRlchIYLmRscS52MS5HZXRMZXR0ZXJSZXF1ZXN0GhkuZGxxLnYxLkdldExldHRlclJlc3BvbnNlEj0KCkdldFBheWxvYWQSGS5kbHEudjEuR2V0UGF5bG9hZFJlcXVlc3QaFC5nb29nbGUuYXBpLkh0dHBCb2R5EkMKCkxpc3RHcm91cHMSGS5kbHEudjEuTGlzdEdyb3Vwc1JlcXVlc3QaGi5kbHEudjEuTGlzdEdyb3Vwc1Jlc3BvbnNlElgKEUdldFNlYXJjaFByb2dyZXNzEiAuZGxxLnYxLkdldFNlYXJjaFByb2dyZXNzUmVxdWVzdBohLmRscS52MS5HZXRTZWFyY2hQcm9ncmVzc1Jlc3BvbnNlEk8KDkdldEV4cGxhbmF0aW9uEh0uZGxxLnYxLkdldEV4cGxhbmF0aW9uUmVxdWVzdBoeLmRscS52MS5HZXRFeHBsYW5hdGlvblJlc3BvbnNlEk8KDkRpc2NhcmRMZXR0ZXJzEh0uZGxxLnYxLkRpc2NhcmRMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5EaXNjYXJkTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc3RvcmVMZXR0ZXJzEh0uZGxxLnYxLlJlc3RvcmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc29sdmVMZXR0ZXJzEh0uZGxxLnYxLlJlc29sdmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEkkKDFB1cmdlTGV0dGVycxIbLmRscS52MS5QdXJnZUxldHRlcnNSZXF1ZXN0GhwuZGxxLnYxLlB1cmdlTGV0dGVyc1Jlc3BvbnNlEkwKDUV4cG9ydExldHRlcnMSHC5kbHEudjEuRXhwb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEkwKDUltcG9ydExldHRlcnMSHC5kbHEudjEuSW1wb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuSW1wb3J0TGV0dGVyc1Jlc3BvbnNlQjBaLmdpdGh1Yi5jb20vZGxxLWdhdGV3YXkvZGxxL2dlbi9nby9kbHEvdjE7ZGxxdjFiBnByb3RvMw", [file_dlq_v1_explanation, file_dlq_v1_letter, file_google_api_httpbody]);
 
 /**
  * The request of ListLetters.
@@ -305,6 +307,56 @@ export const GetSearchProgressResponseSchema: GenMessage<GetSearchProgressRespon
   messageDesc(file_dlq_v1_letter_service, 8);
 
 /**
+ * The request of GetExplanation.
+ *
+ * @generated from message dlq.v1.GetExplanationRequest
+ */
+export type GetExplanationRequest = Message<"dlq.v1.GetExplanationRequest"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The letters. With no state given, those that are retrying, dead, sending or
+   * in doubt.
+   *
+   * @generated from field: dlq.v1.Filter filter = 2;
+   */
+  filter?: Filter | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.GetExplanationRequest.
+ * Use `create(GetExplanationRequestSchema)` to create a new message.
+ */
+export const GetExplanationRequestSchema: GenMessage<GetExplanationRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 9);
+
+/**
+ * The response of GetExplanation.
+ *
+ * @generated from message dlq.v1.GetExplanationResponse
+ */
+export type GetExplanationResponse = Message<"dlq.v1.GetExplanationResponse"> & {
+  /**
+   * The explanation.
+   *
+   * @generated from field: dlq.v1.Explanation explanation = 1;
+   */
+  explanation?: Explanation | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.GetExplanationResponse.
+ * Use `create(GetExplanationResponseSchema)` to create a new message.
+ */
+export const GetExplanationResponseSchema: GenMessage<GetExplanationResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 10);
+
+/**
  * The request of DiscardLetters.
  *
  * @generated from message dlq.v1.DiscardLettersRequest
@@ -352,7 +404,7 @@ export type DiscardLettersRequest = Message<"dlq.v1.DiscardLettersRequest"> & {
  * Use `create(DiscardLettersRequestSchema)` to create a new message.
  */
 export const DiscardLettersRequestSchema: GenMessage<DiscardLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 9);
+  messageDesc(file_dlq_v1_letter_service, 11);
 
 /**
  * The response of DiscardLetters.
@@ -380,7 +432,7 @@ export type DiscardLettersResponse = Message<"dlq.v1.DiscardLettersResponse"> & 
  * Use `create(DiscardLettersResponseSchema)` to create a new message.
  */
 export const DiscardLettersResponseSchema: GenMessage<DiscardLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 10);
+  messageDesc(file_dlq_v1_letter_service, 12);
 
 /**
  * The request of RestoreLetters.
@@ -429,7 +481,7 @@ export type RestoreLettersRequest = Message<"dlq.v1.RestoreLettersRequest"> & {
  * Use `create(RestoreLettersRequestSchema)` to create a new message.
  */
 export const RestoreLettersRequestSchema: GenMessage<RestoreLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 11);
+  messageDesc(file_dlq_v1_letter_service, 13);
 
 /**
  * The response of RestoreLetters.
@@ -457,7 +509,7 @@ export type RestoreLettersResponse = Message<"dlq.v1.RestoreLettersResponse"> & 
  * Use `create(RestoreLettersResponseSchema)` to create a new message.
  */
 export const RestoreLettersResponseSchema: GenMessage<RestoreLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 12);
+  messageDesc(file_dlq_v1_letter_service, 14);
 
 /**
  * The request of ResolveLetters.
@@ -506,7 +558,7 @@ export type ResolveLettersRequest = Message<"dlq.v1.ResolveLettersRequest"> & {
  * Use `create(ResolveLettersRequestSchema)` to create a new message.
  */
 export const ResolveLettersRequestSchema: GenMessage<ResolveLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 13);
+  messageDesc(file_dlq_v1_letter_service, 15);
 
 /**
  * The response of ResolveLetters.
@@ -534,7 +586,7 @@ export type ResolveLettersResponse = Message<"dlq.v1.ResolveLettersResponse"> & 
  * Use `create(ResolveLettersResponseSchema)` to create a new message.
  */
 export const ResolveLettersResponseSchema: GenMessage<ResolveLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 14);
+  messageDesc(file_dlq_v1_letter_service, 16);
 
 /**
  * The request of PurgeLetters.
@@ -584,7 +636,7 @@ export type PurgeLettersRequest = Message<"dlq.v1.PurgeLettersRequest"> & {
  * Use `create(PurgeLettersRequestSchema)` to create a new message.
  */
 export const PurgeLettersRequestSchema: GenMessage<PurgeLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 15);
+  messageDesc(file_dlq_v1_letter_service, 17);
 
 /**
  * The response of PurgeLetters.
@@ -619,7 +671,7 @@ export type PurgeLettersResponse = Message<"dlq.v1.PurgeLettersResponse"> & {
  * Use `create(PurgeLettersResponseSchema)` to create a new message.
  */
 export const PurgeLettersResponseSchema: GenMessage<PurgeLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 16);
+  messageDesc(file_dlq_v1_letter_service, 18);
 
 /**
  * The request of ExportLetters.
@@ -661,7 +713,7 @@ export type ExportLettersRequest = Message<"dlq.v1.ExportLettersRequest"> & {
  * Use `create(ExportLettersRequestSchema)` to create a new message.
  */
 export const ExportLettersRequestSchema: GenMessage<ExportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 17);
+  messageDesc(file_dlq_v1_letter_service, 19);
 
 /**
  * The response of ExportLetters.
@@ -703,7 +755,7 @@ export type ExportLettersResponse = Message<"dlq.v1.ExportLettersResponse"> & {
  * Use `create(ExportLettersResponseSchema)` to create a new message.
  */
 export const ExportLettersResponseSchema: GenMessage<ExportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 18);
+  messageDesc(file_dlq_v1_letter_service, 20);
 
 /**
  * A letter that a call had to leave out.
@@ -731,7 +783,7 @@ export type SkippedLetter = Message<"dlq.v1.SkippedLetter"> & {
  * Use `create(SkippedLetterSchema)` to create a new message.
  */
 export const SkippedLetterSchema: GenMessage<SkippedLetter> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 19);
+  messageDesc(file_dlq_v1_letter_service, 21);
 
 /**
  * The request of ImportLetters.
@@ -768,7 +820,7 @@ export type ImportLettersRequest = Message<"dlq.v1.ImportLettersRequest"> & {
  * Use `create(ImportLettersRequestSchema)` to create a new message.
  */
 export const ImportLettersRequestSchema: GenMessage<ImportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 20);
+  messageDesc(file_dlq_v1_letter_service, 22);
 
 /**
  * A piece of a letter's body.
@@ -796,7 +848,7 @@ export type PayloadPart = Message<"dlq.v1.PayloadPart"> & {
  * Use `create(PayloadPartSchema)` to create a new message.
  */
 export const PayloadPartSchema: GenMessage<PayloadPart> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 21);
+  messageDesc(file_dlq_v1_letter_service, 23);
 
 /**
  * The response of ImportLetters.
@@ -824,7 +876,7 @@ export type ImportLettersResponse = Message<"dlq.v1.ImportLettersResponse"> & {
  * Use `create(ImportLettersResponseSchema)` to create a new message.
  */
 export const ImportLettersResponseSchema: GenMessage<ImportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 22);
+  messageDesc(file_dlq_v1_letter_service, 24);
 
 /**
  * Finds, reads and closes letters. When reading, route "-" means every route
@@ -884,6 +936,16 @@ export const LetterService: GenService<{
     methodKind: "unary";
     input: typeof GetSearchProgressRequestSchema;
     output: typeof GetSearchProgressResponseSchema;
+  },
+  /**
+   * Says what sets a route's letters apart from its healthy messages.
+   *
+   * @generated from rpc dlq.v1.LetterService.GetExplanation
+   */
+  getExplanation: {
+    methodKind: "unary";
+    input: typeof GetExplanationRequestSchema;
+    output: typeof GetExplanationResponseSchema;
   },
   /**
    * Closes letters without sending them. They can be restored until purged.

@@ -4,6 +4,8 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Filter } from "./letter_pb.js";
+import { file_dlq_v1_letter } from "./letter_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -12,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/route_service.proto.
  */
 export const file_dlq_v1_route_service: GenFile = /*@__PURE__*/
-  fileDesc("ChpkbHEvdjEvcm91dGVfc2VydmljZS5wcm90bxIGZGxxLnYxIvQCCgVSb3V0ZRIMCgRuYW1lGAEgASgJEg4KBmJyb2tlchgCIAEoCRIOCgZkcml2ZXIYAyABKAkSDgoGc291cmNlGAQgASgJEhQKDGRlYWRfbGV0dGVycxgFIAEoCRINCgVvd25lchgGIAEoCRIOCgZwYXVzZWQYByABKAgSDwoHcmVtb3ZlZBgIIAEoCBIeCgZoZWFsdGgYCSABKAsyDi5kbHEudjEuSGVhbHRoEh4KBmNvdW50cxgKIAEoCzIOLmRscS52MS5Db3VudHMSNAoQb2xkZXN0X2RlYWRfdGltZRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFAoMc3RvcmVkX2J5dGVzGAwgASgDEiMKBnBvbGljeRgNIAEoCzITLmRscS52MS5Sb3V0ZVBvbGljeRIUCgxwYXVzZV9kZXRhaWwYDiABKAkSFAoHYmFja2xvZxgPIAEoA0gAiAEBQgoKCF9iYWNrbG9nIl8KBkhlYWx0aBIiCgVzdGF0ZRgBIAEoDjITLmRscS52MS5IZWFsdGhTdGF0ZRIPCgdtZXNzYWdlGAIgASgJEiAKB2RhbmdlcnMYAyADKAsyDy5kbHEudjEuRmluZGluZyKwAQoGQ291bnRzEhAKCHJlY2VpdmVkGAEgASgDEhAKCHJldHJ5aW5nGAIgASgDEg4KBnBhcmtlZBgDIAEoAxIMCgRkZWFkGAQgASgDEg8KB3NlbmRpbmcYBSABKAMSEAoIaW5fZG91YnQYBiABKAMSDAoEc2VudBgHIAEoAxIQCghyZXNvbHZlZBgIIAEoAxIRCglkaXNjYXJkZWQYCSABKAMSDgoGcHVyZ2VkGAogASgDIpgDCgtSb3V0ZVBvbGljeRIRCglyZXBsYXlfdG8YASABKAkSEAoIY29uZmlybXMYAiABKAgSEgoKaGFzX3NjaGVtYRgDIAEoCBIXCg9pZGVtcG90ZW5jeV9rZXkYBCABKAkSFQoNb3JkZXJpbmdfbW9kZRgFIAEoCRIUCgxvcmRlcmluZ19rZXkYBiABKAkSMQoOaW5saW5lX3JldHJpZXMYByADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SMgoPZGVsYXllZF9yZXRyaWVzGAggAygLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhMKC3JlcGxheV9yYXRlGAkgASgBEhYKDm1heF9wZXJfbGV0dGVyGAogASgFEjEKDmRlYWRfcmV0ZW50aW9uGAsgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEjMKEGNsb3NlZF9yZXRlbnRpb24YDCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDgoGcmVkYWN0GA0gAygJIk4KBlNjaGVtYRIPCgd2ZXJzaW9uGAEgASgJEg4KBmZvcm1hdBgCIAEoCRISCgpkZWZpbml0aW9uGAMgASgJEg8KB21lc3NhZ2UYBCABKAkihAEKCEFjdGl2aXR5Eg0KBXJvdXRlGAEgASgJEi4KCnN0YXJ0X3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEicKBHN0ZXAYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEAoIZmFpbHVyZXMYBCADKAMiaAoHRmluZGluZxIiCghzZXZlcml0eRgBIAEoDjIQLmRscS52MS5TZXZlcml0eRIMCgRjb2RlGAIgASgJEg8KB21lc3NhZ2UYAyABKAkSCwoDZml4GAQgASgJEg0KBXJvdXRlGAUgASgJIhMKEUxpc3RSb3V0ZXNSZXF1ZXN0IjMKEkxpc3RSb3V0ZXNSZXNwb25zZRIdCgZyb3V0ZXMYASADKAsyDS5kbHEudjEuUm91dGUiIAoPR2V0Um91dGVSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJIjAKEEdldFJvdXRlUmVzcG9uc2USHAoFcm91dGUYASABKAsyDS5kbHEudjEuUm91dGUiIQoQR2V0U2NoZW1hUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSI0ChFHZXRTY2hlbWFSZXNwb25zZRIfCgdzY2hlbWFzGAEgAygLMg4uZGxxLnYxLlNjaGVtYSJfChJHZXRBY3Rpdml0eVJlcXVlc3QSDQoFcm91dGUYASABKAkSKQoGd2luZG93GAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg8KB2J1Y2tldHMYAyABKAUiOQoTR2V0QWN0aXZpdHlSZXNwb25zZRIiCghhY3Rpdml0eRgBIAMoCzIQLmRscS52MS5BY3Rpdml0eSIwChFQYXVzZVJvdXRlUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIMCgRub3RlGAIgASgJIjIKElBhdXNlUm91dGVSZXNwb25zZRIcCgVyb3V0ZRgBIAEoCzINLmRscS52MS5Sb3V0ZSIxChJSZXN1bWVSb3V0ZVJlcXVlc3QSDQoFcm91dGUYASABKAkSDAoEbm90ZRgCIAEoCSIzChNSZXN1bWVSb3V0ZVJlc3BvbnNlEhwKBXJvdXRlGAEgASgLMg0uZGxxLnYxLlJvdXRlIiIKEUNoZWNrUm91dGVSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJIjcKEkNoZWNrUm91dGVSZXNwb25zZRIhCghmaW5kaW5ncxgBIAMoCzIPLmRscS52MS5GaW5kaW5nKqcCCgtIZWFsdGhTdGF0ZRIcChhIRUFMVEhfU1RBVEVfVU5TUEVDSUZJRUQQABITCg9IRUFMVEhfU1RBVEVfT0sQARIbChdIRUFMVEhfU1RBVEVfQ09OTkVDVElORxACEhwKGEhFQUxUSF9TVEFURV9CUk9LRVJfRE9XThADEh8KG0hFQUxUSF9TVEFURV9JTlRBS0VfU1RPUFBFRBAEEh8KG0hFQUxUSF9TVEFURV9DQVBUVVJFX1BBVVNFRBAFEhgKFEhFQUxUSF9TVEFURV9QUk9CSU5HEAYSGAoUSEVBTFRIX1NUQVRFX1JFTU9WRUQQBxIaChZIRUFMVEhfU1RBVEVfTk9UX0ZPVU5EEAgSGAoUSEVBTFRIX1NUQVRFX1NUQUxMRUQQCSp4CghTZXZlcml0eRIYChRTRVZFUklUWV9VTlNQRUNJRklFRBAAEhEKDVNFVkVSSVRZX0lORk8QARIUChBTRVZFUklUWV9VTktOT1dOEAISFAoQU0VWRVJJVFlfV0FSTklORxADEhMKD1NFVkVSSVRZX0RBTkdFUhAEMu4DCgxSb3V0ZVNlcnZpY2USQwoKTGlzdFJvdXRlcxIZLmRscS52MS5MaXN0Um91dGVzUmVxdWVzdBoaLmRscS52MS5MaXN0Um91dGVzUmVzcG9uc2USPQoIR2V0Um91dGUSFy5kbHEudjEuR2V0Um91dGVSZXF1ZXN0GhguZGxxLnYxLkdldFJvdXRlUmVzcG9uc2USQAoJR2V0U2NoZW1hEhguZGxxLnYxLkdldFNjaGVtYVJlcXVlc3QaGS5kbHEudjEuR2V0U2NoZW1hUmVzcG9uc2USRgoLR2V0QWN0aXZpdHkSGi5kbHEudjEuR2V0QWN0aXZpdHlSZXF1ZXN0GhsuZGxxLnYxLkdldEFjdGl2aXR5UmVzcG9uc2USQwoKUGF1c2VSb3V0ZRIZLmRscS52MS5QYXVzZVJvdXRlUmVxdWVzdBoaLmRscS52MS5QYXVzZVJvdXRlUmVzcG9uc2USRgoLUmVzdW1lUm91dGUSGi5kbHEudjEuUmVzdW1lUm91dGVSZXF1ZXN0GhsuZGxxLnYxLlJlc3VtZVJvdXRlUmVzcG9uc2USQwoKQ2hlY2tSb3V0ZRIZLmRscS52MS5DaGVja1JvdXRlUmVxdWVzdBoaLmRscS52MS5DaGVja1JvdXRlUmVzcG9uc2VCMFouZ2l0aHViLmNvbS9kbHEtZ2F0ZXdheS9kbHEvZ2VuL2dvL2RscS92MTtkbHF2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChpkbHEvdjEvcm91dGVfc2VydmljZS5wcm90bxIGZGxxLnYxIoUDCgVSb3V0ZRIMCgRuYW1lGAEgASgJEg4KBmJyb2tlchgCIAEoCRIOCgZkcml2ZXIYAyABKAkSDgoGc291cmNlGAQgASgJEhQKDGRlYWRfbGV0dGVycxgFIAEoCRINCgVvd25lchgGIAEoCRIOCgZwYXVzZWQYByABKAgSDwoHcmVtb3ZlZBgIIAEoCBIeCgZoZWFsdGgYCSABKAsyDi5kbHEudjEuSGVhbHRoEh4KBmNvdW50cxgKIAEoCzIOLmRscS52MS5Db3VudHMSNAoQb2xkZXN0X2RlYWRfdGltZRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFAoMc3RvcmVkX2J5dGVzGAwgASgDEiMKBnBvbGljeRgNIAEoCzITLmRscS52MS5Sb3V0ZVBvbGljeRIUCgxwYXVzZV9kZXRhaWwYDiABKAkSFAoHYmFja2xvZxgPIAEoA0gAiAEBEg8KB3J1bmJvb2sYFCABKAlCCgoIX2JhY2tsb2ciXwoGSGVhbHRoEiIKBXN0YXRlGAEgASgOMhMuZGxxLnYxLkhlYWx0aFN0YXRlEg8KB21lc3NhZ2UYAiABKAkSIAoHZGFuZ2VycxgDIAMoCzIPLmRscS52MS5GaW5kaW5nIrABCgZDb3VudHMSEAoIcmVjZWl2ZWQYASABKAMSEAoIcmV0cnlpbmcYAiABKAMSDgoGcGFya2VkGAMgASgDEgwKBGRlYWQYBCABKAMSDwoHc2VuZGluZxgFIAEoAxIQCghpbl9kb3VidBgGIAEoAxIMCgRzZW50GAcgASgDEhAKCHJlc29sdmVkGAggASgDEhEKCWRpc2NhcmRlZBgJIAEoAxIOCgZwdXJnZWQYCiABKAMimAMKC1JvdXRlUG9saWN5EhEKCXJlcGxheV90bxgBIAEoCRIQCghjb25maXJtcxgCIAEoCBISCgpoYXNfc2NoZW1hGAMgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgEIAEoCRIVCg1vcmRlcmluZ19tb2RlGAUgASgJEhQKDG9yZGVyaW5nX2tleRgGIAEoCRIxCg5pbmxpbmVfcmV0cmllcxgHIAMoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIyCg9kZWxheWVkX3JldHJpZXMYCCADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEwoLcmVwbGF5X3JhdGUYCSABKAESFgoObWF4X3Blcl9sZXR0ZXIYCiABKAUSMQoOZGVhZF9yZXRlbnRpb24YCyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SMwoQY2xvc2VkX3JldGVudGlvbhgMIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIOCgZyZWRhY3QYDSADKAkiTgoGU2NoZW1hEg8KB3ZlcnNpb24YASABKAkSDgoGZm9ybWF0GAIgASgJEhIKCmRlZmluaXRpb24YAyABKAkSDwoHbWVzc2FnZRgEIAEoCSKEAQoIQWN0aXZpdHkSDQoFcm91dGUYASABKAkSLgoKc3RhcnRfdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoEc3RlcBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIQCghmYWlsdXJlcxgEIAMoAyJoCgdGaW5kaW5nEiIKCHNldmVyaXR5GAEgASgOMhAuZGxxLnYxLlNldmVyaXR5EgwKBGNvZGUYAiABKAkSDwoHbWVzc2FnZRgDIAEoCRILCgNmaXgYBCABKAkSDQoFcm91dGUYBSABKAkiEwoRTGlzdFJvdXRlc1JlcXVlc3QiMwoSTGlzdFJvdXRlc1Jlc3BvbnNlEh0KBnJvdXRlcxgBIAMoCzINLmRscS52MS5Sb3V0ZSIgCg9HZXRSb3V0ZVJlcXVlc3QSDQoFcm91dGUYASABKAkiMAoQR2V0Um91dGVSZXNwb25zZRIcCgVyb3V0ZRgBIAEoCzINLmRscS52MS5Sb3V0ZSIhChBHZXRTY2hlbWFSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJIjQKEUdldFNjaGVtYVJlc3BvbnNlEh8KB3NjaGVtYXMYASADKAsyDi5kbHEudjEuU2NoZW1hIsUBChFUZXN0U2NoZW1hUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZzY2hlbWEYAiABKAsyDi5kbHEudjEuU2NoZW1hEjMKBWZpbGVzGAMgAygLMiQuZGxxLnYxLlRlc3RTY2hlbWFSZXF1ZXN0LkZpbGVzRW50cnkSHgoGZmlsdGVyGAQgASgLMg4uZGxxLnYxLkZpbHRlchosCgpGaWxlc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiZAoSVGVzdFNjaGVtYVJlc3BvbnNlEiYKB2xldHRlcnMYASABKAsyFS5kbHEudjEuU2NoZW1hT3V0Y29tZRImCgdoZWFsdGh5GAIgASgLMhUuZGxxLnYxLlNjaGVtYU91dGNvbWUiqgEKDVNjaGVtYU91dGNvbWUSDQoFdG90YWwYASABKAMSDQoFdmFsaWQYAiABKAMSDwoHaW52YWxpZBgDIAEoAxISCgp1bnJlYWRhYmxlGAQgASgDEhMKC25ld2x5X3ZhbGlkGAUgASgDEhUKDW5ld2x5X2ludmFsaWQYBiABKAMSKgoKdmlvbGF0aW9ucxgHIAMoCzIWLmRscS52MS5WaW9sYXRpb25Db3VudCJRCg5WaW9sYXRpb25Db3VudBIMCgRwYXRoGAEgASgJEg8KB21lc3NhZ2UYAiABKAkSDQoFY291bnQYAyABKAMSEQoJbGV0dGVyX2lkGAQgASgJIl8KEkdldEFjdGl2aXR5UmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHYnVja2V0cxgDIAEoBSI5ChNHZXRBY3Rpdml0eVJlc3BvbnNlEiIKCGFjdGl2aXR5GAEgAygLMhAuZGxxLnYxLkFjdGl2aXR5IjAKEVBhdXNlUm91dGVSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEgwKBG5vdGUYAiABKAkiMgoSUGF1c2VSb3V0ZVJlc3BvbnNlEhwKBXJvdXRlGAEgASgLMg0uZGxxLnYxLlJvdXRlIjEKElJlc3VtZVJvdXRlUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIMCgRub3RlGAIgASgJIjMKE1Jlc3VtZVJvdXRlUmVzcG9uc2USHAoFcm91dGUYASABKAsyDS5kbHEudjEuUm91dGUiIgoRQ2hlY2tSb3V0ZVJlcXVlc3QSDQoFcm91dGUYASABKAkiNwoSQ2hlY2tSb3V0ZVJlc3BvbnNlEiEKCGZpbmRpbmdzGAEgAygLMg8uZGxxLnYxLkZpbmRpbmcqpwIKC0hlYWx0aFN0YXRlEhwKGEhFQUxUSF9TVEFURV9VTlNQRUNJRklFRBAAEhMKD0hFQUxUSF9TVEFURV9PSxABEhsKF0hFQUxUSF9TVEFURV9DT05ORUNUSU5HEAISHAoYSEVBTFRIX1NUQVRFX0JST0tFUl9ET1dOEAMSHwobSEVBTFRIX1NUQVRFX0lOVEFLRV9TVE9QUEVEEAQSHwobSEVBTFRIX1NUQVRFX0NBUFRVUkVfUEFVU0VEEAUSGAoUSEVBTFRIX1NUQVRFX1BST0JJTkcQBhIYChRIRUFMVEhfU1RBVEVfUkVNT1ZFRBAHEhoKFkhFQUxUSF9TVEFURV9OT1RfRk9VTkQQCBIYChRIRUFMVEhfU1RBVEVfU1RBTExFRBAJKngKCFNldmVyaXR5EhgKFFNFVkVSSVRZX1VOU1BFQ0lGSUVEEAASEQoNU0VWRVJJVFlfSU5GTxABEhQKEFNFVkVSSVRZX1VOS05PV04QAhIUChBTRVZFUklUWV9XQVJOSU5HEAMSEwoPU0VWRVJJVFlfREFOR0VSEAQyswQKDFJvdXRlU2VydmljZRJDCgpMaXN0Um91dGVzEhkuZGxxLnYxLkxpc3RSb3V0ZXNSZXF1ZXN0GhouZGxxLnYxLkxpc3RSb3V0ZXNSZXNwb25zZRI9CghHZXRSb3V0ZRIXLmRscS52MS5HZXRSb3V0ZVJlcXVlc3QaGC5kbHEudjEuR2V0Um91dGVSZXNwb25zZRJACglHZXRTY2hlbWESGC5kbHEudjEuR2V0U2NoZW1hUmVxdWVzdBoZLmRscS52MS5HZXRTY2hlbWFSZXNwb25zZRJDCgpUZXN0U2NoZW1hEhkuZGxxLnYxLlRlc3RTY2hlbWFSZXF1ZXN0GhouZGxxLnYxLlRlc3RTY2hlbWFSZXNwb25zZRJGCgtHZXRBY3Rpdml0eRIaLmRscS52MS5HZXRBY3Rpdml0eVJlcXVlc3QaGy5kbHEudjEuR2V0QWN0aXZpdHlSZXNwb25zZRJDCgpQYXVzZVJvdXRlEhkuZGxxLnYxLlBhdXNlUm91dGVSZXF1ZXN0GhouZGxxLnYxLlBhdXNlUm91dGVSZXNwb25zZRJGCgtSZXN1bWVSb3V0ZRIaLmRscS52MS5SZXN1bWVSb3V0ZVJlcXVlc3QaGy5kbHEudjEuUmVzdW1lUm91dGVSZXNwb25zZRJDCgpDaGVja1JvdXRlEhkuZGxxLnYxLkNoZWNrUm91dGVSZXF1ZXN0GhouZGxxLnYxLkNoZWNrUm91dGVSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_dlq_v1_letter, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One consumer's failure path.
@@ -124,6 +126,13 @@ export type Route = Message<"dlq.v1.Route"> & {
    * @generated from field: optional int64 backlog = 15;
    */
   backlog?: bigint | undefined;
+
+  /**
+   * A link to its owner's instructions for an incident.
+   *
+   * @generated from field: string runbook = 20;
+   */
+  runbook: string;
 };
 
 /**
@@ -611,6 +620,184 @@ export const GetSchemaResponseSchema: GenMessage<GetSchemaResponse> = /*@__PURE_
   messageDesc(file_dlq_v1_route_service, 12);
 
 /**
+ * The request of TestSchema.
+ *
+ * @generated from message dlq.v1.TestSchemaRequest
+ */
+export type TestSchemaRequest = Message<"dlq.v1.TestSchemaRequest"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The new schema. Its format is "json", "proto" or "avro". With a version, it
+   * adds or replaces only that version of a route that has several.
+   *
+   * @generated from field: dlq.v1.Schema schema = 2;
+   */
+  schema?: Schema | undefined;
+
+  /**
+   * The text of each file that the schema refers to or imports, by its path from
+   * the schema's folder. The gateway reads none from its own disk.
+   *
+   * @generated from field: map<string, string> files = 3;
+   */
+  files: { [key: string]: string };
+
+  /**
+   * The letters. With no state given, those that are retrying, parked, dead,
+   * sending or in doubt.
+   *
+   * @generated from field: dlq.v1.Filter filter = 4;
+   */
+  filter?: Filter | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.TestSchemaRequest.
+ * Use `create(TestSchemaRequestSchema)` to create a new message.
+ */
+export const TestSchemaRequestSchema: GenMessage<TestSchemaRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 13);
+
+/**
+ * The response of TestSchema.
+ *
+ * @generated from message dlq.v1.TestSchemaResponse
+ */
+export type TestSchemaResponse = Message<"dlq.v1.TestSchemaResponse"> & {
+  /**
+   * What it makes of the letters.
+   *
+   * @generated from field: dlq.v1.SchemaOutcome letters = 1;
+   */
+  letters?: SchemaOutcome | undefined;
+
+  /**
+   * What it makes of the healthy sample. The total is 0 when there is none.
+   *
+   * @generated from field: dlq.v1.SchemaOutcome healthy = 2;
+   */
+  healthy?: SchemaOutcome | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.TestSchemaResponse.
+ * Use `create(TestSchemaResponseSchema)` to create a new message.
+ */
+export const TestSchemaResponseSchema: GenMessage<TestSchemaResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 14);
+
+/**
+ * What a new schema makes of some messages.
+ *
+ * @generated from message dlq.v1.SchemaOutcome
+ */
+export type SchemaOutcome = Message<"dlq.v1.SchemaOutcome"> & {
+  /**
+   * How many messages: the sum of valid, invalid and unreadable.
+   *
+   * @generated from field: int64 total = 1;
+   */
+  total: bigint;
+
+  /**
+   * Those that pass it.
+   *
+   * @generated from field: int64 valid = 2;
+   */
+  valid: bigint;
+
+  /**
+   * Those that break it.
+   *
+   * @generated from field: int64 invalid = 3;
+   */
+  invalid: bigint;
+
+  /**
+   * Those that could not be checked.
+   *
+   * @generated from field: int64 unreadable = 4;
+   */
+  unreadable: bigint;
+
+  /**
+   * Of the valid ones, those that the route refuses today.
+   *
+   * @generated from field: int64 newly_valid = 5;
+   */
+  newlyValid: bigint;
+
+  /**
+   * Of the invalid ones, those that the route accepts today.
+   *
+   * @generated from field: int64 newly_invalid = 6;
+   */
+  newlyInvalid: bigint;
+
+  /**
+   * The 20 commonest violations, commonest first.
+   *
+   * @generated from field: repeated dlq.v1.ViolationCount violations = 7;
+   */
+  violations: ViolationCount[];
+};
+
+/**
+ * Describes the message dlq.v1.SchemaOutcome.
+ * Use `create(SchemaOutcomeSchema)` to create a new message.
+ */
+export const SchemaOutcomeSchema: GenMessage<SchemaOutcome> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 15);
+
+/**
+ * The messages that break one rule of a schema.
+ *
+ * @generated from message dlq.v1.ViolationCount
+ */
+export type ViolationCount = Message<"dlq.v1.ViolationCount"> & {
+  /**
+   * A JSON Pointer to the field, with * for any array index.
+   *
+   * @generated from field: string path = 1;
+   */
+  path: string;
+
+  /**
+   * The rule.
+   *
+   * @generated from field: string message = 2;
+   */
+  message: string;
+
+  /**
+   * How many messages.
+   *
+   * @generated from field: int64 count = 3;
+   */
+  count: bigint;
+
+  /**
+   * One such letter. Empty for healthy messages.
+   *
+   * @generated from field: string letter_id = 4;
+   */
+  letterId: string;
+};
+
+/**
+ * Describes the message dlq.v1.ViolationCount.
+ * Use `create(ViolationCountSchema)` to create a new message.
+ */
+export const ViolationCountSchema: GenMessage<ViolationCount> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 16);
+
+/**
  * The request of GetActivity.
  *
  * @generated from message dlq.v1.GetActivityRequest
@@ -643,7 +830,7 @@ export type GetActivityRequest = Message<"dlq.v1.GetActivityRequest"> & {
  * Use `create(GetActivityRequestSchema)` to create a new message.
  */
 export const GetActivityRequestSchema: GenMessage<GetActivityRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 13);
+  messageDesc(file_dlq_v1_route_service, 17);
 
 /**
  * The response of GetActivity.
@@ -664,7 +851,7 @@ export type GetActivityResponse = Message<"dlq.v1.GetActivityResponse"> & {
  * Use `create(GetActivityResponseSchema)` to create a new message.
  */
 export const GetActivityResponseSchema: GenMessage<GetActivityResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 14);
+  messageDesc(file_dlq_v1_route_service, 18);
 
 /**
  * The request of PauseRoute.
@@ -692,7 +879,7 @@ export type PauseRouteRequest = Message<"dlq.v1.PauseRouteRequest"> & {
  * Use `create(PauseRouteRequestSchema)` to create a new message.
  */
 export const PauseRouteRequestSchema: GenMessage<PauseRouteRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 15);
+  messageDesc(file_dlq_v1_route_service, 19);
 
 /**
  * The response of PauseRoute.
@@ -713,7 +900,7 @@ export type PauseRouteResponse = Message<"dlq.v1.PauseRouteResponse"> & {
  * Use `create(PauseRouteResponseSchema)` to create a new message.
  */
 export const PauseRouteResponseSchema: GenMessage<PauseRouteResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 16);
+  messageDesc(file_dlq_v1_route_service, 20);
 
 /**
  * The request of ResumeRoute.
@@ -741,7 +928,7 @@ export type ResumeRouteRequest = Message<"dlq.v1.ResumeRouteRequest"> & {
  * Use `create(ResumeRouteRequestSchema)` to create a new message.
  */
 export const ResumeRouteRequestSchema: GenMessage<ResumeRouteRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 17);
+  messageDesc(file_dlq_v1_route_service, 21);
 
 /**
  * The response of ResumeRoute.
@@ -762,7 +949,7 @@ export type ResumeRouteResponse = Message<"dlq.v1.ResumeRouteResponse"> & {
  * Use `create(ResumeRouteResponseSchema)` to create a new message.
  */
 export const ResumeRouteResponseSchema: GenMessage<ResumeRouteResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 18);
+  messageDesc(file_dlq_v1_route_service, 22);
 
 /**
  * The request of CheckRoute.
@@ -783,7 +970,7 @@ export type CheckRouteRequest = Message<"dlq.v1.CheckRouteRequest"> & {
  * Use `create(CheckRouteRequestSchema)` to create a new message.
  */
 export const CheckRouteRequestSchema: GenMessage<CheckRouteRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 19);
+  messageDesc(file_dlq_v1_route_service, 23);
 
 /**
  * The response of CheckRoute.
@@ -804,7 +991,7 @@ export type CheckRouteResponse = Message<"dlq.v1.CheckRouteResponse"> & {
  * Use `create(CheckRouteResponseSchema)` to create a new message.
  */
 export const CheckRouteResponseSchema: GenMessage<CheckRouteResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 20);
+  messageDesc(file_dlq_v1_route_service, 24);
 
 /**
  * A summary of a route's health.
@@ -972,6 +1159,17 @@ export const RouteService: GenService<{
     methodKind: "unary";
     input: typeof GetSchemaRequestSchema;
     output: typeof GetSchemaResponseSchema;
+  },
+  /**
+   * Says what a new schema would make of a route's letters and of its healthy
+   * messages. It changes nothing.
+   *
+   * @generated from rpc dlq.v1.RouteService.TestSchema
+   */
+  testSchema: {
+    methodKind: "unary";
+    input: typeof TestSchemaRequestSchema;
+    output: typeof TestSchemaResponseSchema;
   },
   /**
    * Returns failures over time.
