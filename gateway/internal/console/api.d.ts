@@ -7,6 +7,26 @@ declare namespace Api {
   type Duration = string;
   type Paged<T> = T & { nextPageToken: string };
 
+  interface Explanation {
+    letters: Int64;
+    unreadable: Int64;
+    baseline: Int64;
+    segments: Segment[];
+    summary: string;
+    unexplained: Int64;
+    shared: Segment[];
+  }
+
+  interface Segment {
+    where: string;
+    count: Int64;
+    share: number;
+    baselineShare: number;
+    summary: string;
+    firstFailureTime?: Time;
+    filter?: Filter;
+  }
+
   interface Letter {
     id: string;
     route: string;
@@ -137,6 +157,15 @@ declare namespace Api {
   interface GetSearchProgressResponse {
     read: Int64;
     total: Int64;
+  }
+
+  interface GetExplanationRequest {
+    route?: string;
+    filter?: Filter;
+  }
+
+  interface GetExplanationResponse {
+    explanation?: Explanation;
   }
 
   interface DiscardLettersRequest {
@@ -405,6 +434,9 @@ declare namespace Api {
     summary: string;
     fireTime?: Time;
     resolveTime?: Time;
+    url: string;
+    runbook: string;
+    causes: string[];
   }
 
   interface AuditEntry {
@@ -675,6 +707,7 @@ declare namespace Api {
     policy?: RoutePolicy;
     pauseDetail: string;
     backlog?: Int64;
+    runbook: string;
   }
 
   interface Health {
@@ -755,6 +788,35 @@ declare namespace Api {
 
   interface GetSchemaResponse {
     schemas: Schema[];
+  }
+
+  interface TestSchemaRequest {
+    route?: string;
+    schema?: Schema;
+    files?: Record<string, string>;
+    filter?: Filter;
+  }
+
+  interface TestSchemaResponse {
+    letters?: SchemaOutcome;
+    healthy?: SchemaOutcome;
+  }
+
+  interface SchemaOutcome {
+    total: Int64;
+    valid: Int64;
+    invalid: Int64;
+    unreadable: Int64;
+    newlyValid: Int64;
+    newlyInvalid: Int64;
+    violations: ViolationCount[];
+  }
+
+  interface ViolationCount {
+    path: string;
+    message: string;
+    count: Int64;
+    letterId: string;
   }
 
   interface GetActivityRequest {

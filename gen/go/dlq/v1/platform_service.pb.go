@@ -127,7 +127,14 @@ type Alert struct {
 	// When it fired.
 	FireTime *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=fire_time,json=fireTime,proto3" json:"fire_time,omitempty"`
 	// When it resolved. Only webhooks see it set.
-	ResolveTime   *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=resolve_time,json=resolveTime,proto3" json:"resolve_time,omitempty"`
+	ResolveTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=resolve_time,json=resolveTime,proto3" json:"resolve_time,omitempty"`
+	// The console's page for what needs the action. Empty without `public_url`.
+	Url string `protobuf:"bytes,20,opt,name=url,proto3" json:"url,omitempty"`
+	// The route's `runbook` link.
+	Runbook string `protobuf:"bytes,21,opt,name=runbook,proto3" json:"runbook,omitempty"`
+	// What the letters have in common, a line each: the segments of their
+	// explanation, or else their largest groups. Only webhooks see it set.
+	Causes        []string `protobuf:"bytes,22,rep,name=causes,proto3" json:"causes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -214,6 +221,27 @@ func (x *Alert) GetFireTime() *timestamppb.Timestamp {
 func (x *Alert) GetResolveTime() *timestamppb.Timestamp {
 	if x != nil {
 		return x.ResolveTime
+	}
+	return nil
+}
+
+func (x *Alert) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *Alert) GetRunbook() string {
+	if x != nil {
+		return x.Runbook
+	}
+	return ""
+}
+
+func (x *Alert) GetCauses() []string {
+	if x != nil {
+		return x.Causes
 	}
 	return nil
 }
@@ -656,7 +684,7 @@ var File_dlq_v1_platform_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddlq/v1/platform_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x97\x02\n" +
+	"\x1ddlq/v1/platform_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdb\x02\n" +
 	"\x05Alert\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12\x14\n" +
@@ -665,7 +693,10 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\bgroup_id\x18\x05 \x01(\tR\agroupId\x12\x18\n" +
 	"\asummary\x18\x06 \x01(\tR\asummary\x127\n" +
 	"\tfire_time\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\bfireTime\x12=\n" +
-	"\fresolve_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\vresolveTime\"\xea\x01\n" +
+	"\fresolve_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\vresolveTime\x12\x10\n" +
+	"\x03url\x18\x14 \x01(\tR\x03url\x12\x18\n" +
+	"\arunbook\x18\x15 \x01(\tR\arunbook\x12\x16\n" +
+	"\x06causes\x18\x16 \x03(\tR\x06causes\"\xea\x01\n" +
 	"\n" +
 	"AuditEntry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
@@ -766,6 +797,7 @@ func file_dlq_v1_platform_service_proto_init() {
 	if File_dlq_v1_platform_service_proto != nil {
 		return
 	}
+	file_dlq_v1_letter_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

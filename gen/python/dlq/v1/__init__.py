@@ -76,11 +76,18 @@ from dlq.v1.letter_pb2 import (
     State as State,
 )
 
+from dlq.v1.explanation_pb2 import (
+    Explanation as Explanation,
+    Segment as Segment,
+)
+
 from dlq.v1.letter_service_pb2 import (
     DiscardLettersRequest as DiscardLettersRequest,
     DiscardLettersResponse as DiscardLettersResponse,
     ExportLettersRequest as ExportLettersRequest,
     ExportLettersResponse as ExportLettersResponse,
+    GetExplanationRequest as GetExplanationRequest,
+    GetExplanationResponse as GetExplanationResponse,
     GetLetterRequest as GetLetterRequest,
     GetLetterResponse as GetLetterResponse,
     GetPayloadRequest as GetPayloadRequest,
@@ -273,7 +280,11 @@ from dlq.v1.route_service_pb2 import (
     SEVERITY_UNSPECIFIED as SEVERITY_UNSPECIFIED,
     SEVERITY_WARNING as SEVERITY_WARNING,
     Schema as Schema,
+    SchemaOutcome as SchemaOutcome,
     Severity as Severity,
+    TestSchemaRequest as TestSchemaRequest,
+    TestSchemaResponse as TestSchemaResponse,
+    ViolationCount as ViolationCount,
 )
 
 _R = TypeVar("_R", bound=_Message)
@@ -312,6 +323,10 @@ class LetterServiceClient:
         """Says how far a call has come with reading letters. Name the call with the header
         Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs."""
         return self._transport("/dlq.v1.LetterService/GetSearchProgress", request, GetSearchProgressResponse, timeout)
+
+    def get_explanation(self, request: GetExplanationRequest, *, timeout: float | None = None) -> GetExplanationResponse:
+        """Says what sets a route's letters apart from its healthy messages."""
+        return self._transport("/dlq.v1.LetterService/GetExplanation", request, GetExplanationResponse, timeout)
 
     def discard_letters(self, request: DiscardLettersRequest, *, timeout: float | None = None) -> DiscardLettersResponse:
         """Closes letters without sending them. They can be restored until purged."""
@@ -472,6 +487,11 @@ class RouteServiceClient:
     def get_schema(self, request: GetSchemaRequest, *, timeout: float | None = None) -> GetSchemaResponse:
         """Returns the schemas that a route checks payloads against."""
         return self._transport("/dlq.v1.RouteService/GetSchema", request, GetSchemaResponse, timeout)
+
+    def test_schema(self, request: TestSchemaRequest, *, timeout: float | None = None) -> TestSchemaResponse:
+        """Says what a new schema would make of a route's letters and of its healthy
+        messages. It changes nothing."""
+        return self._transport("/dlq.v1.RouteService/TestSchema", request, TestSchemaResponse, timeout)
 
     def get_activity(self, request: GetActivityRequest, *, timeout: float | None = None) -> GetActivityResponse:
         """Returns failures over time."""

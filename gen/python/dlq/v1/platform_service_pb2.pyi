@@ -36,7 +36,7 @@ ALERT_KIND_ROUTE_REMOVED: AlertKind
 ALERT_KIND_AUTO_REPLAY_STOPPED: AlertKind
 
 class Alert(_message.Message):
-    __slots__ = ("id", "route", "owner", "kind", "group_id", "summary", "fire_time", "resolve_time")
+    __slots__ = ("id", "route", "owner", "kind", "group_id", "summary", "fire_time", "resolve_time", "url", "runbook", "causes")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     OWNER_FIELD_NUMBER: _ClassVar[int]
@@ -45,6 +45,9 @@ class Alert(_message.Message):
     SUMMARY_FIELD_NUMBER: _ClassVar[int]
     FIRE_TIME_FIELD_NUMBER: _ClassVar[int]
     RESOLVE_TIME_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    RUNBOOK_FIELD_NUMBER: _ClassVar[int]
+    CAUSES_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     owner: str
@@ -53,7 +56,10 @@ class Alert(_message.Message):
     summary: str
     fire_time: _timestamp_pb2.Timestamp
     resolve_time: _timestamp_pb2.Timestamp
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., owner: _Optional[str] = ..., kind: _Optional[_Union[AlertKind, str]] = ..., group_id: _Optional[str] = ..., summary: _Optional[str] = ..., fire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., resolve_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    url: str
+    runbook: str
+    causes: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., owner: _Optional[str] = ..., kind: _Optional[_Union[AlertKind, str]] = ..., group_id: _Optional[str] = ..., summary: _Optional[str] = ..., fire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., resolve_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., url: _Optional[str] = ..., runbook: _Optional[str] = ..., causes: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class AuditEntry(_message.Message):
     __slots__ = ("id", "time", "actor", "action", "route", "target", "count", "note", "detail")
