@@ -61,6 +61,7 @@ var rules = map[string]roleSet{
 	dlqv1.LetterService_RestoreLetters_FullMethodName:    operator,
 	dlqv1.LetterService_ResolveLetters_FullMethodName:    operator,
 	dlqv1.LetterService_PurgeLetters_FullMethodName:      admin,
+	dlqv1.LetterService_EraseLetters_FullMethodName:   admin,
 	dlqv1.LetterService_ImportLetters_FullMethodName:     admin,
 
 	dlqv1.ReplayService_ListReplays_FullMethodName:     viewer,
@@ -87,5 +88,6 @@ var rules = map[string]roleSet{
 
 	dlqv1.PlatformService_ListAlerts_FullMethodName:       viewer,
 	dlqv1.PlatformService_ListAuditEntries_FullMethodName: viewer,
+	dlqv1.PlatformService_GetEncryption_FullMethodName:    viewer,
 	dlqv1.PlatformService_GetCaller_FullMethodName:        anyone,
 }

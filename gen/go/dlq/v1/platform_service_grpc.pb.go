@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	PlatformService_ListAlerts_FullMethodName       = "/dlq.v1.PlatformService/ListAlerts"
 	PlatformService_ListAuditEntries_FullMethodName = "/dlq.v1.PlatformService/ListAuditEntries"
+	PlatformService_GetEncryption_FullMethodName    = "/dlq.v1.PlatformService/GetEncryption"
 	PlatformService_GetCaller_FullMethodName        = "/dlq.v1.PlatformService/GetCaller"
 )
 
@@ -34,6 +35,8 @@ type PlatformServiceClient interface {
 	ListAlerts(ctx context.Context, in *ListAlertsRequest, opts ...grpc.CallOption) (*ListAlertsResponse, error)
 	// Lists who did what, newest first.
 	ListAuditEntries(ctx context.Context, in *ListAuditEntriesRequest, opts ...grpc.CallOption) (*ListAuditEntriesResponse, error)
+	// Says which encryption keys the store needs, and how far a change of key is.
+	GetEncryption(ctx context.Context, in *GetEncryptionRequest, opts ...grpc.CallOption) (*GetEncryptionResponse, error)
 	// Says who the gateway takes the caller to be.
 	GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error)
 }
@@ -66,6 +69,16 @@ func (c *platformServiceClient) ListAuditEntries(ctx context.Context, in *ListAu
 	return out, nil
 }
 
+func (c *platformServiceClient) GetEncryption(ctx context.Context, in *GetEncryptionRequest, opts ...grpc.CallOption) (*GetEncryptionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetEncryptionResponse)
+	err := c.cc.Invoke(ctx, PlatformService_GetEncryption_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *platformServiceClient) GetCaller(ctx context.Context, in *GetCallerRequest, opts ...grpc.CallOption) (*GetCallerResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetCallerResponse)
@@ -86,6 +99,8 @@ type PlatformServiceServer interface {
 	ListAlerts(context.Context, *ListAlertsRequest) (*ListAlertsResponse, error)
 	// Lists who did what, newest first.
 	ListAuditEntries(context.Context, *ListAuditEntriesRequest) (*ListAuditEntriesResponse, error)
+	// Says which encryption keys the store needs, and how far a change of key is.
+	GetEncryption(context.Context, *GetEncryptionRequest) (*GetEncryptionResponse, error)
 	// Says who the gateway takes the caller to be.
 	GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error)
 	mustEmbedUnimplementedPlatformServiceServer()
@@ -103,6 +118,9 @@ func (UnimplementedPlatformServiceServer) ListAlerts(context.Context, *ListAlert
 }
 func (UnimplementedPlatformServiceServer) ListAuditEntries(context.Context, *ListAuditEntriesRequest) (*ListAuditEntriesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListAuditEntries not implemented")
+}
+func (UnimplementedPlatformServiceServer) GetEncryption(context.Context, *GetEncryptionRequest) (*GetEncryptionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetEncryption not implemented")
 }
 func (UnimplementedPlatformServiceServer) GetCaller(context.Context, *GetCallerRequest) (*GetCallerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetCaller not implemented")
@@ -164,6 +182,24 @@ func _PlatformService_ListAuditEntries_Handler(srv interface{}, ctx context.Cont
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PlatformService_GetEncryption_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetEncryptionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PlatformServiceServer).GetEncryption(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PlatformService_GetEncryption_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PlatformServiceServer).GetEncryption(ctx, req.(*GetEncryptionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _PlatformService_GetCaller_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(GetCallerRequest)
 	if err := dec(in); err != nil {
@@ -196,6 +232,10 @@ var PlatformService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListAuditEntries",
 			Handler:    _PlatformService_ListAuditEntries_Handler,
+		},
+		{
+			MethodName: "GetEncryption",
+			Handler:    _PlatformService_GetEncryption_Handler,
 		},
 		{
 			MethodName: "GetCaller",

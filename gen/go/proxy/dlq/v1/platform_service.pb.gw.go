@@ -108,6 +108,27 @@ func local_request_PlatformService_ListAuditEntries_0(ctx context.Context, marsh
 	return msg, metadata, err
 }
 
+func request_PlatformService_GetEncryption_0(ctx context.Context, marshaler runtime.Marshaler, client extDlqv1.PlatformServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extDlqv1.GetEncryptionRequest
+		metadata runtime.ServerMetadata
+	)
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	msg, err := client.GetEncryption(ctx, &protoReq, grpc.Header(&metadata.HeaderMD), grpc.Trailer(&metadata.TrailerMD))
+	return msg, metadata, err
+}
+
+func local_request_PlatformService_GetEncryption_0(ctx context.Context, marshaler runtime.Marshaler, server extDlqv1.PlatformServiceServer, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
+	var (
+		protoReq extDlqv1.GetEncryptionRequest
+		metadata runtime.ServerMetadata
+	)
+	msg, err := server.GetEncryption(ctx, &protoReq)
+	return msg, metadata, err
+}
+
 func request_PlatformService_GetCaller_0(ctx context.Context, marshaler runtime.Marshaler, client extDlqv1.PlatformServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
 		protoReq extDlqv1.GetCallerRequest
@@ -174,6 +195,26 @@ func RegisterPlatformServiceHandlerServer(ctx context.Context, mux *runtime.Serv
 			return
 		}
 		forward_PlatformService_ListAuditEntries_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
+	mux.Handle(http.MethodGet, pattern_PlatformService_GetEncryption_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		var stream runtime.ServerTransportStream
+		ctx = grpc.NewContextWithServerTransportStream(ctx, &stream)
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateIncomingContext(ctx, mux, req, "/dlq.v1.PlatformService/GetEncryption", runtime.WithHTTPPathPattern("/v1/encryption"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := local_request_PlatformService_GetEncryption_0(annotatedContext, inboundMarshaler, server, req, pathParams)
+		md.HeaderMD, md.TrailerMD = metadata.Join(md.HeaderMD, stream.Header()), metadata.Join(md.TrailerMD, stream.Trailer())
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_PlatformService_GetEncryption_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
 	mux.Handle(http.MethodGet, pattern_PlatformService_GetCaller_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
@@ -269,6 +310,23 @@ func RegisterPlatformServiceHandlerClient(ctx context.Context, mux *runtime.Serv
 		}
 		forward_PlatformService_ListAuditEntries_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodGet, pattern_PlatformService_GetEncryption_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/dlq.v1.PlatformService/GetEncryption", runtime.WithHTTPPathPattern("/v1/encryption"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_PlatformService_GetEncryption_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_PlatformService_GetEncryption_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodGet, pattern_PlatformService_GetCaller_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -292,11 +350,13 @@ func RegisterPlatformServiceHandlerClient(ctx context.Context, mux *runtime.Serv
 var (
 	pattern_PlatformService_ListAlerts_0       = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "alerts"}, ""))
 	pattern_PlatformService_ListAuditEntries_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "audit"}, ""))
+	pattern_PlatformService_GetEncryption_0    = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "encryption"}, ""))
 	pattern_PlatformService_GetCaller_0        = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "caller"}, ""))
 )
 
 var (
 	forward_PlatformService_ListAlerts_0       = runtime.ForwardResponseMessage
 	forward_PlatformService_ListAuditEntries_0 = runtime.ForwardResponseMessage
+	forward_PlatformService_GetEncryption_0    = runtime.ForwardResponseMessage
 	forward_PlatformService_GetCaller_0        = runtime.ForwardResponseMessage
 )
