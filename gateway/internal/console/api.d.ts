@@ -221,6 +221,19 @@ declare namespace Api {
     open: Int64;
   }
 
+  interface EraseLettersRequest {
+    route?: string;
+    filter?: Filter;
+    note?: string;
+    validateOnly?: boolean;
+    expectedCount?: Int64;
+  }
+
+  interface EraseLettersResponse {
+    count: Int64;
+    unreadable: Int64;
+  }
+
   interface ExportLettersRequest {
     route?: string;
     filter?: Filter;
@@ -468,6 +481,22 @@ declare namespace Api {
   interface ListAuditEntriesResponse {
     entries: AuditEntry[];
     nextPageToken: string;
+  }
+
+  interface GetEncryptionRequest {
+  }
+
+  interface GetEncryptionResponse {
+    state: string;
+    detail: string;
+    keys: EncryptionKey[];
+    percentDone: number;
+  }
+
+  interface EncryptionKey {
+    id: string;
+    current: boolean;
+    needed: boolean;
   }
 
   interface GetCallerRequest {

@@ -1226,6 +1226,144 @@ func (x *PurgeLettersResponse) GetOpen() int64 {
 	return 0
 }
 
+// The request of EraseLetters.
+type EraseLettersRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route, or "-" for every route on which the caller is an admin.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The letters, in any state. The audit log does not keep its values.
+	Filter *Filter `protobuf:"bytes,2,opt,name=filter,proto3" json:"filter,omitempty"`
+	// Why, for the audit log. Erased values are taken out of it.
+	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	// Count the letters and change nothing.
+	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// Refuse the call unless exactly this many letters would be erased.
+	ExpectedCount *int64 `protobuf:"varint,5,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseLettersRequest) Reset() {
+	*x = EraseLettersRequest{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseLettersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseLettersRequest) ProtoMessage() {}
+
+func (x *EraseLettersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseLettersRequest.ProtoReflect.Descriptor instead.
+func (*EraseLettersRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *EraseLettersRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *EraseLettersRequest) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *EraseLettersRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *EraseLettersRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+func (x *EraseLettersRequest) GetExpectedCount() int64 {
+	if x != nil && x.ExpectedCount != nil {
+		return *x.ExpectedCount
+	}
+	return 0
+}
+
+// The response of EraseLetters.
+type EraseLettersResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many letters were erased, or would be.
+	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// Letters that the filter could not be evaluated on. They are kept, and may
+	// hold the value.
+	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EraseLettersResponse) Reset() {
+	*x = EraseLettersResponse{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EraseLettersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EraseLettersResponse) ProtoMessage() {}
+
+func (x *EraseLettersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EraseLettersResponse.ProtoReflect.Descriptor instead.
+func (*EraseLettersResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *EraseLettersResponse) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *EraseLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
+}
+
 // The request of ExportLetters.
 type ExportLettersRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1243,7 +1381,7 @@ type ExportLettersRequest struct {
 
 func (x *ExportLettersRequest) Reset() {
 	*x = ExportLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1255,7 +1393,7 @@ func (x *ExportLettersRequest) String() string {
 func (*ExportLettersRequest) ProtoMessage() {}
 
 func (x *ExportLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1268,7 +1406,7 @@ func (x *ExportLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLettersRequest.ProtoReflect.Descriptor instead.
 func (*ExportLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ExportLettersRequest) GetRoute() string {
@@ -1316,7 +1454,7 @@ type ExportLettersResponse struct {
 
 func (x *ExportLettersResponse) Reset() {
 	*x = ExportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1328,7 +1466,7 @@ func (x *ExportLettersResponse) String() string {
 func (*ExportLettersResponse) ProtoMessage() {}
 
 func (x *ExportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1341,7 +1479,7 @@ func (x *ExportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ExportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{20}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *ExportLettersResponse) GetLetters() []*Letter {
@@ -1385,7 +1523,7 @@ type SkippedLetter struct {
 
 func (x *SkippedLetter) Reset() {
 	*x = SkippedLetter{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1397,7 +1535,7 @@ func (x *SkippedLetter) String() string {
 func (*SkippedLetter) ProtoMessage() {}
 
 func (x *SkippedLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1410,7 +1548,7 @@ func (x *SkippedLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SkippedLetter.ProtoReflect.Descriptor instead.
 func (*SkippedLetter) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{21}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *SkippedLetter) GetLetterId() string {
@@ -1444,7 +1582,7 @@ type ImportLettersRequest struct {
 
 func (x *ImportLettersRequest) Reset() {
 	*x = ImportLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1456,7 +1594,7 @@ func (x *ImportLettersRequest) String() string {
 func (*ImportLettersRequest) ProtoMessage() {}
 
 func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1469,7 +1607,7 @@ func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersRequest.ProtoReflect.Descriptor instead.
 func (*ImportLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{22}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *ImportLettersRequest) GetRoute() string {
@@ -1506,7 +1644,7 @@ type PayloadPart struct {
 
 func (x *PayloadPart) Reset() {
 	*x = PayloadPart{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1518,7 +1656,7 @@ func (x *PayloadPart) String() string {
 func (*PayloadPart) ProtoMessage() {}
 
 func (x *PayloadPart) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1531,7 +1669,7 @@ func (x *PayloadPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PayloadPart.ProtoReflect.Descriptor instead.
 func (*PayloadPart) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{23}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *PayloadPart) GetOffset() int64 {
@@ -1561,7 +1699,7 @@ type ImportLettersResponse struct {
 
 func (x *ImportLettersResponse) Reset() {
 	*x = ImportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1573,7 +1711,7 @@ func (x *ImportLettersResponse) String() string {
 func (*ImportLettersResponse) ProtoMessage() {}
 
 func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1586,7 +1724,7 @@ func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ImportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{24}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ImportLettersResponse) GetCount() int64 {
@@ -1699,7 +1837,19 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
 	"unreadable\x12\x12\n" +
-	"\x04open\x18\x03 \x01(\x03R\x04open\"\xa2\x01\n" +
+	"\x04open\x18\x03 \x01(\x03R\x04open\"\xef\x01\n" +
+	"\x13EraseLettersRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
+	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
+	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
+	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
+	"\x0f_expected_count\"L\n" +
+	"\x14EraseLettersResponse\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x02 \x01(\x03R\n" +
+	"unreadable\"\xa2\x01\n" +
 	"\x14ExportLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +
@@ -1725,8 +1875,7 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x04data\x18\x02 \x01(\fB\a\xbaH\x04z\x02\x10\x01R\x04data\"I\n" +
 	"\x15ImportLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1a\n" +
-	"\bexisting\x18\x02 \x01(\x03R\bexisting2\xfb\n" +
-	"\n" +
+	"\bexisting\x18\x02 \x01(\x03R\bexisting2\xf3\v\n" +
 	"\rLetterService\x12j\n" +
 	"\vListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\"\"\x82\xd3\xe4\x93\x02\x1c\x12\x1a/v1/routes/{route}/letters\x12Z\n" +
 	"\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\"\x18\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/letters/{id}\x12_\n" +
@@ -1739,7 +1888,8 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eDiscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:discard\x12~\n" +
 	"\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:restore\x12~\n" +
 	"\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:resolve\x12v\n" +
-	"\fPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\"+\x82\xd3\xe4\x93\x02%:\x01*\" /v1/routes/{route}/letters:purge\x12w\n" +
+	"\fPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\"+\x82\xd3\xe4\x93\x02%:\x01*\" /v1/routes/{route}/letters:purge\x12v\n" +
+	"\fEraseLetters\x12\x1b.dlq.v1.EraseLettersRequest\x1a\x1c.dlq.v1.EraseLettersResponse\"+\x82\xd3\xe4\x93\x02%:\x01*\" /v1/routes/{route}/letters:erase\x12w\n" +
 	"\rExportLetters\x12\x1c.dlq.v1.ExportLettersRequest\x1a\x1d.dlq.v1.ExportLettersResponse\")\x82\xd3\xe4\x93\x02#\x12!/v1/routes/{route}/letters:export\x12z\n" +
 	"\rImportLetters\x12\x1c.dlq.v1.ImportLettersRequest\x1a\x1d.dlq.v1.ImportLettersResponse\",\x82\xd3\xe4\x93\x02&:\x01*\"!/v1/routes/{route}/letters:importB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3"
 
@@ -1755,7 +1905,7 @@ func file_dlq_v1_letter_service_proto_rawDescGZIP() []byte {
 	return file_dlq_v1_letter_service_proto_rawDescData
 }
 
-var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ListLettersRequest)(nil),        // 0: dlq.v1.ListLettersRequest
 	(*ListLettersResponse)(nil),       // 1: dlq.v1.ListLettersResponse
@@ -1776,64 +1926,69 @@ var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ResolveLettersResponse)(nil),    // 16: dlq.v1.ResolveLettersResponse
 	(*PurgeLettersRequest)(nil),       // 17: dlq.v1.PurgeLettersRequest
 	(*PurgeLettersResponse)(nil),      // 18: dlq.v1.PurgeLettersResponse
-	(*ExportLettersRequest)(nil),      // 19: dlq.v1.ExportLettersRequest
-	(*ExportLettersResponse)(nil),     // 20: dlq.v1.ExportLettersResponse
-	(*SkippedLetter)(nil),             // 21: dlq.v1.SkippedLetter
-	(*ImportLettersRequest)(nil),      // 22: dlq.v1.ImportLettersRequest
-	(*PayloadPart)(nil),               // 23: dlq.v1.PayloadPart
-	(*ImportLettersResponse)(nil),     // 24: dlq.v1.ImportLettersResponse
-	(*Filter)(nil),                    // 25: dlq.v1.Filter
-	(*Letter)(nil),                    // 26: dlq.v1.Letter
-	(*Group)(nil),                     // 27: dlq.v1.Group
-	(*Explanation)(nil),               // 28: dlq.v1.Explanation
-	(*httpbody.HttpBody)(nil),         // 29: google.api.HttpBody
+	(*EraseLettersRequest)(nil),       // 19: dlq.v1.EraseLettersRequest
+	(*EraseLettersResponse)(nil),      // 20: dlq.v1.EraseLettersResponse
+	(*ExportLettersRequest)(nil),      // 21: dlq.v1.ExportLettersRequest
+	(*ExportLettersResponse)(nil),     // 22: dlq.v1.ExportLettersResponse
+	(*SkippedLetter)(nil),             // 23: dlq.v1.SkippedLetter
+	(*ImportLettersRequest)(nil),      // 24: dlq.v1.ImportLettersRequest
+	(*PayloadPart)(nil),               // 25: dlq.v1.PayloadPart
+	(*ImportLettersResponse)(nil),     // 26: dlq.v1.ImportLettersResponse
+	(*Filter)(nil),                    // 27: dlq.v1.Filter
+	(*Letter)(nil),                    // 28: dlq.v1.Letter
+	(*Group)(nil),                     // 29: dlq.v1.Group
+	(*Explanation)(nil),               // 30: dlq.v1.Explanation
+	(*httpbody.HttpBody)(nil),         // 31: google.api.HttpBody
 }
 var file_dlq_v1_letter_service_proto_depIdxs = []int32{
-	25, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
-	26, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
-	26, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
-	25, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
-	27, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
-	25, // 5: dlq.v1.GetExplanationRequest.filter:type_name -> dlq.v1.Filter
-	28, // 6: dlq.v1.GetExplanationResponse.explanation:type_name -> dlq.v1.Explanation
-	25, // 7: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
-	25, // 8: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
-	25, // 9: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
-	25, // 10: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
-	25, // 11: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
-	26, // 12: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
-	21, // 13: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
-	26, // 14: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
-	23, // 15: dlq.v1.ImportLettersRequest.part:type_name -> dlq.v1.PayloadPart
-	0,  // 16: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
-	2,  // 17: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
-	4,  // 18: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
-	5,  // 19: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
-	7,  // 20: dlq.v1.LetterService.GetSearchProgress:input_type -> dlq.v1.GetSearchProgressRequest
-	9,  // 21: dlq.v1.LetterService.GetExplanation:input_type -> dlq.v1.GetExplanationRequest
-	11, // 22: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
-	13, // 23: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
-	15, // 24: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
-	17, // 25: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
-	19, // 26: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
-	22, // 27: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
-	1,  // 28: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
-	3,  // 29: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
-	29, // 30: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
-	6,  // 31: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
-	8,  // 32: dlq.v1.LetterService.GetSearchProgress:output_type -> dlq.v1.GetSearchProgressResponse
-	10, // 33: dlq.v1.LetterService.GetExplanation:output_type -> dlq.v1.GetExplanationResponse
-	12, // 34: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
-	14, // 35: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
-	16, // 36: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
-	18, // 37: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
-	20, // 38: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
-	24, // 39: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
-	28, // [28:40] is the sub-list for method output_type
-	16, // [16:28] is the sub-list for method input_type
-	16, // [16:16] is the sub-list for extension type_name
-	16, // [16:16] is the sub-list for extension extendee
-	0,  // [0:16] is the sub-list for field type_name
+	27, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
+	28, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
+	28, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
+	27, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
+	29, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
+	27, // 5: dlq.v1.GetExplanationRequest.filter:type_name -> dlq.v1.Filter
+	30, // 6: dlq.v1.GetExplanationResponse.explanation:type_name -> dlq.v1.Explanation
+	27, // 7: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
+	27, // 8: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
+	27, // 9: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
+	27, // 10: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
+	27, // 11: dlq.v1.EraseLettersRequest.filter:type_name -> dlq.v1.Filter
+	27, // 12: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
+	28, // 13: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
+	23, // 14: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
+	28, // 15: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
+	25, // 16: dlq.v1.ImportLettersRequest.part:type_name -> dlq.v1.PayloadPart
+	0,  // 17: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
+	2,  // 18: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
+	4,  // 19: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
+	5,  // 20: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
+	7,  // 21: dlq.v1.LetterService.GetSearchProgress:input_type -> dlq.v1.GetSearchProgressRequest
+	9,  // 22: dlq.v1.LetterService.GetExplanation:input_type -> dlq.v1.GetExplanationRequest
+	11, // 23: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
+	13, // 24: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
+	15, // 25: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
+	17, // 26: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
+	19, // 27: dlq.v1.LetterService.EraseLetters:input_type -> dlq.v1.EraseLettersRequest
+	21, // 28: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
+	24, // 29: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
+	1,  // 30: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
+	3,  // 31: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
+	31, // 32: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
+	6,  // 33: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
+	8,  // 34: dlq.v1.LetterService.GetSearchProgress:output_type -> dlq.v1.GetSearchProgressResponse
+	10, // 35: dlq.v1.LetterService.GetExplanation:output_type -> dlq.v1.GetExplanationResponse
+	12, // 36: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
+	14, // 37: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
+	16, // 38: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
+	18, // 39: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
+	20, // 40: dlq.v1.LetterService.EraseLetters:output_type -> dlq.v1.EraseLettersResponse
+	22, // 41: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
+	26, // 42: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
+	30, // [30:43] is the sub-list for method output_type
+	17, // [17:30] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_service_proto_init() }
@@ -1847,13 +2002,14 @@ func file_dlq_v1_letter_service_proto_init() {
 	file_dlq_v1_letter_service_proto_msgTypes[13].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[15].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[17].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_letter_service_proto_rawDesc), len(file_dlq_v1_letter_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -30,6 +30,7 @@ const (
 	LetterService_RestoreLetters_FullMethodName    = "/dlq.v1.LetterService/RestoreLetters"
 	LetterService_ResolveLetters_FullMethodName    = "/dlq.v1.LetterService/ResolveLetters"
 	LetterService_PurgeLetters_FullMethodName      = "/dlq.v1.LetterService/PurgeLetters"
+	LetterService_EraseLetters_FullMethodName      = "/dlq.v1.LetterService/EraseLetters"
 	LetterService_ExportLetters_FullMethodName     = "/dlq.v1.LetterService/ExportLetters"
 	LetterService_ImportLetters_FullMethodName     = "/dlq.v1.LetterService/ImportLetters"
 )
@@ -63,6 +64,9 @@ type LetterServiceClient interface {
 	ResolveLetters(ctx context.Context, in *ResolveLettersRequest, opts ...grpc.CallOption) (*ResolveLettersResponse, error)
 	// Deletes letters for good.
 	PurgeLetters(ctx context.Context, in *PurgeLettersRequest, opts ...grpc.CallOption) (*PurgeLettersResponse, error)
+	// Deletes letters in any state, with every copy and every quote of their
+	// values that the gateway holds.
+	EraseLetters(ctx context.Context, in *EraseLettersRequest, opts ...grpc.CallOption) (*EraseLettersResponse, error)
 	// Returns whole, unredacted letters for ImportLetters. The read is audited.
 	ExportLetters(ctx context.Context, in *ExportLettersRequest, opts ...grpc.CallOption) (*ExportLettersResponse, error)
 	// Stores exported letters. Importing a letter twice stores it once.
@@ -177,6 +181,16 @@ func (c *letterServiceClient) PurgeLetters(ctx context.Context, in *PurgeLetters
 	return out, nil
 }
 
+func (c *letterServiceClient) EraseLetters(ctx context.Context, in *EraseLettersRequest, opts ...grpc.CallOption) (*EraseLettersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EraseLettersResponse)
+	err := c.cc.Invoke(ctx, LetterService_EraseLetters_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *letterServiceClient) ExportLetters(ctx context.Context, in *ExportLettersRequest, opts ...grpc.CallOption) (*ExportLettersResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ExportLettersResponse)
@@ -226,6 +240,9 @@ type LetterServiceServer interface {
 	ResolveLetters(context.Context, *ResolveLettersRequest) (*ResolveLettersResponse, error)
 	// Deletes letters for good.
 	PurgeLetters(context.Context, *PurgeLettersRequest) (*PurgeLettersResponse, error)
+	// Deletes letters in any state, with every copy and every quote of their
+	// values that the gateway holds.
+	EraseLetters(context.Context, *EraseLettersRequest) (*EraseLettersResponse, error)
 	// Returns whole, unredacted letters for ImportLetters. The read is audited.
 	ExportLetters(context.Context, *ExportLettersRequest) (*ExportLettersResponse, error)
 	// Stores exported letters. Importing a letter twice stores it once.
@@ -269,6 +286,9 @@ func (UnimplementedLetterServiceServer) ResolveLetters(context.Context, *Resolve
 }
 func (UnimplementedLetterServiceServer) PurgeLetters(context.Context, *PurgeLettersRequest) (*PurgeLettersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method PurgeLetters not implemented")
+}
+func (UnimplementedLetterServiceServer) EraseLetters(context.Context, *EraseLettersRequest) (*EraseLettersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EraseLetters not implemented")
 }
 func (UnimplementedLetterServiceServer) ExportLetters(context.Context, *ExportLettersRequest) (*ExportLettersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ExportLetters not implemented")
@@ -477,6 +497,24 @@ func _LetterService_PurgeLetters_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _LetterService_EraseLetters_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EraseLettersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LetterServiceServer).EraseLetters(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LetterService_EraseLetters_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LetterServiceServer).EraseLetters(ctx, req.(*EraseLettersRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _LetterService_ExportLetters_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ExportLettersRequest)
 	if err := dec(in); err != nil {
@@ -559,6 +597,10 @@ var LetterService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "PurgeLetters",
 			Handler:    _LetterService_PurgeLetters_Handler,
+		},
+		{
+			MethodName: "EraseLetters",
+			Handler:    _LetterService_EraseLetters_Handler,
 		},
 		{
 			MethodName: "ExportLetters",

@@ -109,6 +109,67 @@ func (AlertKind) EnumDescriptor() ([]byte, []int) {
 	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{0}
 }
 
+// Where encryption at rest stands.
+type EncryptionState int32
+
+const (
+	// Not a state.
+	EncryptionState_ENCRYPTION_STATE_UNSPECIFIED EncryptionState = 0
+	// No key is configured.
+	EncryptionState_ENCRYPTION_STATE_OFF EncryptionState = 1
+	// The running replicas do not all have the same first key yet.
+	EncryptionState_ENCRYPTION_STATE_WAITING EncryptionState = 2
+	// New data uses the first key, and older data is being rewritten.
+	EncryptionState_ENCRYPTION_STATE_REWRITING EncryptionState = 3
+	// All data uses the first key.
+	EncryptionState_ENCRYPTION_STATE_ENCRYPTED EncryptionState = 4
+)
+
+// Enum value maps for EncryptionState.
+var (
+	EncryptionState_name = map[int32]string{
+		0: "ENCRYPTION_STATE_UNSPECIFIED",
+		1: "ENCRYPTION_STATE_OFF",
+		2: "ENCRYPTION_STATE_WAITING",
+		3: "ENCRYPTION_STATE_REWRITING",
+		4: "ENCRYPTION_STATE_ENCRYPTED",
+	}
+	EncryptionState_value = map[string]int32{
+		"ENCRYPTION_STATE_UNSPECIFIED": 0,
+		"ENCRYPTION_STATE_OFF":         1,
+		"ENCRYPTION_STATE_WAITING":     2,
+		"ENCRYPTION_STATE_REWRITING":   3,
+		"ENCRYPTION_STATE_ENCRYPTED":   4,
+	}
+)
+
+func (x EncryptionState) Enum() *EncryptionState {
+	p := new(EncryptionState)
+	*p = x
+	return p
+}
+
+func (x EncryptionState) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (EncryptionState) Descriptor() protoreflect.EnumDescriptor {
+	return file_dlq_v1_platform_service_proto_enumTypes[1].Descriptor()
+}
+
+func (EncryptionState) Type() protoreflect.EnumType {
+	return &file_dlq_v1_platform_service_proto_enumTypes[1]
+}
+
+func (x EncryptionState) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use EncryptionState.Descriptor instead.
+func (EncryptionState) EnumDescriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{1}
+}
+
 // A condition that needs a route's owner.
 type Alert struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -579,6 +640,180 @@ func (x *ListAuditEntriesResponse) GetNextPageToken() string {
 	return ""
 }
 
+// The request of GetEncryption.
+type GetEncryptionRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetEncryptionRequest) Reset() {
+	*x = GetEncryptionRequest{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetEncryptionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetEncryptionRequest) ProtoMessage() {}
+
+func (x *GetEncryptionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetEncryptionRequest.ProtoReflect.Descriptor instead.
+func (*GetEncryptionRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{6}
+}
+
+// The response of GetEncryption.
+type GetEncryptionResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Where encryption stands.
+	State EncryptionState `protobuf:"varint,1,opt,name=state,proto3,enum=dlq.v1.EncryptionState" json:"state,omitempty"`
+	// The same in a sentence, with what to do next.
+	Detail string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
+	// The keys of the replica that answers, in the order of its configuration.
+	Keys []*EncryptionKey `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
+	// While rewriting, about how much is done, from 0 to 100.
+	PercentDone   int32 `protobuf:"varint,4,opt,name=percent_done,json=percentDone,proto3" json:"percent_done,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetEncryptionResponse) Reset() {
+	*x = GetEncryptionResponse{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetEncryptionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetEncryptionResponse) ProtoMessage() {}
+
+func (x *GetEncryptionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetEncryptionResponse.ProtoReflect.Descriptor instead.
+func (*GetEncryptionResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetEncryptionResponse) GetState() EncryptionState {
+	if x != nil {
+		return x.State
+	}
+	return EncryptionState_ENCRYPTION_STATE_UNSPECIFIED
+}
+
+func (x *GetEncryptionResponse) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
+func (x *GetEncryptionResponse) GetKeys() []*EncryptionKey {
+	if x != nil {
+		return x.Keys
+	}
+	return nil
+}
+
+func (x *GetEncryptionResponse) GetPercentDone() int32 {
+	if x != nil {
+		return x.PercentDone
+	}
+	return 0
+}
+
+// One configured key.
+type EncryptionKey struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A fingerprint, which does not reveal the key.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// New data is encrypted with it.
+	Current bool `protobuf:"varint,2,opt,name=current,proto3" json:"current,omitempty"`
+	// The store cannot be opened without it.
+	Needed        bool `protobuf:"varint,3,opt,name=needed,proto3" json:"needed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EncryptionKey) Reset() {
+	*x = EncryptionKey{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EncryptionKey) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EncryptionKey) ProtoMessage() {}
+
+func (x *EncryptionKey) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EncryptionKey.ProtoReflect.Descriptor instead.
+func (*EncryptionKey) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *EncryptionKey) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *EncryptionKey) GetCurrent() bool {
+	if x != nil {
+		return x.Current
+	}
+	return false
+}
+
+func (x *EncryptionKey) GetNeeded() bool {
+	if x != nil {
+		return x.Needed
+	}
+	return false
+}
+
 // The request of GetCaller.
 type GetCallerRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -588,7 +823,7 @@ type GetCallerRequest struct {
 
 func (x *GetCallerRequest) Reset() {
 	*x = GetCallerRequest{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -600,7 +835,7 @@ func (x *GetCallerRequest) String() string {
 func (*GetCallerRequest) ProtoMessage() {}
 
 func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -613,7 +848,7 @@ func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCallerRequest.ProtoReflect.Descriptor instead.
 func (*GetCallerRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{6}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{9}
 }
 
 // The response of GetCaller.
@@ -631,7 +866,7 @@ type GetCallerResponse struct {
 
 func (x *GetCallerResponse) Reset() {
 	*x = GetCallerResponse{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -643,7 +878,7 @@ func (x *GetCallerResponse) String() string {
 func (*GetCallerResponse) ProtoMessage() {}
 
 func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -656,7 +891,7 @@ func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCallerResponse.ProtoReflect.Descriptor instead.
 func (*GetCallerResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{7}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *GetCallerResponse) GetName() string {
@@ -719,7 +954,17 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\"p\n" +
 	"\x18ListAuditEntriesResponse\x12,\n" +
 	"\aentries\x18\x01 \x03(\v2\x12.dlq.v1.AuditEntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x12\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x16\n" +
+	"\x14GetEncryptionRequest\"\xac\x01\n" +
+	"\x15GetEncryptionResponse\x12-\n" +
+	"\x05state\x18\x01 \x01(\x0e2\x17.dlq.v1.EncryptionStateR\x05state\x12\x16\n" +
+	"\x06detail\x18\x02 \x01(\tR\x06detail\x12)\n" +
+	"\x04keys\x18\x03 \x03(\v2\x15.dlq.v1.EncryptionKeyR\x04keys\x12!\n" +
+	"\fpercent_done\x18\x04 \x01(\x05R\vpercentDone\"Q\n" +
+	"\rEncryptionKey\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
+	"\acurrent\x18\x02 \x01(\bR\acurrent\x12\x16\n" +
+	"\x06needed\x18\x03 \x01(\bR\x06needed\"\x12\n" +
 	"\x10GetCallerRequest\"W\n" +
 	"\x11GetCallerResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
@@ -737,12 +982,19 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x1aALERT_KIND_CAPTURE_STALLED\x10\b\x12\x1c\n" +
 	"\x18ALERT_KIND_ROUTE_REMOVED\x10\t\x12\"\n" +
 	"\x1eALERT_KIND_AUTO_REPLAY_STOPPED\x10\n" +
-	"2\xaa\x02\n" +
+	"*\xab\x01\n" +
+	"\x0fEncryptionState\x12 \n" +
+	"\x1cENCRYPTION_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
+	"\x14ENCRYPTION_STATE_OFF\x10\x01\x12\x1c\n" +
+	"\x18ENCRYPTION_STATE_WAITING\x10\x02\x12\x1e\n" +
+	"\x1aENCRYPTION_STATE_REWRITING\x10\x03\x12\x1e\n" +
+	"\x1aENCRYPTION_STATE_ENCRYPTED\x10\x042\x90\x03\n" +
 	"\x0fPlatformService\x12W\n" +
 	"\n" +
 	"ListAlerts\x12\x19.dlq.v1.ListAlertsRequest\x1a\x1a.dlq.v1.ListAlertsResponse\"\x12\x82\xd3\xe4\x93\x02\f\x12\n" +
 	"/v1/alerts\x12h\n" +
-	"\x10ListAuditEntries\x12\x1f.dlq.v1.ListAuditEntriesRequest\x1a .dlq.v1.ListAuditEntriesResponse\"\x11\x82\xd3\xe4\x93\x02\v\x12\t/v1/audit\x12T\n" +
+	"\x10ListAuditEntries\x12\x1f.dlq.v1.ListAuditEntriesRequest\x1a .dlq.v1.ListAuditEntriesResponse\"\x11\x82\xd3\xe4\x93\x02\v\x12\t/v1/audit\x12d\n" +
+	"\rGetEncryption\x12\x1c.dlq.v1.GetEncryptionRequest\x1a\x1d.dlq.v1.GetEncryptionResponse\"\x16\x82\xd3\xe4\x93\x02\x10\x12\x0e/v1/encryption\x12T\n" +
 	"\tGetCaller\x12\x18.dlq.v1.GetCallerRequest\x1a\x19.dlq.v1.GetCallerResponse\"\x12\x82\xd3\xe4\x93\x02\f\x12\n" +
 	"/v1/callerB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3"
 
@@ -758,38 +1010,46 @@ func file_dlq_v1_platform_service_proto_rawDescGZIP() []byte {
 	return file_dlq_v1_platform_service_proto_rawDescData
 }
 
-var file_dlq_v1_platform_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_dlq_v1_platform_service_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_dlq_v1_platform_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_dlq_v1_platform_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_dlq_v1_platform_service_proto_goTypes = []any{
 	(AlertKind)(0),                   // 0: dlq.v1.AlertKind
-	(*Alert)(nil),                    // 1: dlq.v1.Alert
-	(*AuditEntry)(nil),               // 2: dlq.v1.AuditEntry
-	(*ListAlertsRequest)(nil),        // 3: dlq.v1.ListAlertsRequest
-	(*ListAlertsResponse)(nil),       // 4: dlq.v1.ListAlertsResponse
-	(*ListAuditEntriesRequest)(nil),  // 5: dlq.v1.ListAuditEntriesRequest
-	(*ListAuditEntriesResponse)(nil), // 6: dlq.v1.ListAuditEntriesResponse
-	(*GetCallerRequest)(nil),         // 7: dlq.v1.GetCallerRequest
-	(*GetCallerResponse)(nil),        // 8: dlq.v1.GetCallerResponse
-	(*timestamppb.Timestamp)(nil),    // 9: google.protobuf.Timestamp
+	(EncryptionState)(0),             // 1: dlq.v1.EncryptionState
+	(*Alert)(nil),                    // 2: dlq.v1.Alert
+	(*AuditEntry)(nil),               // 3: dlq.v1.AuditEntry
+	(*ListAlertsRequest)(nil),        // 4: dlq.v1.ListAlertsRequest
+	(*ListAlertsResponse)(nil),       // 5: dlq.v1.ListAlertsResponse
+	(*ListAuditEntriesRequest)(nil),  // 6: dlq.v1.ListAuditEntriesRequest
+	(*ListAuditEntriesResponse)(nil), // 7: dlq.v1.ListAuditEntriesResponse
+	(*GetEncryptionRequest)(nil),     // 8: dlq.v1.GetEncryptionRequest
+	(*GetEncryptionResponse)(nil),    // 9: dlq.v1.GetEncryptionResponse
+	(*EncryptionKey)(nil),            // 10: dlq.v1.EncryptionKey
+	(*GetCallerRequest)(nil),         // 11: dlq.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),        // 12: dlq.v1.GetCallerResponse
+	(*timestamppb.Timestamp)(nil),    // 13: google.protobuf.Timestamp
 }
 var file_dlq_v1_platform_service_proto_depIdxs = []int32{
-	0, // 0: dlq.v1.Alert.kind:type_name -> dlq.v1.AlertKind
-	9, // 1: dlq.v1.Alert.fire_time:type_name -> google.protobuf.Timestamp
-	9, // 2: dlq.v1.Alert.resolve_time:type_name -> google.protobuf.Timestamp
-	9, // 3: dlq.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
-	1, // 4: dlq.v1.ListAlertsResponse.alerts:type_name -> dlq.v1.Alert
-	2, // 5: dlq.v1.ListAuditEntriesResponse.entries:type_name -> dlq.v1.AuditEntry
-	3, // 6: dlq.v1.PlatformService.ListAlerts:input_type -> dlq.v1.ListAlertsRequest
-	5, // 7: dlq.v1.PlatformService.ListAuditEntries:input_type -> dlq.v1.ListAuditEntriesRequest
-	7, // 8: dlq.v1.PlatformService.GetCaller:input_type -> dlq.v1.GetCallerRequest
-	4, // 9: dlq.v1.PlatformService.ListAlerts:output_type -> dlq.v1.ListAlertsResponse
-	6, // 10: dlq.v1.PlatformService.ListAuditEntries:output_type -> dlq.v1.ListAuditEntriesResponse
-	8, // 11: dlq.v1.PlatformService.GetCaller:output_type -> dlq.v1.GetCallerResponse
-	9, // [9:12] is the sub-list for method output_type
-	6, // [6:9] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	0,  // 0: dlq.v1.Alert.kind:type_name -> dlq.v1.AlertKind
+	13, // 1: dlq.v1.Alert.fire_time:type_name -> google.protobuf.Timestamp
+	13, // 2: dlq.v1.Alert.resolve_time:type_name -> google.protobuf.Timestamp
+	13, // 3: dlq.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
+	2,  // 4: dlq.v1.ListAlertsResponse.alerts:type_name -> dlq.v1.Alert
+	3,  // 5: dlq.v1.ListAuditEntriesResponse.entries:type_name -> dlq.v1.AuditEntry
+	1,  // 6: dlq.v1.GetEncryptionResponse.state:type_name -> dlq.v1.EncryptionState
+	10, // 7: dlq.v1.GetEncryptionResponse.keys:type_name -> dlq.v1.EncryptionKey
+	4,  // 8: dlq.v1.PlatformService.ListAlerts:input_type -> dlq.v1.ListAlertsRequest
+	6,  // 9: dlq.v1.PlatformService.ListAuditEntries:input_type -> dlq.v1.ListAuditEntriesRequest
+	8,  // 10: dlq.v1.PlatformService.GetEncryption:input_type -> dlq.v1.GetEncryptionRequest
+	11, // 11: dlq.v1.PlatformService.GetCaller:input_type -> dlq.v1.GetCallerRequest
+	5,  // 12: dlq.v1.PlatformService.ListAlerts:output_type -> dlq.v1.ListAlertsResponse
+	7,  // 13: dlq.v1.PlatformService.ListAuditEntries:output_type -> dlq.v1.ListAuditEntriesResponse
+	9,  // 14: dlq.v1.PlatformService.GetEncryption:output_type -> dlq.v1.GetEncryptionResponse
+	12, // 15: dlq.v1.PlatformService.GetCaller:output_type -> dlq.v1.GetCallerResponse
+	12, // [12:16] is the sub-list for method output_type
+	8,  // [8:12] is the sub-list for method input_type
+	8,  // [8:8] is the sub-list for extension type_name
+	8,  // [8:8] is the sub-list for extension extendee
+	0,  // [0:8] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_platform_service_proto_init() }
@@ -803,8 +1063,8 @@ func file_dlq_v1_platform_service_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_platform_service_proto_rawDesc), len(file_dlq_v1_platform_service_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   8,
+			NumEnums:      2,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

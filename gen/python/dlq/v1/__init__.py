@@ -84,6 +84,8 @@ from dlq.v1.explanation_pb2 import (
 from dlq.v1.letter_service_pb2 import (
     DiscardLettersRequest as DiscardLettersRequest,
     DiscardLettersResponse as DiscardLettersResponse,
+    EraseLettersRequest as EraseLettersRequest,
+    EraseLettersResponse as EraseLettersResponse,
     ExportLettersRequest as ExportLettersRequest,
     ExportLettersResponse as ExportLettersResponse,
     GetExplanationRequest as GetExplanationRequest,
@@ -158,8 +160,17 @@ from dlq.v1.platform_service_pb2 import (
     Alert as Alert,
     AlertKind as AlertKind,
     AuditEntry as AuditEntry,
+    ENCRYPTION_STATE_ENCRYPTED as ENCRYPTION_STATE_ENCRYPTED,
+    ENCRYPTION_STATE_OFF as ENCRYPTION_STATE_OFF,
+    ENCRYPTION_STATE_REWRITING as ENCRYPTION_STATE_REWRITING,
+    ENCRYPTION_STATE_UNSPECIFIED as ENCRYPTION_STATE_UNSPECIFIED,
+    ENCRYPTION_STATE_WAITING as ENCRYPTION_STATE_WAITING,
+    EncryptionKey as EncryptionKey,
+    EncryptionState as EncryptionState,
     GetCallerRequest as GetCallerRequest,
     GetCallerResponse as GetCallerResponse,
+    GetEncryptionRequest as GetEncryptionRequest,
+    GetEncryptionResponse as GetEncryptionResponse,
     ListAlertsRequest as ListAlertsRequest,
     ListAlertsResponse as ListAlertsResponse,
     ListAuditEntriesRequest as ListAuditEntriesRequest,
@@ -344,6 +355,11 @@ class LetterServiceClient:
         """Deletes letters for good."""
         return self._transport("/dlq.v1.LetterService/PurgeLetters", request, PurgeLettersResponse, timeout)
 
+    def erase_letters(self, request: EraseLettersRequest, *, timeout: float | None = None) -> EraseLettersResponse:
+        """Deletes letters in any state, with every copy and every quote of their
+        values that the gateway holds."""
+        return self._transport("/dlq.v1.LetterService/EraseLetters", request, EraseLettersResponse, timeout)
+
     def export_letters(self, request: ExportLettersRequest, *, timeout: float | None = None) -> ExportLettersResponse:
         """Returns whole, unredacted letters for ImportLetters. The read is audited."""
         return self._transport("/dlq.v1.LetterService/ExportLetters", request, ExportLettersResponse, timeout)
@@ -412,6 +428,10 @@ class PlatformServiceClient:
     def list_audit_entries(self, request: ListAuditEntriesRequest, *, timeout: float | None = None) -> ListAuditEntriesResponse:
         """Lists who did what, newest first."""
         return self._transport("/dlq.v1.PlatformService/ListAuditEntries", request, ListAuditEntriesResponse, timeout)
+
+    def get_encryption(self, request: GetEncryptionRequest, *, timeout: float | None = None) -> GetEncryptionResponse:
+        """Says which encryption keys the store needs, and how far a change of key is."""
+        return self._transport("/dlq.v1.PlatformService/GetEncryption", request, GetEncryptionResponse, timeout)
 
     def get_caller(self, request: GetCallerRequest, *, timeout: float | None = None) -> GetCallerResponse:
         """Says who the gateway takes the caller to be."""

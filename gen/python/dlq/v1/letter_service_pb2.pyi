@@ -195,6 +195,28 @@ class PurgeLettersResponse(_message.Message):
     open: int
     def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., open: _Optional[int] = ...) -> None: ...
 
+class EraseLettersRequest(_message.Message):
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    filter: _letter_pb2.Filter
+    note: str
+    validate_only: bool
+    expected_count: int
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+
+class EraseLettersResponse(_message.Message):
+    __slots__ = ("count", "unreadable")
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    unreadable: int
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
+
 class ExportLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "page_size", "page_token")
     ROUTE_FIELD_NUMBER: _ClassVar[int]

@@ -23,6 +23,14 @@ class AlertKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ALERT_KIND_CAPTURE_STALLED: _ClassVar[AlertKind]
     ALERT_KIND_ROUTE_REMOVED: _ClassVar[AlertKind]
     ALERT_KIND_AUTO_REPLAY_STOPPED: _ClassVar[AlertKind]
+
+class EncryptionState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ENCRYPTION_STATE_UNSPECIFIED: _ClassVar[EncryptionState]
+    ENCRYPTION_STATE_OFF: _ClassVar[EncryptionState]
+    ENCRYPTION_STATE_WAITING: _ClassVar[EncryptionState]
+    ENCRYPTION_STATE_REWRITING: _ClassVar[EncryptionState]
+    ENCRYPTION_STATE_ENCRYPTED: _ClassVar[EncryptionState]
 ALERT_KIND_UNSPECIFIED: AlertKind
 ALERT_KIND_DEPTH: AlertKind
 ALERT_KIND_AGE: AlertKind
@@ -34,6 +42,11 @@ ALERT_KIND_PARKED: AlertKind
 ALERT_KIND_CAPTURE_STALLED: AlertKind
 ALERT_KIND_ROUTE_REMOVED: AlertKind
 ALERT_KIND_AUTO_REPLAY_STOPPED: AlertKind
+ENCRYPTION_STATE_UNSPECIFIED: EncryptionState
+ENCRYPTION_STATE_OFF: EncryptionState
+ENCRYPTION_STATE_WAITING: EncryptionState
+ENCRYPTION_STATE_REWRITING: EncryptionState
+ENCRYPTION_STATE_ENCRYPTED: EncryptionState
 
 class Alert(_message.Message):
     __slots__ = ("id", "route", "owner", "kind", "group_id", "summary", "fire_time", "resolve_time", "url", "runbook", "causes")
@@ -112,6 +125,32 @@ class ListAuditEntriesResponse(_message.Message):
     entries: _containers.RepeatedCompositeFieldContainer[AuditEntry]
     next_page_token: str
     def __init__(self, entries: _Optional[_Iterable[_Union[AuditEntry, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class GetEncryptionRequest(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class GetEncryptionResponse(_message.Message):
+    __slots__ = ("state", "detail", "keys", "percent_done")
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    DETAIL_FIELD_NUMBER: _ClassVar[int]
+    KEYS_FIELD_NUMBER: _ClassVar[int]
+    PERCENT_DONE_FIELD_NUMBER: _ClassVar[int]
+    state: EncryptionState
+    detail: str
+    keys: _containers.RepeatedCompositeFieldContainer[EncryptionKey]
+    percent_done: int
+    def __init__(self, state: _Optional[_Union[EncryptionState, str]] = ..., detail: _Optional[str] = ..., keys: _Optional[_Iterable[_Union[EncryptionKey, _Mapping]]] = ..., percent_done: _Optional[int] = ...) -> None: ...
+
+class EncryptionKey(_message.Message):
+    __slots__ = ("id", "current", "needed")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    CURRENT_FIELD_NUMBER: _ClassVar[int]
+    NEEDED_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    current: bool
+    needed: bool
+    def __init__(self, id: _Optional[str] = ..., current: _Optional[bool] = ..., needed: _Optional[bool] = ...) -> None: ...
 
 class GetCallerRequest(_message.Message):
     __slots__ = ()

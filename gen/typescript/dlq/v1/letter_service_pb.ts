@@ -16,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/letter_service.proto.
  */
 export const file_dlq_v1_letter_service: GenFile = /*@__PURE__*/
-  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJjChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDIh4KEEdldExldHRlclJlcXVlc3QSCgoCaWQYASABKAkiMwoRR2V0TGV0dGVyUmVzcG9uc2USHgoGbGV0dGVyGAEgASgLMg4uZGxxLnYxLkxldHRlciIfChFHZXRQYXlsb2FkUmVxdWVzdBIKCgJpZBgBIAEoCSJ1ChFMaXN0R3JvdXBzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJEgoKAmJ5GAUgASgJImAKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMiJgoYR2V0U2VhcmNoUHJvZ3Jlc3NSZXF1ZXN0EgoKAmlkGAEgASgJIjgKGUdldFNlYXJjaFByb2dyZXNzUmVzcG9uc2USDAoEcmVhZBgBIAEoAxINCgV0b3RhbBgCIAEoAyJGChVHZXRFeHBsYW5hdGlvblJlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlciJCChZHZXRFeHBsYW5hdGlvblJlc3BvbnNlEigKC2V4cGxhbmF0aW9uGAEgASgLMhMuZGxxLnYxLkV4cGxhbmF0aW9uIpsBChVEaXNjYXJkTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWRGlzY2FyZExldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpsBChVSZXN0b3JlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWUmVzdG9yZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpsBChVSZXNvbHZlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWUmVzb2x2ZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpkBChNQdXJnZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IkcKFFB1cmdlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMSDAoEb3BlbhgDIAEoAyJsChRFeHBvcnRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJIo0BChVFeHBvcnRMZXR0ZXJzUmVzcG9uc2USHwoHbGV0dGVycxgBIAMoCzIOLmRscS52MS5MZXR0ZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMSJgoHc2tpcHBlZBgEIAMoCzIVLmRscS52MS5Ta2lwcGVkTGV0dGVyIjEKDVNraXBwZWRMZXR0ZXISEQoJbGV0dGVyX2lkGAEgASgJEg0KBWNhdXNlGAIgASgJImkKFEltcG9ydExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh8KB2xldHRlcnMYAiADKAsyDi5kbHEudjEuTGV0dGVyEiEKBHBhcnQYAyABKAsyEy5kbHEudjEuUGF5bG9hZFBhcnQiKwoLUGF5bG9hZFBhcnQSDgoGb2Zmc2V0GAEgASgDEgwKBGRhdGEYAiABKAwiOAoVSW1wb3J0TGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhAKCGV4aXN0aW5nGAIgASgDMqIHCg1MZXR0ZXJTZXJ2aWNlEkYKC0xpc3RMZXR0ZXJzEhouZGxxLnYxLkxpc3RMZXR0ZXJzUmVxdWVzdBobLmRscS52MS5MaXN0TGV0dGVyc1Jlc3BvbnNlEkAKCUdldExldHRlchIYLmRscS52MS5HZXRMZXR0ZXJSZXF1ZXN0GhkuZGxxLnYxLkdldExldHRlclJlc3BvbnNlEj0KCkdldFBheWxvYWQSGS5kbHEudjEuR2V0UGF5bG9hZFJlcXVlc3QaFC5nb29nbGUuYXBpLkh0dHBCb2R5EkMKCkxpc3RHcm91cHMSGS5kbHEudjEuTGlzdEdyb3Vwc1JlcXVlc3QaGi5kbHEudjEuTGlzdEdyb3Vwc1Jlc3BvbnNlElgKEUdldFNlYXJjaFByb2dyZXNzEiAuZGxxLnYxLkdldFNlYXJjaFByb2dyZXNzUmVxdWVzdBohLmRscS52MS5HZXRTZWFyY2hQcm9ncmVzc1Jlc3BvbnNlEk8KDkdldEV4cGxhbmF0aW9uEh0uZGxxLnYxLkdldEV4cGxhbmF0aW9uUmVxdWVzdBoeLmRscS52MS5HZXRFeHBsYW5hdGlvblJlc3BvbnNlEk8KDkRpc2NhcmRMZXR0ZXJzEh0uZGxxLnYxLkRpc2NhcmRMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5EaXNjYXJkTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc3RvcmVMZXR0ZXJzEh0uZGxxLnYxLlJlc3RvcmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc29sdmVMZXR0ZXJzEh0uZGxxLnYxLlJlc29sdmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEkkKDFB1cmdlTGV0dGVycxIbLmRscS52MS5QdXJnZUxldHRlcnNSZXF1ZXN0GhwuZGxxLnYxLlB1cmdlTGV0dGVyc1Jlc3BvbnNlEkwKDUV4cG9ydExldHRlcnMSHC5kbHEudjEuRXhwb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEkwKDUltcG9ydExldHRlcnMSHC5kbHEudjEuSW1wb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuSW1wb3J0TGV0dGVyc1Jlc3BvbnNlQjBaLmdpdGh1Yi5jb20vZGxxLWdhdGV3YXkvZGxxL2dlbi9nby9kbHEvdjE7ZGxxdjFiBnByb3RvMw", [file_dlq_v1_explanation, file_dlq_v1_letter, file_google_api_httpbody]);
+  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKZAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCCJjChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDIh4KEEdldExldHRlclJlcXVlc3QSCgoCaWQYASABKAkiMwoRR2V0TGV0dGVyUmVzcG9uc2USHgoGbGV0dGVyGAEgASgLMg4uZGxxLnYxLkxldHRlciIfChFHZXRQYXlsb2FkUmVxdWVzdBIKCgJpZBgBIAEoCSJ1ChFMaXN0R3JvdXBzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJEgoKAmJ5GAUgASgJImAKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMiJgoYR2V0U2VhcmNoUHJvZ3Jlc3NSZXF1ZXN0EgoKAmlkGAEgASgJIjgKGUdldFNlYXJjaFByb2dyZXNzUmVzcG9uc2USDAoEcmVhZBgBIAEoAxINCgV0b3RhbBgCIAEoAyJGChVHZXRFeHBsYW5hdGlvblJlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlciJCChZHZXRFeHBsYW5hdGlvblJlc3BvbnNlEigKC2V4cGxhbmF0aW9uGAEgASgLMhMuZGxxLnYxLkV4cGxhbmF0aW9uIpsBChVEaXNjYXJkTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWRGlzY2FyZExldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpsBChVSZXN0b3JlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWUmVzdG9yZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpsBChVSZXNvbHZlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWUmVzb2x2ZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIpkBChNQdXJnZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQFCEQoPX2V4cGVjdGVkX2NvdW50IkcKFFB1cmdlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMSDAoEb3BlbhgDIAEoAyKZAQoTRXJhc2VMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCI5ChRFcmFzZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDImwKFEV4cG9ydExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkijQEKFUV4cG9ydExldHRlcnNSZXNwb25zZRIfCgdsZXR0ZXJzGAEgAygLMg4uZGxxLnYxLkxldHRlchIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdW5yZWFkYWJsZRgDIAEoAxImCgdza2lwcGVkGAQgAygLMhUuZGxxLnYxLlNraXBwZWRMZXR0ZXIiMQoNU2tpcHBlZExldHRlchIRCglsZXR0ZXJfaWQYASABKAkSDQoFY2F1c2UYAiABKAkiaQoUSW1wb3J0TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHwoHbGV0dGVycxgCIAMoCzIOLmRscS52MS5MZXR0ZXISIQoEcGFydBgDIAEoCzITLmRscS52MS5QYXlsb2FkUGFydCIrCgtQYXlsb2FkUGFydBIOCgZvZmZzZXQYASABKAMSDAoEZGF0YRgCIAEoDCI4ChVJbXBvcnRMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEAoIZXhpc3RpbmcYAiABKAMy7QcKDUxldHRlclNlcnZpY2USRgoLTGlzdExldHRlcnMSGi5kbHEudjEuTGlzdExldHRlcnNSZXF1ZXN0GhsuZGxxLnYxLkxpc3RMZXR0ZXJzUmVzcG9uc2USQAoJR2V0TGV0dGVyEhguZGxxLnYxLkdldExldHRlclJlcXVlc3QaGS5kbHEudjEuR2V0TGV0dGVyUmVzcG9uc2USPQoKR2V0UGF5bG9hZBIZLmRscS52MS5HZXRQYXlsb2FkUmVxdWVzdBoULmdvb2dsZS5hcGkuSHR0cEJvZHkSQwoKTGlzdEdyb3VwcxIZLmRscS52MS5MaXN0R3JvdXBzUmVxdWVzdBoaLmRscS52MS5MaXN0R3JvdXBzUmVzcG9uc2USWAoRR2V0U2VhcmNoUHJvZ3Jlc3MSIC5kbHEudjEuR2V0U2VhcmNoUHJvZ3Jlc3NSZXF1ZXN0GiEuZGxxLnYxLkdldFNlYXJjaFByb2dyZXNzUmVzcG9uc2USTwoOR2V0RXhwbGFuYXRpb24SHS5kbHEudjEuR2V0RXhwbGFuYXRpb25SZXF1ZXN0Gh4uZGxxLnYxLkdldEV4cGxhbmF0aW9uUmVzcG9uc2USTwoORGlzY2FyZExldHRlcnMSHS5kbHEudjEuRGlzY2FyZExldHRlcnNSZXF1ZXN0Gh4uZGxxLnYxLkRpc2NhcmRMZXR0ZXJzUmVzcG9uc2USTwoOUmVzdG9yZUxldHRlcnMSHS5kbHEudjEuUmVzdG9yZUxldHRlcnNSZXF1ZXN0Gh4uZGxxLnYxLlJlc3RvcmVMZXR0ZXJzUmVzcG9uc2USTwoOUmVzb2x2ZUxldHRlcnMSHS5kbHEudjEuUmVzb2x2ZUxldHRlcnNSZXF1ZXN0Gh4uZGxxLnYxLlJlc29sdmVMZXR0ZXJzUmVzcG9uc2USSQoMUHVyZ2VMZXR0ZXJzEhsuZGxxLnYxLlB1cmdlTGV0dGVyc1JlcXVlc3QaHC5kbHEudjEuUHVyZ2VMZXR0ZXJzUmVzcG9uc2USSQoMRXJhc2VMZXR0ZXJzEhsuZGxxLnYxLkVyYXNlTGV0dGVyc1JlcXVlc3QaHC5kbHEudjEuRXJhc2VMZXR0ZXJzUmVzcG9uc2USTAoNRXhwb3J0TGV0dGVycxIcLmRscS52MS5FeHBvcnRMZXR0ZXJzUmVxdWVzdBodLmRscS52MS5FeHBvcnRMZXR0ZXJzUmVzcG9uc2USTAoNSW1wb3J0TGV0dGVycxIcLmRscS52MS5JbXBvcnRMZXR0ZXJzUmVxdWVzdBodLmRscS52MS5JbXBvcnRMZXR0ZXJzUmVzcG9uc2VCMFouZ2l0aHViLmNvbS9kbHEtZ2F0ZXdheS9kbHEvZ2VuL2dvL2RscS92MTtkbHF2MWIGcHJvdG8z", [file_dlq_v1_explanation, file_dlq_v1_letter, file_google_api_httpbody]);
 
 /**
  * The request of ListLetters.
@@ -674,6 +674,84 @@ export const PurgeLettersResponseSchema: GenMessage<PurgeLettersResponse> = /*@_
   messageDesc(file_dlq_v1_letter_service, 18);
 
 /**
+ * The request of EraseLetters.
+ *
+ * @generated from message dlq.v1.EraseLettersRequest
+ */
+export type EraseLettersRequest = Message<"dlq.v1.EraseLettersRequest"> & {
+  /**
+   * The route, or "-" for every route on which the caller is an admin.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The letters, in any state. The audit log does not keep its values.
+   *
+   * @generated from field: dlq.v1.Filter filter = 2;
+   */
+  filter?: Filter | undefined;
+
+  /**
+   * Why, for the audit log. Erased values are taken out of it.
+   *
+   * @generated from field: string note = 3;
+   */
+  note: string;
+
+  /**
+   * Count the letters and change nothing.
+   *
+   * @generated from field: bool validate_only = 4;
+   */
+  validateOnly: boolean;
+
+  /**
+   * Refuse the call unless exactly this many letters would be erased.
+   *
+   * @generated from field: optional int64 expected_count = 5;
+   */
+  expectedCount?: bigint | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.EraseLettersRequest.
+ * Use `create(EraseLettersRequestSchema)` to create a new message.
+ */
+export const EraseLettersRequestSchema: GenMessage<EraseLettersRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 19);
+
+/**
+ * The response of EraseLetters.
+ *
+ * @generated from message dlq.v1.EraseLettersResponse
+ */
+export type EraseLettersResponse = Message<"dlq.v1.EraseLettersResponse"> & {
+  /**
+   * How many letters were erased, or would be.
+   *
+   * @generated from field: int64 count = 1;
+   */
+  count: bigint;
+
+  /**
+   * Letters that the filter could not be evaluated on. They are kept, and may
+   * hold the value.
+   *
+   * @generated from field: int64 unreadable = 2;
+   */
+  unreadable: bigint;
+};
+
+/**
+ * Describes the message dlq.v1.EraseLettersResponse.
+ * Use `create(EraseLettersResponseSchema)` to create a new message.
+ */
+export const EraseLettersResponseSchema: GenMessage<EraseLettersResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 20);
+
+/**
  * The request of ExportLetters.
  *
  * @generated from message dlq.v1.ExportLettersRequest
@@ -713,7 +791,7 @@ export type ExportLettersRequest = Message<"dlq.v1.ExportLettersRequest"> & {
  * Use `create(ExportLettersRequestSchema)` to create a new message.
  */
 export const ExportLettersRequestSchema: GenMessage<ExportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 19);
+  messageDesc(file_dlq_v1_letter_service, 21);
 
 /**
  * The response of ExportLetters.
@@ -755,7 +833,7 @@ export type ExportLettersResponse = Message<"dlq.v1.ExportLettersResponse"> & {
  * Use `create(ExportLettersResponseSchema)` to create a new message.
  */
 export const ExportLettersResponseSchema: GenMessage<ExportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 20);
+  messageDesc(file_dlq_v1_letter_service, 22);
 
 /**
  * A letter that a call had to leave out.
@@ -783,7 +861,7 @@ export type SkippedLetter = Message<"dlq.v1.SkippedLetter"> & {
  * Use `create(SkippedLetterSchema)` to create a new message.
  */
 export const SkippedLetterSchema: GenMessage<SkippedLetter> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 21);
+  messageDesc(file_dlq_v1_letter_service, 23);
 
 /**
  * The request of ImportLetters.
@@ -820,7 +898,7 @@ export type ImportLettersRequest = Message<"dlq.v1.ImportLettersRequest"> & {
  * Use `create(ImportLettersRequestSchema)` to create a new message.
  */
 export const ImportLettersRequestSchema: GenMessage<ImportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 22);
+  messageDesc(file_dlq_v1_letter_service, 24);
 
 /**
  * A piece of a letter's body.
@@ -848,7 +926,7 @@ export type PayloadPart = Message<"dlq.v1.PayloadPart"> & {
  * Use `create(PayloadPartSchema)` to create a new message.
  */
 export const PayloadPartSchema: GenMessage<PayloadPart> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 23);
+  messageDesc(file_dlq_v1_letter_service, 25);
 
 /**
  * The response of ImportLetters.
@@ -876,7 +954,7 @@ export type ImportLettersResponse = Message<"dlq.v1.ImportLettersResponse"> & {
  * Use `create(ImportLettersResponseSchema)` to create a new message.
  */
 export const ImportLettersResponseSchema: GenMessage<ImportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 24);
+  messageDesc(file_dlq_v1_letter_service, 26);
 
 /**
  * Finds, reads and closes letters. When reading, route "-" means every route
@@ -986,6 +1064,17 @@ export const LetterService: GenService<{
     methodKind: "unary";
     input: typeof PurgeLettersRequestSchema;
     output: typeof PurgeLettersResponseSchema;
+  },
+  /**
+   * Deletes letters in any state, with every copy and every quote of their
+   * values that the gateway holds.
+   *
+   * @generated from rpc dlq.v1.LetterService.EraseLetters
+   */
+  eraseLetters: {
+    methodKind: "unary";
+    input: typeof EraseLettersRequestSchema;
+    output: typeof EraseLettersResponseSchema;
   },
   /**
    * Returns whole, unredacted letters for ImportLetters. The read is audited.

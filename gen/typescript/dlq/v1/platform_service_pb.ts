@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/platform_service.proto.
  */
 export const file_dlq_v1_platform_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1kbHEvdjEvcGxhdGZvcm1fc2VydmljZS5wcm90bxIGZGxxLnYxIoQCCgVBbGVydBIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRINCgVvd25lchgDIAEoCRIfCgRraW5kGAQgASgOMhEuZGxxLnYxLkFsZXJ0S2luZBIQCghncm91cF9pZBgFIAEoCRIPCgdzdW1tYXJ5GAYgASgJEi0KCWZpcmVfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMcmVzb2x2ZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYFCABKAkSDwoHcnVuYm9vaxgVIAEoCRIOCgZjYXVzZXMYFiADKAkirQEKCkF1ZGl0RW50cnkSCgoCaWQYASABKAkSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDgoGYWN0aW9uGAQgASgJEg0KBXJvdXRlGAUgASgJEg4KBnRhcmdldBgGIAEoCRINCgVjb3VudBgHIAEoAxIMCgRub3RlGAggASgJEg4KBmRldGFpbBgJIAEoCSIiChFMaXN0QWxlcnRzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSIzChJMaXN0QWxlcnRzUmVzcG9uc2USHQoGYWxlcnRzGAEgAygLMg0uZGxxLnYxLkFsZXJ0Ik8KF0xpc3RBdWRpdEVudHJpZXNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIlgKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIjCgdlbnRyaWVzGAEgAygLMhIuZGxxLnYxLkF1ZGl0RW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhIKEEdldENhbGxlclJlcXVlc3QiQQoRR2V0Q2FsbGVyUmVzcG9uc2USDAoEbmFtZRgBIAEoCRINCgVyb2xlcxgCIAMoCRIPCgd2ZXJzaW9uGAMgASgJKqkCCglBbGVydEtpbmQSGgoWQUxFUlRfS0lORF9VTlNQRUNJRklFRBAAEhQKEEFMRVJUX0tJTkRfREVQVEgQARISCg5BTEVSVF9LSU5EX0FHRRACEhMKD0FMRVJUX0tJTkRfUkFURRADEhgKFEFMRVJUX0tJTkRfTkVXX0dST1VQEAQSFQoRQUxFUlRfS0lORF9FWFBJUlkQBRIXChNBTEVSVF9LSU5EX0lOX0RPVUJUEAYSFQoRQUxFUlRfS0lORF9QQVJLRUQQBxIeChpBTEVSVF9LSU5EX0NBUFRVUkVfU1RBTExFRBAIEhwKGEFMRVJUX0tJTkRfUk9VVEVfUkVNT1ZFRBAJEiIKHkFMRVJUX0tJTkRfQVVUT19SRVBMQVlfU1RPUFBFRBAKMu8BCg9QbGF0Zm9ybVNlcnZpY2USQwoKTGlzdEFsZXJ0cxIZLmRscS52MS5MaXN0QWxlcnRzUmVxdWVzdBoaLmRscS52MS5MaXN0QWxlcnRzUmVzcG9uc2USVQoQTGlzdEF1ZGl0RW50cmllcxIfLmRscS52MS5MaXN0QXVkaXRFbnRyaWVzUmVxdWVzdBogLmRscS52MS5MaXN0QXVkaXRFbnRyaWVzUmVzcG9uc2USQAoJR2V0Q2FsbGVyEhguZGxxLnYxLkdldENhbGxlclJlcXVlc3QaGS5kbHEudjEuR2V0Q2FsbGVyUmVzcG9uc2VCMFouZ2l0aHViLmNvbS9kbHEtZ2F0ZXdheS9kbHEvZ2VuL2dvL2RscS92MTtkbHF2MWIGcHJvdG8z", [file_google_protobuf_timestamp]);
+  fileDesc("Ch1kbHEvdjEvcGxhdGZvcm1fc2VydmljZS5wcm90bxIGZGxxLnYxIoQCCgVBbGVydBIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRINCgVvd25lchgDIAEoCRIfCgRraW5kGAQgASgOMhEuZGxxLnYxLkFsZXJ0S2luZBIQCghncm91cF9pZBgFIAEoCRIPCgdzdW1tYXJ5GAYgASgJEi0KCWZpcmVfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMcmVzb2x2ZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYFCABKAkSDwoHcnVuYm9vaxgVIAEoCRIOCgZjYXVzZXMYFiADKAkirQEKCkF1ZGl0RW50cnkSCgoCaWQYASABKAkSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDgoGYWN0aW9uGAQgASgJEg0KBXJvdXRlGAUgASgJEg4KBnRhcmdldBgGIAEoCRINCgVjb3VudBgHIAEoAxIMCgRub3RlGAggASgJEg4KBmRldGFpbBgJIAEoCSIiChFMaXN0QWxlcnRzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSIzChJMaXN0QWxlcnRzUmVzcG9uc2USHQoGYWxlcnRzGAEgAygLMg0uZGxxLnYxLkFsZXJ0Ik8KF0xpc3RBdWRpdEVudHJpZXNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIlgKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIjCgdlbnRyaWVzGAEgAygLMhIuZGxxLnYxLkF1ZGl0RW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhYKFEdldEVuY3J5cHRpb25SZXF1ZXN0IooBChVHZXRFbmNyeXB0aW9uUmVzcG9uc2USJgoFc3RhdGUYASABKA4yFy5kbHEudjEuRW5jcnlwdGlvblN0YXRlEg4KBmRldGFpbBgCIAEoCRIjCgRrZXlzGAMgAygLMhUuZGxxLnYxLkVuY3J5cHRpb25LZXkSFAoMcGVyY2VudF9kb25lGAQgASgFIjwKDUVuY3J5cHRpb25LZXkSCgoCaWQYASABKAkSDwoHY3VycmVudBgCIAEoCBIOCgZuZWVkZWQYAyABKAgiEgoQR2V0Q2FsbGVyUmVxdWVzdCJBChFHZXRDYWxsZXJSZXNwb25zZRIMCgRuYW1lGAEgASgJEg0KBXJvbGVzGAIgAygJEg8KB3ZlcnNpb24YAyABKAkqqQIKCUFsZXJ0S2luZBIaChZBTEVSVF9LSU5EX1VOU1BFQ0lGSUVEEAASFAoQQUxFUlRfS0lORF9ERVBUSBABEhIKDkFMRVJUX0tJTkRfQUdFEAISEwoPQUxFUlRfS0lORF9SQVRFEAMSGAoUQUxFUlRfS0lORF9ORVdfR1JPVVAQBBIVChFBTEVSVF9LSU5EX0VYUElSWRAFEhcKE0FMRVJUX0tJTkRfSU5fRE9VQlQQBhIVChFBTEVSVF9LSU5EX1BBUktFRBAHEh4KGkFMRVJUX0tJTkRfQ0FQVFVSRV9TVEFMTEVEEAgSHAoYQUxFUlRfS0lORF9ST1VURV9SRU1PVkVEEAkSIgoeQUxFUlRfS0lORF9BVVRPX1JFUExBWV9TVE9QUEVEEAoqqwEKD0VuY3J5cHRpb25TdGF0ZRIgChxFTkNSWVBUSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGAoURU5DUllQVElPTl9TVEFURV9PRkYQARIcChhFTkNSWVBUSU9OX1NUQVRFX1dBSVRJTkcQAhIeChpFTkNSWVBUSU9OX1NUQVRFX1JFV1JJVElORxADEh4KGkVOQ1JZUFRJT05fU1RBVEVfRU5DUllQVEVEEAQyvQIKD1BsYXRmb3JtU2VydmljZRJDCgpMaXN0QWxlcnRzEhkuZGxxLnYxLkxpc3RBbGVydHNSZXF1ZXN0GhouZGxxLnYxLkxpc3RBbGVydHNSZXNwb25zZRJVChBMaXN0QXVkaXRFbnRyaWVzEh8uZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXF1ZXN0GiAuZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXNwb25zZRJMCg1HZXRFbmNyeXB0aW9uEhwuZGxxLnYxLkdldEVuY3J5cHRpb25SZXF1ZXN0Gh0uZGxxLnYxLkdldEVuY3J5cHRpb25SZXNwb25zZRJACglHZXRDYWxsZXISGC5kbHEudjEuR2V0Q2FsbGVyUmVxdWVzdBoZLmRscS52MS5HZXRDYWxsZXJSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
 
 /**
  * A condition that needs a route's owner.
@@ -293,6 +293,98 @@ export const ListAuditEntriesResponseSchema: GenMessage<ListAuditEntriesResponse
   messageDesc(file_dlq_v1_platform_service, 5);
 
 /**
+ * The request of GetEncryption.
+ *
+ * @generated from message dlq.v1.GetEncryptionRequest
+ */
+export type GetEncryptionRequest = Message<"dlq.v1.GetEncryptionRequest"> & {
+};
+
+/**
+ * Describes the message dlq.v1.GetEncryptionRequest.
+ * Use `create(GetEncryptionRequestSchema)` to create a new message.
+ */
+export const GetEncryptionRequestSchema: GenMessage<GetEncryptionRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 6);
+
+/**
+ * The response of GetEncryption.
+ *
+ * @generated from message dlq.v1.GetEncryptionResponse
+ */
+export type GetEncryptionResponse = Message<"dlq.v1.GetEncryptionResponse"> & {
+  /**
+   * Where encryption stands.
+   *
+   * @generated from field: dlq.v1.EncryptionState state = 1;
+   */
+  state: EncryptionState;
+
+  /**
+   * The same in a sentence, with what to do next.
+   *
+   * @generated from field: string detail = 2;
+   */
+  detail: string;
+
+  /**
+   * The keys of the replica that answers, in the order of its configuration.
+   *
+   * @generated from field: repeated dlq.v1.EncryptionKey keys = 3;
+   */
+  keys: EncryptionKey[];
+
+  /**
+   * While rewriting, about how much is done, from 0 to 100.
+   *
+   * @generated from field: int32 percent_done = 4;
+   */
+  percentDone: number;
+};
+
+/**
+ * Describes the message dlq.v1.GetEncryptionResponse.
+ * Use `create(GetEncryptionResponseSchema)` to create a new message.
+ */
+export const GetEncryptionResponseSchema: GenMessage<GetEncryptionResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 7);
+
+/**
+ * One configured key.
+ *
+ * @generated from message dlq.v1.EncryptionKey
+ */
+export type EncryptionKey = Message<"dlq.v1.EncryptionKey"> & {
+  /**
+   * A fingerprint, which does not reveal the key.
+   *
+   * @generated from field: string id = 1;
+   */
+  id: string;
+
+  /**
+   * New data is encrypted with it.
+   *
+   * @generated from field: bool current = 2;
+   */
+  current: boolean;
+
+  /**
+   * The store cannot be opened without it.
+   *
+   * @generated from field: bool needed = 3;
+   */
+  needed: boolean;
+};
+
+/**
+ * Describes the message dlq.v1.EncryptionKey.
+ * Use `create(EncryptionKeySchema)` to create a new message.
+ */
+export const EncryptionKeySchema: GenMessage<EncryptionKey> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 8);
+
+/**
  * The request of GetCaller.
  *
  * @generated from message dlq.v1.GetCallerRequest
@@ -305,7 +397,7 @@ export type GetCallerRequest = Message<"dlq.v1.GetCallerRequest"> & {
  * Use `create(GetCallerRequestSchema)` to create a new message.
  */
 export const GetCallerRequestSchema: GenMessage<GetCallerRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 6);
+  messageDesc(file_dlq_v1_platform_service, 9);
 
 /**
  * The response of GetCaller.
@@ -340,7 +432,7 @@ export type GetCallerResponse = Message<"dlq.v1.GetCallerResponse"> & {
  * Use `create(GetCallerResponseSchema)` to create a new message.
  */
 export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 7);
+  messageDesc(file_dlq_v1_platform_service, 10);
 
 /**
  * What an alert is about.
@@ -433,6 +525,54 @@ export const AlertKindSchema: GenEnum<AlertKind> = /*@__PURE__*/
   enumDesc(file_dlq_v1_platform_service, 0);
 
 /**
+ * Where encryption at rest stands.
+ *
+ * @generated from enum dlq.v1.EncryptionState
+ */
+export enum EncryptionState {
+  /**
+   * Not a state.
+   *
+   * @generated from enum value: ENCRYPTION_STATE_UNSPECIFIED = 0;
+   */
+  UNSPECIFIED = 0,
+
+  /**
+   * No key is configured.
+   *
+   * @generated from enum value: ENCRYPTION_STATE_OFF = 1;
+   */
+  OFF = 1,
+
+  /**
+   * The running replicas do not all have the same first key yet.
+   *
+   * @generated from enum value: ENCRYPTION_STATE_WAITING = 2;
+   */
+  WAITING = 2,
+
+  /**
+   * New data uses the first key, and older data is being rewritten.
+   *
+   * @generated from enum value: ENCRYPTION_STATE_REWRITING = 3;
+   */
+  REWRITING = 3,
+
+  /**
+   * All data uses the first key.
+   *
+   * @generated from enum value: ENCRYPTION_STATE_ENCRYPTED = 4;
+   */
+  ENCRYPTED = 4,
+}
+
+/**
+ * Describes the enum dlq.v1.EncryptionState.
+ */
+export const EncryptionStateSchema: GenEnum<EncryptionState> = /*@__PURE__*/
+  enumDesc(file_dlq_v1_platform_service, 1);
+
+/**
  * Alerts, the audit log, and who is calling.
  *
  * @generated from service dlq.v1.PlatformService
@@ -457,6 +597,16 @@ export const PlatformService: GenService<{
     methodKind: "unary";
     input: typeof ListAuditEntriesRequestSchema;
     output: typeof ListAuditEntriesResponseSchema;
+  },
+  /**
+   * Says which encryption keys the store needs, and how far a change of key is.
+   *
+   * @generated from rpc dlq.v1.PlatformService.GetEncryption
+   */
+  getEncryption: {
+    methodKind: "unary";
+    input: typeof GetEncryptionRequestSchema;
+    output: typeof GetEncryptionResponseSchema;
   },
   /**
    * Says who the gateway takes the caller to be.
