@@ -36,7 +36,7 @@ func TestEveryCauseSkipsAndOnlySomeCanBeForced(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		"SKIP_WRONG_STATE", "SKIP_NO_PAYLOAD", "SKIP_NO_DESTINATION", "SKIP_KEY_HELD", "SKIP_PATCH_FAILED",
-		"SKIP_WOULD_BE_DROPPED", "SKIP_UNREADABLE", "SKIP_NOT_A_MESSAGE",
+		"SKIP_WOULD_BE_DROPPED", "SKIP_UNREADABLE", "SKIP_NOT_A_MESSAGE", "SKIP_REPAIR_FAILED",
 	}, unforcible)
 }
 
@@ -44,7 +44,8 @@ func TestTheMoreUsefulCauseIsGiven(t *testing.T) {
 	for _, pair := range [][2]dlqv1.Skip{
 		{dlqv1.Skip_SKIP_WRONG_STATE, dlqv1.Skip_SKIP_ALREADY_PROCESSED},
 		{dlqv1.Skip_SKIP_NO_PAYLOAD, dlqv1.Skip_SKIP_STILL_INVALID},
-		{dlqv1.Skip_SKIP_PATCH_FAILED, dlqv1.Skip_SKIP_REPAIR_FAILED, dlqv1.Skip_SKIP_STILL_INVALID},
+		{dlqv1.Skip_SKIP_PATCH_FAILED, dlqv1.Skip_SKIP_STILL_INVALID},
+		{dlqv1.Skip_SKIP_REPAIR_FAILED, dlqv1.Skip_SKIP_STILL_INVALID},
 		{dlqv1.Skip_SKIP_ALREADY_PROCESSED, dlqv1.Skip_SKIP_IN_DOUBT},
 		{dlqv1.Skip_SKIP_SUPERSEDED, dlqv1.Skip_SKIP_REPLAY_LIMIT},
 	} {
