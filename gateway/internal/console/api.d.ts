@@ -58,6 +58,7 @@ declare namespace Api {
     envelopes: string[];
     brokerProperties: Record<string, string>;
     payloadProblem: string;
+    blockedBy: string;
   }
 
   interface Event {
@@ -93,6 +94,11 @@ declare namespace Api {
     all?: boolean;
     failedSince?: Time;
     failedUntil?: Time;
+    maxId?: string;
+    blocking?: boolean;
+    expiring?: boolean;
+    expression?: string;
+    equals?: string;
   }
 
   interface Group {
@@ -107,6 +113,7 @@ declare namespace Api {
     firstSeenTime?: Time;
     lastSeenTime?: Time;
     trend: Int64[];
+    filter?: Filter;
   }
 
   interface ListLettersRequest {
@@ -116,12 +123,15 @@ declare namespace Api {
     pageToken?: string;
     includePayload?: boolean;
     newestFirst?: boolean;
+    includeTotal?: boolean;
   }
 
   interface ListLettersResponse {
     letters: Letter[];
     nextPageToken: string;
     unreadable: Int64;
+    totalSize?: Int64;
+    warnings: string[];
   }
 
   interface GetLetterRequest {
@@ -148,6 +158,8 @@ declare namespace Api {
     groups: Group[];
     nextPageToken: string;
     unreadable: Int64;
+    totalSize: Int64;
+    warnings: string[];
   }
 
   interface GetSearchProgressRequest {
@@ -174,6 +186,7 @@ declare namespace Api {
     note?: string;
     validateOnly?: boolean;
     expectedCount?: Int64;
+    requestId?: string;
   }
 
   interface DiscardLettersResponse {
@@ -187,6 +200,7 @@ declare namespace Api {
     note?: string;
     validateOnly?: boolean;
     expectedCount?: Int64;
+    requestId?: string;
   }
 
   interface RestoreLettersResponse {
@@ -200,6 +214,7 @@ declare namespace Api {
     note?: string;
     validateOnly?: boolean;
     expectedCount?: Int64;
+    requestId?: string;
   }
 
   interface ResolveLettersResponse {
@@ -213,6 +228,7 @@ declare namespace Api {
     note?: string;
     validateOnly?: boolean;
     expectedCount?: Int64;
+    requestId?: string;
   }
 
   interface PurgeLettersResponse {
@@ -476,11 +492,18 @@ declare namespace Api {
     route?: string;
     pageSize?: number;
     pageToken?: string;
+    actor?: string;
+    action?: string;
+    noteContains?: string;
+    since?: Time;
+    until?: Time;
+    includeTotal?: boolean;
   }
 
   interface ListAuditEntriesResponse {
     entries: AuditEntry[];
     nextPageToken: string;
+    totalSize?: Int64;
   }
 
   interface GetEncryptionRequest {
@@ -506,6 +529,7 @@ declare namespace Api {
     name: string;
     roles: string[];
     version: string;
+    routeRoles: Record<string, string>;
   }
 
   interface Replay {
@@ -538,6 +562,7 @@ declare namespace Api {
     repair: RepairStep[];
     suggestedRepair: RepairStep[];
     suggestedRepairFixes: Int64;
+    restOf: string;
   }
 
   interface ReplayCounts {
@@ -589,6 +614,8 @@ declare namespace Api {
     state: string;
     skip: string;
     detail: string;
+    reason: string;
+    error?: Error;
   }
 
   interface AutoReplay {
@@ -648,6 +675,7 @@ declare namespace Api {
     expectedCount?: Int64;
     redoOf?: string;
     repair?: RepairStep[];
+    restOf?: string;
   }
 
   interface CreateReplayResponse {
@@ -664,6 +692,7 @@ declare namespace Api {
   interface ListReplaysResponse {
     replays: Replay[];
     nextPageToken: string;
+    totalSize: Int64;
   }
 
   interface GetReplayRequest {
@@ -772,6 +801,51 @@ declare namespace Api {
     deadRetention?: Duration;
     closedRetention?: Duration;
     redact: string[];
+    reasonRetention: ReasonRetention[];
+    expiryWarning?: Duration;
+    capture?: CapturePolicy;
+    alerts?: AlertPolicy;
+    rules: ReasonRule[];
+    unwrap: string[];
+    confirmTimeout?: Duration;
+    idempotencyWindow?: Duration;
+    retryCaptured: boolean;
+    probeInterval?: Duration;
+    outageLimit?: Duration;
+    resendInDoubt: boolean;
+    allowFanOut: boolean;
+    maxInFlight: number;
+  }
+
+  interface ReasonRetention {
+    reason: string;
+    keep?: Duration;
+  }
+
+  interface ReasonRule {
+    when: string;
+    reason: string;
+  }
+
+  interface CapturePolicy {
+    paused: boolean;
+    payload: string;
+    threshold: Int64;
+    maxLetters: Int64;
+    maxBytes: Int64;
+    catchAll: boolean;
+  }
+
+  interface AlertPolicy {
+    depth: Int64;
+    age?: Duration;
+    rateCount: Int64;
+    rateWindow?: Duration;
+    newGroup?: Duration;
+    inDoubt: boolean;
+    parked?: Duration;
+    stalled?: Duration;
+    webhooks: number;
   }
 
   interface Schema {

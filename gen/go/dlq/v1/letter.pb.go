@@ -327,8 +327,10 @@ type Letter struct {
 	// Why the body is not shown: it is unreadable, an envelope cannot be opened,
 	// or the page is full.
 	PayloadProblem string `protobuf:"bytes,30,opt,name=payload_problem,json=payloadProblem,proto3" json:"payload_problem,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// For a parked letter, the id of the first open letter of its key.
+	BlockedBy     string `protobuf:"bytes,31,opt,name=blocked_by,json=blockedBy,proto3" json:"blocked_by,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Letter) Reset() {
@@ -571,6 +573,13 @@ func (x *Letter) GetPayloadProblem() string {
 	return ""
 }
 
+func (x *Letter) GetBlockedBy() string {
+	if x != nil {
+		return x.BlockedBy
+	}
+	return ""
+}
+
 // One entry of a letter's history.
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -788,8 +797,10 @@ type Filter struct {
 	Since *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=since,proto3" json:"since,omitempty"`
 	// Letters created before this time.
 	Until *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=until,proto3" json:"until,omitempty"`
-	// Letters with this text, in any letter case, in the id, key, headers,
-	// properties or error, or in any layer of the body.
+	// Letters with this text, in any letter case, in the message's id, key, headers
+	// or properties, in the error, violations or state_detail, or in any layer of
+	// the body. In JSON, the spaces between values do not count. A letter's whole
+	// id finds that letter too.
 	Contains *string `protobuf:"bytes,8,opt,name=contains,proto3,oneof" json:"contains,omitempty"`
 	// Letters for which this CEL expression is true. It sees payload, envelope,
 	// headers, properties, message, error and attempts.
@@ -801,7 +812,19 @@ type Filter struct {
 	// no time of failure, the time of creation counts.
 	FailedSince *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=failed_since,json=failedSince,proto3" json:"failed_since,omitempty"`
 	// Letters whose latest failure was before this time.
-	FailedUntil   *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=failed_until,json=failedUntil,proto3" json:"failed_until,omitempty"`
+	FailedUntil *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=failed_until,json=failedUntil,proto3" json:"failed_until,omitempty"`
+	// Letters with this id or a lower one. A route's later letters have higher ids,
+	// so the id of its newest letter keeps a selection from growing.
+	MaxId *string `protobuf:"bytes,13,opt,name=max_id,json=maxId,proto3,oneof" json:"max_id,omitempty"`
+	// Letters that parked letters wait behind.
+	Blocking bool `protobuf:"varint,14,opt,name=blocking,proto3" json:"blocking,omitempty"`
+	// Dead letters that retention will discard within the route's retention.warn,
+	// or at any time if that is off.
+	Expiring bool `protobuf:"varint,15,opt,name=expiring,proto3" json:"expiring,omitempty"`
+	// Letters that ListGroups, by this CEL expression, puts in the row `equals`.
+	Expression *string `protobuf:"bytes,16,opt,name=expression,proto3,oneof" json:"expression,omitempty"`
+	// The id of that row. It is empty for the letters with no value.
+	Equals        *string `protobuf:"bytes,17,opt,name=equals,proto3,oneof" json:"equals,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -920,6 +943,41 @@ func (x *Filter) GetFailedUntil() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Filter) GetMaxId() string {
+	if x != nil && x.MaxId != nil {
+		return *x.MaxId
+	}
+	return ""
+}
+
+func (x *Filter) GetBlocking() bool {
+	if x != nil {
+		return x.Blocking
+	}
+	return false
+}
+
+func (x *Filter) GetExpiring() bool {
+	if x != nil {
+		return x.Expiring
+	}
+	return false
+}
+
+func (x *Filter) GetExpression() string {
+	if x != nil && x.Expression != nil {
+		return *x.Expression
+	}
+	return ""
+}
+
+func (x *Filter) GetEquals() string {
+	if x != nil && x.Equals != nil {
+		return *x.Equals
+	}
+	return ""
+}
+
 // The letters of a route that failed in the same way.
 type Group struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -945,7 +1003,9 @@ type Group struct {
 	// When its latest failure arrived.
 	LastSeenTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=last_seen_time,json=lastSeenTime,proto3" json:"last_seen_time,omitempty"`
 	// Failures in each of the last 24 hours, oldest first.
-	Trend         []int64 `protobuf:"varint,11,rep,packed,name=trend,proto3" json:"trend,omitempty"`
+	Trend []int64 `protobuf:"varint,11,rep,packed,name=trend,proto3" json:"trend,omitempty"`
+	// Selects exactly the letters that are counted here.
+	Filter        *Filter `protobuf:"bytes,12,opt,name=filter,proto3" json:"filter,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1057,11 +1117,18 @@ func (x *Group) GetTrend() []int64 {
 	return nil
 }
 
+func (x *Group) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
 var File_dlq_v1_letter_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\n" +
-	"\x13dlq/v1/letter.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x14dlq/v1/message.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa4\v\n" +
+	"\x13dlq/v1/letter.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x14dlq/v1/message.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc3\v\n" +
 	"\x06Letter\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12#\n" +
@@ -1099,7 +1166,9 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\acustody\x18\x1b \x01(\v2\x0f.dlq.v1.CustodyR\acustody\x12\x1c\n" +
 	"\tenvelopes\x18\x1c \x03(\tR\tenvelopes\x12Q\n" +
 	"\x11broker_properties\x18\x1d \x03(\v2$.dlq.v1.Letter.BrokerPropertiesEntryR\x10brokerProperties\x12'\n" +
-	"\x0fpayload_problem\x18\x1e \x01(\tR\x0epayloadProblem\x1aC\n" +
+	"\x0fpayload_problem\x18\x1e \x01(\tR\x0epayloadProblem\x12\x1d\n" +
+	"\n" +
+	"blocked_by\x18\x1f \x01(\tR\tblockedBy\x1aC\n" +
 	"\x15BrokerPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\v\n" +
@@ -1123,7 +1192,7 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\t_attempts\"7\n" +
 	"\aCustody\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
-	"\x04data\x18\x02 \x01(\fR\x04data\"\x8e\x05\n" +
+	"\x04data\x18\x02 \x01(\fR\x04data\"\xfe\x06\n" +
 	"\x06Filter\x123\n" +
 	"\x03ids\x18\x01 \x03(\tB!\xbaH\x1e\x92\x01\x1b\x10\x90N\"\x16r\x142\x12^[1-9][0-9]{0,17}$R\x03ids\x124\n" +
 	"\x05state\x18\x02 \x03(\x0e2\r.dlq.v1.StateB\x0f\xbaH\f\x92\x01\t\"\a\x82\x01\x04\x10\x01 \x00R\x05state\x127\n" +
@@ -1141,11 +1210,22 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x03all\x18\n" +
 	" \x01(\bR\x03all\x12=\n" +
 	"\ffailed_since\x18\v \x01(\v2\x1a.google.protobuf.TimestampR\vfailedSince\x12=\n" +
-	"\ffailed_until\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\vfailedUntilB\v\n" +
+	"\ffailed_until\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\vfailedUntil\x129\n" +
+	"\x06max_id\x18\r \x01(\tB\x1d\xbaH\x1ar\x182\x16^(0|[1-9][0-9]{0,17})$H\x04R\x05maxId\x88\x01\x01\x12\x1a\n" +
+	"\bblocking\x18\x0e \x01(\bR\bblocking\x12\x1a\n" +
+	"\bexpiring\x18\x0f \x01(\bR\bexpiring\x12/\n" +
+	"\n" +
+	"expression\x18\x10 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01(\x80 H\x05R\n" +
+	"expression\x88\x01\x01\x12%\n" +
+	"\x06equals\x18\x11 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x06R\x06equals\x88\x01\x01B\v\n" +
 	"\t_group_idB\r\n" +
 	"\v_error_typeB\v\n" +
 	"\t_containsB\b\n" +
-	"\x06_where\"\x8f\x03\n" +
+	"\x06_whereB\t\n" +
+	"\a_max_idB\r\n" +
+	"\v_expressionB\t\n" +
+	"\a_equals\"\xb7\x03\n" +
 	"\x05Group\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12\x14\n" +
@@ -1159,7 +1239,8 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x0ffirst_seen_time\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\rfirstSeenTime\x12@\n" +
 	"\x0elast_seen_time\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\flastSeenTime\x12\x14\n" +
-	"\x05trend\x18\v \x03(\x03R\x05trend*\xb4\x01\n" +
+	"\x05trend\x18\v \x03(\x03R\x05trend\x12&\n" +
+	"\x06filter\x18\f \x01(\v2\x0e.dlq.v1.FilterR\x06filter*\xb4\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSTATE_RETRYING\x10\x01\x12\x10\n" +
@@ -1259,11 +1340,12 @@ var file_dlq_v1_letter_proto_depIdxs = []int32{
 	11, // 28: dlq.v1.Group.failure_class:type_name -> dlq.v1.FailureClass
 	14, // 29: dlq.v1.Group.first_seen_time:type_name -> google.protobuf.Timestamp
 	14, // 30: dlq.v1.Group.last_seen_time:type_name -> google.protobuf.Timestamp
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	6,  // 31: dlq.v1.Group.filter:type_name -> dlq.v1.Filter
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_proto_init() }

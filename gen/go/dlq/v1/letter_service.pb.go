@@ -38,7 +38,10 @@ type ListLettersRequest struct {
 	// Include bodies. A page then ends early once it holds 3 MiB.
 	IncludePayload bool `protobuf:"varint,5,opt,name=include_payload,json=includePayload,proto3" json:"include_payload,omitempty"`
 	// List the newest letter first.
-	NewestFirst   bool `protobuf:"varint,6,opt,name=newest_first,json=newestFirst,proto3" json:"newest_first,omitempty"`
+	NewestFirst bool `protobuf:"varint,6,opt,name=newest_first,json=newestFirst,proto3" json:"newest_first,omitempty"`
+	// Count the letters of all pages. With contains, where or expression, that
+	// reads every letter.
+	IncludeTotal  bool `protobuf:"varint,7,opt,name=include_total,json=includeTotal,proto3" json:"include_total,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -115,6 +118,13 @@ func (x *ListLettersRequest) GetNewestFirst() bool {
 	return false
 }
 
+func (x *ListLettersRequest) GetIncludeTotal() bool {
+	if x != nil {
+		return x.IncludeTotal
+	}
+	return false
+}
+
 // The response of ListLetters.
 type ListLettersResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -123,7 +133,11 @@ type ListLettersResponse struct {
 	// Fetches the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// Letters that the filter could not be evaluated on. They are left out.
-	Unreadable    int64 `protobuf:"varint,3,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	Unreadable int64 `protobuf:"varint,3,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// How many letters match, on all pages. Set with include_total.
+	TotalSize *int64 `protobuf:"varint,4,opt,name=total_size,json=totalSize,proto3,oneof" json:"total_size,omitempty"`
+	// Why nothing may have matched, such as a field that no letter has.
+	Warnings      []string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -177,6 +191,20 @@ func (x *ListLettersResponse) GetUnreadable() int64 {
 		return x.Unreadable
 	}
 	return 0
+}
+
+func (x *ListLettersResponse) GetTotalSize() int64 {
+	if x != nil && x.TotalSize != nil {
+		return *x.TotalSize
+	}
+	return 0
+}
+
+func (x *ListLettersResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 // The request of GetLetter.
@@ -408,7 +436,11 @@ type ListGroupsResponse struct {
 	// Fetches the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// Letters that the filter could not be evaluated on. They are left out.
-	Unreadable    int64 `protobuf:"varint,3,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	Unreadable int64 `protobuf:"varint,3,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// How many groups there are, on all pages.
+	TotalSize int64 `protobuf:"varint,4,opt,name=total_size,json=totalSize,proto3" json:"total_size,omitempty"`
+	// Why nothing may have matched, such as a field that no letter has.
+	Warnings      []string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -462,6 +494,20 @@ func (x *ListGroupsResponse) GetUnreadable() int64 {
 		return x.Unreadable
 	}
 	return 0
+}
+
+func (x *ListGroupsResponse) GetTotalSize() int64 {
+	if x != nil {
+		return x.TotalSize
+	}
+	return 0
+}
+
+func (x *ListGroupsResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 // The request of GetSearchProgress.
@@ -681,6 +727,9 @@ type DiscardLettersRequest struct {
 	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
 	// Refuse the call unless exactly this many letters would change.
 	ExpectedCount *int64 `protobuf:"varint,5,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
+	// Makes a repeat of this request return the first one's count, or finish its
+	// work. The Idempotency-Key header does the same.
+	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -748,6 +797,13 @@ func (x *DiscardLettersRequest) GetExpectedCount() int64 {
 		return *x.ExpectedCount
 	}
 	return 0
+}
+
+func (x *DiscardLettersRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The response of DiscardLetters.
@@ -818,6 +874,9 @@ type RestoreLettersRequest struct {
 	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
 	// Refuse the call unless exactly this many letters would change.
 	ExpectedCount *int64 `protobuf:"varint,5,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
+	// Makes a repeat of this request return the first one's count, or finish its
+	// work. The Idempotency-Key header does the same.
+	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -885,6 +944,13 @@ func (x *RestoreLettersRequest) GetExpectedCount() int64 {
 		return *x.ExpectedCount
 	}
 	return 0
+}
+
+func (x *RestoreLettersRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The response of RestoreLetters.
@@ -955,6 +1021,9 @@ type ResolveLettersRequest struct {
 	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
 	// Refuse the call unless exactly this many letters would change.
 	ExpectedCount *int64 `protobuf:"varint,5,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
+	// Makes a repeat of this request return the first one's count, or finish its
+	// work. The Idempotency-Key header does the same.
+	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1022,6 +1091,13 @@ func (x *ResolveLettersRequest) GetExpectedCount() int64 {
 		return *x.ExpectedCount
 	}
 	return 0
+}
+
+func (x *ResolveLettersRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The response of ResolveLetters.
@@ -1093,6 +1169,9 @@ type PurgeLettersRequest struct {
 	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
 	// Refuse the call unless exactly this many letters would change.
 	ExpectedCount *int64 `protobuf:"varint,5,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
+	// Makes a repeat of this request return the first one's count, or finish its
+	// work. The Idempotency-Key header does the same.
+	RequestId     string `protobuf:"bytes,6,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1160,6 +1239,13 @@ func (x *PurgeLettersRequest) GetExpectedCount() int64 {
 		return *x.ExpectedCount
 	}
 	return 0
+}
+
+func (x *PurgeLettersRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
 }
 
 // The response of PurgeLetters.
@@ -1745,7 +1831,7 @@ var File_dlq_v1_letter_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/letter_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18dlq/v1/explanation.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\"\xec\x01\n" +
+	"\x1bdlq/v1/letter_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18dlq/v1/explanation.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\"\x91\x02\n" +
 	"\x12ListLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +
@@ -1753,13 +1839,18 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\n" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\x12'\n" +
 	"\x0finclude_payload\x18\x05 \x01(\bR\x0eincludePayload\x12!\n" +
-	"\fnewest_first\x18\x06 \x01(\bR\vnewestFirst\"\x87\x01\n" +
+	"\fnewest_first\x18\x06 \x01(\bR\vnewestFirst\x12#\n" +
+	"\rinclude_total\x18\a \x01(\bR\fincludeTotal\"\xd6\x01\n" +
 	"\x13ListLettersResponse\x12(\n" +
 	"\aletters\x18\x01 \x03(\v2\x0e.dlq.v1.LetterR\aletters\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x03 \x01(\x03R\n" +
-	"unreadable\"+\n" +
+	"unreadable\x12\"\n" +
+	"\n" +
+	"total_size\x18\x04 \x01(\x03H\x00R\ttotalSize\x88\x01\x01\x12\x1a\n" +
+	"\bwarnings\x18\x05 \x03(\tR\bwarningsB\r\n" +
+	"\v_total_size\"+\n" +
 	"\x10GetLetterRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\";\n" +
 	"\x11GetLetterResponse\x12&\n" +
@@ -1772,13 +1863,16 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\x12\x18\n" +
-	"\x02by\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x02by\"\x83\x01\n" +
+	"\x02by\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x02by\"\xbe\x01\n" +
 	"\x12ListGroupsResponse\x12%\n" +
 	"\x06groups\x18\x01 \x03(\v2\r.dlq.v1.GroupR\x06groups\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x03 \x01(\x03R\n" +
-	"unreadable\"5\n" +
+	"unreadable\x12\x1d\n" +
+	"\n" +
+	"total_size\x18\x04 \x01(\x03R\ttotalSize\x12\x1a\n" +
+	"\bwarnings\x18\x05 \x03(\tR\bwarnings\"5\n" +
 	"\x18GetSearchProgressRequest\x12\x19\n" +
 	"\x02id\x18\x01 \x01(\tB\t\xbaH\x06r\x04\x10\x01(@R\x02id\"E\n" +
 	"\x19GetSearchProgressResponse\x12\x12\n" +
@@ -1788,49 +1882,57 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\"O\n" +
 	"\x16GetExplanationResponse\x125\n" +
-	"\vexplanation\x18\x01 \x01(\v2\x13.dlq.v1.ExplanationR\vexplanation\"\xf1\x01\n" +
+	"\vexplanation\x18\x01 \x01(\v2\x13.dlq.v1.ExplanationR\vexplanation\"\x9a\x02\n" +
 	"\x15DiscardLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
-	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
+	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
+	"\n" +
+	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
 	"\x0f_expected_count\"N\n" +
 	"\x16DiscardLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
-	"unreadable\"\xf1\x01\n" +
+	"unreadable\"\x9a\x02\n" +
 	"\x15RestoreLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
-	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
+	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
+	"\n" +
+	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
 	"\x0f_expected_count\"N\n" +
 	"\x16RestoreLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
-	"unreadable\"\xf1\x01\n" +
+	"unreadable\"\x9a\x02\n" +
 	"\x15ResolveLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
-	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
+	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
+	"\n" +
+	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
 	"\x0f_expected_count\"N\n" +
 	"\x16ResolveLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
-	"unreadable\"\xef\x01\n" +
+	"unreadable\"\x98\x02\n" +
 	"\x13PurgeLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
-	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
+	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
+	"\n" +
+	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
 	"\x0f_expected_count\"`\n" +
 	"\x14PurgeLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
@@ -1998,6 +2100,7 @@ func file_dlq_v1_letter_service_proto_init() {
 	}
 	file_dlq_v1_explanation_proto_init()
 	file_dlq_v1_letter_proto_init()
+	file_dlq_v1_letter_service_proto_msgTypes[1].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[11].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[13].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[15].OneofWrappers = []any{}

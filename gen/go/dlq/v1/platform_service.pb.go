@@ -529,7 +529,19 @@ type ListAuditEntriesRequest struct {
 	// At most this many results: 50 by default, 1,000 at most.
 	PageSize int32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	// The next_page_token of the page before, from a call with the same arguments.
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageToken string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only entries whose actor has this text, in any letter case.
+	Actor string `protobuf:"bytes,4,opt,name=actor,proto3" json:"actor,omitempty"`
+	// Only entries with exactly this action.
+	Action string `protobuf:"bytes,5,opt,name=action,proto3" json:"action,omitempty"`
+	// Only entries whose note has this text, in any letter case.
+	NoteContains string `protobuf:"bytes,6,opt,name=note_contains,json=noteContains,proto3" json:"note_contains,omitempty"`
+	// Only entries made at or after this time.
+	Since *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=since,proto3" json:"since,omitempty"`
+	// Only entries made before this time.
+	Until *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=until,proto3" json:"until,omitempty"`
+	// Count the entries of all pages.
+	IncludeTotal  bool `protobuf:"varint,9,opt,name=include_total,json=includeTotal,proto3" json:"include_total,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -585,6 +597,48 @@ func (x *ListAuditEntriesRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListAuditEntriesRequest) GetActor() string {
+	if x != nil {
+		return x.Actor
+	}
+	return ""
+}
+
+func (x *ListAuditEntriesRequest) GetAction() string {
+	if x != nil {
+		return x.Action
+	}
+	return ""
+}
+
+func (x *ListAuditEntriesRequest) GetNoteContains() string {
+	if x != nil {
+		return x.NoteContains
+	}
+	return ""
+}
+
+func (x *ListAuditEntriesRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *ListAuditEntriesRequest) GetUntil() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Until
+	}
+	return nil
+}
+
+func (x *ListAuditEntriesRequest) GetIncludeTotal() bool {
+	if x != nil {
+		return x.IncludeTotal
+	}
+	return false
+}
+
 // The response of ListAuditEntries.
 type ListAuditEntriesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -592,6 +646,8 @@ type ListAuditEntriesResponse struct {
 	Entries []*AuditEntry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
 	// Fetches the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// How many entries match, on all pages. Set with include_total.
+	TotalSize     *int64 `protobuf:"varint,3,opt,name=total_size,json=totalSize,proto3,oneof" json:"total_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -638,6 +694,13 @@ func (x *ListAuditEntriesResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListAuditEntriesResponse) GetTotalSize() int64 {
+	if x != nil && x.TotalSize != nil {
+		return *x.TotalSize
+	}
+	return 0
 }
 
 // The request of GetEncryption.
@@ -859,7 +922,9 @@ type GetCallerResponse struct {
 	// The roles that the caller has on at least one route.
 	Roles []string `protobuf:"bytes,2,rep,name=roles,proto3" json:"roles,omitempty"`
 	// The gateway's version.
-	Version       string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	Version string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	// The caller's strongest role on each route where it has one.
+	RouteRoles    map[string]string `protobuf:"bytes,4,rep,name=route_roles,json=routeRoles,proto3" json:"route_roles,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -915,6 +980,13 @@ func (x *GetCallerResponse) GetVersion() string {
 	return ""
 }
 
+func (x *GetCallerResponse) GetRouteRoles() map[string]string {
+	if x != nil {
+		return x.RouteRoles
+	}
+	return nil
+}
+
 var File_dlq_v1_platform_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_platform_service_proto_rawDesc = "" +
@@ -946,15 +1018,24 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x11ListAlertsRequest\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\";\n" +
 	"\x12ListAlertsResponse\x12%\n" +
-	"\x06alerts\x18\x01 \x03(\v2\r.dlq.v1.AlertR\x06alerts\"t\n" +
+	"\x06alerts\x18\x01 \x03(\v2\r.dlq.v1.AlertR\x06alerts\"\xed\x02\n" +
 	"\x17ListAuditEntriesRequest\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"p\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\x12\x1e\n" +
+	"\x05actor\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x05actor\x12\x1f\n" +
+	"\x06action\x18\x05 \x01(\tB\a\xbaH\x04r\x02(@R\x06action\x12-\n" +
+	"\rnote_contains\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\fnoteContains\x120\n" +
+	"\x05since\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\x05until\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12#\n" +
+	"\rinclude_total\x18\t \x01(\bR\fincludeTotal\"\xa3\x01\n" +
 	"\x18ListAuditEntriesResponse\x12,\n" +
 	"\aentries\x18\x01 \x03(\v2\x12.dlq.v1.AuditEntryR\aentries\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x16\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\"\n" +
+	"\n" +
+	"total_size\x18\x03 \x01(\x03H\x00R\ttotalSize\x88\x01\x01B\r\n" +
+	"\v_total_size\"\x16\n" +
 	"\x14GetEncryptionRequest\"\xac\x01\n" +
 	"\x15GetEncryptionResponse\x12-\n" +
 	"\x05state\x18\x01 \x01(\x0e2\x17.dlq.v1.EncryptionStateR\x05state\x12\x16\n" +
@@ -965,11 +1046,16 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\acurrent\x18\x02 \x01(\bR\acurrent\x12\x16\n" +
 	"\x06needed\x18\x03 \x01(\bR\x06needed\"\x12\n" +
-	"\x10GetCallerRequest\"W\n" +
+	"\x10GetCallerRequest\"\xe2\x01\n" +
 	"\x11GetCallerResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05roles\x18\x02 \x03(\tR\x05roles\x12\x18\n" +
-	"\aversion\x18\x03 \x01(\tR\aversion*\xa9\x02\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion\x12J\n" +
+	"\vroute_roles\x18\x04 \x03(\v2).dlq.v1.GetCallerResponse.RouteRolesEntryR\n" +
+	"routeRoles\x1a=\n" +
+	"\x0fRouteRolesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xa9\x02\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ALERT_KIND_DEPTH\x10\x01\x12\x12\n" +
@@ -1011,7 +1097,7 @@ func file_dlq_v1_platform_service_proto_rawDescGZIP() []byte {
 }
 
 var file_dlq_v1_platform_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_dlq_v1_platform_service_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_dlq_v1_platform_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_dlq_v1_platform_service_proto_goTypes = []any{
 	(AlertKind)(0),                   // 0: dlq.v1.AlertKind
 	(EncryptionState)(0),             // 1: dlq.v1.EncryptionState
@@ -1026,30 +1112,34 @@ var file_dlq_v1_platform_service_proto_goTypes = []any{
 	(*EncryptionKey)(nil),            // 10: dlq.v1.EncryptionKey
 	(*GetCallerRequest)(nil),         // 11: dlq.v1.GetCallerRequest
 	(*GetCallerResponse)(nil),        // 12: dlq.v1.GetCallerResponse
-	(*timestamppb.Timestamp)(nil),    // 13: google.protobuf.Timestamp
+	nil,                              // 13: dlq.v1.GetCallerResponse.RouteRolesEntry
+	(*timestamppb.Timestamp)(nil),    // 14: google.protobuf.Timestamp
 }
 var file_dlq_v1_platform_service_proto_depIdxs = []int32{
 	0,  // 0: dlq.v1.Alert.kind:type_name -> dlq.v1.AlertKind
-	13, // 1: dlq.v1.Alert.fire_time:type_name -> google.protobuf.Timestamp
-	13, // 2: dlq.v1.Alert.resolve_time:type_name -> google.protobuf.Timestamp
-	13, // 3: dlq.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
+	14, // 1: dlq.v1.Alert.fire_time:type_name -> google.protobuf.Timestamp
+	14, // 2: dlq.v1.Alert.resolve_time:type_name -> google.protobuf.Timestamp
+	14, // 3: dlq.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
 	2,  // 4: dlq.v1.ListAlertsResponse.alerts:type_name -> dlq.v1.Alert
-	3,  // 5: dlq.v1.ListAuditEntriesResponse.entries:type_name -> dlq.v1.AuditEntry
-	1,  // 6: dlq.v1.GetEncryptionResponse.state:type_name -> dlq.v1.EncryptionState
-	10, // 7: dlq.v1.GetEncryptionResponse.keys:type_name -> dlq.v1.EncryptionKey
-	4,  // 8: dlq.v1.PlatformService.ListAlerts:input_type -> dlq.v1.ListAlertsRequest
-	6,  // 9: dlq.v1.PlatformService.ListAuditEntries:input_type -> dlq.v1.ListAuditEntriesRequest
-	8,  // 10: dlq.v1.PlatformService.GetEncryption:input_type -> dlq.v1.GetEncryptionRequest
-	11, // 11: dlq.v1.PlatformService.GetCaller:input_type -> dlq.v1.GetCallerRequest
-	5,  // 12: dlq.v1.PlatformService.ListAlerts:output_type -> dlq.v1.ListAlertsResponse
-	7,  // 13: dlq.v1.PlatformService.ListAuditEntries:output_type -> dlq.v1.ListAuditEntriesResponse
-	9,  // 14: dlq.v1.PlatformService.GetEncryption:output_type -> dlq.v1.GetEncryptionResponse
-	12, // 15: dlq.v1.PlatformService.GetCaller:output_type -> dlq.v1.GetCallerResponse
-	12, // [12:16] is the sub-list for method output_type
-	8,  // [8:12] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	14, // 5: dlq.v1.ListAuditEntriesRequest.since:type_name -> google.protobuf.Timestamp
+	14, // 6: dlq.v1.ListAuditEntriesRequest.until:type_name -> google.protobuf.Timestamp
+	3,  // 7: dlq.v1.ListAuditEntriesResponse.entries:type_name -> dlq.v1.AuditEntry
+	1,  // 8: dlq.v1.GetEncryptionResponse.state:type_name -> dlq.v1.EncryptionState
+	10, // 9: dlq.v1.GetEncryptionResponse.keys:type_name -> dlq.v1.EncryptionKey
+	13, // 10: dlq.v1.GetCallerResponse.route_roles:type_name -> dlq.v1.GetCallerResponse.RouteRolesEntry
+	4,  // 11: dlq.v1.PlatformService.ListAlerts:input_type -> dlq.v1.ListAlertsRequest
+	6,  // 12: dlq.v1.PlatformService.ListAuditEntries:input_type -> dlq.v1.ListAuditEntriesRequest
+	8,  // 13: dlq.v1.PlatformService.GetEncryption:input_type -> dlq.v1.GetEncryptionRequest
+	11, // 14: dlq.v1.PlatformService.GetCaller:input_type -> dlq.v1.GetCallerRequest
+	5,  // 15: dlq.v1.PlatformService.ListAlerts:output_type -> dlq.v1.ListAlertsResponse
+	7,  // 16: dlq.v1.PlatformService.ListAuditEntries:output_type -> dlq.v1.ListAuditEntriesResponse
+	9,  // 17: dlq.v1.PlatformService.GetEncryption:output_type -> dlq.v1.GetEncryptionResponse
+	12, // 18: dlq.v1.PlatformService.GetCaller:output_type -> dlq.v1.GetCallerResponse
+	15, // [15:19] is the sub-list for method output_type
+	11, // [11:15] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_platform_service_proto_init() }
@@ -1058,13 +1148,14 @@ func file_dlq_v1_platform_service_proto_init() {
 		return
 	}
 	file_dlq_v1_letter_proto_init()
+	file_dlq_v1_platform_service_proto_msgTypes[5].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_platform_service_proto_rawDesc), len(file_dlq_v1_platform_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   11,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

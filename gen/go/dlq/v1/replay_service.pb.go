@@ -407,8 +407,10 @@ type Replay struct {
 	SuggestedRepair []*RepairStep `protobuf:"bytes,28,rep,name=suggested_repair,json=suggestedRepair,proto3" json:"suggested_repair,omitempty"`
 	// How many letters that fail the schema now are valid after suggested_repair.
 	SuggestedRepairFixes int64 `protobuf:"varint,29,opt,name=suggested_repair_fixes,json=suggestedRepairFixes,proto3" json:"suggested_repair_fixes,omitempty"`
-	unknownFields        protoimpl.UnknownFields
-	sizeCache            protoimpl.SizeCache
+	// The replay whose rest this one sends.
+	RestOf        string `protobuf:"bytes,30,opt,name=rest_of,json=restOf,proto3" json:"rest_of,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Replay) Reset() {
@@ -642,6 +644,13 @@ func (x *Replay) GetSuggestedRepairFixes() int64 {
 		return x.SuggestedRepairFixes
 	}
 	return 0
+}
+
+func (x *Replay) GetRestOf() string {
+	if x != nil {
+		return x.RestOf
+	}
+	return ""
 }
 
 // A replay's progress: selected = pending + sent + skipped + failed + in_doubt.
@@ -1154,7 +1163,11 @@ type ReplayItem struct {
 	// Why it was skipped.
 	Skip Skip `protobuf:"varint,3,opt,name=skip,proto3,enum=dlq.v1.Skip" json:"skip,omitempty"`
 	// The broker's error, or more about the skip.
-	Detail        string `protobuf:"bytes,4,opt,name=detail,proto3" json:"detail,omitempty"`
+	Detail string `protobuf:"bytes,4,opt,name=detail,proto3" json:"detail,omitempty"`
+	// For a letter that came back, the reason of its latest failure.
+	Reason Reason `protobuf:"varint,5,opt,name=reason,proto3,enum=dlq.v1.Reason" json:"reason,omitempty"`
+	// For a letter that came back, its latest error.
+	Error         *Error `protobuf:"bytes,6,opt,name=error,proto3" json:"error,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1215,6 +1228,20 @@ func (x *ReplayItem) GetDetail() string {
 		return x.Detail
 	}
 	return ""
+}
+
+func (x *ReplayItem) GetReason() Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+func (x *ReplayItem) GetError() *Error {
+	if x != nil {
+		return x.Error
+	}
+	return nil
 }
 
 // One of a route's auto_replay rules.
@@ -1702,7 +1729,11 @@ type CreateReplayRequest struct {
 	RedoOf string `protobuf:"bytes,13,opt,name=redo_of,json=redoOf,proto3" json:"redo_of,omitempty"`
 	// Changes to each letter, applied in order and after the patch. The stored
 	// letters stay as they are.
-	Repair        []*RepairStep `protobuf:"bytes,14,rep,name=repair,proto3" json:"repair,omitempty"`
+	Repair []*RepairStep `protobuf:"bytes,14,rep,name=repair,proto3" json:"repair,omitempty"`
+	// Send the rest of this replay of the route: those of its letters that match
+	// the filter and came back, were refused or skipped, are in doubt, or were not
+	// reached. It takes over the patch and destination as redo_of does.
+	RestOf        string `protobuf:"bytes,15,opt,name=rest_of,json=restOf,proto3" json:"rest_of,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1835,6 +1866,13 @@ func (x *CreateReplayRequest) GetRepair() []*RepairStep {
 	return nil
 }
 
+func (x *CreateReplayRequest) GetRestOf() string {
+	if x != nil {
+		return x.RestOf
+	}
+	return ""
+}
+
 // The response of CreateReplay.
 type CreateReplayResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1961,6 +1999,8 @@ type ListReplaysResponse struct {
 	Replays []*Replay `protobuf:"bytes,1,rep,name=replays,proto3" json:"replays,omitempty"`
 	// Fetches the next page. Empty on the last.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	// How many replays match, on all pages.
+	TotalSize     int64 `protobuf:"varint,3,opt,name=total_size,json=totalSize,proto3" json:"total_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2007,6 +2047,13 @@ func (x *ListReplaysResponse) GetNextPageToken() string {
 		return x.NextPageToken
 	}
 	return ""
+}
+
+func (x *ListReplaysResponse) GetTotalSize() int64 {
+	if x != nil {
+		return x.TotalSize
+	}
+	return 0
 }
 
 // The request of GetReplay.
@@ -2620,7 +2667,7 @@ var File_dlq_v1_replay_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa9\t\n" +
+	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\t\n" +
 	"\x06Replay\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12)\n" +
@@ -2655,7 +2702,8 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\rskip_examples\x18\x1a \x03(\v2\x12.dlq.v1.ReplayItemR\fskipExamples\x12*\n" +
 	"\x06repair\x18\x1b \x03(\v2\x12.dlq.v1.RepairStepR\x06repair\x12=\n" +
 	"\x10suggested_repair\x18\x1c \x03(\v2\x12.dlq.v1.RepairStepR\x0fsuggestedRepair\x124\n" +
-	"\x16suggested_repair_fixes\x18\x1d \x01(\x03R\x14suggestedRepairFixes\"\xdd\x01\n" +
+	"\x16suggested_repair_fixes\x18\x1d \x01(\x03R\x14suggestedRepairFixes\x12\x17\n" +
+	"\arest_of\x18\x1e \x01(\tR\x06restOf\"\xdd\x01\n" +
 	"\fReplayCounts\x12\x1a\n" +
 	"\bselected\x18\x01 \x01(\x03R\bselected\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x03R\apending\x12\x12\n" +
@@ -2693,13 +2741,15 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"violations\x18\x04 \x03(\v2\x11.dlq.v1.ViolationR\n" +
 	"violations\x12\x18\n" +
 	"\aproblem\x18\x05 \x01(\tR\aproblem\x12;\n" +
-	"\x0eheader_changes\x18\x06 \x03(\v2\x14.dlq.v1.HeaderChangeR\rheaderChanges\"\x8c\x01\n" +
+	"\x0eheader_changes\x18\x06 \x03(\v2\x14.dlq.v1.HeaderChangeR\rheaderChanges\"\xd9\x01\n" +
 	"\n" +
 	"ReplayItem\x12\x1b\n" +
 	"\tletter_id\x18\x01 \x01(\tR\bletterId\x12'\n" +
 	"\x05state\x18\x02 \x01(\x0e2\x11.dlq.v1.ItemStateR\x05state\x12 \n" +
 	"\x04skip\x18\x03 \x01(\x0e2\f.dlq.v1.SkipR\x04skip\x12\x16\n" +
-	"\x06detail\x18\x04 \x01(\tR\x06detail\"\xb4\x03\n" +
+	"\x06detail\x18\x04 \x01(\tR\x06detail\x12&\n" +
+	"\x06reason\x18\x05 \x01(\x0e2\x0e.dlq.v1.ReasonR\x06reason\x12#\n" +
+	"\x05error\x18\x06 \x01(\v2\r.dlq.v1.ErrorR\x05error\"\xb4\x03\n" +
 	"\n" +
 	"AutoReplay\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n" +
@@ -2731,7 +2781,7 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\"O\n" +
 	"\x18ResumeAutoReplayResponse\x123\n" +
 	"\vauto_replay\x18\x01 \x01(\v2\x12.dlq.v1.AutoReplayR\n" +
-	"autoReplay\"\xb2\x05\n" +
+	"autoReplay\"\xe9\x05\n" +
 	"\x13CreateReplayRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12$\n" +
@@ -2748,7 +2798,8 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x04note\x18\v \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x123\n" +
 	"\x0eexpected_count\x18\f \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x01R\rexpectedCount\x88\x01\x01\x125\n" +
 	"\aredo_of\x18\r \x01(\tB\x1c\xbaH\x19r\x172\x15^([1-9][0-9]{0,17})?$R\x06redoOf\x124\n" +
-	"\x06repair\x18\x0e \x03(\v2\x12.dlq.v1.RepairStepB\b\xbaH\x05\x92\x01\x02\x10@R\x06repairB\x13\n" +
+	"\x06repair\x18\x0e \x03(\v2\x12.dlq.v1.RepairStepB\b\xbaH\x05\x92\x01\x02\x10@R\x06repair\x125\n" +
+	"\arest_of\x18\x0f \x01(\tB\x1c\xbaH\x19r\x172\x15^([1-9][0-9]{0,17})?$R\x06restOfB\x13\n" +
 	"\x11_max_return_ratioB\x11\n" +
 	"\x0f_expected_count\">\n" +
 	"\x14CreateReplayResponse\x12&\n" +
@@ -2758,10 +2809,12 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x05state\x18\x02 \x03(\x0e2\x13.dlq.v1.ReplayStateB\x0f\xbaH\f\x92\x01\t\"\a\x82\x01\x04\x10\x01 \x00R\x05state\x12$\n" +
 	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tR\tpageToken\"g\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"\x86\x01\n" +
 	"\x13ListReplaysResponse\x12(\n" +
 	"\areplays\x18\x01 \x03(\v2\x0e.dlq.v1.ReplayR\areplays\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"+\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +
+	"\n" +
+	"total_size\x18\x03 \x01(\x03R\ttotalSize\"+\n" +
 	"\x10GetReplayRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\";\n" +
 	"\x11GetReplayResponse\x12&\n" +
@@ -2904,6 +2957,8 @@ var file_dlq_v1_replay_service_proto_goTypes = []any{
 	(*timestamppb.Timestamp)(nil),    // 36: google.protobuf.Timestamp
 	(*durationpb.Duration)(nil),      // 37: google.protobuf.Duration
 	(*Violation)(nil),                // 38: dlq.v1.Violation
+	(Reason)(0),                      // 39: dlq.v1.Reason
+	(*Error)(nil),                    // 40: dlq.v1.Error
 }
 var file_dlq_v1_replay_service_proto_depIdxs = []int32{
 	0,  // 0: dlq.v1.Replay.state:type_name -> dlq.v1.ReplayState
@@ -2927,54 +2982,56 @@ var file_dlq_v1_replay_service_proto_depIdxs = []int32{
 	9,  // 18: dlq.v1.PatchPreview.header_changes:type_name -> dlq.v1.HeaderChange
 	2,  // 19: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
 	1,  // 20: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
-	37, // 21: dlq.v1.AutoReplay.after:type_name -> google.protobuf.Duration
-	3,  // 22: dlq.v1.AutoReplay.state:type_name -> dlq.v1.AutoReplayState
-	36, // 23: dlq.v1.AutoReplay.next_run_time:type_name -> google.protobuf.Timestamp
-	36, // 24: dlq.v1.AutoReplay.last_replay_time:type_name -> google.protobuf.Timestamp
-	12, // 25: dlq.v1.ListAutoReplaysResponse.auto_replays:type_name -> dlq.v1.AutoReplay
-	12, // 26: dlq.v1.PauseAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
-	12, // 27: dlq.v1.ResumeAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
-	35, // 28: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
-	1,  // 29: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
-	7,  // 30: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
-	8,  // 31: dlq.v1.CreateReplayRequest.repair:type_name -> dlq.v1.RepairStep
-	4,  // 32: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
-	0,  // 33: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
-	4,  // 34: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
-	4,  // 35: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
-	2,  // 36: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
-	11, // 37: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
-	4,  // 38: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
-	4,  // 39: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
-	4,  // 40: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
-	4,  // 41: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
-	19, // 42: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
-	21, // 43: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
-	23, // 44: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
-	25, // 45: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
-	27, // 46: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
-	29, // 47: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
-	31, // 48: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
-	33, // 49: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
-	13, // 50: dlq.v1.ReplayService.ListAutoReplays:input_type -> dlq.v1.ListAutoReplaysRequest
-	15, // 51: dlq.v1.ReplayService.PauseAutoReplay:input_type -> dlq.v1.PauseAutoReplayRequest
-	17, // 52: dlq.v1.ReplayService.ResumeAutoReplay:input_type -> dlq.v1.ResumeAutoReplayRequest
-	20, // 53: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
-	22, // 54: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
-	24, // 55: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
-	26, // 56: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
-	28, // 57: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
-	30, // 58: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
-	32, // 59: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
-	34, // 60: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
-	14, // 61: dlq.v1.ReplayService.ListAutoReplays:output_type -> dlq.v1.ListAutoReplaysResponse
-	16, // 62: dlq.v1.ReplayService.PauseAutoReplay:output_type -> dlq.v1.PauseAutoReplayResponse
-	18, // 63: dlq.v1.ReplayService.ResumeAutoReplay:output_type -> dlq.v1.ResumeAutoReplayResponse
-	53, // [53:64] is the sub-list for method output_type
-	42, // [42:53] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	39, // 21: dlq.v1.ReplayItem.reason:type_name -> dlq.v1.Reason
+	40, // 22: dlq.v1.ReplayItem.error:type_name -> dlq.v1.Error
+	37, // 23: dlq.v1.AutoReplay.after:type_name -> google.protobuf.Duration
+	3,  // 24: dlq.v1.AutoReplay.state:type_name -> dlq.v1.AutoReplayState
+	36, // 25: dlq.v1.AutoReplay.next_run_time:type_name -> google.protobuf.Timestamp
+	36, // 26: dlq.v1.AutoReplay.last_replay_time:type_name -> google.protobuf.Timestamp
+	12, // 27: dlq.v1.ListAutoReplaysResponse.auto_replays:type_name -> dlq.v1.AutoReplay
+	12, // 28: dlq.v1.PauseAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
+	12, // 29: dlq.v1.ResumeAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
+	35, // 30: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
+	1,  // 31: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
+	7,  // 32: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
+	8,  // 33: dlq.v1.CreateReplayRequest.repair:type_name -> dlq.v1.RepairStep
+	4,  // 34: dlq.v1.CreateReplayResponse.replay:type_name -> dlq.v1.Replay
+	0,  // 35: dlq.v1.ListReplaysRequest.state:type_name -> dlq.v1.ReplayState
+	4,  // 36: dlq.v1.ListReplaysResponse.replays:type_name -> dlq.v1.Replay
+	4,  // 37: dlq.v1.GetReplayResponse.replay:type_name -> dlq.v1.Replay
+	2,  // 38: dlq.v1.ListReplayItemsRequest.state:type_name -> dlq.v1.ItemState
+	11, // 39: dlq.v1.ListReplayItemsResponse.items:type_name -> dlq.v1.ReplayItem
+	4,  // 40: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 41: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 42: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 43: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
+	19, // 44: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
+	21, // 45: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
+	23, // 46: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
+	25, // 47: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
+	27, // 48: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
+	29, // 49: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
+	31, // 50: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
+	33, // 51: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
+	13, // 52: dlq.v1.ReplayService.ListAutoReplays:input_type -> dlq.v1.ListAutoReplaysRequest
+	15, // 53: dlq.v1.ReplayService.PauseAutoReplay:input_type -> dlq.v1.PauseAutoReplayRequest
+	17, // 54: dlq.v1.ReplayService.ResumeAutoReplay:input_type -> dlq.v1.ResumeAutoReplayRequest
+	20, // 55: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
+	22, // 56: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
+	24, // 57: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
+	26, // 58: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
+	28, // 59: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
+	30, // 60: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
+	32, // 61: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
+	34, // 62: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
+	14, // 63: dlq.v1.ReplayService.ListAutoReplays:output_type -> dlq.v1.ListAutoReplaysResponse
+	16, // 64: dlq.v1.ReplayService.PauseAutoReplay:output_type -> dlq.v1.PauseAutoReplayResponse
+	18, // 65: dlq.v1.ReplayService.ResumeAutoReplay:output_type -> dlq.v1.ResumeAutoReplayResponse
+	55, // [55:66] is the sub-list for method output_type
+	44, // [44:55] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_replay_service_proto_init() }

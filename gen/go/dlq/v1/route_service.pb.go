@@ -567,7 +567,35 @@ type RoutePolicy struct {
 	// How long closed letters are kept. Unset is for ever.
 	ClosedRetention *durationpb.Duration `protobuf:"bytes,12,opt,name=closed_retention,json=closedRetention,proto3" json:"closed_retention,omitempty"`
 	// The fields hidden on display.
-	Redact        []string `protobuf:"bytes,13,rep,name=redact,proto3" json:"redact,omitempty"`
+	Redact []string `protobuf:"bytes,13,rep,name=redact,proto3" json:"redact,omitempty"`
+	// The reasons whose dead letters are kept for another time than dead_retention.
+	ReasonRetention []*ReasonRetention `protobuf:"bytes,14,rep,name=reason_retention,json=reasonRetention,proto3" json:"reason_retention,omitempty"`
+	// How long before dead letters expire that an alert fires. Unset is off.
+	ExpiryWarning *durationpb.Duration `protobuf:"bytes,15,opt,name=expiry_warning,json=expiryWarning,proto3" json:"expiry_warning,omitempty"`
+	// What it takes into the store.
+	Capture *CapturePolicy `protobuf:"bytes,16,opt,name=capture,proto3" json:"capture,omitempty"`
+	// When its alerts fire.
+	Alerts *AlertPolicy `protobuf:"bytes,17,opt,name=alerts,proto3" json:"alerts,omitempty"`
+	// The rules that give a failure its reason, in order.
+	Rules []*ReasonRule `protobuf:"bytes,18,rep,name=rules,proto3" json:"rules,omitempty"`
+	// The envelopes that it opens beside the usual ones, or just "none".
+	Unwrap []string `protobuf:"bytes,19,rep,name=unwrap,proto3" json:"unwrap,omitempty"`
+	// How long a sent letter waits for its completion. Unset without confirms.
+	ConfirmTimeout *durationpb.Duration `protobuf:"bytes,20,opt,name=confirm_timeout,json=confirmTimeout,proto3" json:"confirm_timeout,omitempty"`
+	// How long a completed business key is remembered.
+	IdempotencyWindow *durationpb.Duration `protobuf:"bytes,21,opt,name=idempotency_window,json=idempotencyWindow,proto3" json:"idempotency_window,omitempty"`
+	// Transient letters from the broker's queue go on the ladder too.
+	RetryCaptured bool `protobuf:"varint,22,opt,name=retry_captured,json=retryCaptured,proto3" json:"retry_captured,omitempty"`
+	// The wait between retries during an outage.
+	ProbeInterval *durationpb.Duration `protobuf:"bytes,23,opt,name=probe_interval,json=probeInterval,proto3" json:"probe_interval,omitempty"`
+	// The longest time for which failed retries do not count. Unset is off.
+	OutageLimit *durationpb.Duration `protobuf:"bytes,24,opt,name=outage_limit,json=outageLimit,proto3" json:"outage_limit,omitempty"`
+	// Letters in doubt are sent again without waiting for a person.
+	ResendInDoubt bool `protobuf:"varint,25,opt,name=resend_in_doubt,json=resendInDoubt,proto3" json:"resend_in_doubt,omitempty"`
+	// The ladder may send where other consumers also listen.
+	AllowFanOut bool `protobuf:"varint,26,opt,name=allow_fan_out,json=allowFanOut,proto3" json:"allow_fan_out,omitempty"`
+	// The most messages that one replica holds for Receive.
+	MaxInFlight   int32 `protobuf:"varint,27,opt,name=max_in_flight,json=maxInFlight,proto3" json:"max_in_flight,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -693,6 +721,423 @@ func (x *RoutePolicy) GetRedact() []string {
 	return nil
 }
 
+func (x *RoutePolicy) GetReasonRetention() []*ReasonRetention {
+	if x != nil {
+		return x.ReasonRetention
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetExpiryWarning() *durationpb.Duration {
+	if x != nil {
+		return x.ExpiryWarning
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetCapture() *CapturePolicy {
+	if x != nil {
+		return x.Capture
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetAlerts() *AlertPolicy {
+	if x != nil {
+		return x.Alerts
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetRules() []*ReasonRule {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetUnwrap() []string {
+	if x != nil {
+		return x.Unwrap
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetConfirmTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.ConfirmTimeout
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetIdempotencyWindow() *durationpb.Duration {
+	if x != nil {
+		return x.IdempotencyWindow
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetRetryCaptured() bool {
+	if x != nil {
+		return x.RetryCaptured
+	}
+	return false
+}
+
+func (x *RoutePolicy) GetProbeInterval() *durationpb.Duration {
+	if x != nil {
+		return x.ProbeInterval
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetOutageLimit() *durationpb.Duration {
+	if x != nil {
+		return x.OutageLimit
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetResendInDoubt() bool {
+	if x != nil {
+		return x.ResendInDoubt
+	}
+	return false
+}
+
+func (x *RoutePolicy) GetAllowFanOut() bool {
+	if x != nil {
+		return x.AllowFanOut
+	}
+	return false
+}
+
+func (x *RoutePolicy) GetMaxInFlight() int32 {
+	if x != nil {
+		return x.MaxInFlight
+	}
+	return 0
+}
+
+// How long dead letters of one reason are kept.
+type ReasonRetention struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The reason.
+	Reason Reason `protobuf:"varint,1,opt,name=reason,proto3,enum=dlq.v1.Reason" json:"reason,omitempty"`
+	// How long. Unset is for ever.
+	Keep          *durationpb.Duration `protobuf:"bytes,2,opt,name=keep,proto3" json:"keep,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReasonRetention) Reset() {
+	*x = ReasonRetention{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReasonRetention) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReasonRetention) ProtoMessage() {}
+
+func (x *ReasonRetention) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReasonRetention.ProtoReflect.Descriptor instead.
+func (*ReasonRetention) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ReasonRetention) GetReason() Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+func (x *ReasonRetention) GetKeep() *durationpb.Duration {
+	if x != nil {
+		return x.Keep
+	}
+	return nil
+}
+
+// Gives a reason to the failures that match it.
+type ReasonRule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The condition, in CEL.
+	When string `protobuf:"bytes,1,opt,name=when,proto3" json:"when,omitempty"`
+	// The reason.
+	Reason        Reason `protobuf:"varint,2,opt,name=reason,proto3,enum=dlq.v1.Reason" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReasonRule) Reset() {
+	*x = ReasonRule{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReasonRule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReasonRule) ProtoMessage() {}
+
+func (x *ReasonRule) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReasonRule.ProtoReflect.Descriptor instead.
+func (*ReasonRule) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ReasonRule) GetWhen() string {
+	if x != nil {
+		return x.When
+	}
+	return ""
+}
+
+func (x *ReasonRule) GetReason() Reason {
+	if x != nil {
+		return x.Reason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+// What a route takes into the store.
+type CapturePolicy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// It leaves the broker's dead-letter queue alone.
+	Paused bool `protobuf:"varint,1,opt,name=paused,proto3" json:"paused,omitempty"`
+	// "full", "none", or "pointer" when large bodies go to a bucket.
+	Payload string `protobuf:"bytes,2,opt,name=payload,proto3" json:"payload,omitempty"`
+	// With "pointer", the size in bytes above which a body goes to the bucket.
+	Threshold int64 `protobuf:"varint,3,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	// Intake stops at this many letters. 0 is unlimited.
+	MaxLetters int64 `protobuf:"varint,4,opt,name=max_letters,json=maxLetters,proto3" json:"max_letters,omitempty"`
+	// Intake stops at this many bytes of bodies. 0 is unlimited.
+	MaxBytes int64 `protobuf:"varint,5,opt,name=max_bytes,json=maxBytes,proto3" json:"max_bytes,omitempty"`
+	// It also takes the letters of a shared queue that no route claims.
+	CatchAll      bool `protobuf:"varint,6,opt,name=catch_all,json=catchAll,proto3" json:"catch_all,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CapturePolicy) Reset() {
+	*x = CapturePolicy{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CapturePolicy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CapturePolicy) ProtoMessage() {}
+
+func (x *CapturePolicy) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CapturePolicy.ProtoReflect.Descriptor instead.
+func (*CapturePolicy) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CapturePolicy) GetPaused() bool {
+	if x != nil {
+		return x.Paused
+	}
+	return false
+}
+
+func (x *CapturePolicy) GetPayload() string {
+	if x != nil {
+		return x.Payload
+	}
+	return ""
+}
+
+func (x *CapturePolicy) GetThreshold() int64 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
+func (x *CapturePolicy) GetMaxLetters() int64 {
+	if x != nil {
+		return x.MaxLetters
+	}
+	return 0
+}
+
+func (x *CapturePolicy) GetMaxBytes() int64 {
+	if x != nil {
+		return x.MaxBytes
+	}
+	return 0
+}
+
+func (x *CapturePolicy) GetCatchAll() bool {
+	if x != nil {
+		return x.CatchAll
+	}
+	return false
+}
+
+// When a route's alerts fire. A threshold that is unset or 0 is off.
+type AlertPolicy struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// This many letters are dead.
+	Depth int64 `protobuf:"varint,1,opt,name=depth,proto3" json:"depth,omitempty"`
+	// A dead letter is this old.
+	Age *durationpb.Duration `protobuf:"bytes,2,opt,name=age,proto3" json:"age,omitempty"`
+	// This many failures arrive within rate_window.
+	RateCount int64 `protobuf:"varint,3,opt,name=rate_count,json=rateCount,proto3" json:"rate_count,omitempty"`
+	// The period of rate_count.
+	RateWindow *durationpb.Duration `protobuf:"bytes,4,opt,name=rate_window,json=rateWindow,proto3" json:"rate_window,omitempty"`
+	// The longest that the alert for a new group stays up.
+	NewGroup *durationpb.Duration `protobuf:"bytes,5,opt,name=new_group,json=newGroup,proto3" json:"new_group,omitempty"`
+	// A letter is in doubt.
+	InDoubt bool `protobuf:"varint,6,opt,name=in_doubt,json=inDoubt,proto3" json:"in_doubt,omitempty"`
+	// A letter has been parked this long.
+	Parked *durationpb.Duration `protobuf:"bytes,7,opt,name=parked,proto3" json:"parked,omitempty"`
+	// Capture has been stalled this long.
+	Stalled *durationpb.Duration `protobuf:"bytes,8,opt,name=stalled,proto3" json:"stalled,omitempty"`
+	// How many webhooks are told. Their addresses can hold secrets.
+	Webhooks      int32 `protobuf:"varint,9,opt,name=webhooks,proto3" json:"webhooks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AlertPolicy) Reset() {
+	*x = AlertPolicy{}
+	mi := &file_dlq_v1_route_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AlertPolicy) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AlertPolicy) ProtoMessage() {}
+
+func (x *AlertPolicy) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_route_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AlertPolicy.ProtoReflect.Descriptor instead.
+func (*AlertPolicy) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *AlertPolicy) GetDepth() int64 {
+	if x != nil {
+		return x.Depth
+	}
+	return 0
+}
+
+func (x *AlertPolicy) GetAge() *durationpb.Duration {
+	if x != nil {
+		return x.Age
+	}
+	return nil
+}
+
+func (x *AlertPolicy) GetRateCount() int64 {
+	if x != nil {
+		return x.RateCount
+	}
+	return 0
+}
+
+func (x *AlertPolicy) GetRateWindow() *durationpb.Duration {
+	if x != nil {
+		return x.RateWindow
+	}
+	return nil
+}
+
+func (x *AlertPolicy) GetNewGroup() *durationpb.Duration {
+	if x != nil {
+		return x.NewGroup
+	}
+	return nil
+}
+
+func (x *AlertPolicy) GetInDoubt() bool {
+	if x != nil {
+		return x.InDoubt
+	}
+	return false
+}
+
+func (x *AlertPolicy) GetParked() *durationpb.Duration {
+	if x != nil {
+		return x.Parked
+	}
+	return nil
+}
+
+func (x *AlertPolicy) GetStalled() *durationpb.Duration {
+	if x != nil {
+		return x.Stalled
+	}
+	return nil
+}
+
+func (x *AlertPolicy) GetWebhooks() int32 {
+	if x != nil {
+		return x.Webhooks
+	}
+	return 0
+}
+
 // One schema of a route.
 type Schema struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -710,7 +1155,7 @@ type Schema struct {
 
 func (x *Schema) Reset() {
 	*x = Schema{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[4]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -722,7 +1167,7 @@ func (x *Schema) String() string {
 func (*Schema) ProtoMessage() {}
 
 func (x *Schema) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[4]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -735,7 +1180,7 @@ func (x *Schema) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Schema.ProtoReflect.Descriptor instead.
 func (*Schema) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{4}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Schema) GetVersion() string {
@@ -783,7 +1228,7 @@ type Activity struct {
 
 func (x *Activity) Reset() {
 	*x = Activity{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[5]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +1240,7 @@ func (x *Activity) String() string {
 func (*Activity) ProtoMessage() {}
 
 func (x *Activity) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[5]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +1253,7 @@ func (x *Activity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Activity.ProtoReflect.Descriptor instead.
 func (*Activity) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{5}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Activity) GetRoute() string {
@@ -858,7 +1303,7 @@ type Finding struct {
 
 func (x *Finding) Reset() {
 	*x = Finding{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +1315,7 @@ func (x *Finding) String() string {
 func (*Finding) ProtoMessage() {}
 
 func (x *Finding) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +1328,7 @@ func (x *Finding) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Finding.ProtoReflect.Descriptor instead.
 func (*Finding) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{6}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Finding) GetSeverity() Severity {
@@ -930,7 +1375,7 @@ type ListRoutesRequest struct {
 
 func (x *ListRoutesRequest) Reset() {
 	*x = ListRoutesRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -942,7 +1387,7 @@ func (x *ListRoutesRequest) String() string {
 func (*ListRoutesRequest) ProtoMessage() {}
 
 func (x *ListRoutesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -955,7 +1400,7 @@ func (x *ListRoutesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRoutesRequest.ProtoReflect.Descriptor instead.
 func (*ListRoutesRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{7}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{11}
 }
 
 // The response of ListRoutes.
@@ -969,7 +1414,7 @@ type ListRoutesResponse struct {
 
 func (x *ListRoutesResponse) Reset() {
 	*x = ListRoutesResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[8]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -981,7 +1426,7 @@ func (x *ListRoutesResponse) String() string {
 func (*ListRoutesResponse) ProtoMessage() {}
 
 func (x *ListRoutesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[8]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -994,7 +1439,7 @@ func (x *ListRoutesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListRoutesResponse.ProtoReflect.Descriptor instead.
 func (*ListRoutesResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{8}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListRoutesResponse) GetRoutes() []*Route {
@@ -1015,7 +1460,7 @@ type GetRouteRequest struct {
 
 func (x *GetRouteRequest) Reset() {
 	*x = GetRouteRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1027,7 +1472,7 @@ func (x *GetRouteRequest) String() string {
 func (*GetRouteRequest) ProtoMessage() {}
 
 func (x *GetRouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1040,7 +1485,7 @@ func (x *GetRouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRouteRequest.ProtoReflect.Descriptor instead.
 func (*GetRouteRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{9}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetRouteRequest) GetRoute() string {
@@ -1061,7 +1506,7 @@ type GetRouteResponse struct {
 
 func (x *GetRouteResponse) Reset() {
 	*x = GetRouteResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1518,7 @@ func (x *GetRouteResponse) String() string {
 func (*GetRouteResponse) ProtoMessage() {}
 
 func (x *GetRouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1531,7 @@ func (x *GetRouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetRouteResponse.ProtoReflect.Descriptor instead.
 func (*GetRouteResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{10}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetRouteResponse) GetRoute() *Route {
@@ -1107,7 +1552,7 @@ type GetSchemaRequest struct {
 
 func (x *GetSchemaRequest) Reset() {
 	*x = GetSchemaRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1564,7 @@ func (x *GetSchemaRequest) String() string {
 func (*GetSchemaRequest) ProtoMessage() {}
 
 func (x *GetSchemaRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1577,7 @@ func (x *GetSchemaRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSchemaRequest.ProtoReflect.Descriptor instead.
 func (*GetSchemaRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{11}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetSchemaRequest) GetRoute() string {
@@ -1153,7 +1598,7 @@ type GetSchemaResponse struct {
 
 func (x *GetSchemaResponse) Reset() {
 	*x = GetSchemaResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1610,7 @@ func (x *GetSchemaResponse) String() string {
 func (*GetSchemaResponse) ProtoMessage() {}
 
 func (x *GetSchemaResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1623,7 @@ func (x *GetSchemaResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSchemaResponse.ProtoReflect.Descriptor instead.
 func (*GetSchemaResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{12}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *GetSchemaResponse) GetSchemas() []*Schema {
@@ -1208,7 +1653,7 @@ type TestSchemaRequest struct {
 
 func (x *TestSchemaRequest) Reset() {
 	*x = TestSchemaRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1220,7 +1665,7 @@ func (x *TestSchemaRequest) String() string {
 func (*TestSchemaRequest) ProtoMessage() {}
 
 func (x *TestSchemaRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1233,7 +1678,7 @@ func (x *TestSchemaRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSchemaRequest.ProtoReflect.Descriptor instead.
 func (*TestSchemaRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{13}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *TestSchemaRequest) GetRoute() string {
@@ -1277,7 +1722,7 @@ type TestSchemaResponse struct {
 
 func (x *TestSchemaResponse) Reset() {
 	*x = TestSchemaResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1289,7 +1734,7 @@ func (x *TestSchemaResponse) String() string {
 func (*TestSchemaResponse) ProtoMessage() {}
 
 func (x *TestSchemaResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1302,7 +1747,7 @@ func (x *TestSchemaResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TestSchemaResponse.ProtoReflect.Descriptor instead.
 func (*TestSchemaResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{14}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *TestSchemaResponse) GetLetters() *SchemaOutcome {
@@ -1342,7 +1787,7 @@ type SchemaOutcome struct {
 
 func (x *SchemaOutcome) Reset() {
 	*x = SchemaOutcome{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1354,7 +1799,7 @@ func (x *SchemaOutcome) String() string {
 func (*SchemaOutcome) ProtoMessage() {}
 
 func (x *SchemaOutcome) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1367,7 +1812,7 @@ func (x *SchemaOutcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SchemaOutcome.ProtoReflect.Descriptor instead.
 func (*SchemaOutcome) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{15}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SchemaOutcome) GetTotal() int64 {
@@ -1436,7 +1881,7 @@ type ViolationCount struct {
 
 func (x *ViolationCount) Reset() {
 	*x = ViolationCount{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1448,7 +1893,7 @@ func (x *ViolationCount) String() string {
 func (*ViolationCount) ProtoMessage() {}
 
 func (x *ViolationCount) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1461,7 +1906,7 @@ func (x *ViolationCount) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ViolationCount.ProtoReflect.Descriptor instead.
 func (*ViolationCount) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{16}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ViolationCount) GetPath() string {
@@ -1507,7 +1952,7 @@ type GetActivityRequest struct {
 
 func (x *GetActivityRequest) Reset() {
 	*x = GetActivityRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1519,7 +1964,7 @@ func (x *GetActivityRequest) String() string {
 func (*GetActivityRequest) ProtoMessage() {}
 
 func (x *GetActivityRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1532,7 +1977,7 @@ func (x *GetActivityRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetActivityRequest.ProtoReflect.Descriptor instead.
 func (*GetActivityRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{17}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *GetActivityRequest) GetRoute() string {
@@ -1567,7 +2012,7 @@ type GetActivityResponse struct {
 
 func (x *GetActivityResponse) Reset() {
 	*x = GetActivityResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1579,7 +2024,7 @@ func (x *GetActivityResponse) String() string {
 func (*GetActivityResponse) ProtoMessage() {}
 
 func (x *GetActivityResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1592,7 +2037,7 @@ func (x *GetActivityResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetActivityResponse.ProtoReflect.Descriptor instead.
 func (*GetActivityResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{18}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *GetActivityResponse) GetActivity() []*Activity {
@@ -1615,7 +2060,7 @@ type PauseRouteRequest struct {
 
 func (x *PauseRouteRequest) Reset() {
 	*x = PauseRouteRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1627,7 +2072,7 @@ func (x *PauseRouteRequest) String() string {
 func (*PauseRouteRequest) ProtoMessage() {}
 
 func (x *PauseRouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1640,7 +2085,7 @@ func (x *PauseRouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseRouteRequest.ProtoReflect.Descriptor instead.
 func (*PauseRouteRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{19}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *PauseRouteRequest) GetRoute() string {
@@ -1668,7 +2113,7 @@ type PauseRouteResponse struct {
 
 func (x *PauseRouteResponse) Reset() {
 	*x = PauseRouteResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1680,7 +2125,7 @@ func (x *PauseRouteResponse) String() string {
 func (*PauseRouteResponse) ProtoMessage() {}
 
 func (x *PauseRouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1693,7 +2138,7 @@ func (x *PauseRouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PauseRouteResponse.ProtoReflect.Descriptor instead.
 func (*PauseRouteResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{20}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *PauseRouteResponse) GetRoute() *Route {
@@ -1716,7 +2161,7 @@ type ResumeRouteRequest struct {
 
 func (x *ResumeRouteRequest) Reset() {
 	*x = ResumeRouteRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1728,7 +2173,7 @@ func (x *ResumeRouteRequest) String() string {
 func (*ResumeRouteRequest) ProtoMessage() {}
 
 func (x *ResumeRouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1741,7 +2186,7 @@ func (x *ResumeRouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRouteRequest.ProtoReflect.Descriptor instead.
 func (*ResumeRouteRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{21}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ResumeRouteRequest) GetRoute() string {
@@ -1769,7 +2214,7 @@ type ResumeRouteResponse struct {
 
 func (x *ResumeRouteResponse) Reset() {
 	*x = ResumeRouteResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1781,7 +2226,7 @@ func (x *ResumeRouteResponse) String() string {
 func (*ResumeRouteResponse) ProtoMessage() {}
 
 func (x *ResumeRouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1794,7 +2239,7 @@ func (x *ResumeRouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeRouteResponse.ProtoReflect.Descriptor instead.
 func (*ResumeRouteResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{22}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ResumeRouteResponse) GetRoute() *Route {
@@ -1815,7 +2260,7 @@ type CheckRouteRequest struct {
 
 func (x *CheckRouteRequest) Reset() {
 	*x = CheckRouteRequest{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[23]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1827,7 +2272,7 @@ func (x *CheckRouteRequest) String() string {
 func (*CheckRouteRequest) ProtoMessage() {}
 
 func (x *CheckRouteRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[23]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1840,7 +2285,7 @@ func (x *CheckRouteRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRouteRequest.ProtoReflect.Descriptor instead.
 func (*CheckRouteRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{23}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *CheckRouteRequest) GetRoute() string {
@@ -1861,7 +2306,7 @@ type CheckRouteResponse struct {
 
 func (x *CheckRouteResponse) Reset() {
 	*x = CheckRouteResponse{}
-	mi := &file_dlq_v1_route_service_proto_msgTypes[24]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1873,7 +2318,7 @@ func (x *CheckRouteResponse) String() string {
 func (*CheckRouteResponse) ProtoMessage() {}
 
 func (x *CheckRouteResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_route_service_proto_msgTypes[24]
+	mi := &file_dlq_v1_route_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1886,7 +2331,7 @@ func (x *CheckRouteResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CheckRouteResponse.ProtoReflect.Descriptor instead.
 func (*CheckRouteResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{24}
+	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *CheckRouteResponse) GetFindings() []*Finding {
@@ -1900,7 +2345,7 @@ var File_dlq_v1_route_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x04\n" +
+	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x04\n" +
 	"\x05Route\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06broker\x18\x02 \x01(\tR\x06broker\x12\x16\n" +
@@ -1936,7 +2381,8 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\bresolved\x18\b \x01(\x03R\bresolved\x12\x1c\n" +
 	"\tdiscarded\x18\t \x01(\x03R\tdiscarded\x12\x16\n" +
 	"\x06purged\x18\n" +
-	" \x01(\x03R\x06purged\"\xc3\x04\n" +
+	" \x01(\x03R\x06purged\"\x8e\n" +
+	"\n" +
 	"\vRoutePolicy\x12\x1b\n" +
 	"\treplay_to\x18\x01 \x01(\tR\breplayTo\x12\x1a\n" +
 	"\bconfirms\x18\x02 \x01(\bR\bconfirms\x12\x1d\n" +
@@ -1953,7 +2399,48 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	" \x01(\x05R\fmaxPerLetter\x12@\n" +
 	"\x0edead_retention\x18\v \x01(\v2\x19.google.protobuf.DurationR\rdeadRetention\x12D\n" +
 	"\x10closed_retention\x18\f \x01(\v2\x19.google.protobuf.DurationR\x0fclosedRetention\x12\x16\n" +
-	"\x06redact\x18\r \x03(\tR\x06redact\"t\n" +
+	"\x06redact\x18\r \x03(\tR\x06redact\x12B\n" +
+	"\x10reason_retention\x18\x0e \x03(\v2\x17.dlq.v1.ReasonRetentionR\x0freasonRetention\x12@\n" +
+	"\x0eexpiry_warning\x18\x0f \x01(\v2\x19.google.protobuf.DurationR\rexpiryWarning\x12/\n" +
+	"\acapture\x18\x10 \x01(\v2\x15.dlq.v1.CapturePolicyR\acapture\x12+\n" +
+	"\x06alerts\x18\x11 \x01(\v2\x13.dlq.v1.AlertPolicyR\x06alerts\x12(\n" +
+	"\x05rules\x18\x12 \x03(\v2\x12.dlq.v1.ReasonRuleR\x05rules\x12\x16\n" +
+	"\x06unwrap\x18\x13 \x03(\tR\x06unwrap\x12B\n" +
+	"\x0fconfirm_timeout\x18\x14 \x01(\v2\x19.google.protobuf.DurationR\x0econfirmTimeout\x12H\n" +
+	"\x12idempotency_window\x18\x15 \x01(\v2\x19.google.protobuf.DurationR\x11idempotencyWindow\x12%\n" +
+	"\x0eretry_captured\x18\x16 \x01(\bR\rretryCaptured\x12@\n" +
+	"\x0eprobe_interval\x18\x17 \x01(\v2\x19.google.protobuf.DurationR\rprobeInterval\x12<\n" +
+	"\foutage_limit\x18\x18 \x01(\v2\x19.google.protobuf.DurationR\voutageLimit\x12&\n" +
+	"\x0fresend_in_doubt\x18\x19 \x01(\bR\rresendInDoubt\x12\"\n" +
+	"\rallow_fan_out\x18\x1a \x01(\bR\vallowFanOut\x12\"\n" +
+	"\rmax_in_flight\x18\x1b \x01(\x05R\vmaxInFlight\"h\n" +
+	"\x0fReasonRetention\x12&\n" +
+	"\x06reason\x18\x01 \x01(\x0e2\x0e.dlq.v1.ReasonR\x06reason\x12-\n" +
+	"\x04keep\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04keep\"H\n" +
+	"\n" +
+	"ReasonRule\x12\x12\n" +
+	"\x04when\x18\x01 \x01(\tR\x04when\x12&\n" +
+	"\x06reason\x18\x02 \x01(\x0e2\x0e.dlq.v1.ReasonR\x06reason\"\xba\x01\n" +
+	"\rCapturePolicy\x12\x16\n" +
+	"\x06paused\x18\x01 \x01(\bR\x06paused\x12\x18\n" +
+	"\apayload\x18\x02 \x01(\tR\apayload\x12\x1c\n" +
+	"\tthreshold\x18\x03 \x01(\x03R\tthreshold\x12\x1f\n" +
+	"\vmax_letters\x18\x04 \x01(\x03R\n" +
+	"maxLetters\x12\x1b\n" +
+	"\tmax_bytes\x18\x05 \x01(\x03R\bmaxBytes\x12\x1b\n" +
+	"\tcatch_all\x18\x06 \x01(\bR\bcatchAll\"\x82\x03\n" +
+	"\vAlertPolicy\x12\x14\n" +
+	"\x05depth\x18\x01 \x01(\x03R\x05depth\x12+\n" +
+	"\x03age\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x03age\x12\x1d\n" +
+	"\n" +
+	"rate_count\x18\x03 \x01(\x03R\trateCount\x12:\n" +
+	"\vrate_window\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"rateWindow\x126\n" +
+	"\tnew_group\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\bnewGroup\x12\x19\n" +
+	"\bin_doubt\x18\x06 \x01(\bR\ainDoubt\x121\n" +
+	"\x06parked\x18\a \x01(\v2\x19.google.protobuf.DurationR\x06parked\x123\n" +
+	"\astalled\x18\b \x01(\v2\x19.google.protobuf.DurationR\astalled\x12\x1a\n" +
+	"\bwebhooks\x18\t \x01(\x05R\bwebhooks\"t\n" +
 	"\x06Schema\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
 	"\x06format\x18\x02 \x01(\tR\x06format\x12\x1e\n" +
@@ -2081,7 +2568,7 @@ func file_dlq_v1_route_service_proto_rawDescGZIP() []byte {
 }
 
 var file_dlq_v1_route_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_dlq_v1_route_service_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_dlq_v1_route_service_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_dlq_v1_route_service_proto_goTypes = []any{
 	(HealthState)(0),              // 0: dlq.v1.HealthState
 	(Severity)(0),                 // 1: dlq.v1.Severity
@@ -2089,81 +2576,103 @@ var file_dlq_v1_route_service_proto_goTypes = []any{
 	(*Health)(nil),                // 3: dlq.v1.Health
 	(*Counts)(nil),                // 4: dlq.v1.Counts
 	(*RoutePolicy)(nil),           // 5: dlq.v1.RoutePolicy
-	(*Schema)(nil),                // 6: dlq.v1.Schema
-	(*Activity)(nil),              // 7: dlq.v1.Activity
-	(*Finding)(nil),               // 8: dlq.v1.Finding
-	(*ListRoutesRequest)(nil),     // 9: dlq.v1.ListRoutesRequest
-	(*ListRoutesResponse)(nil),    // 10: dlq.v1.ListRoutesResponse
-	(*GetRouteRequest)(nil),       // 11: dlq.v1.GetRouteRequest
-	(*GetRouteResponse)(nil),      // 12: dlq.v1.GetRouteResponse
-	(*GetSchemaRequest)(nil),      // 13: dlq.v1.GetSchemaRequest
-	(*GetSchemaResponse)(nil),     // 14: dlq.v1.GetSchemaResponse
-	(*TestSchemaRequest)(nil),     // 15: dlq.v1.TestSchemaRequest
-	(*TestSchemaResponse)(nil),    // 16: dlq.v1.TestSchemaResponse
-	(*SchemaOutcome)(nil),         // 17: dlq.v1.SchemaOutcome
-	(*ViolationCount)(nil),        // 18: dlq.v1.ViolationCount
-	(*GetActivityRequest)(nil),    // 19: dlq.v1.GetActivityRequest
-	(*GetActivityResponse)(nil),   // 20: dlq.v1.GetActivityResponse
-	(*PauseRouteRequest)(nil),     // 21: dlq.v1.PauseRouteRequest
-	(*PauseRouteResponse)(nil),    // 22: dlq.v1.PauseRouteResponse
-	(*ResumeRouteRequest)(nil),    // 23: dlq.v1.ResumeRouteRequest
-	(*ResumeRouteResponse)(nil),   // 24: dlq.v1.ResumeRouteResponse
-	(*CheckRouteRequest)(nil),     // 25: dlq.v1.CheckRouteRequest
-	(*CheckRouteResponse)(nil),    // 26: dlq.v1.CheckRouteResponse
-	nil,                           // 27: dlq.v1.TestSchemaRequest.FilesEntry
-	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 29: google.protobuf.Duration
-	(*Filter)(nil),                // 30: dlq.v1.Filter
+	(*ReasonRetention)(nil),       // 6: dlq.v1.ReasonRetention
+	(*ReasonRule)(nil),            // 7: dlq.v1.ReasonRule
+	(*CapturePolicy)(nil),         // 8: dlq.v1.CapturePolicy
+	(*AlertPolicy)(nil),           // 9: dlq.v1.AlertPolicy
+	(*Schema)(nil),                // 10: dlq.v1.Schema
+	(*Activity)(nil),              // 11: dlq.v1.Activity
+	(*Finding)(nil),               // 12: dlq.v1.Finding
+	(*ListRoutesRequest)(nil),     // 13: dlq.v1.ListRoutesRequest
+	(*ListRoutesResponse)(nil),    // 14: dlq.v1.ListRoutesResponse
+	(*GetRouteRequest)(nil),       // 15: dlq.v1.GetRouteRequest
+	(*GetRouteResponse)(nil),      // 16: dlq.v1.GetRouteResponse
+	(*GetSchemaRequest)(nil),      // 17: dlq.v1.GetSchemaRequest
+	(*GetSchemaResponse)(nil),     // 18: dlq.v1.GetSchemaResponse
+	(*TestSchemaRequest)(nil),     // 19: dlq.v1.TestSchemaRequest
+	(*TestSchemaResponse)(nil),    // 20: dlq.v1.TestSchemaResponse
+	(*SchemaOutcome)(nil),         // 21: dlq.v1.SchemaOutcome
+	(*ViolationCount)(nil),        // 22: dlq.v1.ViolationCount
+	(*GetActivityRequest)(nil),    // 23: dlq.v1.GetActivityRequest
+	(*GetActivityResponse)(nil),   // 24: dlq.v1.GetActivityResponse
+	(*PauseRouteRequest)(nil),     // 25: dlq.v1.PauseRouteRequest
+	(*PauseRouteResponse)(nil),    // 26: dlq.v1.PauseRouteResponse
+	(*ResumeRouteRequest)(nil),    // 27: dlq.v1.ResumeRouteRequest
+	(*ResumeRouteResponse)(nil),   // 28: dlq.v1.ResumeRouteResponse
+	(*CheckRouteRequest)(nil),     // 29: dlq.v1.CheckRouteRequest
+	(*CheckRouteResponse)(nil),    // 30: dlq.v1.CheckRouteResponse
+	nil,                           // 31: dlq.v1.TestSchemaRequest.FilesEntry
+	(*timestamppb.Timestamp)(nil), // 32: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 33: google.protobuf.Duration
+	(Reason)(0),                   // 34: dlq.v1.Reason
+	(*Filter)(nil),                // 35: dlq.v1.Filter
 }
 var file_dlq_v1_route_service_proto_depIdxs = []int32{
 	3,  // 0: dlq.v1.Route.health:type_name -> dlq.v1.Health
 	4,  // 1: dlq.v1.Route.counts:type_name -> dlq.v1.Counts
-	28, // 2: dlq.v1.Route.oldest_dead_time:type_name -> google.protobuf.Timestamp
+	32, // 2: dlq.v1.Route.oldest_dead_time:type_name -> google.protobuf.Timestamp
 	5,  // 3: dlq.v1.Route.policy:type_name -> dlq.v1.RoutePolicy
 	0,  // 4: dlq.v1.Health.state:type_name -> dlq.v1.HealthState
-	8,  // 5: dlq.v1.Health.dangers:type_name -> dlq.v1.Finding
-	29, // 6: dlq.v1.RoutePolicy.inline_retries:type_name -> google.protobuf.Duration
-	29, // 7: dlq.v1.RoutePolicy.delayed_retries:type_name -> google.protobuf.Duration
-	29, // 8: dlq.v1.RoutePolicy.dead_retention:type_name -> google.protobuf.Duration
-	29, // 9: dlq.v1.RoutePolicy.closed_retention:type_name -> google.protobuf.Duration
-	28, // 10: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
-	29, // 11: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
-	1,  // 12: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
-	2,  // 13: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
-	2,  // 14: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
-	6,  // 15: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
-	6,  // 16: dlq.v1.TestSchemaRequest.schema:type_name -> dlq.v1.Schema
-	27, // 17: dlq.v1.TestSchemaRequest.files:type_name -> dlq.v1.TestSchemaRequest.FilesEntry
-	30, // 18: dlq.v1.TestSchemaRequest.filter:type_name -> dlq.v1.Filter
-	17, // 19: dlq.v1.TestSchemaResponse.letters:type_name -> dlq.v1.SchemaOutcome
-	17, // 20: dlq.v1.TestSchemaResponse.healthy:type_name -> dlq.v1.SchemaOutcome
-	18, // 21: dlq.v1.SchemaOutcome.violations:type_name -> dlq.v1.ViolationCount
-	29, // 22: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
-	7,  // 23: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
-	2,  // 24: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
-	2,  // 25: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
-	8,  // 26: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
-	9,  // 27: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
-	11, // 28: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
-	13, // 29: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
-	15, // 30: dlq.v1.RouteService.TestSchema:input_type -> dlq.v1.TestSchemaRequest
-	19, // 31: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
-	21, // 32: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
-	23, // 33: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
-	25, // 34: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
-	10, // 35: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
-	12, // 36: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
-	14, // 37: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
-	16, // 38: dlq.v1.RouteService.TestSchema:output_type -> dlq.v1.TestSchemaResponse
-	20, // 39: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
-	22, // 40: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
-	24, // 41: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
-	26, // 42: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
-	35, // [35:43] is the sub-list for method output_type
-	27, // [27:35] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	12, // 5: dlq.v1.Health.dangers:type_name -> dlq.v1.Finding
+	33, // 6: dlq.v1.RoutePolicy.inline_retries:type_name -> google.protobuf.Duration
+	33, // 7: dlq.v1.RoutePolicy.delayed_retries:type_name -> google.protobuf.Duration
+	33, // 8: dlq.v1.RoutePolicy.dead_retention:type_name -> google.protobuf.Duration
+	33, // 9: dlq.v1.RoutePolicy.closed_retention:type_name -> google.protobuf.Duration
+	6,  // 10: dlq.v1.RoutePolicy.reason_retention:type_name -> dlq.v1.ReasonRetention
+	33, // 11: dlq.v1.RoutePolicy.expiry_warning:type_name -> google.protobuf.Duration
+	8,  // 12: dlq.v1.RoutePolicy.capture:type_name -> dlq.v1.CapturePolicy
+	9,  // 13: dlq.v1.RoutePolicy.alerts:type_name -> dlq.v1.AlertPolicy
+	7,  // 14: dlq.v1.RoutePolicy.rules:type_name -> dlq.v1.ReasonRule
+	33, // 15: dlq.v1.RoutePolicy.confirm_timeout:type_name -> google.protobuf.Duration
+	33, // 16: dlq.v1.RoutePolicy.idempotency_window:type_name -> google.protobuf.Duration
+	33, // 17: dlq.v1.RoutePolicy.probe_interval:type_name -> google.protobuf.Duration
+	33, // 18: dlq.v1.RoutePolicy.outage_limit:type_name -> google.protobuf.Duration
+	34, // 19: dlq.v1.ReasonRetention.reason:type_name -> dlq.v1.Reason
+	33, // 20: dlq.v1.ReasonRetention.keep:type_name -> google.protobuf.Duration
+	34, // 21: dlq.v1.ReasonRule.reason:type_name -> dlq.v1.Reason
+	33, // 22: dlq.v1.AlertPolicy.age:type_name -> google.protobuf.Duration
+	33, // 23: dlq.v1.AlertPolicy.rate_window:type_name -> google.protobuf.Duration
+	33, // 24: dlq.v1.AlertPolicy.new_group:type_name -> google.protobuf.Duration
+	33, // 25: dlq.v1.AlertPolicy.parked:type_name -> google.protobuf.Duration
+	33, // 26: dlq.v1.AlertPolicy.stalled:type_name -> google.protobuf.Duration
+	32, // 27: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
+	33, // 28: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
+	1,  // 29: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
+	2,  // 30: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
+	2,  // 31: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
+	10, // 32: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
+	10, // 33: dlq.v1.TestSchemaRequest.schema:type_name -> dlq.v1.Schema
+	31, // 34: dlq.v1.TestSchemaRequest.files:type_name -> dlq.v1.TestSchemaRequest.FilesEntry
+	35, // 35: dlq.v1.TestSchemaRequest.filter:type_name -> dlq.v1.Filter
+	21, // 36: dlq.v1.TestSchemaResponse.letters:type_name -> dlq.v1.SchemaOutcome
+	21, // 37: dlq.v1.TestSchemaResponse.healthy:type_name -> dlq.v1.SchemaOutcome
+	22, // 38: dlq.v1.SchemaOutcome.violations:type_name -> dlq.v1.ViolationCount
+	33, // 39: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
+	11, // 40: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
+	2,  // 41: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
+	2,  // 42: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
+	12, // 43: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
+	13, // 44: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
+	15, // 45: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
+	17, // 46: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
+	19, // 47: dlq.v1.RouteService.TestSchema:input_type -> dlq.v1.TestSchemaRequest
+	23, // 48: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
+	25, // 49: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
+	27, // 50: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
+	29, // 51: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
+	14, // 52: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
+	16, // 53: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
+	18, // 54: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
+	20, // 55: dlq.v1.RouteService.TestSchema:output_type -> dlq.v1.TestSchemaResponse
+	24, // 56: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
+	26, // 57: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
+	28, // 58: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
+	30, // 59: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
+	52, // [52:60] is the sub-list for method output_type
+	44, // [44:52] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_route_service_proto_init() }
@@ -2172,6 +2681,7 @@ func file_dlq_v1_route_service_proto_init() {
 		return
 	}
 	file_dlq_v1_letter_proto_init()
+	file_dlq_v1_message_proto_init()
 	file_dlq_v1_route_service_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2179,7 +2689,7 @@ func file_dlq_v1_route_service_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_route_service_proto_rawDesc), len(file_dlq_v1_route_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   26,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

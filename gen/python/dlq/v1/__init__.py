@@ -255,6 +255,8 @@ from dlq.v1.replay_service_pb2 import (
 
 from dlq.v1.route_service_pb2 import (
     Activity as Activity,
+    AlertPolicy as AlertPolicy,
+    CapturePolicy as CapturePolicy,
     CheckRouteRequest as CheckRouteRequest,
     CheckRouteResponse as CheckRouteResponse,
     Counts as Counts,
@@ -281,6 +283,8 @@ from dlq.v1.route_service_pb2 import (
     ListRoutesResponse as ListRoutesResponse,
     PauseRouteRequest as PauseRouteRequest,
     PauseRouteResponse as PauseRouteResponse,
+    ReasonRetention as ReasonRetention,
+    ReasonRule as ReasonRule,
     ResumeRouteRequest as ResumeRouteRequest,
     ResumeRouteResponse as ResumeRouteResponse,
     Route as Route,

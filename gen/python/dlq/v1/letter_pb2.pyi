@@ -79,7 +79,7 @@ EVENT_KIND_DISCARDED: EventKind
 EVENT_KIND_RESTORED: EventKind
 
 class Letter(_message.Message):
-    __slots__ = ("id", "route", "state", "state_detail", "group_id", "message", "payload_state", "payload_size", "decoded_payload", "reason", "failure_class", "native_reason", "error", "violations", "attempts", "replay_count", "idempotency_key", "ordering_key", "possible_duplicate", "first_failure_time", "last_failure_time", "create_time", "state_time", "retry_time", "expire_time", "history", "custody", "envelopes", "broker_properties", "payload_problem")
+    __slots__ = ("id", "route", "state", "state_detail", "group_id", "message", "payload_state", "payload_size", "decoded_payload", "reason", "failure_class", "native_reason", "error", "violations", "attempts", "replay_count", "idempotency_key", "ordering_key", "possible_duplicate", "first_failure_time", "last_failure_time", "create_time", "state_time", "retry_time", "expire_time", "history", "custody", "envelopes", "broker_properties", "payload_problem", "blocked_by")
     class BrokerPropertiesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -117,6 +117,7 @@ class Letter(_message.Message):
     ENVELOPES_FIELD_NUMBER: _ClassVar[int]
     BROKER_PROPERTIES_FIELD_NUMBER: _ClassVar[int]
     PAYLOAD_PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    BLOCKED_BY_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     state: State
@@ -147,7 +148,8 @@ class Letter(_message.Message):
     envelopes: _containers.RepeatedScalarFieldContainer[str]
     broker_properties: _containers.ScalarMap[str, str]
     payload_problem: str
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., state_detail: _Optional[str] = ..., group_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Message, _Mapping]] = ..., payload_state: _Optional[_Union[PayloadState, str]] = ..., payload_size: _Optional[int] = ..., decoded_payload: _Optional[str] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., native_reason: _Optional[str] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., attempts: _Optional[int] = ..., replay_count: _Optional[int] = ..., idempotency_key: _Optional[str] = ..., ordering_key: _Optional[str] = ..., possible_duplicate: _Optional[bool] = ..., first_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., retry_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., custody: _Optional[_Union[Custody, _Mapping]] = ..., envelopes: _Optional[_Iterable[str]] = ..., broker_properties: _Optional[_Mapping[str, str]] = ..., payload_problem: _Optional[str] = ...) -> None: ...
+    blocked_by: str
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., state_detail: _Optional[str] = ..., group_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Message, _Mapping]] = ..., payload_state: _Optional[_Union[PayloadState, str]] = ..., payload_size: _Optional[int] = ..., decoded_payload: _Optional[str] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., native_reason: _Optional[str] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., attempts: _Optional[int] = ..., replay_count: _Optional[int] = ..., idempotency_key: _Optional[str] = ..., ordering_key: _Optional[str] = ..., possible_duplicate: _Optional[bool] = ..., first_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., retry_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., custody: _Optional[_Union[Custody, _Mapping]] = ..., envelopes: _Optional[_Iterable[str]] = ..., broker_properties: _Optional[_Mapping[str, str]] = ..., payload_problem: _Optional[str] = ..., blocked_by: _Optional[str] = ...) -> None: ...
 
 class Event(_message.Message):
     __slots__ = ("kind", "time", "send", "reason", "native_reason", "error", "violations", "attempts", "detail", "actor", "replay_id", "destination")
@@ -186,7 +188,7 @@ class Custody(_message.Message):
     def __init__(self, version: _Optional[int] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class Filter(_message.Message):
-    __slots__ = ("ids", "state", "reason", "group_id", "error_type", "since", "until", "contains", "where", "all", "failed_since", "failed_until")
+    __slots__ = ("ids", "state", "reason", "group_id", "error_type", "since", "until", "contains", "where", "all", "failed_since", "failed_until", "max_id", "blocking", "expiring", "expression", "equals")
     IDS_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
@@ -199,6 +201,11 @@ class Filter(_message.Message):
     ALL_FIELD_NUMBER: _ClassVar[int]
     FAILED_SINCE_FIELD_NUMBER: _ClassVar[int]
     FAILED_UNTIL_FIELD_NUMBER: _ClassVar[int]
+    MAX_ID_FIELD_NUMBER: _ClassVar[int]
+    BLOCKING_FIELD_NUMBER: _ClassVar[int]
+    EXPIRING_FIELD_NUMBER: _ClassVar[int]
+    EXPRESSION_FIELD_NUMBER: _ClassVar[int]
+    EQUALS_FIELD_NUMBER: _ClassVar[int]
     ids: _containers.RepeatedScalarFieldContainer[str]
     state: _containers.RepeatedScalarFieldContainer[State]
     reason: _containers.RepeatedScalarFieldContainer[_message_pb2.Reason]
@@ -211,10 +218,15 @@ class Filter(_message.Message):
     all: bool
     failed_since: _timestamp_pb2.Timestamp
     failed_until: _timestamp_pb2.Timestamp
-    def __init__(self, ids: _Optional[_Iterable[str]] = ..., state: _Optional[_Iterable[_Union[State, str]]] = ..., reason: _Optional[_Iterable[_Union[_message_pb2.Reason, str]]] = ..., group_id: _Optional[str] = ..., error_type: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., contains: _Optional[str] = ..., where: _Optional[str] = ..., all: _Optional[bool] = ..., failed_since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    max_id: str
+    blocking: bool
+    expiring: bool
+    expression: str
+    equals: str
+    def __init__(self, ids: _Optional[_Iterable[str]] = ..., state: _Optional[_Iterable[_Union[State, str]]] = ..., reason: _Optional[_Iterable[_Union[_message_pb2.Reason, str]]] = ..., group_id: _Optional[str] = ..., error_type: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., contains: _Optional[str] = ..., where: _Optional[str] = ..., all: _Optional[bool] = ..., failed_since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., max_id: _Optional[str] = ..., blocking: _Optional[bool] = ..., expiring: _Optional[bool] = ..., expression: _Optional[str] = ..., equals: _Optional[str] = ...) -> None: ...
 
 class Group(_message.Message):
-    __slots__ = ("id", "route", "count", "reason", "failure_class", "error_type", "path", "pattern", "first_seen_time", "last_seen_time", "trend")
+    __slots__ = ("id", "route", "count", "reason", "failure_class", "error_type", "path", "pattern", "first_seen_time", "last_seen_time", "trend", "filter")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
@@ -226,6 +238,7 @@ class Group(_message.Message):
     FIRST_SEEN_TIME_FIELD_NUMBER: _ClassVar[int]
     LAST_SEEN_TIME_FIELD_NUMBER: _ClassVar[int]
     TREND_FIELD_NUMBER: _ClassVar[int]
+    FILTER_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     count: int
@@ -237,4 +250,5 @@ class Group(_message.Message):
     first_seen_time: _timestamp_pb2.Timestamp
     last_seen_time: _timestamp_pb2.Timestamp
     trend: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., count: _Optional[int] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., error_type: _Optional[str] = ..., path: _Optional[str] = ..., pattern: _Optional[str] = ..., first_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., trend: _Optional[_Iterable[int]] = ...) -> None: ...
+    filter: Filter
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., count: _Optional[int] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., error_type: _Optional[str] = ..., path: _Optional[str] = ..., pattern: _Optional[str] = ..., first_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., trend: _Optional[_Iterable[int]] = ..., filter: _Optional[_Union[Filter, _Mapping]] = ...) -> None: ...

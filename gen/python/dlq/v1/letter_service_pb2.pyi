@@ -10,30 +10,36 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class ListLettersRequest(_message.Message):
-    __slots__ = ("route", "filter", "page_size", "page_token", "include_payload", "newest_first")
+    __slots__ = ("route", "filter", "page_size", "page_token", "include_payload", "newest_first", "include_total")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     INCLUDE_PAYLOAD_FIELD_NUMBER: _ClassVar[int]
     NEWEST_FIRST_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_TOTAL_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     page_size: int
     page_token: str
     include_payload: bool
     newest_first: bool
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., include_payload: _Optional[bool] = ..., newest_first: _Optional[bool] = ...) -> None: ...
+    include_total: bool
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., include_payload: _Optional[bool] = ..., newest_first: _Optional[bool] = ..., include_total: _Optional[bool] = ...) -> None: ...
 
 class ListLettersResponse(_message.Message):
-    __slots__ = ("letters", "next_page_token", "unreadable")
+    __slots__ = ("letters", "next_page_token", "unreadable", "total_size", "warnings")
     LETTERS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_SIZE_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     letters: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Letter]
     next_page_token: str
     unreadable: int
-    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ...) -> None: ...
+    total_size: int
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, letters: _Optional[_Iterable[_Union[_letter_pb2.Letter, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ..., total_size: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetLetterRequest(_message.Message):
     __slots__ = ("id",)
@@ -68,14 +74,18 @@ class ListGroupsRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., by: _Optional[str] = ...) -> None: ...
 
 class ListGroupsResponse(_message.Message):
-    __slots__ = ("groups", "next_page_token", "unreadable")
+    __slots__ = ("groups", "next_page_token", "unreadable", "total_size", "warnings")
     GROUPS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_SIZE_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     groups: _containers.RepeatedCompositeFieldContainer[_letter_pb2.Group]
     next_page_token: str
     unreadable: int
-    def __init__(self, groups: _Optional[_Iterable[_Union[_letter_pb2.Group, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ...) -> None: ...
+    total_size: int
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, groups: _Optional[_Iterable[_Union[_letter_pb2.Group, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., unreadable: _Optional[int] = ..., total_size: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetSearchProgressRequest(_message.Message):
     __slots__ = ("id",)
@@ -106,18 +116,20 @@ class GetExplanationResponse(_message.Message):
     def __init__(self, explanation: _Optional[_Union[_explanation_pb2.Explanation, _Mapping]] = ...) -> None: ...
 
 class DiscardLettersRequest(_message.Message):
-    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count", "request_id")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     note: str
     validate_only: bool
     expected_count: int
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+    request_id: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class DiscardLettersResponse(_message.Message):
     __slots__ = ("count", "unreadable")
@@ -128,18 +140,20 @@ class DiscardLettersResponse(_message.Message):
     def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class RestoreLettersRequest(_message.Message):
-    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count", "request_id")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     note: str
     validate_only: bool
     expected_count: int
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+    request_id: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class RestoreLettersResponse(_message.Message):
     __slots__ = ("count", "unreadable")
@@ -150,18 +164,20 @@ class RestoreLettersResponse(_message.Message):
     def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class ResolveLettersRequest(_message.Message):
-    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count", "request_id")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     note: str
     validate_only: bool
     expected_count: int
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+    request_id: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class ResolveLettersResponse(_message.Message):
     __slots__ = ("count", "unreadable")
@@ -172,18 +188,20 @@ class ResolveLettersResponse(_message.Message):
     def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
 
 class PurgeLettersRequest(_message.Message):
-    __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
+    __slots__ = ("route", "filter", "note", "validate_only", "expected_count", "request_id")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     VALIDATE_ONLY_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     note: str
     validate_only: bool
     expected_count: int
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
+    request_id: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class PurgeLettersResponse(_message.Message):
     __slots__ = ("count", "unreadable", "open")

@@ -103,7 +103,7 @@ AUTO_REPLAY_STATE_PAUSED: AutoReplayState
 AUTO_REPLAY_STATE_STOPPED: AutoReplayState
 
 class Replay(_message.Message):
-    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of", "skip_examples", "repair", "suggested_repair", "suggested_repair_fixes")
+    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of", "skip_examples", "repair", "suggested_repair", "suggested_repair_fixes", "rest_of")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +133,7 @@ class Replay(_message.Message):
     REPAIR_FIELD_NUMBER: _ClassVar[int]
     SUGGESTED_REPAIR_FIELD_NUMBER: _ClassVar[int]
     SUGGESTED_REPAIR_FIXES_FIELD_NUMBER: _ClassVar[int]
+    REST_OF_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     state: ReplayState
@@ -162,7 +163,8 @@ class Replay(_message.Message):
     repair: _containers.RepeatedCompositeFieldContainer[RepairStep]
     suggested_repair: _containers.RepeatedCompositeFieldContainer[RepairStep]
     suggested_repair_fixes: int
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ..., skip_examples: _Optional[_Iterable[_Union[ReplayItem, _Mapping]]] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair_fixes: _Optional[int] = ...) -> None: ...
+    rest_of: str
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ..., skip_examples: _Optional[_Iterable[_Union[ReplayItem, _Mapping]]] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair_fixes: _Optional[int] = ..., rest_of: _Optional[str] = ...) -> None: ...
 
 class ReplayCounts(_message.Message):
     __slots__ = ("selected", "pending", "sent", "skipped", "failed", "in_doubt", "returned", "resolved")
@@ -241,16 +243,20 @@ class PatchPreview(_message.Message):
     def __init__(self, letter_id: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., problem: _Optional[str] = ..., header_changes: _Optional[_Iterable[_Union[HeaderChange, _Mapping]]] = ...) -> None: ...
 
 class ReplayItem(_message.Message):
-    __slots__ = ("letter_id", "state", "skip", "detail")
+    __slots__ = ("letter_id", "state", "skip", "detail", "reason", "error")
     LETTER_ID_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     SKIP_FIELD_NUMBER: _ClassVar[int]
     DETAIL_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
     letter_id: str
     state: ItemState
     skip: Skip
     detail: str
-    def __init__(self, letter_id: _Optional[str] = ..., state: _Optional[_Union[ItemState, str]] = ..., skip: _Optional[_Union[Skip, str]] = ..., detail: _Optional[str] = ...) -> None: ...
+    reason: _message_pb2.Reason
+    error: _message_pb2.Error
+    def __init__(self, letter_id: _Optional[str] = ..., state: _Optional[_Union[ItemState, str]] = ..., skip: _Optional[_Union[Skip, str]] = ..., detail: _Optional[str] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ...) -> None: ...
 
 class AutoReplay(_message.Message):
     __slots__ = ("route", "name", "where", "after", "schedule", "time_zone", "state", "state_detail", "next_run_time", "last_replay_id", "last_replay_time")
@@ -323,7 +329,7 @@ class ResumeAutoReplayResponse(_message.Message):
     def __init__(self, auto_replay: _Optional[_Union[AutoReplay, _Mapping]] = ...) -> None: ...
 
 class CreateReplayRequest(_message.Message):
-    __slots__ = ("route", "filter", "rate", "request_id", "validate_only", "force", "patch", "destination", "canary", "max_return_ratio", "note", "expected_count", "redo_of", "repair")
+    __slots__ = ("route", "filter", "rate", "request_id", "validate_only", "force", "patch", "destination", "canary", "max_return_ratio", "note", "expected_count", "redo_of", "repair", "rest_of")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
     RATE_FIELD_NUMBER: _ClassVar[int]
@@ -338,6 +344,7 @@ class CreateReplayRequest(_message.Message):
     EXPECTED_COUNT_FIELD_NUMBER: _ClassVar[int]
     REDO_OF_FIELD_NUMBER: _ClassVar[int]
     REPAIR_FIELD_NUMBER: _ClassVar[int]
+    REST_OF_FIELD_NUMBER: _ClassVar[int]
     route: str
     filter: _letter_pb2.Filter
     rate: float
@@ -352,7 +359,8 @@ class CreateReplayRequest(_message.Message):
     expected_count: int
     redo_of: str
     repair: _containers.RepeatedCompositeFieldContainer[RepairStep]
-    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., request_id: _Optional[str] = ..., validate_only: _Optional[bool] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., note: _Optional[str] = ..., expected_count: _Optional[int] = ..., redo_of: _Optional[str] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ...) -> None: ...
+    rest_of: str
+    def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., request_id: _Optional[str] = ..., validate_only: _Optional[bool] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., note: _Optional[str] = ..., expected_count: _Optional[int] = ..., redo_of: _Optional[str] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., rest_of: _Optional[str] = ...) -> None: ...
 
 class CreateReplayResponse(_message.Message):
     __slots__ = ("replay",)
@@ -373,12 +381,14 @@ class ListReplaysRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., state: _Optional[_Iterable[_Union[ReplayState, str]]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
 
 class ListReplaysResponse(_message.Message):
-    __slots__ = ("replays", "next_page_token")
+    __slots__ = ("replays", "next_page_token", "total_size")
     REPLAYS_FIELD_NUMBER: _ClassVar[int]
     NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_SIZE_FIELD_NUMBER: _ClassVar[int]
     replays: _containers.RepeatedCompositeFieldContainer[Replay]
     next_page_token: str
-    def __init__(self, replays: _Optional[_Iterable[_Union[Replay, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+    total_size: int
+    def __init__(self, replays: _Optional[_Iterable[_Union[Replay, _Mapping]]] = ..., next_page_token: _Optional[str] = ..., total_size: _Optional[int] = ...) -> None: ...
 
 class GetReplayRequest(_message.Message):
     __slots__ = ("id",)

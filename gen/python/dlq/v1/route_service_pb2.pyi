@@ -1,6 +1,7 @@
 import datetime
 
 from dlq.v1 import letter_pb2 as _letter_pb2
+from dlq.v1 import message_pb2 as _message_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
@@ -119,7 +120,7 @@ class Counts(_message.Message):
     def __init__(self, received: _Optional[int] = ..., retrying: _Optional[int] = ..., parked: _Optional[int] = ..., dead: _Optional[int] = ..., sending: _Optional[int] = ..., in_doubt: _Optional[int] = ..., sent: _Optional[int] = ..., resolved: _Optional[int] = ..., discarded: _Optional[int] = ..., purged: _Optional[int] = ...) -> None: ...
 
 class RoutePolicy(_message.Message):
-    __slots__ = ("replay_to", "confirms", "has_schema", "idempotency_key", "ordering_mode", "ordering_key", "inline_retries", "delayed_retries", "replay_rate", "max_per_letter", "dead_retention", "closed_retention", "redact")
+    __slots__ = ("replay_to", "confirms", "has_schema", "idempotency_key", "ordering_mode", "ordering_key", "inline_retries", "delayed_retries", "replay_rate", "max_per_letter", "dead_retention", "closed_retention", "redact", "reason_retention", "expiry_warning", "capture", "alerts", "rules", "unwrap", "confirm_timeout", "idempotency_window", "retry_captured", "probe_interval", "outage_limit", "resend_in_doubt", "allow_fan_out", "max_in_flight")
     REPLAY_TO_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_FIELD_NUMBER: _ClassVar[int]
     HAS_SCHEMA_FIELD_NUMBER: _ClassVar[int]
@@ -133,6 +134,20 @@ class RoutePolicy(_message.Message):
     DEAD_RETENTION_FIELD_NUMBER: _ClassVar[int]
     CLOSED_RETENTION_FIELD_NUMBER: _ClassVar[int]
     REDACT_FIELD_NUMBER: _ClassVar[int]
+    REASON_RETENTION_FIELD_NUMBER: _ClassVar[int]
+    EXPIRY_WARNING_FIELD_NUMBER: _ClassVar[int]
+    CAPTURE_FIELD_NUMBER: _ClassVar[int]
+    ALERTS_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    UNWRAP_FIELD_NUMBER: _ClassVar[int]
+    CONFIRM_TIMEOUT_FIELD_NUMBER: _ClassVar[int]
+    IDEMPOTENCY_WINDOW_FIELD_NUMBER: _ClassVar[int]
+    RETRY_CAPTURED_FIELD_NUMBER: _ClassVar[int]
+    PROBE_INTERVAL_FIELD_NUMBER: _ClassVar[int]
+    OUTAGE_LIMIT_FIELD_NUMBER: _ClassVar[int]
+    RESEND_IN_DOUBT_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_FAN_OUT_FIELD_NUMBER: _ClassVar[int]
+    MAX_IN_FLIGHT_FIELD_NUMBER: _ClassVar[int]
     replay_to: str
     confirms: bool
     has_schema: bool
@@ -146,7 +161,75 @@ class RoutePolicy(_message.Message):
     dead_retention: _duration_pb2.Duration
     closed_retention: _duration_pb2.Duration
     redact: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, replay_to: _Optional[str] = ..., confirms: _Optional[bool] = ..., has_schema: _Optional[bool] = ..., idempotency_key: _Optional[str] = ..., ordering_mode: _Optional[str] = ..., ordering_key: _Optional[str] = ..., inline_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., delayed_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., replay_rate: _Optional[float] = ..., max_per_letter: _Optional[int] = ..., dead_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., closed_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., redact: _Optional[_Iterable[str]] = ...) -> None: ...
+    reason_retention: _containers.RepeatedCompositeFieldContainer[ReasonRetention]
+    expiry_warning: _duration_pb2.Duration
+    capture: CapturePolicy
+    alerts: AlertPolicy
+    rules: _containers.RepeatedCompositeFieldContainer[ReasonRule]
+    unwrap: _containers.RepeatedScalarFieldContainer[str]
+    confirm_timeout: _duration_pb2.Duration
+    idempotency_window: _duration_pb2.Duration
+    retry_captured: bool
+    probe_interval: _duration_pb2.Duration
+    outage_limit: _duration_pb2.Duration
+    resend_in_doubt: bool
+    allow_fan_out: bool
+    max_in_flight: int
+    def __init__(self, replay_to: _Optional[str] = ..., confirms: _Optional[bool] = ..., has_schema: _Optional[bool] = ..., idempotency_key: _Optional[str] = ..., ordering_mode: _Optional[str] = ..., ordering_key: _Optional[str] = ..., inline_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., delayed_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., replay_rate: _Optional[float] = ..., max_per_letter: _Optional[int] = ..., dead_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., closed_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., redact: _Optional[_Iterable[str]] = ..., reason_retention: _Optional[_Iterable[_Union[ReasonRetention, _Mapping]]] = ..., expiry_warning: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., capture: _Optional[_Union[CapturePolicy, _Mapping]] = ..., alerts: _Optional[_Union[AlertPolicy, _Mapping]] = ..., rules: _Optional[_Iterable[_Union[ReasonRule, _Mapping]]] = ..., unwrap: _Optional[_Iterable[str]] = ..., confirm_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., idempotency_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_captured: _Optional[bool] = ..., probe_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., outage_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., resend_in_doubt: _Optional[bool] = ..., allow_fan_out: _Optional[bool] = ..., max_in_flight: _Optional[int] = ...) -> None: ...
+
+class ReasonRetention(_message.Message):
+    __slots__ = ("reason", "keep")
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    KEEP_FIELD_NUMBER: _ClassVar[int]
+    reason: _message_pb2.Reason
+    keep: _duration_pb2.Duration
+    def __init__(self, reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., keep: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ...) -> None: ...
+
+class ReasonRule(_message.Message):
+    __slots__ = ("when", "reason")
+    WHEN_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    when: str
+    reason: _message_pb2.Reason
+    def __init__(self, when: _Optional[str] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ...) -> None: ...
+
+class CapturePolicy(_message.Message):
+    __slots__ = ("paused", "payload", "threshold", "max_letters", "max_bytes", "catch_all")
+    PAUSED_FIELD_NUMBER: _ClassVar[int]
+    PAYLOAD_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLD_FIELD_NUMBER: _ClassVar[int]
+    MAX_LETTERS_FIELD_NUMBER: _ClassVar[int]
+    MAX_BYTES_FIELD_NUMBER: _ClassVar[int]
+    CATCH_ALL_FIELD_NUMBER: _ClassVar[int]
+    paused: bool
+    payload: str
+    threshold: int
+    max_letters: int
+    max_bytes: int
+    catch_all: bool
+    def __init__(self, paused: _Optional[bool] = ..., payload: _Optional[str] = ..., threshold: _Optional[int] = ..., max_letters: _Optional[int] = ..., max_bytes: _Optional[int] = ..., catch_all: _Optional[bool] = ...) -> None: ...
+
+class AlertPolicy(_message.Message):
+    __slots__ = ("depth", "age", "rate_count", "rate_window", "new_group", "in_doubt", "parked", "stalled", "webhooks")
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    AGE_FIELD_NUMBER: _ClassVar[int]
+    RATE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    RATE_WINDOW_FIELD_NUMBER: _ClassVar[int]
+    NEW_GROUP_FIELD_NUMBER: _ClassVar[int]
+    IN_DOUBT_FIELD_NUMBER: _ClassVar[int]
+    PARKED_FIELD_NUMBER: _ClassVar[int]
+    STALLED_FIELD_NUMBER: _ClassVar[int]
+    WEBHOOKS_FIELD_NUMBER: _ClassVar[int]
+    depth: int
+    age: _duration_pb2.Duration
+    rate_count: int
+    rate_window: _duration_pb2.Duration
+    new_group: _duration_pb2.Duration
+    in_doubt: bool
+    parked: _duration_pb2.Duration
+    stalled: _duration_pb2.Duration
+    webhooks: int
+    def __init__(self, depth: _Optional[int] = ..., age: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., rate_count: _Optional[int] = ..., rate_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., new_group: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., in_doubt: _Optional[bool] = ..., parked: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., stalled: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., webhooks: _Optional[int] = ...) -> None: ...
 
 class Schema(_message.Message):
     __slots__ = ("version", "format", "definition", "message")

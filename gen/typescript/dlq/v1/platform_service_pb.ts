@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/platform_service.proto.
  */
 export const file_dlq_v1_platform_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1kbHEvdjEvcGxhdGZvcm1fc2VydmljZS5wcm90bxIGZGxxLnYxIoQCCgVBbGVydBIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRINCgVvd25lchgDIAEoCRIfCgRraW5kGAQgASgOMhEuZGxxLnYxLkFsZXJ0S2luZBIQCghncm91cF9pZBgFIAEoCRIPCgdzdW1tYXJ5GAYgASgJEi0KCWZpcmVfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMcmVzb2x2ZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYFCABKAkSDwoHcnVuYm9vaxgVIAEoCRIOCgZjYXVzZXMYFiADKAkirQEKCkF1ZGl0RW50cnkSCgoCaWQYASABKAkSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDgoGYWN0aW9uGAQgASgJEg0KBXJvdXRlGAUgASgJEg4KBnRhcmdldBgGIAEoCRINCgVjb3VudBgHIAEoAxIMCgRub3RlGAggASgJEg4KBmRldGFpbBgJIAEoCSIiChFMaXN0QWxlcnRzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSIzChJMaXN0QWxlcnRzUmVzcG9uc2USHQoGYWxlcnRzGAEgAygLMg0uZGxxLnYxLkFsZXJ0Ik8KF0xpc3RBdWRpdEVudHJpZXNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEhEKCXBhZ2Vfc2l6ZRgCIAEoBRISCgpwYWdlX3Rva2VuGAMgASgJIlgKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIjCgdlbnRyaWVzGAEgAygLMhIuZGxxLnYxLkF1ZGl0RW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJIhYKFEdldEVuY3J5cHRpb25SZXF1ZXN0IooBChVHZXRFbmNyeXB0aW9uUmVzcG9uc2USJgoFc3RhdGUYASABKA4yFy5kbHEudjEuRW5jcnlwdGlvblN0YXRlEg4KBmRldGFpbBgCIAEoCRIjCgRrZXlzGAMgAygLMhUuZGxxLnYxLkVuY3J5cHRpb25LZXkSFAoMcGVyY2VudF9kb25lGAQgASgFIjwKDUVuY3J5cHRpb25LZXkSCgoCaWQYASABKAkSDwoHY3VycmVudBgCIAEoCBIOCgZuZWVkZWQYAyABKAgiEgoQR2V0Q2FsbGVyUmVxdWVzdCJBChFHZXRDYWxsZXJSZXNwb25zZRIMCgRuYW1lGAEgASgJEg0KBXJvbGVzGAIgAygJEg8KB3ZlcnNpb24YAyABKAkqqQIKCUFsZXJ0S2luZBIaChZBTEVSVF9LSU5EX1VOU1BFQ0lGSUVEEAASFAoQQUxFUlRfS0lORF9ERVBUSBABEhIKDkFMRVJUX0tJTkRfQUdFEAISEwoPQUxFUlRfS0lORF9SQVRFEAMSGAoUQUxFUlRfS0lORF9ORVdfR1JPVVAQBBIVChFBTEVSVF9LSU5EX0VYUElSWRAFEhcKE0FMRVJUX0tJTkRfSU5fRE9VQlQQBhIVChFBTEVSVF9LSU5EX1BBUktFRBAHEh4KGkFMRVJUX0tJTkRfQ0FQVFVSRV9TVEFMTEVEEAgSHAoYQUxFUlRfS0lORF9ST1VURV9SRU1PVkVEEAkSIgoeQUxFUlRfS0lORF9BVVRPX1JFUExBWV9TVE9QUEVEEAoqqwEKD0VuY3J5cHRpb25TdGF0ZRIgChxFTkNSWVBUSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGAoURU5DUllQVElPTl9TVEFURV9PRkYQARIcChhFTkNSWVBUSU9OX1NUQVRFX1dBSVRJTkcQAhIeChpFTkNSWVBUSU9OX1NUQVRFX1JFV1JJVElORxADEh4KGkVOQ1JZUFRJT05fU1RBVEVfRU5DUllQVEVEEAQyvQIKD1BsYXRmb3JtU2VydmljZRJDCgpMaXN0QWxlcnRzEhkuZGxxLnYxLkxpc3RBbGVydHNSZXF1ZXN0GhouZGxxLnYxLkxpc3RBbGVydHNSZXNwb25zZRJVChBMaXN0QXVkaXRFbnRyaWVzEh8uZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXF1ZXN0GiAuZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXNwb25zZRJMCg1HZXRFbmNyeXB0aW9uEhwuZGxxLnYxLkdldEVuY3J5cHRpb25SZXF1ZXN0Gh0uZGxxLnYxLkdldEVuY3J5cHRpb25SZXNwb25zZRJACglHZXRDYWxsZXISGC5kbHEudjEuR2V0Q2FsbGVyUmVxdWVzdBoZLmRscS52MS5HZXRDYWxsZXJSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
+  fileDesc("Ch1kbHEvdjEvcGxhdGZvcm1fc2VydmljZS5wcm90bxIGZGxxLnYxIoQCCgVBbGVydBIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRINCgVvd25lchgDIAEoCRIfCgRraW5kGAQgASgOMhEuZGxxLnYxLkFsZXJ0S2luZBIQCghncm91cF9pZBgFIAEoCRIPCgdzdW1tYXJ5GAYgASgJEi0KCWZpcmVfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMcmVzb2x2ZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYFCABKAkSDwoHcnVuYm9vaxgVIAEoCRIOCgZjYXVzZXMYFiADKAkirQEKCkF1ZGl0RW50cnkSCgoCaWQYASABKAkSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDgoGYWN0aW9uGAQgASgJEg0KBXJvdXRlGAUgASgJEg4KBnRhcmdldBgGIAEoCRINCgVjb3VudBgHIAEoAxIMCgRub3RlGAggASgJEg4KBmRldGFpbBgJIAEoCSIiChFMaXN0QWxlcnRzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSIzChJMaXN0QWxlcnRzUmVzcG9uc2USHQoGYWxlcnRzGAEgAygLMg0uZGxxLnYxLkFsZXJ0IvIBChdMaXN0QXVkaXRFbnRyaWVzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVhY3RvchgEIAEoCRIOCgZhY3Rpb24YBSABKAkSFQoNbm90ZV9jb250YWlucxgGIAEoCRIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDWluY2x1ZGVfdG90YWwYCSABKAgigAEKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIjCgdlbnRyaWVzGAEgAygLMhIuZGxxLnYxLkF1ZGl0RW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhcKCnRvdGFsX3NpemUYAyABKANIAIgBAUINCgtfdG90YWxfc2l6ZSIWChRHZXRFbmNyeXB0aW9uUmVxdWVzdCKKAQoVR2V0RW5jcnlwdGlvblJlc3BvbnNlEiYKBXN0YXRlGAEgASgOMhcuZGxxLnYxLkVuY3J5cHRpb25TdGF0ZRIOCgZkZXRhaWwYAiABKAkSIwoEa2V5cxgDIAMoCzIVLmRscS52MS5FbmNyeXB0aW9uS2V5EhQKDHBlcmNlbnRfZG9uZRgEIAEoBSI8Cg1FbmNyeXB0aW9uS2V5EgoKAmlkGAEgASgJEg8KB2N1cnJlbnQYAiABKAgSDgoGbmVlZGVkGAMgASgIIhIKEEdldENhbGxlclJlcXVlc3QitAEKEUdldENhbGxlclJlc3BvbnNlEgwKBG5hbWUYASABKAkSDQoFcm9sZXMYAiADKAkSDwoHdmVyc2lvbhgDIAEoCRI+Cgtyb3V0ZV9yb2xlcxgEIAMoCzIpLmRscS52MS5HZXRDYWxsZXJSZXNwb25zZS5Sb3V0ZVJvbGVzRW50cnkaMQoPUm91dGVSb2xlc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEqqQIKCUFsZXJ0S2luZBIaChZBTEVSVF9LSU5EX1VOU1BFQ0lGSUVEEAASFAoQQUxFUlRfS0lORF9ERVBUSBABEhIKDkFMRVJUX0tJTkRfQUdFEAISEwoPQUxFUlRfS0lORF9SQVRFEAMSGAoUQUxFUlRfS0lORF9ORVdfR1JPVVAQBBIVChFBTEVSVF9LSU5EX0VYUElSWRAFEhcKE0FMRVJUX0tJTkRfSU5fRE9VQlQQBhIVChFBTEVSVF9LSU5EX1BBUktFRBAHEh4KGkFMRVJUX0tJTkRfQ0FQVFVSRV9TVEFMTEVEEAgSHAoYQUxFUlRfS0lORF9ST1VURV9SRU1PVkVEEAkSIgoeQUxFUlRfS0lORF9BVVRPX1JFUExBWV9TVE9QUEVEEAoqqwEKD0VuY3J5cHRpb25TdGF0ZRIgChxFTkNSWVBUSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGAoURU5DUllQVElPTl9TVEFURV9PRkYQARIcChhFTkNSWVBUSU9OX1NUQVRFX1dBSVRJTkcQAhIeChpFTkNSWVBUSU9OX1NUQVRFX1JFV1JJVElORxADEh4KGkVOQ1JZUFRJT05fU1RBVEVfRU5DUllQVEVEEAQyvQIKD1BsYXRmb3JtU2VydmljZRJDCgpMaXN0QWxlcnRzEhkuZGxxLnYxLkxpc3RBbGVydHNSZXF1ZXN0GhouZGxxLnYxLkxpc3RBbGVydHNSZXNwb25zZRJVChBMaXN0QXVkaXRFbnRyaWVzEh8uZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXF1ZXN0GiAuZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXNwb25zZRJMCg1HZXRFbmNyeXB0aW9uEhwuZGxxLnYxLkdldEVuY3J5cHRpb25SZXF1ZXN0Gh0uZGxxLnYxLkdldEVuY3J5cHRpb25SZXNwb25zZRJACglHZXRDYWxsZXISGC5kbHEudjEuR2V0Q2FsbGVyUmVxdWVzdBoZLmRscS52MS5HZXRDYWxsZXJSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
 
 /**
  * A condition that needs a route's owner.
@@ -255,6 +255,48 @@ export type ListAuditEntriesRequest = Message<"dlq.v1.ListAuditEntriesRequest"> 
    * @generated from field: string page_token = 3;
    */
   pageToken: string;
+
+  /**
+   * Only entries whose actor has this text, in any letter case.
+   *
+   * @generated from field: string actor = 4;
+   */
+  actor: string;
+
+  /**
+   * Only entries with exactly this action.
+   *
+   * @generated from field: string action = 5;
+   */
+  action: string;
+
+  /**
+   * Only entries whose note has this text, in any letter case.
+   *
+   * @generated from field: string note_contains = 6;
+   */
+  noteContains: string;
+
+  /**
+   * Only entries made at or after this time.
+   *
+   * @generated from field: google.protobuf.Timestamp since = 7;
+   */
+  since?: Timestamp | undefined;
+
+  /**
+   * Only entries made before this time.
+   *
+   * @generated from field: google.protobuf.Timestamp until = 8;
+   */
+  until?: Timestamp | undefined;
+
+  /**
+   * Count the entries of all pages.
+   *
+   * @generated from field: bool include_total = 9;
+   */
+  includeTotal: boolean;
 };
 
 /**
@@ -283,6 +325,13 @@ export type ListAuditEntriesResponse = Message<"dlq.v1.ListAuditEntriesResponse"
    * @generated from field: string next_page_token = 2;
    */
   nextPageToken: string;
+
+  /**
+   * How many entries match, on all pages. Set with include_total.
+   *
+   * @generated from field: optional int64 total_size = 3;
+   */
+  totalSize?: bigint | undefined;
 };
 
 /**
@@ -425,6 +474,13 @@ export type GetCallerResponse = Message<"dlq.v1.GetCallerResponse"> & {
    * @generated from field: string version = 3;
    */
   version: string;
+
+  /**
+   * The caller's strongest role on each route where it has one.
+   *
+   * @generated from field: map<string, string> route_roles = 4;
+   */
+  routeRoles: { [key: string]: string };
 };
 
 /**

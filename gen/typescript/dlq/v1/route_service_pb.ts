@@ -6,6 +6,8 @@ import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobu
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Filter } from "./letter_pb.js";
 import { file_dlq_v1_letter } from "./letter_pb.js";
+import type { Reason } from "./message_pb.js";
+import { file_dlq_v1_message } from "./message_pb.js";
 import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -14,7 +16,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/route_service.proto.
  */
 export const file_dlq_v1_route_service: GenFile = /*@__PURE__*/
-  fileDesc("ChpkbHEvdjEvcm91dGVfc2VydmljZS5wcm90bxIGZGxxLnYxIoUDCgVSb3V0ZRIMCgRuYW1lGAEgASgJEg4KBmJyb2tlchgCIAEoCRIOCgZkcml2ZXIYAyABKAkSDgoGc291cmNlGAQgASgJEhQKDGRlYWRfbGV0dGVycxgFIAEoCRINCgVvd25lchgGIAEoCRIOCgZwYXVzZWQYByABKAgSDwoHcmVtb3ZlZBgIIAEoCBIeCgZoZWFsdGgYCSABKAsyDi5kbHEudjEuSGVhbHRoEh4KBmNvdW50cxgKIAEoCzIOLmRscS52MS5Db3VudHMSNAoQb2xkZXN0X2RlYWRfdGltZRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFAoMc3RvcmVkX2J5dGVzGAwgASgDEiMKBnBvbGljeRgNIAEoCzITLmRscS52MS5Sb3V0ZVBvbGljeRIUCgxwYXVzZV9kZXRhaWwYDiABKAkSFAoHYmFja2xvZxgPIAEoA0gAiAEBEg8KB3J1bmJvb2sYFCABKAlCCgoIX2JhY2tsb2ciXwoGSGVhbHRoEiIKBXN0YXRlGAEgASgOMhMuZGxxLnYxLkhlYWx0aFN0YXRlEg8KB21lc3NhZ2UYAiABKAkSIAoHZGFuZ2VycxgDIAMoCzIPLmRscS52MS5GaW5kaW5nIrABCgZDb3VudHMSEAoIcmVjZWl2ZWQYASABKAMSEAoIcmV0cnlpbmcYAiABKAMSDgoGcGFya2VkGAMgASgDEgwKBGRlYWQYBCABKAMSDwoHc2VuZGluZxgFIAEoAxIQCghpbl9kb3VidBgGIAEoAxIMCgRzZW50GAcgASgDEhAKCHJlc29sdmVkGAggASgDEhEKCWRpc2NhcmRlZBgJIAEoAxIOCgZwdXJnZWQYCiABKAMimAMKC1JvdXRlUG9saWN5EhEKCXJlcGxheV90bxgBIAEoCRIQCghjb25maXJtcxgCIAEoCBISCgpoYXNfc2NoZW1hGAMgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgEIAEoCRIVCg1vcmRlcmluZ19tb2RlGAUgASgJEhQKDG9yZGVyaW5nX2tleRgGIAEoCRIxCg5pbmxpbmVfcmV0cmllcxgHIAMoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIyCg9kZWxheWVkX3JldHJpZXMYCCADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEwoLcmVwbGF5X3JhdGUYCSABKAESFgoObWF4X3Blcl9sZXR0ZXIYCiABKAUSMQoOZGVhZF9yZXRlbnRpb24YCyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SMwoQY2xvc2VkX3JldGVudGlvbhgMIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIOCgZyZWRhY3QYDSADKAkiTgoGU2NoZW1hEg8KB3ZlcnNpb24YASABKAkSDgoGZm9ybWF0GAIgASgJEhIKCmRlZmluaXRpb24YAyABKAkSDwoHbWVzc2FnZRgEIAEoCSKEAQoIQWN0aXZpdHkSDQoFcm91dGUYASABKAkSLgoKc3RhcnRfdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoEc3RlcBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIQCghmYWlsdXJlcxgEIAMoAyJoCgdGaW5kaW5nEiIKCHNldmVyaXR5GAEgASgOMhAuZGxxLnYxLlNldmVyaXR5EgwKBGNvZGUYAiABKAkSDwoHbWVzc2FnZRgDIAEoCRILCgNmaXgYBCABKAkSDQoFcm91dGUYBSABKAkiEwoRTGlzdFJvdXRlc1JlcXVlc3QiMwoSTGlzdFJvdXRlc1Jlc3BvbnNlEh0KBnJvdXRlcxgBIAMoCzINLmRscS52MS5Sb3V0ZSIgCg9HZXRSb3V0ZVJlcXVlc3QSDQoFcm91dGUYASABKAkiMAoQR2V0Um91dGVSZXNwb25zZRIcCgVyb3V0ZRgBIAEoCzINLmRscS52MS5Sb3V0ZSIhChBHZXRTY2hlbWFSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJIjQKEUdldFNjaGVtYVJlc3BvbnNlEh8KB3NjaGVtYXMYASADKAsyDi5kbHEudjEuU2NoZW1hIsUBChFUZXN0U2NoZW1hUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZzY2hlbWEYAiABKAsyDi5kbHEudjEuU2NoZW1hEjMKBWZpbGVzGAMgAygLMiQuZGxxLnYxLlRlc3RTY2hlbWFSZXF1ZXN0LkZpbGVzRW50cnkSHgoGZmlsdGVyGAQgASgLMg4uZGxxLnYxLkZpbHRlchosCgpGaWxlc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiZAoSVGVzdFNjaGVtYVJlc3BvbnNlEiYKB2xldHRlcnMYASABKAsyFS5kbHEudjEuU2NoZW1hT3V0Y29tZRImCgdoZWFsdGh5GAIgASgLMhUuZGxxLnYxLlNjaGVtYU91dGNvbWUiqgEKDVNjaGVtYU91dGNvbWUSDQoFdG90YWwYASABKAMSDQoFdmFsaWQYAiABKAMSDwoHaW52YWxpZBgDIAEoAxISCgp1bnJlYWRhYmxlGAQgASgDEhMKC25ld2x5X3ZhbGlkGAUgASgDEhUKDW5ld2x5X2ludmFsaWQYBiABKAMSKgoKdmlvbGF0aW9ucxgHIAMoCzIWLmRscS52MS5WaW9sYXRpb25Db3VudCJRCg5WaW9sYXRpb25Db3VudBIMCgRwYXRoGAEgASgJEg8KB21lc3NhZ2UYAiABKAkSDQoFY291bnQYAyABKAMSEQoJbGV0dGVyX2lkGAQgASgJIl8KEkdldEFjdGl2aXR5UmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIpCgZ3aW5kb3cYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SDwoHYnVja2V0cxgDIAEoBSI5ChNHZXRBY3Rpdml0eVJlc3BvbnNlEiIKCGFjdGl2aXR5GAEgAygLMhAuZGxxLnYxLkFjdGl2aXR5IjAKEVBhdXNlUm91dGVSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEgwKBG5vdGUYAiABKAkiMgoSUGF1c2VSb3V0ZVJlc3BvbnNlEhwKBXJvdXRlGAEgASgLMg0uZGxxLnYxLlJvdXRlIjEKElJlc3VtZVJvdXRlUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIMCgRub3RlGAIgASgJIjMKE1Jlc3VtZVJvdXRlUmVzcG9uc2USHAoFcm91dGUYASABKAsyDS5kbHEudjEuUm91dGUiIgoRQ2hlY2tSb3V0ZVJlcXVlc3QSDQoFcm91dGUYASABKAkiNwoSQ2hlY2tSb3V0ZVJlc3BvbnNlEiEKCGZpbmRpbmdzGAEgAygLMg8uZGxxLnYxLkZpbmRpbmcqpwIKC0hlYWx0aFN0YXRlEhwKGEhFQUxUSF9TVEFURV9VTlNQRUNJRklFRBAAEhMKD0hFQUxUSF9TVEFURV9PSxABEhsKF0hFQUxUSF9TVEFURV9DT05ORUNUSU5HEAISHAoYSEVBTFRIX1NUQVRFX0JST0tFUl9ET1dOEAMSHwobSEVBTFRIX1NUQVRFX0lOVEFLRV9TVE9QUEVEEAQSHwobSEVBTFRIX1NUQVRFX0NBUFRVUkVfUEFVU0VEEAUSGAoUSEVBTFRIX1NUQVRFX1BST0JJTkcQBhIYChRIRUFMVEhfU1RBVEVfUkVNT1ZFRBAHEhoKFkhFQUxUSF9TVEFURV9OT1RfRk9VTkQQCBIYChRIRUFMVEhfU1RBVEVfU1RBTExFRBAJKngKCFNldmVyaXR5EhgKFFNFVkVSSVRZX1VOU1BFQ0lGSUVEEAASEQoNU0VWRVJJVFlfSU5GTxABEhQKEFNFVkVSSVRZX1VOS05PV04QAhIUChBTRVZFUklUWV9XQVJOSU5HEAMSEwoPU0VWRVJJVFlfREFOR0VSEAQyswQKDFJvdXRlU2VydmljZRJDCgpMaXN0Um91dGVzEhkuZGxxLnYxLkxpc3RSb3V0ZXNSZXF1ZXN0GhouZGxxLnYxLkxpc3RSb3V0ZXNSZXNwb25zZRI9CghHZXRSb3V0ZRIXLmRscS52MS5HZXRSb3V0ZVJlcXVlc3QaGC5kbHEudjEuR2V0Um91dGVSZXNwb25zZRJACglHZXRTY2hlbWESGC5kbHEudjEuR2V0U2NoZW1hUmVxdWVzdBoZLmRscS52MS5HZXRTY2hlbWFSZXNwb25zZRJDCgpUZXN0U2NoZW1hEhkuZGxxLnYxLlRlc3RTY2hlbWFSZXF1ZXN0GhouZGxxLnYxLlRlc3RTY2hlbWFSZXNwb25zZRJGCgtHZXRBY3Rpdml0eRIaLmRscS52MS5HZXRBY3Rpdml0eVJlcXVlc3QaGy5kbHEudjEuR2V0QWN0aXZpdHlSZXNwb25zZRJDCgpQYXVzZVJvdXRlEhkuZGxxLnYxLlBhdXNlUm91dGVSZXF1ZXN0GhouZGxxLnYxLlBhdXNlUm91dGVSZXNwb25zZRJGCgtSZXN1bWVSb3V0ZRIaLmRscS52MS5SZXN1bWVSb3V0ZVJlcXVlc3QaGy5kbHEudjEuUmVzdW1lUm91dGVSZXNwb25zZRJDCgpDaGVja1JvdXRlEhkuZGxxLnYxLkNoZWNrUm91dGVSZXF1ZXN0GhouZGxxLnYxLkNoZWNrUm91dGVSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_dlq_v1_letter, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChpkbHEvdjEvcm91dGVfc2VydmljZS5wcm90bxIGZGxxLnYxIoUDCgVSb3V0ZRIMCgRuYW1lGAEgASgJEg4KBmJyb2tlchgCIAEoCRIOCgZkcml2ZXIYAyABKAkSDgoGc291cmNlGAQgASgJEhQKDGRlYWRfbGV0dGVycxgFIAEoCRINCgVvd25lchgGIAEoCRIOCgZwYXVzZWQYByABKAgSDwoHcmVtb3ZlZBgIIAEoCBIeCgZoZWFsdGgYCSABKAsyDi5kbHEudjEuSGVhbHRoEh4KBmNvdW50cxgKIAEoCzIOLmRscS52MS5Db3VudHMSNAoQb2xkZXN0X2RlYWRfdGltZRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASFAoMc3RvcmVkX2J5dGVzGAwgASgDEiMKBnBvbGljeRgNIAEoCzITLmRscS52MS5Sb3V0ZVBvbGljeRIUCgxwYXVzZV9kZXRhaWwYDiABKAkSFAoHYmFja2xvZxgPIAEoA0gAiAEBEg8KB3J1bmJvb2sYFCABKAlCCgoIX2JhY2tsb2ciXwoGSGVhbHRoEiIKBXN0YXRlGAEgASgOMhMuZGxxLnYxLkhlYWx0aFN0YXRlEg8KB21lc3NhZ2UYAiABKAkSIAoHZGFuZ2VycxgDIAMoCzIPLmRscS52MS5GaW5kaW5nIrABCgZDb3VudHMSEAoIcmVjZWl2ZWQYASABKAMSEAoIcmV0cnlpbmcYAiABKAMSDgoGcGFya2VkGAMgASgDEgwKBGRlYWQYBCABKAMSDwoHc2VuZGluZxgFIAEoAxIQCghpbl9kb3VidBgGIAEoAxIMCgRzZW50GAcgASgDEhAKCHJlc29sdmVkGAggASgDEhEKCWRpc2NhcmRlZBgJIAEoAxIOCgZwdXJnZWQYCiABKAMirAcKC1JvdXRlUG9saWN5EhEKCXJlcGxheV90bxgBIAEoCRIQCghjb25maXJtcxgCIAEoCBISCgpoYXNfc2NoZW1hGAMgASgIEhcKD2lkZW1wb3RlbmN5X2tleRgEIAEoCRIVCg1vcmRlcmluZ19tb2RlGAUgASgJEhQKDG9yZGVyaW5nX2tleRgGIAEoCRIxCg5pbmxpbmVfcmV0cmllcxgHIAMoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIyCg9kZWxheWVkX3JldHJpZXMYCCADKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEwoLcmVwbGF5X3JhdGUYCSABKAESFgoObWF4X3Blcl9sZXR0ZXIYCiABKAUSMQoOZGVhZF9yZXRlbnRpb24YCyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SMwoQY2xvc2VkX3JldGVudGlvbhgMIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIOCgZyZWRhY3QYDSADKAkSMQoQcmVhc29uX3JldGVudGlvbhgOIAMoCzIXLmRscS52MS5SZWFzb25SZXRlbnRpb24SMQoOZXhwaXJ5X3dhcm5pbmcYDyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SJgoHY2FwdHVyZRgQIAEoCzIVLmRscS52MS5DYXB0dXJlUG9saWN5EiMKBmFsZXJ0cxgRIAEoCzITLmRscS52MS5BbGVydFBvbGljeRIhCgVydWxlcxgSIAMoCzISLmRscS52MS5SZWFzb25SdWxlEg4KBnVud3JhcBgTIAMoCRIyCg9jb25maXJtX3RpbWVvdXQYFCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SNQoSaWRlbXBvdGVuY3lfd2luZG93GBUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhYKDnJldHJ5X2NhcHR1cmVkGBYgASgIEjEKDnByb2JlX2ludGVydmFsGBcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEi8KDG91dGFnZV9saW1pdBgYIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIXCg9yZXNlbmRfaW5fZG91YnQYGSABKAgSFQoNYWxsb3dfZmFuX291dBgaIAEoCBIVCg1tYXhfaW5fZmxpZ2h0GBsgASgFIloKD1JlYXNvblJldGVudGlvbhIeCgZyZWFzb24YASABKA4yDi5kbHEudjEuUmVhc29uEicKBGtlZXAYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iOgoKUmVhc29uUnVsZRIMCgR3aGVuGAEgASgJEh4KBnJlYXNvbhgCIAEoDjIOLmRscS52MS5SZWFzb24ifgoNQ2FwdHVyZVBvbGljeRIOCgZwYXVzZWQYASABKAgSDwoHcGF5bG9hZBgCIAEoCRIRCgl0aHJlc2hvbGQYAyABKAMSEwoLbWF4X2xldHRlcnMYBCABKAMSEQoJbWF4X2J5dGVzGAUgASgDEhEKCWNhdGNoX2FsbBgGIAEoCCKxAgoLQWxlcnRQb2xpY3kSDQoFZGVwdGgYASABKAMSJgoDYWdlGAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhIKCnJhdGVfY291bnQYAyABKAMSLgoLcmF0ZV93aW5kb3cYBCABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJbmV3X2dyb3VwGAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhAKCGluX2RvdWJ0GAYgASgIEikKBnBhcmtlZBgHIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIqCgdzdGFsbGVkGAggASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEhAKCHdlYmhvb2tzGAkgASgFIk4KBlNjaGVtYRIPCgd2ZXJzaW9uGAEgASgJEg4KBmZvcm1hdBgCIAEoCRISCgpkZWZpbml0aW9uGAMgASgJEg8KB21lc3NhZ2UYBCABKAkihAEKCEFjdGl2aXR5Eg0KBXJvdXRlGAEgASgJEi4KCnN0YXJ0X3RpbWUYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEicKBHN0ZXAYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEAoIZmFpbHVyZXMYBCADKAMiaAoHRmluZGluZxIiCghzZXZlcml0eRgBIAEoDjIQLmRscS52MS5TZXZlcml0eRIMCgRjb2RlGAIgASgJEg8KB21lc3NhZ2UYAyABKAkSCwoDZml4GAQgASgJEg0KBXJvdXRlGAUgASgJIhMKEUxpc3RSb3V0ZXNSZXF1ZXN0IjMKEkxpc3RSb3V0ZXNSZXNwb25zZRIdCgZyb3V0ZXMYASADKAsyDS5kbHEudjEuUm91dGUiIAoPR2V0Um91dGVSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJIjAKEEdldFJvdXRlUmVzcG9uc2USHAoFcm91dGUYASABKAsyDS5kbHEudjEuUm91dGUiIQoQR2V0U2NoZW1hUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSI0ChFHZXRTY2hlbWFSZXNwb25zZRIfCgdzY2hlbWFzGAEgAygLMg4uZGxxLnYxLlNjaGVtYSLFAQoRVGVzdFNjaGVtYVJlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGc2NoZW1hGAIgASgLMg4uZGxxLnYxLlNjaGVtYRIzCgVmaWxlcxgDIAMoCzIkLmRscS52MS5UZXN0U2NoZW1hUmVxdWVzdC5GaWxlc0VudHJ5Eh4KBmZpbHRlchgEIAEoCzIOLmRscS52MS5GaWx0ZXIaLAoKRmlsZXNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBImQKElRlc3RTY2hlbWFSZXNwb25zZRImCgdsZXR0ZXJzGAEgASgLMhUuZGxxLnYxLlNjaGVtYU91dGNvbWUSJgoHaGVhbHRoeRgCIAEoCzIVLmRscS52MS5TY2hlbWFPdXRjb21lIqoBCg1TY2hlbWFPdXRjb21lEg0KBXRvdGFsGAEgASgDEg0KBXZhbGlkGAIgASgDEg8KB2ludmFsaWQYAyABKAMSEgoKdW5yZWFkYWJsZRgEIAEoAxITCgtuZXdseV92YWxpZBgFIAEoAxIVCg1uZXdseV9pbnZhbGlkGAYgASgDEioKCnZpb2xhdGlvbnMYByADKAsyFi5kbHEudjEuVmlvbGF0aW9uQ291bnQiUQoOVmlvbGF0aW9uQ291bnQSDAoEcGF0aBgBIAEoCRIPCgdtZXNzYWdlGAIgASgJEg0KBWNvdW50GAMgASgDEhEKCWxldHRlcl9pZBgEIAEoCSJfChJHZXRBY3Rpdml0eVJlcXVlc3QSDQoFcm91dGUYASABKAkSKQoGd2luZG93GAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg8KB2J1Y2tldHMYAyABKAUiOQoTR2V0QWN0aXZpdHlSZXNwb25zZRIiCghhY3Rpdml0eRgBIAMoCzIQLmRscS52MS5BY3Rpdml0eSIwChFQYXVzZVJvdXRlUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIMCgRub3RlGAIgASgJIjIKElBhdXNlUm91dGVSZXNwb25zZRIcCgVyb3V0ZRgBIAEoCzINLmRscS52MS5Sb3V0ZSIxChJSZXN1bWVSb3V0ZVJlcXVlc3QSDQoFcm91dGUYASABKAkSDAoEbm90ZRgCIAEoCSIzChNSZXN1bWVSb3V0ZVJlc3BvbnNlEhwKBXJvdXRlGAEgASgLMg0uZGxxLnYxLlJvdXRlIiIKEUNoZWNrUm91dGVSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJIjcKEkNoZWNrUm91dGVSZXNwb25zZRIhCghmaW5kaW5ncxgBIAMoCzIPLmRscS52MS5GaW5kaW5nKqcCCgtIZWFsdGhTdGF0ZRIcChhIRUFMVEhfU1RBVEVfVU5TUEVDSUZJRUQQABITCg9IRUFMVEhfU1RBVEVfT0sQARIbChdIRUFMVEhfU1RBVEVfQ09OTkVDVElORxACEhwKGEhFQUxUSF9TVEFURV9CUk9LRVJfRE9XThADEh8KG0hFQUxUSF9TVEFURV9JTlRBS0VfU1RPUFBFRBAEEh8KG0hFQUxUSF9TVEFURV9DQVBUVVJFX1BBVVNFRBAFEhgKFEhFQUxUSF9TVEFURV9QUk9CSU5HEAYSGAoUSEVBTFRIX1NUQVRFX1JFTU9WRUQQBxIaChZIRUFMVEhfU1RBVEVfTk9UX0ZPVU5EEAgSGAoUSEVBTFRIX1NUQVRFX1NUQUxMRUQQCSp4CghTZXZlcml0eRIYChRTRVZFUklUWV9VTlNQRUNJRklFRBAAEhEKDVNFVkVSSVRZX0lORk8QARIUChBTRVZFUklUWV9VTktOT1dOEAISFAoQU0VWRVJJVFlfV0FSTklORxADEhMKD1NFVkVSSVRZX0RBTkdFUhAEMrMECgxSb3V0ZVNlcnZpY2USQwoKTGlzdFJvdXRlcxIZLmRscS52MS5MaXN0Um91dGVzUmVxdWVzdBoaLmRscS52MS5MaXN0Um91dGVzUmVzcG9uc2USPQoIR2V0Um91dGUSFy5kbHEudjEuR2V0Um91dGVSZXF1ZXN0GhguZGxxLnYxLkdldFJvdXRlUmVzcG9uc2USQAoJR2V0U2NoZW1hEhguZGxxLnYxLkdldFNjaGVtYVJlcXVlc3QaGS5kbHEudjEuR2V0U2NoZW1hUmVzcG9uc2USQwoKVGVzdFNjaGVtYRIZLmRscS52MS5UZXN0U2NoZW1hUmVxdWVzdBoaLmRscS52MS5UZXN0U2NoZW1hUmVzcG9uc2USRgoLR2V0QWN0aXZpdHkSGi5kbHEudjEuR2V0QWN0aXZpdHlSZXF1ZXN0GhsuZGxxLnYxLkdldEFjdGl2aXR5UmVzcG9uc2USQwoKUGF1c2VSb3V0ZRIZLmRscS52MS5QYXVzZVJvdXRlUmVxdWVzdBoaLmRscS52MS5QYXVzZVJvdXRlUmVzcG9uc2USRgoLUmVzdW1lUm91dGUSGi5kbHEudjEuUmVzdW1lUm91dGVSZXF1ZXN0GhsuZGxxLnYxLlJlc3VtZVJvdXRlUmVzcG9uc2USQwoKQ2hlY2tSb3V0ZRIZLmRscS52MS5DaGVja1JvdXRlUmVxdWVzdBoaLmRscS52MS5DaGVja1JvdXRlUmVzcG9uc2VCMFouZ2l0aHViLmNvbS9kbHEtZ2F0ZXdheS9kbHEvZ2VuL2dvL2RscS92MTtkbHF2MWIGcHJvdG8z", [file_dlq_v1_letter, file_dlq_v1_message, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * One consumer's failure path.
@@ -357,6 +359,104 @@ export type RoutePolicy = Message<"dlq.v1.RoutePolicy"> & {
    * @generated from field: repeated string redact = 13;
    */
   redact: string[];
+
+  /**
+   * The reasons whose dead letters are kept for another time than dead_retention.
+   *
+   * @generated from field: repeated dlq.v1.ReasonRetention reason_retention = 14;
+   */
+  reasonRetention: ReasonRetention[];
+
+  /**
+   * How long before dead letters expire that an alert fires. Unset is off.
+   *
+   * @generated from field: google.protobuf.Duration expiry_warning = 15;
+   */
+  expiryWarning?: Duration | undefined;
+
+  /**
+   * What it takes into the store.
+   *
+   * @generated from field: dlq.v1.CapturePolicy capture = 16;
+   */
+  capture?: CapturePolicy | undefined;
+
+  /**
+   * When its alerts fire.
+   *
+   * @generated from field: dlq.v1.AlertPolicy alerts = 17;
+   */
+  alerts?: AlertPolicy | undefined;
+
+  /**
+   * The rules that give a failure its reason, in order.
+   *
+   * @generated from field: repeated dlq.v1.ReasonRule rules = 18;
+   */
+  rules: ReasonRule[];
+
+  /**
+   * The envelopes that it opens beside the usual ones, or just "none".
+   *
+   * @generated from field: repeated string unwrap = 19;
+   */
+  unwrap: string[];
+
+  /**
+   * How long a sent letter waits for its completion. Unset without confirms.
+   *
+   * @generated from field: google.protobuf.Duration confirm_timeout = 20;
+   */
+  confirmTimeout?: Duration | undefined;
+
+  /**
+   * How long a completed business key is remembered.
+   *
+   * @generated from field: google.protobuf.Duration idempotency_window = 21;
+   */
+  idempotencyWindow?: Duration | undefined;
+
+  /**
+   * Transient letters from the broker's queue go on the ladder too.
+   *
+   * @generated from field: bool retry_captured = 22;
+   */
+  retryCaptured: boolean;
+
+  /**
+   * The wait between retries during an outage.
+   *
+   * @generated from field: google.protobuf.Duration probe_interval = 23;
+   */
+  probeInterval?: Duration | undefined;
+
+  /**
+   * The longest time for which failed retries do not count. Unset is off.
+   *
+   * @generated from field: google.protobuf.Duration outage_limit = 24;
+   */
+  outageLimit?: Duration | undefined;
+
+  /**
+   * Letters in doubt are sent again without waiting for a person.
+   *
+   * @generated from field: bool resend_in_doubt = 25;
+   */
+  resendInDoubt: boolean;
+
+  /**
+   * The ladder may send where other consumers also listen.
+   *
+   * @generated from field: bool allow_fan_out = 26;
+   */
+  allowFanOut: boolean;
+
+  /**
+   * The most messages that one replica holds for Receive.
+   *
+   * @generated from field: int32 max_in_flight = 27;
+   */
+  maxInFlight: number;
 };
 
 /**
@@ -365,6 +465,195 @@ export type RoutePolicy = Message<"dlq.v1.RoutePolicy"> & {
  */
 export const RoutePolicySchema: GenMessage<RoutePolicy> = /*@__PURE__*/
   messageDesc(file_dlq_v1_route_service, 3);
+
+/**
+ * How long dead letters of one reason are kept.
+ *
+ * @generated from message dlq.v1.ReasonRetention
+ */
+export type ReasonRetention = Message<"dlq.v1.ReasonRetention"> & {
+  /**
+   * The reason.
+   *
+   * @generated from field: dlq.v1.Reason reason = 1;
+   */
+  reason: Reason;
+
+  /**
+   * How long. Unset is for ever.
+   *
+   * @generated from field: google.protobuf.Duration keep = 2;
+   */
+  keep?: Duration | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.ReasonRetention.
+ * Use `create(ReasonRetentionSchema)` to create a new message.
+ */
+export const ReasonRetentionSchema: GenMessage<ReasonRetention> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 4);
+
+/**
+ * Gives a reason to the failures that match it.
+ *
+ * @generated from message dlq.v1.ReasonRule
+ */
+export type ReasonRule = Message<"dlq.v1.ReasonRule"> & {
+  /**
+   * The condition, in CEL.
+   *
+   * @generated from field: string when = 1;
+   */
+  when: string;
+
+  /**
+   * The reason.
+   *
+   * @generated from field: dlq.v1.Reason reason = 2;
+   */
+  reason: Reason;
+};
+
+/**
+ * Describes the message dlq.v1.ReasonRule.
+ * Use `create(ReasonRuleSchema)` to create a new message.
+ */
+export const ReasonRuleSchema: GenMessage<ReasonRule> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 5);
+
+/**
+ * What a route takes into the store.
+ *
+ * @generated from message dlq.v1.CapturePolicy
+ */
+export type CapturePolicy = Message<"dlq.v1.CapturePolicy"> & {
+  /**
+   * It leaves the broker's dead-letter queue alone.
+   *
+   * @generated from field: bool paused = 1;
+   */
+  paused: boolean;
+
+  /**
+   * "full", "none", or "pointer" when large bodies go to a bucket.
+   *
+   * @generated from field: string payload = 2;
+   */
+  payload: string;
+
+  /**
+   * With "pointer", the size in bytes above which a body goes to the bucket.
+   *
+   * @generated from field: int64 threshold = 3;
+   */
+  threshold: bigint;
+
+  /**
+   * Intake stops at this many letters. 0 is unlimited.
+   *
+   * @generated from field: int64 max_letters = 4;
+   */
+  maxLetters: bigint;
+
+  /**
+   * Intake stops at this many bytes of bodies. 0 is unlimited.
+   *
+   * @generated from field: int64 max_bytes = 5;
+   */
+  maxBytes: bigint;
+
+  /**
+   * It also takes the letters of a shared queue that no route claims.
+   *
+   * @generated from field: bool catch_all = 6;
+   */
+  catchAll: boolean;
+};
+
+/**
+ * Describes the message dlq.v1.CapturePolicy.
+ * Use `create(CapturePolicySchema)` to create a new message.
+ */
+export const CapturePolicySchema: GenMessage<CapturePolicy> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 6);
+
+/**
+ * When a route's alerts fire. A threshold that is unset or 0 is off.
+ *
+ * @generated from message dlq.v1.AlertPolicy
+ */
+export type AlertPolicy = Message<"dlq.v1.AlertPolicy"> & {
+  /**
+   * This many letters are dead.
+   *
+   * @generated from field: int64 depth = 1;
+   */
+  depth: bigint;
+
+  /**
+   * A dead letter is this old.
+   *
+   * @generated from field: google.protobuf.Duration age = 2;
+   */
+  age?: Duration | undefined;
+
+  /**
+   * This many failures arrive within rate_window.
+   *
+   * @generated from field: int64 rate_count = 3;
+   */
+  rateCount: bigint;
+
+  /**
+   * The period of rate_count.
+   *
+   * @generated from field: google.protobuf.Duration rate_window = 4;
+   */
+  rateWindow?: Duration | undefined;
+
+  /**
+   * The longest that the alert for a new group stays up.
+   *
+   * @generated from field: google.protobuf.Duration new_group = 5;
+   */
+  newGroup?: Duration | undefined;
+
+  /**
+   * A letter is in doubt.
+   *
+   * @generated from field: bool in_doubt = 6;
+   */
+  inDoubt: boolean;
+
+  /**
+   * A letter has been parked this long.
+   *
+   * @generated from field: google.protobuf.Duration parked = 7;
+   */
+  parked?: Duration | undefined;
+
+  /**
+   * Capture has been stalled this long.
+   *
+   * @generated from field: google.protobuf.Duration stalled = 8;
+   */
+  stalled?: Duration | undefined;
+
+  /**
+   * How many webhooks are told. Their addresses can hold secrets.
+   *
+   * @generated from field: int32 webhooks = 9;
+   */
+  webhooks: number;
+};
+
+/**
+ * Describes the message dlq.v1.AlertPolicy.
+ * Use `create(AlertPolicySchema)` to create a new message.
+ */
+export const AlertPolicySchema: GenMessage<AlertPolicy> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_route_service, 7);
 
 /**
  * One schema of a route.
@@ -406,7 +695,7 @@ export type Schema = Message<"dlq.v1.Schema"> & {
  * Use `create(SchemaSchema)` to create a new message.
  */
 export const SchemaSchema: GenMessage<Schema> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 4);
+  messageDesc(file_dlq_v1_route_service, 8);
 
 /**
  * A route's failures over time.
@@ -448,7 +737,7 @@ export type Activity = Message<"dlq.v1.Activity"> & {
  * Use `create(ActivitySchema)` to create a new message.
  */
 export const ActivitySchema: GenMessage<Activity> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 5);
+  messageDesc(file_dlq_v1_route_service, 9);
 
 /**
  * Something that a check found in a broker's settings.
@@ -497,7 +786,7 @@ export type Finding = Message<"dlq.v1.Finding"> & {
  * Use `create(FindingSchema)` to create a new message.
  */
 export const FindingSchema: GenMessage<Finding> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 6);
+  messageDesc(file_dlq_v1_route_service, 10);
 
 /**
  * The request of ListRoutes.
@@ -512,7 +801,7 @@ export type ListRoutesRequest = Message<"dlq.v1.ListRoutesRequest"> & {
  * Use `create(ListRoutesRequestSchema)` to create a new message.
  */
 export const ListRoutesRequestSchema: GenMessage<ListRoutesRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 7);
+  messageDesc(file_dlq_v1_route_service, 11);
 
 /**
  * The response of ListRoutes.
@@ -533,7 +822,7 @@ export type ListRoutesResponse = Message<"dlq.v1.ListRoutesResponse"> & {
  * Use `create(ListRoutesResponseSchema)` to create a new message.
  */
 export const ListRoutesResponseSchema: GenMessage<ListRoutesResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 8);
+  messageDesc(file_dlq_v1_route_service, 12);
 
 /**
  * The request of GetRoute.
@@ -554,7 +843,7 @@ export type GetRouteRequest = Message<"dlq.v1.GetRouteRequest"> & {
  * Use `create(GetRouteRequestSchema)` to create a new message.
  */
 export const GetRouteRequestSchema: GenMessage<GetRouteRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 9);
+  messageDesc(file_dlq_v1_route_service, 13);
 
 /**
  * The response of GetRoute.
@@ -575,7 +864,7 @@ export type GetRouteResponse = Message<"dlq.v1.GetRouteResponse"> & {
  * Use `create(GetRouteResponseSchema)` to create a new message.
  */
 export const GetRouteResponseSchema: GenMessage<GetRouteResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 10);
+  messageDesc(file_dlq_v1_route_service, 14);
 
 /**
  * The request of GetSchema.
@@ -596,7 +885,7 @@ export type GetSchemaRequest = Message<"dlq.v1.GetSchemaRequest"> & {
  * Use `create(GetSchemaRequestSchema)` to create a new message.
  */
 export const GetSchemaRequestSchema: GenMessage<GetSchemaRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 11);
+  messageDesc(file_dlq_v1_route_service, 15);
 
 /**
  * The response of GetSchema.
@@ -617,7 +906,7 @@ export type GetSchemaResponse = Message<"dlq.v1.GetSchemaResponse"> & {
  * Use `create(GetSchemaResponseSchema)` to create a new message.
  */
 export const GetSchemaResponseSchema: GenMessage<GetSchemaResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 12);
+  messageDesc(file_dlq_v1_route_service, 16);
 
 /**
  * The request of TestSchema.
@@ -662,7 +951,7 @@ export type TestSchemaRequest = Message<"dlq.v1.TestSchemaRequest"> & {
  * Use `create(TestSchemaRequestSchema)` to create a new message.
  */
 export const TestSchemaRequestSchema: GenMessage<TestSchemaRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 13);
+  messageDesc(file_dlq_v1_route_service, 17);
 
 /**
  * The response of TestSchema.
@@ -690,7 +979,7 @@ export type TestSchemaResponse = Message<"dlq.v1.TestSchemaResponse"> & {
  * Use `create(TestSchemaResponseSchema)` to create a new message.
  */
 export const TestSchemaResponseSchema: GenMessage<TestSchemaResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 14);
+  messageDesc(file_dlq_v1_route_service, 18);
 
 /**
  * What a new schema makes of some messages.
@@ -753,7 +1042,7 @@ export type SchemaOutcome = Message<"dlq.v1.SchemaOutcome"> & {
  * Use `create(SchemaOutcomeSchema)` to create a new message.
  */
 export const SchemaOutcomeSchema: GenMessage<SchemaOutcome> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 15);
+  messageDesc(file_dlq_v1_route_service, 19);
 
 /**
  * The messages that break one rule of a schema.
@@ -795,7 +1084,7 @@ export type ViolationCount = Message<"dlq.v1.ViolationCount"> & {
  * Use `create(ViolationCountSchema)` to create a new message.
  */
 export const ViolationCountSchema: GenMessage<ViolationCount> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 16);
+  messageDesc(file_dlq_v1_route_service, 20);
 
 /**
  * The request of GetActivity.
@@ -830,7 +1119,7 @@ export type GetActivityRequest = Message<"dlq.v1.GetActivityRequest"> & {
  * Use `create(GetActivityRequestSchema)` to create a new message.
  */
 export const GetActivityRequestSchema: GenMessage<GetActivityRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 17);
+  messageDesc(file_dlq_v1_route_service, 21);
 
 /**
  * The response of GetActivity.
@@ -851,7 +1140,7 @@ export type GetActivityResponse = Message<"dlq.v1.GetActivityResponse"> & {
  * Use `create(GetActivityResponseSchema)` to create a new message.
  */
 export const GetActivityResponseSchema: GenMessage<GetActivityResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 18);
+  messageDesc(file_dlq_v1_route_service, 22);
 
 /**
  * The request of PauseRoute.
@@ -879,7 +1168,7 @@ export type PauseRouteRequest = Message<"dlq.v1.PauseRouteRequest"> & {
  * Use `create(PauseRouteRequestSchema)` to create a new message.
  */
 export const PauseRouteRequestSchema: GenMessage<PauseRouteRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 19);
+  messageDesc(file_dlq_v1_route_service, 23);
 
 /**
  * The response of PauseRoute.
@@ -900,7 +1189,7 @@ export type PauseRouteResponse = Message<"dlq.v1.PauseRouteResponse"> & {
  * Use `create(PauseRouteResponseSchema)` to create a new message.
  */
 export const PauseRouteResponseSchema: GenMessage<PauseRouteResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 20);
+  messageDesc(file_dlq_v1_route_service, 24);
 
 /**
  * The request of ResumeRoute.
@@ -928,7 +1217,7 @@ export type ResumeRouteRequest = Message<"dlq.v1.ResumeRouteRequest"> & {
  * Use `create(ResumeRouteRequestSchema)` to create a new message.
  */
 export const ResumeRouteRequestSchema: GenMessage<ResumeRouteRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 21);
+  messageDesc(file_dlq_v1_route_service, 25);
 
 /**
  * The response of ResumeRoute.
@@ -949,7 +1238,7 @@ export type ResumeRouteResponse = Message<"dlq.v1.ResumeRouteResponse"> & {
  * Use `create(ResumeRouteResponseSchema)` to create a new message.
  */
 export const ResumeRouteResponseSchema: GenMessage<ResumeRouteResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 22);
+  messageDesc(file_dlq_v1_route_service, 26);
 
 /**
  * The request of CheckRoute.
@@ -970,7 +1259,7 @@ export type CheckRouteRequest = Message<"dlq.v1.CheckRouteRequest"> & {
  * Use `create(CheckRouteRequestSchema)` to create a new message.
  */
 export const CheckRouteRequestSchema: GenMessage<CheckRouteRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 23);
+  messageDesc(file_dlq_v1_route_service, 27);
 
 /**
  * The response of CheckRoute.
@@ -991,7 +1280,7 @@ export type CheckRouteResponse = Message<"dlq.v1.CheckRouteResponse"> & {
  * Use `create(CheckRouteResponseSchema)` to create a new message.
  */
 export const CheckRouteResponseSchema: GenMessage<CheckRouteResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_route_service, 24);
+  messageDesc(file_dlq_v1_route_service, 28);
 
 /**
  * A summary of a route's health.

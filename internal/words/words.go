@@ -1,0 +1,58 @@
+// Package words writes counts, lengths of time and enum values for people to read.
+package words
+
+import (
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// Count is a number with its noun: "1 letter", "1,200 letters".
+func Count[N int | int64](n N, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return humanize.Comma(int64(n)) + " " + noun
+}
+
+var units = []struct {
+	size time.Duration
+	name string
+}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}, {time.Second, "second"}, {time.Millisecond, "millisecond"}}
+
+// Duration gives the two largest units of a length of time: "2 hours", "1 minute 30 seconds".
+func Duration(d time.Duration) string {
+	for i, unit := range units {
+		if d < unit.size {
+			continue
+		}
+		text := Count(int64(d/unit.size), unit.name)
+		if rest := d % unit.size; i+1 < len(units) && rest >= units[i+1].size {
+			text += " " + Count(int64(rest/units[i+1].size), units[i+1].name)
+		}
+		return text
+	}
+	return "0 seconds"
+}
+
+// Enum is an enum value without its prefix: "schema violation". It is empty for zero or an unknown value.
+func Enum(value protoreflect.Enum) string {
+	values := value.Descriptor().Values()
+	known := values.ByNumber(value.Number())
+	if known == nil || value.Number() == 0 {
+		return ""
+	}
+	prefix := strings.TrimSuffix(string(values.ByNumber(0).Name()), "UNSPECIFIED")
+	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(string(known.Name()), prefix), "_", " "))
+}
+
+// Enums lists enum values, with commas between them.
+func Enums[E protoreflect.Enum](values []E) string {
+	names := make([]string, len(values))
+	for i, value := range values {
+		names[i] = Enum(value)
+	}
+	return strings.Join(names, ", ")
+}
