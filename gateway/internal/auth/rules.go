@@ -77,6 +77,14 @@ var rules = map[string]roleSet{
 	dlqv1.ReplayService_PauseAutoReplay_FullMethodName:  operator,
 	dlqv1.ReplayService_ResumeAutoReplay_FullMethodName: operator,
 
+	// The handlers of Approve and Reject also ask for the role of the held call.
+	dlqv1.PlatformService_ListApprovals_FullMethodName: viewer,
+	dlqv1.PlatformService_GetApproval_FullMethodName:   viewer,
+	dlqv1.PlatformService_Approve_FullMethodName:       operator,
+	dlqv1.PlatformService_Reject_FullMethodName:        operator,
+	dlqv1.ReplayService_ApproveReplay_FullMethodName:   operator,
+	dlqv1.ReplayService_RejectReplay_FullMethodName:    operator,
+
 	dlqv1.RouteService_GetSchema_FullMethodName:   consumer | viewer,
 	dlqv1.RouteService_ListRoutes_FullMethodName:  viewer,
 	dlqv1.RouteService_GetRoute_FullMethodName:    viewer,

@@ -7,6 +7,32 @@ declare namespace Api {
   type Duration = string;
   type Paged<T> = T & { nextPageToken: string };
 
+  interface Approval {
+    id: string;
+    route: string;
+    action: string;
+    state: string;
+    reason: string;
+    count: Int64;
+    filter?: Filter;
+    note: string;
+    requester: string;
+    createTime?: Time;
+    expireTime?: Time;
+    decider: string;
+    decideTime?: Time;
+    decisionNote: string;
+    replayId: string;
+    letterIds: string[];
+    changed: Int64;
+  }
+
+  interface ApprovalPolicy {
+    over: Int64;
+    window?: Duration;
+    expiry?: Duration;
+  }
+
   interface Explanation {
     letters: Int64;
     unreadable: Int64;
@@ -192,6 +218,7 @@ declare namespace Api {
   interface DiscardLettersResponse {
     count: Int64;
     unreadable: Int64;
+    approvalReason: string;
   }
 
   interface RestoreLettersRequest {
@@ -220,6 +247,7 @@ declare namespace Api {
   interface ResolveLettersResponse {
     count: Int64;
     unreadable: Int64;
+    approvalReason: string;
   }
 
   interface PurgeLettersRequest {
@@ -235,6 +263,7 @@ declare namespace Api {
     count: Int64;
     unreadable: Int64;
     open: Int64;
+    approvalReason: string;
   }
 
   interface EraseLettersRequest {
@@ -248,6 +277,7 @@ declare namespace Api {
   interface EraseLettersResponse {
     count: Int64;
     unreadable: Int64;
+    approvalReason: string;
   }
 
   interface ExportLettersRequest {
@@ -466,6 +496,7 @@ declare namespace Api {
     url: string;
     runbook: string;
     causes: string[];
+    approvalId: string;
   }
 
   interface AuditEntry {
@@ -486,6 +517,46 @@ declare namespace Api {
 
   interface ListAlertsResponse {
     alerts: Alert[];
+  }
+
+  interface ListApprovalsRequest {
+    route?: string;
+    state?: string[];
+    pageSize?: number;
+    pageToken?: string;
+  }
+
+  interface ListApprovalsResponse {
+    approvals: Approval[];
+    nextPageToken: string;
+  }
+
+  interface GetApprovalRequest {
+    id?: string;
+  }
+
+  interface GetApprovalResponse {
+    approval?: Approval;
+    mayDecide: boolean;
+    own: boolean;
+  }
+
+  interface ApproveRequest {
+    id?: string;
+    note?: string;
+  }
+
+  interface ApproveResponse {
+    approval?: Approval;
+  }
+
+  interface RejectRequest {
+    id?: string;
+    note?: string;
+  }
+
+  interface RejectResponse {
+    approval?: Approval;
   }
 
   interface ListAuditEntriesRequest {
@@ -563,6 +634,8 @@ declare namespace Api {
     suggestedRepair: RepairStep[];
     suggestedRepairFixes: Int64;
     restOf: string;
+    approvalId: string;
+    approvalReason: string;
   }
 
   interface ReplayCounts {
@@ -740,6 +813,24 @@ declare namespace Api {
     replay?: Replay;
   }
 
+  interface ApproveReplayRequest {
+    id?: string;
+    note?: string;
+  }
+
+  interface ApproveReplayResponse {
+    replay?: Replay;
+  }
+
+  interface RejectReplayRequest {
+    id?: string;
+    note?: string;
+  }
+
+  interface RejectReplayResponse {
+    replay?: Replay;
+  }
+
   interface UpdateReplayRequest {
     id?: string;
     rate?: number;
@@ -815,6 +906,7 @@ declare namespace Api {
     resendInDoubt: boolean;
     allowFanOut: boolean;
     maxInFlight: number;
+    approval?: ApprovalPolicy;
   }
 
   interface ReasonRetention {

@@ -812,9 +812,11 @@ type DiscardLettersResponse struct {
 	// How many letters changed, or would change.
 	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
 	// Letters that the filter could not be evaluated on. They are left out.
-	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// With validate_only, why the call would need approval. Empty if it would not.
+	ApprovalReason string `protobuf:"bytes,3,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *DiscardLettersResponse) Reset() {
@@ -859,6 +861,13 @@ func (x *DiscardLettersResponse) GetUnreadable() int64 {
 		return x.Unreadable
 	}
 	return 0
+}
+
+func (x *DiscardLettersResponse) GetApprovalReason() string {
+	if x != nil {
+		return x.ApprovalReason
+	}
+	return ""
 }
 
 // The request of RestoreLetters.
@@ -1106,9 +1115,11 @@ type ResolveLettersResponse struct {
 	// How many letters changed, or would change.
 	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
 	// Letters that the filter could not be evaluated on. They are left out.
-	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// With validate_only, why the call would need approval. Empty if it would not.
+	ApprovalReason string `protobuf:"bytes,3,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *ResolveLettersResponse) Reset() {
@@ -1153,6 +1164,13 @@ func (x *ResolveLettersResponse) GetUnreadable() int64 {
 		return x.Unreadable
 	}
 	return 0
+}
+
+func (x *ResolveLettersResponse) GetApprovalReason() string {
+	if x != nil {
+		return x.ApprovalReason
+	}
+	return ""
 }
 
 // The request of PurgeLetters.
@@ -1256,9 +1274,11 @@ type PurgeLettersResponse struct {
 	// Letters that the filter could not be evaluated on. They are left out.
 	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	// Letters that match and were left because they are open.
-	Open          int64 `protobuf:"varint,3,opt,name=open,proto3" json:"open,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Open int64 `protobuf:"varint,3,opt,name=open,proto3" json:"open,omitempty"`
+	// With validate_only, why the call would need approval. Empty if it would not.
+	ApprovalReason string `protobuf:"bytes,4,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *PurgeLettersResponse) Reset() {
@@ -1310,6 +1330,13 @@ func (x *PurgeLettersResponse) GetOpen() int64 {
 		return x.Open
 	}
 	return 0
+}
+
+func (x *PurgeLettersResponse) GetApprovalReason() string {
+	if x != nil {
+		return x.ApprovalReason
+	}
+	return ""
 }
 
 // The request of EraseLetters.
@@ -1401,9 +1428,11 @@ type EraseLettersResponse struct {
 	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
 	// Letters that the filter could not be evaluated on. They are kept, and may
 	// hold the value.
-	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// With validate_only, why the call would need approval. Empty if it would not.
+	ApprovalReason string `protobuf:"bytes,3,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *EraseLettersResponse) Reset() {
@@ -1448,6 +1477,13 @@ func (x *EraseLettersResponse) GetUnreadable() int64 {
 		return x.Unreadable
 	}
 	return 0
+}
+
+func (x *EraseLettersResponse) GetApprovalReason() string {
+	if x != nil {
+		return x.ApprovalReason
+	}
+	return ""
 }
 
 // The request of ExportLetters.
@@ -1891,12 +1927,13 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
 	"\n" +
 	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
-	"\x0f_expected_count\"N\n" +
+	"\x0f_expected_count\"w\n" +
 	"\x16DiscardLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
-	"unreadable\"\x9a\x02\n" +
+	"unreadable\x12'\n" +
+	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\"\x9a\x02\n" +
 	"\x15RestoreLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
@@ -1919,12 +1956,13 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
 	"\n" +
 	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
-	"\x0f_expected_count\"N\n" +
+	"\x0f_expected_count\"w\n" +
 	"\x16ResolveLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
-	"unreadable\"\x98\x02\n" +
+	"unreadable\x12'\n" +
+	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\"\x98\x02\n" +
 	"\x13PurgeLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
@@ -1933,25 +1971,27 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
 	"\n" +
 	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
-	"\x0f_expected_count\"`\n" +
+	"\x0f_expected_count\"\x89\x01\n" +
 	"\x14PurgeLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
 	"unreadable\x12\x12\n" +
-	"\x04open\x18\x03 \x01(\x03R\x04open\"\xef\x01\n" +
+	"\x04open\x18\x03 \x01(\x03R\x04open\x12'\n" +
+	"\x0fapproval_reason\x18\x04 \x01(\tR\x0eapprovalReason\"\xef\x01\n" +
 	"\x13EraseLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
-	"\x0f_expected_count\"L\n" +
+	"\x0f_expected_count\"u\n" +
 	"\x14EraseLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
-	"unreadable\"\xa2\x01\n" +
+	"unreadable\x12'\n" +
+	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\"\xa2\x01\n" +
 	"\x14ExportLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +

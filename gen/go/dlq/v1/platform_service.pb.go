@@ -50,6 +50,8 @@ const (
 	AlertKind_ALERT_KIND_ROUTE_REMOVED AlertKind = 9
 	// An auto_replay rule stopped itself.
 	AlertKind_ALERT_KIND_AUTO_REPLAY_STOPPED AlertKind = 10
+	// A request waits for approval.
+	AlertKind_ALERT_KIND_APPROVAL AlertKind = 12
 )
 
 // Enum value maps for AlertKind.
@@ -66,6 +68,7 @@ var (
 		8:  "ALERT_KIND_CAPTURE_STALLED",
 		9:  "ALERT_KIND_ROUTE_REMOVED",
 		10: "ALERT_KIND_AUTO_REPLAY_STOPPED",
+		12: "ALERT_KIND_APPROVAL",
 	}
 	AlertKind_value = map[string]int32{
 		"ALERT_KIND_UNSPECIFIED":         0,
@@ -79,6 +82,7 @@ var (
 		"ALERT_KIND_CAPTURE_STALLED":     8,
 		"ALERT_KIND_ROUTE_REMOVED":       9,
 		"ALERT_KIND_AUTO_REPLAY_STOPPED": 10,
+		"ALERT_KIND_APPROVAL":            12,
 	}
 )
 
@@ -195,7 +199,9 @@ type Alert struct {
 	Runbook string `protobuf:"bytes,21,opt,name=runbook,proto3" json:"runbook,omitempty"`
 	// What the letters have in common, a line each: the segments of their
 	// explanation, or else their largest groups. Only webhooks see it set.
-	Causes        []string `protobuf:"bytes,22,rep,name=causes,proto3" json:"causes,omitempty"`
+	Causes []string `protobuf:"bytes,22,rep,name=causes,proto3" json:"causes,omitempty"`
+	// The request, for APPROVAL.
+	ApprovalId    string `protobuf:"bytes,23,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -305,6 +311,13 @@ func (x *Alert) GetCauses() []string {
 		return x.Causes
 	}
 	return nil
+}
+
+func (x *Alert) GetApprovalId() string {
+	if x != nil {
+		return x.ApprovalId
+	}
+	return ""
 }
 
 // One audited action, committed together with it.
@@ -521,6 +534,446 @@ func (x *ListAlertsResponse) GetAlerts() []*Alert {
 	return nil
 }
 
+// The request of ListApprovals.
+type ListApprovalsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only this route's requests.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// Only requests in any of these states.
+	State []ApprovalState `protobuf:"varint,2,rep,packed,name=state,proto3,enum=dlq.v1.ApprovalState" json:"state,omitempty"`
+	// At most this many results: 50 by default, 1,000 at most.
+	PageSize int32 `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	// The next_page_token of the page before, from a call with the same arguments.
+	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListApprovalsRequest) Reset() {
+	*x = ListApprovalsRequest{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListApprovalsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListApprovalsRequest) ProtoMessage() {}
+
+func (x *ListApprovalsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListApprovalsRequest.ProtoReflect.Descriptor instead.
+func (*ListApprovalsRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *ListApprovalsRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *ListApprovalsRequest) GetState() []ApprovalState {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+func (x *ListApprovalsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *ListApprovalsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+// The response of ListApprovals.
+type ListApprovalsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The requests.
+	Approvals []*Approval `protobuf:"bytes,1,rep,name=approvals,proto3" json:"approvals,omitempty"`
+	// Fetches the next page. Empty on the last.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListApprovalsResponse) Reset() {
+	*x = ListApprovalsResponse{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListApprovalsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListApprovalsResponse) ProtoMessage() {}
+
+func (x *ListApprovalsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListApprovalsResponse.ProtoReflect.Descriptor instead.
+func (*ListApprovalsResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *ListApprovalsResponse) GetApprovals() []*Approval {
+	if x != nil {
+		return x.Approvals
+	}
+	return nil
+}
+
+func (x *ListApprovalsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// The request of GetApproval.
+type GetApprovalRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request's id.
+	Id            string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetApprovalRequest) Reset() {
+	*x = GetApprovalRequest{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetApprovalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetApprovalRequest) ProtoMessage() {}
+
+func (x *GetApprovalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetApprovalRequest.ProtoReflect.Descriptor instead.
+func (*GetApprovalRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *GetApprovalRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// The response of GetApproval.
+type GetApprovalResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request.
+	Approval *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	// The caller has the role to approve or reject it.
+	MayDecide bool `protobuf:"varint,2,opt,name=may_decide,json=mayDecide,proto3" json:"may_decide,omitempty"`
+	// The caller made it, and so cannot approve it.
+	Own           bool `protobuf:"varint,3,opt,name=own,proto3" json:"own,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetApprovalResponse) Reset() {
+	*x = GetApprovalResponse{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetApprovalResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetApprovalResponse) ProtoMessage() {}
+
+func (x *GetApprovalResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetApprovalResponse.ProtoReflect.Descriptor instead.
+func (*GetApprovalResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *GetApprovalResponse) GetApproval() *Approval {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
+}
+
+func (x *GetApprovalResponse) GetMayDecide() bool {
+	if x != nil {
+		return x.MayDecide
+	}
+	return false
+}
+
+func (x *GetApprovalResponse) GetOwn() bool {
+	if x != nil {
+		return x.Own
+	}
+	return false
+}
+
+// The request of Approve.
+type ApproveRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request's id.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Why, for the requester and the audit log.
+	Note          string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApproveRequest) Reset() {
+	*x = ApproveRequest{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApproveRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApproveRequest) ProtoMessage() {}
+
+func (x *ApproveRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApproveRequest.ProtoReflect.Descriptor instead.
+func (*ApproveRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ApproveRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ApproveRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// The response of Approve.
+type ApproveResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request.
+	Approval      *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApproveResponse) Reset() {
+	*x = ApproveResponse{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApproveResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApproveResponse) ProtoMessage() {}
+
+func (x *ApproveResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApproveResponse.ProtoReflect.Descriptor instead.
+func (*ApproveResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ApproveResponse) GetApproval() *Approval {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
+}
+
+// The request of Reject.
+type RejectRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request's id.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Why, for the requester and the audit log.
+	Note          string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectRequest) Reset() {
+	*x = RejectRequest{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectRequest) ProtoMessage() {}
+
+func (x *RejectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectRequest.ProtoReflect.Descriptor instead.
+func (*RejectRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *RejectRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RejectRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// The response of Reject.
+type RejectResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The request.
+	Approval      *Approval `protobuf:"bytes,1,opt,name=approval,proto3" json:"approval,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectResponse) Reset() {
+	*x = RejectResponse{}
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectResponse) ProtoMessage() {}
+
+func (x *RejectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectResponse.ProtoReflect.Descriptor instead.
+func (*RejectResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *RejectResponse) GetApproval() *Approval {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
+}
+
 // The request of ListAuditEntries.
 type ListAuditEntriesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -548,7 +1001,7 @@ type ListAuditEntriesRequest struct {
 
 func (x *ListAuditEntriesRequest) Reset() {
 	*x = ListAuditEntriesRequest{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[4]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -560,7 +1013,7 @@ func (x *ListAuditEntriesRequest) String() string {
 func (*ListAuditEntriesRequest) ProtoMessage() {}
 
 func (x *ListAuditEntriesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[4]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -573,7 +1026,7 @@ func (x *ListAuditEntriesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAuditEntriesRequest.ProtoReflect.Descriptor instead.
 func (*ListAuditEntriesRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{4}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListAuditEntriesRequest) GetRoute() string {
@@ -654,7 +1107,7 @@ type ListAuditEntriesResponse struct {
 
 func (x *ListAuditEntriesResponse) Reset() {
 	*x = ListAuditEntriesResponse{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[5]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -666,7 +1119,7 @@ func (x *ListAuditEntriesResponse) String() string {
 func (*ListAuditEntriesResponse) ProtoMessage() {}
 
 func (x *ListAuditEntriesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[5]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -679,7 +1132,7 @@ func (x *ListAuditEntriesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAuditEntriesResponse.ProtoReflect.Descriptor instead.
 func (*ListAuditEntriesResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{5}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListAuditEntriesResponse) GetEntries() []*AuditEntry {
@@ -712,7 +1165,7 @@ type GetEncryptionRequest struct {
 
 func (x *GetEncryptionRequest) Reset() {
 	*x = GetEncryptionRequest{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -724,7 +1177,7 @@ func (x *GetEncryptionRequest) String() string {
 func (*GetEncryptionRequest) ProtoMessage() {}
 
 func (x *GetEncryptionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[6]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -737,7 +1190,7 @@ func (x *GetEncryptionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetEncryptionRequest.ProtoReflect.Descriptor instead.
 func (*GetEncryptionRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{6}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{14}
 }
 
 // The response of GetEncryption.
@@ -757,7 +1210,7 @@ type GetEncryptionResponse struct {
 
 func (x *GetEncryptionResponse) Reset() {
 	*x = GetEncryptionResponse{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -769,7 +1222,7 @@ func (x *GetEncryptionResponse) String() string {
 func (*GetEncryptionResponse) ProtoMessage() {}
 
 func (x *GetEncryptionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[7]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -782,7 +1235,7 @@ func (x *GetEncryptionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetEncryptionResponse.ProtoReflect.Descriptor instead.
 func (*GetEncryptionResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{7}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetEncryptionResponse) GetState() EncryptionState {
@@ -828,7 +1281,7 @@ type EncryptionKey struct {
 
 func (x *EncryptionKey) Reset() {
 	*x = EncryptionKey{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[8]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -840,7 +1293,7 @@ func (x *EncryptionKey) String() string {
 func (*EncryptionKey) ProtoMessage() {}
 
 func (x *EncryptionKey) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[8]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -853,7 +1306,7 @@ func (x *EncryptionKey) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EncryptionKey.ProtoReflect.Descriptor instead.
 func (*EncryptionKey) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{8}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *EncryptionKey) GetId() string {
@@ -886,7 +1339,7 @@ type GetCallerRequest struct {
 
 func (x *GetCallerRequest) Reset() {
 	*x = GetCallerRequest{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -898,7 +1351,7 @@ func (x *GetCallerRequest) String() string {
 func (*GetCallerRequest) ProtoMessage() {}
 
 func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[9]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -911,7 +1364,7 @@ func (x *GetCallerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCallerRequest.ProtoReflect.Descriptor instead.
 func (*GetCallerRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{9}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{17}
 }
 
 // The response of GetCaller.
@@ -931,7 +1384,7 @@ type GetCallerResponse struct {
 
 func (x *GetCallerResponse) Reset() {
 	*x = GetCallerResponse{}
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -943,7 +1396,7 @@ func (x *GetCallerResponse) String() string {
 func (*GetCallerResponse) ProtoMessage() {}
 
 func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_platform_service_proto_msgTypes[10]
+	mi := &file_dlq_v1_platform_service_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -956,7 +1409,7 @@ func (x *GetCallerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetCallerResponse.ProtoReflect.Descriptor instead.
 func (*GetCallerResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{10}
+	return file_dlq_v1_platform_service_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetCallerResponse) GetName() string {
@@ -991,7 +1444,7 @@ var File_dlq_v1_platform_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddlq/v1/platform_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xdb\x02\n" +
+	"\x1ddlq/v1/platform_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x15dlq/v1/approval.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\x02\n" +
 	"\x05Alert\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12\x14\n" +
@@ -1003,7 +1456,9 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\fresolve_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\vresolveTime\x12\x10\n" +
 	"\x03url\x18\x14 \x01(\tR\x03url\x12\x18\n" +
 	"\arunbook\x18\x15 \x01(\tR\arunbook\x12\x16\n" +
-	"\x06causes\x18\x16 \x03(\tR\x06causes\"\xea\x01\n" +
+	"\x06causes\x18\x16 \x03(\tR\x06causes\x12\x1f\n" +
+	"\vapproval_id\x18\x17 \x01(\tR\n" +
+	"approvalId\"\xea\x01\n" +
 	"\n" +
 	"AuditEntry\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
@@ -1018,7 +1473,33 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x11ListAlertsRequest\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\";\n" +
 	"\x12ListAlertsResponse\x12%\n" +
-	"\x06alerts\x18\x01 \x03(\v2\r.dlq.v1.AlertR\x06alerts\"\xed\x02\n" +
+	"\x06alerts\x18\x01 \x03(\v2\r.dlq.v1.AlertR\x06alerts\"\xaf\x01\n" +
+	"\x14ListApprovalsRequest\x12\x14\n" +
+	"\x05route\x18\x01 \x01(\tR\x05route\x12<\n" +
+	"\x05state\x18\x02 \x03(\x0e2\x15.dlq.v1.ApprovalStateB\x0f\xbaH\f\x92\x01\t\"\a\x82\x01\x04\x10\x01 \x00R\x05state\x12$\n" +
+	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
+	"\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"o\n" +
+	"\x15ListApprovalsResponse\x12.\n" +
+	"\tapprovals\x18\x01 \x03(\v2\x10.dlq.v1.ApprovalR\tapprovals\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"-\n" +
+	"\x12GetApprovalRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\"t\n" +
+	"\x13GetApprovalResponse\x12,\n" +
+	"\bapproval\x18\x01 \x01(\v2\x10.dlq.v1.ApprovalR\bapproval\x12\x1d\n" +
+	"\n" +
+	"may_decide\x18\x02 \x01(\bR\tmayDecide\x12\x10\n" +
+	"\x03own\x18\x03 \x01(\bR\x03own\"G\n" +
+	"\x0eApproveRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\x12\x1c\n" +
+	"\x04note\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\"?\n" +
+	"\x0fApproveResponse\x12,\n" +
+	"\bapproval\x18\x01 \x01(\v2\x10.dlq.v1.ApprovalR\bapproval\"F\n" +
+	"\rRejectRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\x12\x1c\n" +
+	"\x04note\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\">\n" +
+	"\x0eRejectResponse\x12,\n" +
+	"\bapproval\x18\x01 \x01(\v2\x10.dlq.v1.ApprovalR\bapproval\"\xed\x02\n" +
 	"\x17ListAuditEntriesRequest\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1055,7 +1536,7 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"routeRoles\x1a=\n" +
 	"\x0fRouteRolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xa9\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xc2\x02\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ALERT_KIND_DEPTH\x10\x01\x12\x12\n" +
@@ -1068,17 +1549,22 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x1aALERT_KIND_CAPTURE_STALLED\x10\b\x12\x1c\n" +
 	"\x18ALERT_KIND_ROUTE_REMOVED\x10\t\x12\"\n" +
 	"\x1eALERT_KIND_AUTO_REPLAY_STOPPED\x10\n" +
-	"*\xab\x01\n" +
+	"\x12\x17\n" +
+	"\x13ALERT_KIND_APPROVAL\x10\f*\xab\x01\n" +
 	"\x0fEncryptionState\x12 \n" +
 	"\x1cENCRYPTION_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ENCRYPTION_STATE_OFF\x10\x01\x12\x1c\n" +
 	"\x18ENCRYPTION_STATE_WAITING\x10\x02\x12\x1e\n" +
 	"\x1aENCRYPTION_STATE_REWRITING\x10\x03\x12\x1e\n" +
-	"\x1aENCRYPTION_STATE_ENCRYPTED\x10\x042\x90\x03\n" +
+	"\x1aENCRYPTION_STATE_ENCRYPTED\x10\x042\x9b\x06\n" +
 	"\x0fPlatformService\x12W\n" +
 	"\n" +
 	"ListAlerts\x12\x19.dlq.v1.ListAlertsRequest\x1a\x1a.dlq.v1.ListAlertsResponse\"\x12\x82\xd3\xe4\x93\x02\f\x12\n" +
-	"/v1/alerts\x12h\n" +
+	"/v1/alerts\x12c\n" +
+	"\rListApprovals\x12\x1c.dlq.v1.ListApprovalsRequest\x1a\x1d.dlq.v1.ListApprovalsResponse\"\x15\x82\xd3\xe4\x93\x02\x0f\x12\r/v1/approvals\x12b\n" +
+	"\vGetApproval\x12\x1a.dlq.v1.GetApprovalRequest\x1a\x1b.dlq.v1.GetApprovalResponse\"\x1a\x82\xd3\xe4\x93\x02\x14\x12\x12/v1/approvals/{id}\x12a\n" +
+	"\aApprove\x12\x16.dlq.v1.ApproveRequest\x1a\x17.dlq.v1.ApproveResponse\"%\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/approvals/{id}:approve\x12]\n" +
+	"\x06Reject\x12\x15.dlq.v1.RejectRequest\x1a\x16.dlq.v1.RejectResponse\"$\x82\xd3\xe4\x93\x02\x1e:\x01*\"\x19/v1/approvals/{id}:reject\x12h\n" +
 	"\x10ListAuditEntries\x12\x1f.dlq.v1.ListAuditEntriesRequest\x1a .dlq.v1.ListAuditEntriesResponse\"\x11\x82\xd3\xe4\x93\x02\v\x12\t/v1/audit\x12d\n" +
 	"\rGetEncryption\x12\x1c.dlq.v1.GetEncryptionRequest\x1a\x1d.dlq.v1.GetEncryptionResponse\"\x16\x82\xd3\xe4\x93\x02\x10\x12\x0e/v1/encryption\x12T\n" +
 	"\tGetCaller\x12\x18.dlq.v1.GetCallerRequest\x1a\x19.dlq.v1.GetCallerResponse\"\x12\x82\xd3\xe4\x93\x02\f\x12\n" +
@@ -1097,7 +1583,7 @@ func file_dlq_v1_platform_service_proto_rawDescGZIP() []byte {
 }
 
 var file_dlq_v1_platform_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_dlq_v1_platform_service_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_dlq_v1_platform_service_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_dlq_v1_platform_service_proto_goTypes = []any{
 	(AlertKind)(0),                   // 0: dlq.v1.AlertKind
 	(EncryptionState)(0),             // 1: dlq.v1.EncryptionState
@@ -1105,41 +1591,64 @@ var file_dlq_v1_platform_service_proto_goTypes = []any{
 	(*AuditEntry)(nil),               // 3: dlq.v1.AuditEntry
 	(*ListAlertsRequest)(nil),        // 4: dlq.v1.ListAlertsRequest
 	(*ListAlertsResponse)(nil),       // 5: dlq.v1.ListAlertsResponse
-	(*ListAuditEntriesRequest)(nil),  // 6: dlq.v1.ListAuditEntriesRequest
-	(*ListAuditEntriesResponse)(nil), // 7: dlq.v1.ListAuditEntriesResponse
-	(*GetEncryptionRequest)(nil),     // 8: dlq.v1.GetEncryptionRequest
-	(*GetEncryptionResponse)(nil),    // 9: dlq.v1.GetEncryptionResponse
-	(*EncryptionKey)(nil),            // 10: dlq.v1.EncryptionKey
-	(*GetCallerRequest)(nil),         // 11: dlq.v1.GetCallerRequest
-	(*GetCallerResponse)(nil),        // 12: dlq.v1.GetCallerResponse
-	nil,                              // 13: dlq.v1.GetCallerResponse.RouteRolesEntry
-	(*timestamppb.Timestamp)(nil),    // 14: google.protobuf.Timestamp
+	(*ListApprovalsRequest)(nil),     // 6: dlq.v1.ListApprovalsRequest
+	(*ListApprovalsResponse)(nil),    // 7: dlq.v1.ListApprovalsResponse
+	(*GetApprovalRequest)(nil),       // 8: dlq.v1.GetApprovalRequest
+	(*GetApprovalResponse)(nil),      // 9: dlq.v1.GetApprovalResponse
+	(*ApproveRequest)(nil),           // 10: dlq.v1.ApproveRequest
+	(*ApproveResponse)(nil),          // 11: dlq.v1.ApproveResponse
+	(*RejectRequest)(nil),            // 12: dlq.v1.RejectRequest
+	(*RejectResponse)(nil),           // 13: dlq.v1.RejectResponse
+	(*ListAuditEntriesRequest)(nil),  // 14: dlq.v1.ListAuditEntriesRequest
+	(*ListAuditEntriesResponse)(nil), // 15: dlq.v1.ListAuditEntriesResponse
+	(*GetEncryptionRequest)(nil),     // 16: dlq.v1.GetEncryptionRequest
+	(*GetEncryptionResponse)(nil),    // 17: dlq.v1.GetEncryptionResponse
+	(*EncryptionKey)(nil),            // 18: dlq.v1.EncryptionKey
+	(*GetCallerRequest)(nil),         // 19: dlq.v1.GetCallerRequest
+	(*GetCallerResponse)(nil),        // 20: dlq.v1.GetCallerResponse
+	nil,                              // 21: dlq.v1.GetCallerResponse.RouteRolesEntry
+	(*timestamppb.Timestamp)(nil),    // 22: google.protobuf.Timestamp
+	(ApprovalState)(0),               // 23: dlq.v1.ApprovalState
+	(*Approval)(nil),                 // 24: dlq.v1.Approval
 }
 var file_dlq_v1_platform_service_proto_depIdxs = []int32{
 	0,  // 0: dlq.v1.Alert.kind:type_name -> dlq.v1.AlertKind
-	14, // 1: dlq.v1.Alert.fire_time:type_name -> google.protobuf.Timestamp
-	14, // 2: dlq.v1.Alert.resolve_time:type_name -> google.protobuf.Timestamp
-	14, // 3: dlq.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
+	22, // 1: dlq.v1.Alert.fire_time:type_name -> google.protobuf.Timestamp
+	22, // 2: dlq.v1.Alert.resolve_time:type_name -> google.protobuf.Timestamp
+	22, // 3: dlq.v1.AuditEntry.time:type_name -> google.protobuf.Timestamp
 	2,  // 4: dlq.v1.ListAlertsResponse.alerts:type_name -> dlq.v1.Alert
-	14, // 5: dlq.v1.ListAuditEntriesRequest.since:type_name -> google.protobuf.Timestamp
-	14, // 6: dlq.v1.ListAuditEntriesRequest.until:type_name -> google.protobuf.Timestamp
-	3,  // 7: dlq.v1.ListAuditEntriesResponse.entries:type_name -> dlq.v1.AuditEntry
-	1,  // 8: dlq.v1.GetEncryptionResponse.state:type_name -> dlq.v1.EncryptionState
-	10, // 9: dlq.v1.GetEncryptionResponse.keys:type_name -> dlq.v1.EncryptionKey
-	13, // 10: dlq.v1.GetCallerResponse.route_roles:type_name -> dlq.v1.GetCallerResponse.RouteRolesEntry
-	4,  // 11: dlq.v1.PlatformService.ListAlerts:input_type -> dlq.v1.ListAlertsRequest
-	6,  // 12: dlq.v1.PlatformService.ListAuditEntries:input_type -> dlq.v1.ListAuditEntriesRequest
-	8,  // 13: dlq.v1.PlatformService.GetEncryption:input_type -> dlq.v1.GetEncryptionRequest
-	11, // 14: dlq.v1.PlatformService.GetCaller:input_type -> dlq.v1.GetCallerRequest
-	5,  // 15: dlq.v1.PlatformService.ListAlerts:output_type -> dlq.v1.ListAlertsResponse
-	7,  // 16: dlq.v1.PlatformService.ListAuditEntries:output_type -> dlq.v1.ListAuditEntriesResponse
-	9,  // 17: dlq.v1.PlatformService.GetEncryption:output_type -> dlq.v1.GetEncryptionResponse
-	12, // 18: dlq.v1.PlatformService.GetCaller:output_type -> dlq.v1.GetCallerResponse
-	15, // [15:19] is the sub-list for method output_type
-	11, // [11:15] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	23, // 5: dlq.v1.ListApprovalsRequest.state:type_name -> dlq.v1.ApprovalState
+	24, // 6: dlq.v1.ListApprovalsResponse.approvals:type_name -> dlq.v1.Approval
+	24, // 7: dlq.v1.GetApprovalResponse.approval:type_name -> dlq.v1.Approval
+	24, // 8: dlq.v1.ApproveResponse.approval:type_name -> dlq.v1.Approval
+	24, // 9: dlq.v1.RejectResponse.approval:type_name -> dlq.v1.Approval
+	22, // 10: dlq.v1.ListAuditEntriesRequest.since:type_name -> google.protobuf.Timestamp
+	22, // 11: dlq.v1.ListAuditEntriesRequest.until:type_name -> google.protobuf.Timestamp
+	3,  // 12: dlq.v1.ListAuditEntriesResponse.entries:type_name -> dlq.v1.AuditEntry
+	1,  // 13: dlq.v1.GetEncryptionResponse.state:type_name -> dlq.v1.EncryptionState
+	18, // 14: dlq.v1.GetEncryptionResponse.keys:type_name -> dlq.v1.EncryptionKey
+	21, // 15: dlq.v1.GetCallerResponse.route_roles:type_name -> dlq.v1.GetCallerResponse.RouteRolesEntry
+	4,  // 16: dlq.v1.PlatformService.ListAlerts:input_type -> dlq.v1.ListAlertsRequest
+	6,  // 17: dlq.v1.PlatformService.ListApprovals:input_type -> dlq.v1.ListApprovalsRequest
+	8,  // 18: dlq.v1.PlatformService.GetApproval:input_type -> dlq.v1.GetApprovalRequest
+	10, // 19: dlq.v1.PlatformService.Approve:input_type -> dlq.v1.ApproveRequest
+	12, // 20: dlq.v1.PlatformService.Reject:input_type -> dlq.v1.RejectRequest
+	14, // 21: dlq.v1.PlatformService.ListAuditEntries:input_type -> dlq.v1.ListAuditEntriesRequest
+	16, // 22: dlq.v1.PlatformService.GetEncryption:input_type -> dlq.v1.GetEncryptionRequest
+	19, // 23: dlq.v1.PlatformService.GetCaller:input_type -> dlq.v1.GetCallerRequest
+	5,  // 24: dlq.v1.PlatformService.ListAlerts:output_type -> dlq.v1.ListAlertsResponse
+	7,  // 25: dlq.v1.PlatformService.ListApprovals:output_type -> dlq.v1.ListApprovalsResponse
+	9,  // 26: dlq.v1.PlatformService.GetApproval:output_type -> dlq.v1.GetApprovalResponse
+	11, // 27: dlq.v1.PlatformService.Approve:output_type -> dlq.v1.ApproveResponse
+	13, // 28: dlq.v1.PlatformService.Reject:output_type -> dlq.v1.RejectResponse
+	15, // 29: dlq.v1.PlatformService.ListAuditEntries:output_type -> dlq.v1.ListAuditEntriesResponse
+	17, // 30: dlq.v1.PlatformService.GetEncryption:output_type -> dlq.v1.GetEncryptionResponse
+	20, // 31: dlq.v1.PlatformService.GetCaller:output_type -> dlq.v1.GetCallerResponse
+	24, // [24:32] is the sub-list for method output_type
+	16, // [16:24] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_platform_service_proto_init() }
@@ -1147,15 +1656,16 @@ func file_dlq_v1_platform_service_proto_init() {
 	if File_dlq_v1_platform_service_proto != nil {
 		return
 	}
+	file_dlq_v1_approval_proto_init()
 	file_dlq_v1_letter_proto_init()
-	file_dlq_v1_platform_service_proto_msgTypes[5].OneofWrappers = []any{}
+	file_dlq_v1_platform_service_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_platform_service_proto_rawDesc), len(file_dlq_v1_platform_service_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   12,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -37,11 +37,14 @@ const (
 	ReplayState_REPLAY_STATE_PAUSED ReplayState = 2
 	// Every letter has a result.
 	ReplayState_REPLAY_STATE_DONE ReplayState = 3
-	// A person ended it.
+	// A person ended it, or it was not approved.
 	ReplayState_REPLAY_STATE_CANCELLED ReplayState = 4
 	// It cannot go on; state_detail says why. A replay that could go on after a
 	// repair, such as of its broker, stays running and waits.
 	ReplayState_REPLAY_STATE_FAILED ReplayState = 5
+	// It sends nothing until another person approves it. If it is rejected, or the
+	// request expires, it is cancelled.
+	ReplayState_REPLAY_STATE_AWAITING_APPROVAL ReplayState = 6
 )
 
 // Enum value maps for ReplayState.
@@ -53,14 +56,16 @@ var (
 		3: "REPLAY_STATE_DONE",
 		4: "REPLAY_STATE_CANCELLED",
 		5: "REPLAY_STATE_FAILED",
+		6: "REPLAY_STATE_AWAITING_APPROVAL",
 	}
 	ReplayState_value = map[string]int32{
-		"REPLAY_STATE_UNSPECIFIED": 0,
-		"REPLAY_STATE_RUNNING":     1,
-		"REPLAY_STATE_PAUSED":      2,
-		"REPLAY_STATE_DONE":        3,
-		"REPLAY_STATE_CANCELLED":   4,
-		"REPLAY_STATE_FAILED":      5,
+		"REPLAY_STATE_UNSPECIFIED":       0,
+		"REPLAY_STATE_RUNNING":           1,
+		"REPLAY_STATE_PAUSED":            2,
+		"REPLAY_STATE_DONE":              3,
+		"REPLAY_STATE_CANCELLED":         4,
+		"REPLAY_STATE_FAILED":            5,
+		"REPLAY_STATE_AWAITING_APPROVAL": 6,
 	}
 )
 
@@ -355,7 +360,8 @@ type Replay struct {
 	State ReplayState `protobuf:"varint,3,opt,name=state,proto3,enum=dlq.v1.ReplayState" json:"state,omitempty"`
 	// Why it paused or is waiting. Once it is done, what went wrong, if anything did.
 	StateDetail string `protobuf:"bytes,4,opt,name=state_detail,json=stateDetail,proto3" json:"state_detail,omitempty"`
-	// Its progress. In a plan, pending is what would be sent.
+	// Its progress. In a plan, pending is what would be sent. While a replay awaits
+	// approval, it shows the plan that was made when it was created.
 	Counts *ReplayCounts `protobuf:"bytes,5,opt,name=counts,proto3" json:"counts,omitempty"`
 	// The skipped letters by cause.
 	Skips []*SkipCount `protobuf:"bytes,6,rep,name=skips,proto3" json:"skips,omitempty"`
@@ -408,9 +414,13 @@ type Replay struct {
 	// How many letters that fail the schema now are valid after suggested_repair.
 	SuggestedRepairFixes int64 `protobuf:"varint,29,opt,name=suggested_repair_fixes,json=suggestedRepairFixes,proto3" json:"suggested_repair_fixes,omitempty"`
 	// The replay whose rest this one sends.
-	RestOf        string `protobuf:"bytes,30,opt,name=rest_of,json=restOf,proto3" json:"rest_of,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	RestOf string `protobuf:"bytes,30,opt,name=rest_of,json=restOf,proto3" json:"rest_of,omitempty"`
+	// The request for approval that holds it, or held it.
+	ApprovalId string `protobuf:"bytes,31,opt,name=approval_id,json=approvalId,proto3" json:"approval_id,omitempty"`
+	// Why it needs approval, or for a plan would need it. Empty if it needs none.
+	ApprovalReason string `protobuf:"bytes,32,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Replay) Reset() {
@@ -649,6 +659,20 @@ func (x *Replay) GetSuggestedRepairFixes() int64 {
 func (x *Replay) GetRestOf() string {
 	if x != nil {
 		return x.RestOf
+	}
+	return ""
+}
+
+func (x *Replay) GetApprovalId() string {
+	if x != nil {
+		return x.ApprovalId
+	}
+	return ""
+}
+
+func (x *Replay) GetApprovalReason() string {
+	if x != nil {
+		return x.ApprovalReason
 	}
 	return ""
 }
@@ -2562,6 +2586,208 @@ func (x *CancelReplayResponse) GetReplay() *Replay {
 	return nil
 }
 
+// The request of ApproveReplay.
+type ApproveReplayRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The replay's id.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Why, for the requester and the audit log.
+	Note          string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApproveReplayRequest) Reset() {
+	*x = ApproveReplayRequest{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApproveReplayRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApproveReplayRequest) ProtoMessage() {}
+
+func (x *ApproveReplayRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApproveReplayRequest.ProtoReflect.Descriptor instead.
+func (*ApproveReplayRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *ApproveReplayRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *ApproveReplayRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// The response of ApproveReplay.
+type ApproveReplayResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The replay.
+	Replay        *Replay `protobuf:"bytes,1,opt,name=replay,proto3" json:"replay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ApproveReplayResponse) Reset() {
+	*x = ApproveReplayResponse{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ApproveReplayResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ApproveReplayResponse) ProtoMessage() {}
+
+func (x *ApproveReplayResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ApproveReplayResponse.ProtoReflect.Descriptor instead.
+func (*ApproveReplayResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *ApproveReplayResponse) GetReplay() *Replay {
+	if x != nil {
+		return x.Replay
+	}
+	return nil
+}
+
+// The request of RejectReplay.
+type RejectReplayRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The replay's id.
+	Id string `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	// Why, for the requester and the audit log.
+	Note          string `protobuf:"bytes,2,opt,name=note,proto3" json:"note,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectReplayRequest) Reset() {
+	*x = RejectReplayRequest{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectReplayRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectReplayRequest) ProtoMessage() {}
+
+func (x *RejectReplayRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectReplayRequest.ProtoReflect.Descriptor instead.
+func (*RejectReplayRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *RejectReplayRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *RejectReplayRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+// The response of RejectReplay.
+type RejectReplayResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The replay.
+	Replay        *Replay `protobuf:"bytes,1,opt,name=replay,proto3" json:"replay,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RejectReplayResponse) Reset() {
+	*x = RejectReplayResponse{}
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RejectReplayResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RejectReplayResponse) ProtoMessage() {}
+
+func (x *RejectReplayResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RejectReplayResponse.ProtoReflect.Descriptor instead.
+func (*RejectReplayResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *RejectReplayResponse) GetReplay() *Replay {
+	if x != nil {
+		return x.Replay
+	}
+	return nil
+}
+
 // The request of UpdateReplay.
 type UpdateReplayRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2575,7 +2801,7 @@ type UpdateReplayRequest struct {
 
 func (x *UpdateReplayRequest) Reset() {
 	*x = UpdateReplayRequest{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[29]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2587,7 +2813,7 @@ func (x *UpdateReplayRequest) String() string {
 func (*UpdateReplayRequest) ProtoMessage() {}
 
 func (x *UpdateReplayRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[29]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2600,7 +2826,7 @@ func (x *UpdateReplayRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateReplayRequest.ProtoReflect.Descriptor instead.
 func (*UpdateReplayRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{29}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *UpdateReplayRequest) GetId() string {
@@ -2628,7 +2854,7 @@ type UpdateReplayResponse struct {
 
 func (x *UpdateReplayResponse) Reset() {
 	*x = UpdateReplayResponse{}
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[30]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2640,7 +2866,7 @@ func (x *UpdateReplayResponse) String() string {
 func (*UpdateReplayResponse) ProtoMessage() {}
 
 func (x *UpdateReplayResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_replay_service_proto_msgTypes[30]
+	mi := &file_dlq_v1_replay_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2653,7 +2879,7 @@ func (x *UpdateReplayResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateReplayResponse.ProtoReflect.Descriptor instead.
 func (*UpdateReplayResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{30}
+	return file_dlq_v1_replay_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *UpdateReplayResponse) GetReplay() *Replay {
@@ -2667,7 +2893,8 @@ var File_dlq_v1_replay_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc2\t\n" +
+	"\x1bdlq/v1/replay_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8c\n" +
+	"\n" +
 	"\x06Replay\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12)\n" +
@@ -2703,7 +2930,10 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x06repair\x18\x1b \x03(\v2\x12.dlq.v1.RepairStepR\x06repair\x12=\n" +
 	"\x10suggested_repair\x18\x1c \x03(\v2\x12.dlq.v1.RepairStepR\x0fsuggestedRepair\x124\n" +
 	"\x16suggested_repair_fixes\x18\x1d \x01(\x03R\x14suggestedRepairFixes\x12\x17\n" +
-	"\arest_of\x18\x1e \x01(\tR\x06restOf\"\xdd\x01\n" +
+	"\arest_of\x18\x1e \x01(\tR\x06restOf\x12\x1f\n" +
+	"\vapproval_id\x18\x1f \x01(\tR\n" +
+	"approvalId\x12'\n" +
+	"\x0fapproval_reason\x18  \x01(\tR\x0eapprovalReason\"\xdd\x01\n" +
 	"\fReplayCounts\x12\x1a\n" +
 	"\bselected\x18\x01 \x01(\x03R\bselected\x12\x18\n" +
 	"\apending\x18\x02 \x01(\x03R\apending\x12\x12\n" +
@@ -2840,20 +3070,31 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x13CancelReplayRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\">\n" +
 	"\x14CancelReplayResponse\x12&\n" +
+	"\x06replay\x18\x01 \x01(\v2\x0e.dlq.v1.ReplayR\x06replay\"M\n" +
+	"\x14ApproveReplayRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\x12\x1c\n" +
+	"\x04note\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\"?\n" +
+	"\x15ApproveReplayResponse\x12&\n" +
+	"\x06replay\x18\x01 \x01(\v2\x0e.dlq.v1.ReplayR\x06replay\"L\n" +
+	"\x13RejectReplayRequest\x12\x17\n" +
+	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\x12\x1c\n" +
+	"\x04note\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\">\n" +
+	"\x14RejectReplayResponse\x12&\n" +
 	"\x06replay\x18\x01 \x01(\v2\x0e.dlq.v1.ReplayR\x06replay\"e\n" +
 	"\x13UpdateReplayRequest\x12\x17\n" +
 	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\x12,\n" +
 	"\x04rate\x18\x02 \x01(\x01B\x13\xbaH\x10\xc8\x01\x01\x12\v@\x01)\x00\x00\x00\x00\x00\x00\x00\x00H\x00R\x04rate\x88\x01\x01B\a\n" +
 	"\x05_rate\">\n" +
 	"\x14UpdateReplayResponse\x12&\n" +
-	"\x06replay\x18\x01 \x01(\v2\x0e.dlq.v1.ReplayR\x06replay*\xaa\x01\n" +
+	"\x06replay\x18\x01 \x01(\v2\x0e.dlq.v1.ReplayR\x06replay*\xce\x01\n" +
 	"\vReplayState\x12\x1c\n" +
 	"\x18REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14REPLAY_STATE_RUNNING\x10\x01\x12\x17\n" +
 	"\x13REPLAY_STATE_PAUSED\x10\x02\x12\x15\n" +
 	"\x11REPLAY_STATE_DONE\x10\x03\x12\x1a\n" +
 	"\x16REPLAY_STATE_CANCELLED\x10\x04\x12\x17\n" +
-	"\x13REPLAY_STATE_FAILED\x10\x05*\xd1\x03\n" +
+	"\x13REPLAY_STATE_FAILED\x10\x05\x12\"\n" +
+	"\x1eREPLAY_STATE_AWAITING_APPROVAL\x10\x06*\xd1\x03\n" +
 	"\x04Skip\x12\x14\n" +
 	"\x10SKIP_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16SKIP_ALREADY_PROCESSED\x10\x01\x12\x12\n" +
@@ -2889,7 +3130,7 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x1dAUTO_REPLAY_STATE_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18AUTO_REPLAY_STATE_ACTIVE\x10\x01\x12\x1c\n" +
 	"\x18AUTO_REPLAY_STATE_PAUSED\x10\x02\x12\x1d\n" +
-	"\x19AUTO_REPLAY_STATE_STOPPED\x10\x032\xf9\t\n" +
+	"\x19AUTO_REPLAY_STATE_STOPPED\x10\x032\xdb\v\n" +
 	"\rReplayService\x12p\n" +
 	"\fCreateReplay\x12\x1b.dlq.v1.CreateReplayRequest\x1a\x1c.dlq.v1.CreateReplayResponse\"%\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/routes/{route}/replays\x12[\n" +
 	"\vListReplays\x12\x1a.dlq.v1.ListReplaysRequest\x1a\x1b.dlq.v1.ListReplaysResponse\"\x13\x82\xd3\xe4\x93\x02\r\x12\v/v1/replays\x12Z\n" +
@@ -2897,7 +3138,9 @@ const file_dlq_v1_replay_service_proto_rawDesc = "" +
 	"\x0fListReplayItems\x12\x1e.dlq.v1.ListReplayItemsRequest\x1a\x1f.dlq.v1.ListReplayItemsResponse\"\x1e\x82\xd3\xe4\x93\x02\x18\x12\x16/v1/replays/{id}/items\x12i\n" +
 	"\vPauseReplay\x12\x1a.dlq.v1.PauseReplayRequest\x1a\x1b.dlq.v1.PauseReplayResponse\"!\x82\xd3\xe4\x93\x02\x1b:\x01*\"\x16/v1/replays/{id}:pause\x12m\n" +
 	"\fResumeReplay\x12\x1b.dlq.v1.ResumeReplayRequest\x1a\x1c.dlq.v1.ResumeReplayResponse\"\"\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/v1/replays/{id}:resume\x12m\n" +
-	"\fCancelReplay\x12\x1b.dlq.v1.CancelReplayRequest\x1a\x1c.dlq.v1.CancelReplayResponse\"\"\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/v1/replays/{id}:cancel\x12f\n" +
+	"\fCancelReplay\x12\x1b.dlq.v1.CancelReplayRequest\x1a\x1c.dlq.v1.CancelReplayResponse\"\"\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/v1/replays/{id}:cancel\x12q\n" +
+	"\rApproveReplay\x12\x1c.dlq.v1.ApproveReplayRequest\x1a\x1d.dlq.v1.ApproveReplayResponse\"#\x82\xd3\xe4\x93\x02\x1d:\x01*\"\x18/v1/replays/{id}:approve\x12m\n" +
+	"\fRejectReplay\x12\x1b.dlq.v1.RejectReplayRequest\x1a\x1c.dlq.v1.RejectReplayResponse\"\"\x82\xd3\xe4\x93\x02\x1c:\x01*\"\x17/v1/replays/{id}:reject\x12f\n" +
 	"\fUpdateReplay\x12\x1b.dlq.v1.UpdateReplayRequest\x1a\x1c.dlq.v1.UpdateReplayResponse\"\x1b\x82\xd3\xe4\x93\x02\x15:\x01*2\x10/v1/replays/{id}\x12z\n" +
 	"\x0fListAutoReplays\x12\x1e.dlq.v1.ListAutoReplaysRequest\x1a\x1f.dlq.v1.ListAutoReplaysResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/v1/routes/{route}/autoReplays\x12\x8a\x01\n" +
 	"\x0fPauseAutoReplay\x12\x1e.dlq.v1.PauseAutoReplayRequest\x1a\x1f.dlq.v1.PauseAutoReplayResponse\"6\x82\xd3\xe4\x93\x020:\x01*\"+/v1/routes/{route}/autoReplays/{name}:pause\x12\x8e\x01\n" +
@@ -2916,7 +3159,7 @@ func file_dlq_v1_replay_service_proto_rawDescGZIP() []byte {
 }
 
 var file_dlq_v1_replay_service_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_dlq_v1_replay_service_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
+var file_dlq_v1_replay_service_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_dlq_v1_replay_service_proto_goTypes = []any{
 	(ReplayState)(0),                 // 0: dlq.v1.ReplayState
 	(Skip)(0),                        // 1: dlq.v1.Skip
@@ -2951,47 +3194,51 @@ var file_dlq_v1_replay_service_proto_goTypes = []any{
 	(*ResumeReplayResponse)(nil),     // 30: dlq.v1.ResumeReplayResponse
 	(*CancelReplayRequest)(nil),      // 31: dlq.v1.CancelReplayRequest
 	(*CancelReplayResponse)(nil),     // 32: dlq.v1.CancelReplayResponse
-	(*UpdateReplayRequest)(nil),      // 33: dlq.v1.UpdateReplayRequest
-	(*UpdateReplayResponse)(nil),     // 34: dlq.v1.UpdateReplayResponse
-	(*Filter)(nil),                   // 35: dlq.v1.Filter
-	(*timestamppb.Timestamp)(nil),    // 36: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),      // 37: google.protobuf.Duration
-	(*Violation)(nil),                // 38: dlq.v1.Violation
-	(Reason)(0),                      // 39: dlq.v1.Reason
-	(*Error)(nil),                    // 40: dlq.v1.Error
+	(*ApproveReplayRequest)(nil),     // 33: dlq.v1.ApproveReplayRequest
+	(*ApproveReplayResponse)(nil),    // 34: dlq.v1.ApproveReplayResponse
+	(*RejectReplayRequest)(nil),      // 35: dlq.v1.RejectReplayRequest
+	(*RejectReplayResponse)(nil),     // 36: dlq.v1.RejectReplayResponse
+	(*UpdateReplayRequest)(nil),      // 37: dlq.v1.UpdateReplayRequest
+	(*UpdateReplayResponse)(nil),     // 38: dlq.v1.UpdateReplayResponse
+	(*Filter)(nil),                   // 39: dlq.v1.Filter
+	(*timestamppb.Timestamp)(nil),    // 40: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),      // 41: google.protobuf.Duration
+	(*Violation)(nil),                // 42: dlq.v1.Violation
+	(Reason)(0),                      // 43: dlq.v1.Reason
+	(*Error)(nil),                    // 44: dlq.v1.Error
 }
 var file_dlq_v1_replay_service_proto_depIdxs = []int32{
 	0,  // 0: dlq.v1.Replay.state:type_name -> dlq.v1.ReplayState
 	5,  // 1: dlq.v1.Replay.counts:type_name -> dlq.v1.ReplayCounts
 	6,  // 2: dlq.v1.Replay.skips:type_name -> dlq.v1.SkipCount
-	35, // 3: dlq.v1.Replay.filter:type_name -> dlq.v1.Filter
+	39, // 3: dlq.v1.Replay.filter:type_name -> dlq.v1.Filter
 	1,  // 4: dlq.v1.Replay.force:type_name -> dlq.v1.Skip
 	7,  // 5: dlq.v1.Replay.canary:type_name -> dlq.v1.Canary
-	36, // 6: dlq.v1.Replay.create_time:type_name -> google.protobuf.Timestamp
-	36, // 7: dlq.v1.Replay.end_time:type_name -> google.protobuf.Timestamp
-	37, // 8: dlq.v1.Replay.estimated_duration:type_name -> google.protobuf.Duration
+	40, // 6: dlq.v1.Replay.create_time:type_name -> google.protobuf.Timestamp
+	40, // 7: dlq.v1.Replay.end_time:type_name -> google.protobuf.Timestamp
+	41, // 8: dlq.v1.Replay.estimated_duration:type_name -> google.protobuf.Duration
 	10, // 9: dlq.v1.Replay.previews:type_name -> dlq.v1.PatchPreview
-	37, // 10: dlq.v1.Replay.return_delay:type_name -> google.protobuf.Duration
-	36, // 11: dlq.v1.Replay.watch_end_time:type_name -> google.protobuf.Timestamp
+	41, // 10: dlq.v1.Replay.return_delay:type_name -> google.protobuf.Duration
+	40, // 11: dlq.v1.Replay.watch_end_time:type_name -> google.protobuf.Timestamp
 	11, // 12: dlq.v1.Replay.skip_examples:type_name -> dlq.v1.ReplayItem
 	8,  // 13: dlq.v1.Replay.repair:type_name -> dlq.v1.RepairStep
 	8,  // 14: dlq.v1.Replay.suggested_repair:type_name -> dlq.v1.RepairStep
 	1,  // 15: dlq.v1.SkipCount.cause:type_name -> dlq.v1.Skip
-	37, // 16: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
-	38, // 17: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
+	41, // 16: dlq.v1.Canary.observe:type_name -> google.protobuf.Duration
+	42, // 17: dlq.v1.PatchPreview.violations:type_name -> dlq.v1.Violation
 	9,  // 18: dlq.v1.PatchPreview.header_changes:type_name -> dlq.v1.HeaderChange
 	2,  // 19: dlq.v1.ReplayItem.state:type_name -> dlq.v1.ItemState
 	1,  // 20: dlq.v1.ReplayItem.skip:type_name -> dlq.v1.Skip
-	39, // 21: dlq.v1.ReplayItem.reason:type_name -> dlq.v1.Reason
-	40, // 22: dlq.v1.ReplayItem.error:type_name -> dlq.v1.Error
-	37, // 23: dlq.v1.AutoReplay.after:type_name -> google.protobuf.Duration
+	43, // 21: dlq.v1.ReplayItem.reason:type_name -> dlq.v1.Reason
+	44, // 22: dlq.v1.ReplayItem.error:type_name -> dlq.v1.Error
+	41, // 23: dlq.v1.AutoReplay.after:type_name -> google.protobuf.Duration
 	3,  // 24: dlq.v1.AutoReplay.state:type_name -> dlq.v1.AutoReplayState
-	36, // 25: dlq.v1.AutoReplay.next_run_time:type_name -> google.protobuf.Timestamp
-	36, // 26: dlq.v1.AutoReplay.last_replay_time:type_name -> google.protobuf.Timestamp
+	40, // 25: dlq.v1.AutoReplay.next_run_time:type_name -> google.protobuf.Timestamp
+	40, // 26: dlq.v1.AutoReplay.last_replay_time:type_name -> google.protobuf.Timestamp
 	12, // 27: dlq.v1.ListAutoReplaysResponse.auto_replays:type_name -> dlq.v1.AutoReplay
 	12, // 28: dlq.v1.PauseAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
 	12, // 29: dlq.v1.ResumeAutoReplayResponse.auto_replay:type_name -> dlq.v1.AutoReplay
-	35, // 30: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
+	39, // 30: dlq.v1.CreateReplayRequest.filter:type_name -> dlq.v1.Filter
 	1,  // 31: dlq.v1.CreateReplayRequest.force:type_name -> dlq.v1.Skip
 	7,  // 32: dlq.v1.CreateReplayRequest.canary:type_name -> dlq.v1.Canary
 	8,  // 33: dlq.v1.CreateReplayRequest.repair:type_name -> dlq.v1.RepairStep
@@ -3004,34 +3251,40 @@ var file_dlq_v1_replay_service_proto_depIdxs = []int32{
 	4,  // 40: dlq.v1.PauseReplayResponse.replay:type_name -> dlq.v1.Replay
 	4,  // 41: dlq.v1.ResumeReplayResponse.replay:type_name -> dlq.v1.Replay
 	4,  // 42: dlq.v1.CancelReplayResponse.replay:type_name -> dlq.v1.Replay
-	4,  // 43: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
-	19, // 44: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
-	21, // 45: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
-	23, // 46: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
-	25, // 47: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
-	27, // 48: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
-	29, // 49: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
-	31, // 50: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
-	33, // 51: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
-	13, // 52: dlq.v1.ReplayService.ListAutoReplays:input_type -> dlq.v1.ListAutoReplaysRequest
-	15, // 53: dlq.v1.ReplayService.PauseAutoReplay:input_type -> dlq.v1.PauseAutoReplayRequest
-	17, // 54: dlq.v1.ReplayService.ResumeAutoReplay:input_type -> dlq.v1.ResumeAutoReplayRequest
-	20, // 55: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
-	22, // 56: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
-	24, // 57: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
-	26, // 58: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
-	28, // 59: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
-	30, // 60: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
-	32, // 61: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
-	34, // 62: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
-	14, // 63: dlq.v1.ReplayService.ListAutoReplays:output_type -> dlq.v1.ListAutoReplaysResponse
-	16, // 64: dlq.v1.ReplayService.PauseAutoReplay:output_type -> dlq.v1.PauseAutoReplayResponse
-	18, // 65: dlq.v1.ReplayService.ResumeAutoReplay:output_type -> dlq.v1.ResumeAutoReplayResponse
-	55, // [55:66] is the sub-list for method output_type
-	44, // [44:55] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	4,  // 43: dlq.v1.ApproveReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 44: dlq.v1.RejectReplayResponse.replay:type_name -> dlq.v1.Replay
+	4,  // 45: dlq.v1.UpdateReplayResponse.replay:type_name -> dlq.v1.Replay
+	19, // 46: dlq.v1.ReplayService.CreateReplay:input_type -> dlq.v1.CreateReplayRequest
+	21, // 47: dlq.v1.ReplayService.ListReplays:input_type -> dlq.v1.ListReplaysRequest
+	23, // 48: dlq.v1.ReplayService.GetReplay:input_type -> dlq.v1.GetReplayRequest
+	25, // 49: dlq.v1.ReplayService.ListReplayItems:input_type -> dlq.v1.ListReplayItemsRequest
+	27, // 50: dlq.v1.ReplayService.PauseReplay:input_type -> dlq.v1.PauseReplayRequest
+	29, // 51: dlq.v1.ReplayService.ResumeReplay:input_type -> dlq.v1.ResumeReplayRequest
+	31, // 52: dlq.v1.ReplayService.CancelReplay:input_type -> dlq.v1.CancelReplayRequest
+	33, // 53: dlq.v1.ReplayService.ApproveReplay:input_type -> dlq.v1.ApproveReplayRequest
+	35, // 54: dlq.v1.ReplayService.RejectReplay:input_type -> dlq.v1.RejectReplayRequest
+	37, // 55: dlq.v1.ReplayService.UpdateReplay:input_type -> dlq.v1.UpdateReplayRequest
+	13, // 56: dlq.v1.ReplayService.ListAutoReplays:input_type -> dlq.v1.ListAutoReplaysRequest
+	15, // 57: dlq.v1.ReplayService.PauseAutoReplay:input_type -> dlq.v1.PauseAutoReplayRequest
+	17, // 58: dlq.v1.ReplayService.ResumeAutoReplay:input_type -> dlq.v1.ResumeAutoReplayRequest
+	20, // 59: dlq.v1.ReplayService.CreateReplay:output_type -> dlq.v1.CreateReplayResponse
+	22, // 60: dlq.v1.ReplayService.ListReplays:output_type -> dlq.v1.ListReplaysResponse
+	24, // 61: dlq.v1.ReplayService.GetReplay:output_type -> dlq.v1.GetReplayResponse
+	26, // 62: dlq.v1.ReplayService.ListReplayItems:output_type -> dlq.v1.ListReplayItemsResponse
+	28, // 63: dlq.v1.ReplayService.PauseReplay:output_type -> dlq.v1.PauseReplayResponse
+	30, // 64: dlq.v1.ReplayService.ResumeReplay:output_type -> dlq.v1.ResumeReplayResponse
+	32, // 65: dlq.v1.ReplayService.CancelReplay:output_type -> dlq.v1.CancelReplayResponse
+	34, // 66: dlq.v1.ReplayService.ApproveReplay:output_type -> dlq.v1.ApproveReplayResponse
+	36, // 67: dlq.v1.ReplayService.RejectReplay:output_type -> dlq.v1.RejectReplayResponse
+	38, // 68: dlq.v1.ReplayService.UpdateReplay:output_type -> dlq.v1.UpdateReplayResponse
+	14, // 69: dlq.v1.ReplayService.ListAutoReplays:output_type -> dlq.v1.ListAutoReplaysResponse
+	16, // 70: dlq.v1.ReplayService.PauseAutoReplay:output_type -> dlq.v1.PauseAutoReplayResponse
+	18, // 71: dlq.v1.ReplayService.ResumeAutoReplay:output_type -> dlq.v1.ResumeAutoReplayResponse
+	59, // [59:72] is the sub-list for method output_type
+	46, // [46:59] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_replay_service_proto_init() }
@@ -3048,14 +3301,14 @@ func file_dlq_v1_replay_service_proto_init() {
 	}
 	file_dlq_v1_replay_service_proto_msgTypes[5].OneofWrappers = []any{}
 	file_dlq_v1_replay_service_proto_msgTypes[15].OneofWrappers = []any{}
-	file_dlq_v1_replay_service_proto_msgTypes[29].OneofWrappers = []any{}
+	file_dlq_v1_replay_service_proto_msgTypes[33].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_replay_service_proto_rawDesc), len(file_dlq_v1_replay_service_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   31,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

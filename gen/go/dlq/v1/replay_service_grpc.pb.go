@@ -26,6 +26,8 @@ const (
 	ReplayService_PauseReplay_FullMethodName      = "/dlq.v1.ReplayService/PauseReplay"
 	ReplayService_ResumeReplay_FullMethodName     = "/dlq.v1.ReplayService/ResumeReplay"
 	ReplayService_CancelReplay_FullMethodName     = "/dlq.v1.ReplayService/CancelReplay"
+	ReplayService_ApproveReplay_FullMethodName    = "/dlq.v1.ReplayService/ApproveReplay"
+	ReplayService_RejectReplay_FullMethodName     = "/dlq.v1.ReplayService/RejectReplay"
 	ReplayService_UpdateReplay_FullMethodName     = "/dlq.v1.ReplayService/UpdateReplay"
 	ReplayService_ListAutoReplays_FullMethodName  = "/dlq.v1.ReplayService/ListAutoReplays"
 	ReplayService_PauseAutoReplay_FullMethodName  = "/dlq.v1.ReplayService/PauseAutoReplay"
@@ -53,6 +55,10 @@ type ReplayServiceClient interface {
 	ResumeReplay(ctx context.Context, in *ResumeReplayRequest, opts ...grpc.CallOption) (*ResumeReplayResponse, error)
 	// Ends a replay. Letters not yet sent keep their state.
 	CancelReplay(ctx context.Context, in *CancelReplayRequest, opts ...grpc.CallOption) (*CancelReplayResponse, error)
+	// Starts a replay that awaits approval. Its creator cannot approve it.
+	ApproveReplay(ctx context.Context, in *ApproveReplayRequest, opts ...grpc.CallOption) (*ApproveReplayResponse, error)
+	// Cancels a replay that awaits approval.
+	RejectReplay(ctx context.Context, in *RejectReplayRequest, opts ...grpc.CallOption) (*RejectReplayResponse, error)
 	// Changes a replay's rate.
 	UpdateReplay(ctx context.Context, in *UpdateReplayRequest, opts ...grpc.CallOption) (*UpdateReplayResponse, error)
 	// Lists the auto_replay rules of a route, and where each stands.
@@ -141,6 +147,26 @@ func (c *replayServiceClient) CancelReplay(ctx context.Context, in *CancelReplay
 	return out, nil
 }
 
+func (c *replayServiceClient) ApproveReplay(ctx context.Context, in *ApproveReplayRequest, opts ...grpc.CallOption) (*ApproveReplayResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ApproveReplayResponse)
+	err := c.cc.Invoke(ctx, ReplayService_ApproveReplay_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *replayServiceClient) RejectReplay(ctx context.Context, in *RejectReplayRequest, opts ...grpc.CallOption) (*RejectReplayResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RejectReplayResponse)
+	err := c.cc.Invoke(ctx, ReplayService_RejectReplay_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *replayServiceClient) UpdateReplay(ctx context.Context, in *UpdateReplayRequest, opts ...grpc.CallOption) (*UpdateReplayResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(UpdateReplayResponse)
@@ -202,6 +228,10 @@ type ReplayServiceServer interface {
 	ResumeReplay(context.Context, *ResumeReplayRequest) (*ResumeReplayResponse, error)
 	// Ends a replay. Letters not yet sent keep their state.
 	CancelReplay(context.Context, *CancelReplayRequest) (*CancelReplayResponse, error)
+	// Starts a replay that awaits approval. Its creator cannot approve it.
+	ApproveReplay(context.Context, *ApproveReplayRequest) (*ApproveReplayResponse, error)
+	// Cancels a replay that awaits approval.
+	RejectReplay(context.Context, *RejectReplayRequest) (*RejectReplayResponse, error)
 	// Changes a replay's rate.
 	UpdateReplay(context.Context, *UpdateReplayRequest) (*UpdateReplayResponse, error)
 	// Lists the auto_replay rules of a route, and where each stands.
@@ -240,6 +270,12 @@ func (UnimplementedReplayServiceServer) ResumeReplay(context.Context, *ResumeRep
 }
 func (UnimplementedReplayServiceServer) CancelReplay(context.Context, *CancelReplayRequest) (*CancelReplayResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CancelReplay not implemented")
+}
+func (UnimplementedReplayServiceServer) ApproveReplay(context.Context, *ApproveReplayRequest) (*ApproveReplayResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ApproveReplay not implemented")
+}
+func (UnimplementedReplayServiceServer) RejectReplay(context.Context, *RejectReplayRequest) (*RejectReplayResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RejectReplay not implemented")
 }
 func (UnimplementedReplayServiceServer) UpdateReplay(context.Context, *UpdateReplayRequest) (*UpdateReplayResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateReplay not implemented")
@@ -400,6 +436,42 @@ func _ReplayService_CancelReplay_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ReplayService_ApproveReplay_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ApproveReplayRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ReplayServiceServer).ApproveReplay(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ReplayService_ApproveReplay_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ReplayServiceServer).ApproveReplay(ctx, req.(*ApproveReplayRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ReplayService_RejectReplay_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RejectReplayRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ReplayServiceServer).RejectReplay(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ReplayService_RejectReplay_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ReplayServiceServer).RejectReplay(ctx, req.(*RejectReplayRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ReplayService_UpdateReplay_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(UpdateReplayRequest)
 	if err := dec(in); err != nil {
@@ -506,6 +578,14 @@ var ReplayService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CancelReplay",
 			Handler:    _ReplayService_CancelReplay_Handler,
+		},
+		{
+			MethodName: "ApproveReplay",
+			Handler:    _ReplayService_ApproveReplay_Handler,
+		},
+		{
+			MethodName: "RejectReplay",
+			Handler:    _ReplayService_RejectReplay_Handler,
 		},
 		{
 			MethodName: "UpdateReplay",

@@ -595,7 +595,9 @@ type RoutePolicy struct {
 	// The ladder may send where other consumers also listen.
 	AllowFanOut bool `protobuf:"varint,26,opt,name=allow_fan_out,json=allowFanOut,proto3" json:"allow_fan_out,omitempty"`
 	// The most messages that one replica holds for Receive.
-	MaxInFlight   int32 `protobuf:"varint,27,opt,name=max_in_flight,json=maxInFlight,proto3" json:"max_in_flight,omitempty"`
+	MaxInFlight int32 `protobuf:"varint,27,opt,name=max_in_flight,json=maxInFlight,proto3" json:"max_in_flight,omitempty"`
+	// When it needs a second person. Unset if it never does.
+	Approval      *ApprovalPolicy `protobuf:"bytes,30,opt,name=approval,proto3" json:"approval,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -817,6 +819,13 @@ func (x *RoutePolicy) GetMaxInFlight() int32 {
 		return x.MaxInFlight
 	}
 	return 0
+}
+
+func (x *RoutePolicy) GetApproval() *ApprovalPolicy {
+	if x != nil {
+		return x.Approval
+	}
+	return nil
 }
 
 // How long dead letters of one reason are kept.
@@ -2345,7 +2354,7 @@ var File_dlq_v1_route_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x04\n" +
+	"\x1adlq/v1/route_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x15dlq/v1/approval.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x04\n" +
 	"\x05Route\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06broker\x18\x02 \x01(\tR\x06broker\x12\x16\n" +
@@ -2381,7 +2390,7 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\bresolved\x18\b \x01(\x03R\bresolved\x12\x1c\n" +
 	"\tdiscarded\x18\t \x01(\x03R\tdiscarded\x12\x16\n" +
 	"\x06purged\x18\n" +
-	" \x01(\x03R\x06purged\"\x8e\n" +
+	" \x01(\x03R\x06purged\"\xc2\n" +
 	"\n" +
 	"\vRoutePolicy\x12\x1b\n" +
 	"\treplay_to\x18\x01 \x01(\tR\breplayTo\x12\x1a\n" +
@@ -2413,7 +2422,8 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\foutage_limit\x18\x18 \x01(\v2\x19.google.protobuf.DurationR\voutageLimit\x12&\n" +
 	"\x0fresend_in_doubt\x18\x19 \x01(\bR\rresendInDoubt\x12\"\n" +
 	"\rallow_fan_out\x18\x1a \x01(\bR\vallowFanOut\x12\"\n" +
-	"\rmax_in_flight\x18\x1b \x01(\x05R\vmaxInFlight\"h\n" +
+	"\rmax_in_flight\x18\x1b \x01(\x05R\vmaxInFlight\x122\n" +
+	"\bapproval\x18\x1e \x01(\v2\x16.dlq.v1.ApprovalPolicyR\bapproval\"h\n" +
 	"\x0fReasonRetention\x12&\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x0e.dlq.v1.ReasonR\x06reason\x12-\n" +
 	"\x04keep\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04keep\"H\n" +
@@ -2604,8 +2614,9 @@ var file_dlq_v1_route_service_proto_goTypes = []any{
 	nil,                           // 31: dlq.v1.TestSchemaRequest.FilesEntry
 	(*timestamppb.Timestamp)(nil), // 32: google.protobuf.Timestamp
 	(*durationpb.Duration)(nil),   // 33: google.protobuf.Duration
-	(Reason)(0),                   // 34: dlq.v1.Reason
-	(*Filter)(nil),                // 35: dlq.v1.Filter
+	(*ApprovalPolicy)(nil),        // 34: dlq.v1.ApprovalPolicy
+	(Reason)(0),                   // 35: dlq.v1.Reason
+	(*Filter)(nil),                // 36: dlq.v1.Filter
 }
 var file_dlq_v1_route_service_proto_depIdxs = []int32{
 	3,  // 0: dlq.v1.Route.health:type_name -> dlq.v1.Health
@@ -2627,52 +2638,53 @@ var file_dlq_v1_route_service_proto_depIdxs = []int32{
 	33, // 16: dlq.v1.RoutePolicy.idempotency_window:type_name -> google.protobuf.Duration
 	33, // 17: dlq.v1.RoutePolicy.probe_interval:type_name -> google.protobuf.Duration
 	33, // 18: dlq.v1.RoutePolicy.outage_limit:type_name -> google.protobuf.Duration
-	34, // 19: dlq.v1.ReasonRetention.reason:type_name -> dlq.v1.Reason
-	33, // 20: dlq.v1.ReasonRetention.keep:type_name -> google.protobuf.Duration
-	34, // 21: dlq.v1.ReasonRule.reason:type_name -> dlq.v1.Reason
-	33, // 22: dlq.v1.AlertPolicy.age:type_name -> google.protobuf.Duration
-	33, // 23: dlq.v1.AlertPolicy.rate_window:type_name -> google.protobuf.Duration
-	33, // 24: dlq.v1.AlertPolicy.new_group:type_name -> google.protobuf.Duration
-	33, // 25: dlq.v1.AlertPolicy.parked:type_name -> google.protobuf.Duration
-	33, // 26: dlq.v1.AlertPolicy.stalled:type_name -> google.protobuf.Duration
-	32, // 27: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
-	33, // 28: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
-	1,  // 29: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
-	2,  // 30: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
-	2,  // 31: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
-	10, // 32: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
-	10, // 33: dlq.v1.TestSchemaRequest.schema:type_name -> dlq.v1.Schema
-	31, // 34: dlq.v1.TestSchemaRequest.files:type_name -> dlq.v1.TestSchemaRequest.FilesEntry
-	35, // 35: dlq.v1.TestSchemaRequest.filter:type_name -> dlq.v1.Filter
-	21, // 36: dlq.v1.TestSchemaResponse.letters:type_name -> dlq.v1.SchemaOutcome
-	21, // 37: dlq.v1.TestSchemaResponse.healthy:type_name -> dlq.v1.SchemaOutcome
-	22, // 38: dlq.v1.SchemaOutcome.violations:type_name -> dlq.v1.ViolationCount
-	33, // 39: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
-	11, // 40: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
-	2,  // 41: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
-	2,  // 42: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
-	12, // 43: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
-	13, // 44: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
-	15, // 45: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
-	17, // 46: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
-	19, // 47: dlq.v1.RouteService.TestSchema:input_type -> dlq.v1.TestSchemaRequest
-	23, // 48: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
-	25, // 49: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
-	27, // 50: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
-	29, // 51: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
-	14, // 52: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
-	16, // 53: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
-	18, // 54: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
-	20, // 55: dlq.v1.RouteService.TestSchema:output_type -> dlq.v1.TestSchemaResponse
-	24, // 56: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
-	26, // 57: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
-	28, // 58: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
-	30, // 59: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
-	52, // [52:60] is the sub-list for method output_type
-	44, // [44:52] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	34, // 19: dlq.v1.RoutePolicy.approval:type_name -> dlq.v1.ApprovalPolicy
+	35, // 20: dlq.v1.ReasonRetention.reason:type_name -> dlq.v1.Reason
+	33, // 21: dlq.v1.ReasonRetention.keep:type_name -> google.protobuf.Duration
+	35, // 22: dlq.v1.ReasonRule.reason:type_name -> dlq.v1.Reason
+	33, // 23: dlq.v1.AlertPolicy.age:type_name -> google.protobuf.Duration
+	33, // 24: dlq.v1.AlertPolicy.rate_window:type_name -> google.protobuf.Duration
+	33, // 25: dlq.v1.AlertPolicy.new_group:type_name -> google.protobuf.Duration
+	33, // 26: dlq.v1.AlertPolicy.parked:type_name -> google.protobuf.Duration
+	33, // 27: dlq.v1.AlertPolicy.stalled:type_name -> google.protobuf.Duration
+	32, // 28: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
+	33, // 29: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
+	1,  // 30: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
+	2,  // 31: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
+	2,  // 32: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
+	10, // 33: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
+	10, // 34: dlq.v1.TestSchemaRequest.schema:type_name -> dlq.v1.Schema
+	31, // 35: dlq.v1.TestSchemaRequest.files:type_name -> dlq.v1.TestSchemaRequest.FilesEntry
+	36, // 36: dlq.v1.TestSchemaRequest.filter:type_name -> dlq.v1.Filter
+	21, // 37: dlq.v1.TestSchemaResponse.letters:type_name -> dlq.v1.SchemaOutcome
+	21, // 38: dlq.v1.TestSchemaResponse.healthy:type_name -> dlq.v1.SchemaOutcome
+	22, // 39: dlq.v1.SchemaOutcome.violations:type_name -> dlq.v1.ViolationCount
+	33, // 40: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
+	11, // 41: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
+	2,  // 42: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
+	2,  // 43: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
+	12, // 44: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
+	13, // 45: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
+	15, // 46: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
+	17, // 47: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
+	19, // 48: dlq.v1.RouteService.TestSchema:input_type -> dlq.v1.TestSchemaRequest
+	23, // 49: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
+	25, // 50: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
+	27, // 51: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
+	29, // 52: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
+	14, // 53: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
+	16, // 54: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
+	18, // 55: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
+	20, // 56: dlq.v1.RouteService.TestSchema:output_type -> dlq.v1.TestSchemaResponse
+	24, // 57: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
+	26, // 58: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
+	28, // 59: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
+	30, // 60: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
+	53, // [53:61] is the sub-list for method output_type
+	45, // [45:53] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_route_service_proto_init() }
@@ -2680,6 +2692,7 @@ func file_dlq_v1_route_service_proto_init() {
 	if File_dlq_v1_route_service_proto != nil {
 		return
 	}
+	file_dlq_v1_approval_proto_init()
 	file_dlq_v1_letter_proto_init()
 	file_dlq_v1_message_proto_init()
 	file_dlq_v1_route_service_proto_msgTypes[0].OneofWrappers = []any{}

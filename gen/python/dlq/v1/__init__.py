@@ -76,6 +76,25 @@ from dlq.v1.letter_pb2 import (
     State as State,
 )
 
+from dlq.v1.approval_pb2 import (
+    APPROVAL_ACTION_DISCARD as APPROVAL_ACTION_DISCARD,
+    APPROVAL_ACTION_ERASE as APPROVAL_ACTION_ERASE,
+    APPROVAL_ACTION_PURGE as APPROVAL_ACTION_PURGE,
+    APPROVAL_ACTION_REPLAY as APPROVAL_ACTION_REPLAY,
+    APPROVAL_ACTION_RESOLVE as APPROVAL_ACTION_RESOLVE,
+    APPROVAL_ACTION_UNSPECIFIED as APPROVAL_ACTION_UNSPECIFIED,
+    APPROVAL_STATE_APPLYING as APPROVAL_STATE_APPLYING,
+    APPROVAL_STATE_APPROVED as APPROVAL_STATE_APPROVED,
+    APPROVAL_STATE_EXPIRED as APPROVAL_STATE_EXPIRED,
+    APPROVAL_STATE_PENDING as APPROVAL_STATE_PENDING,
+    APPROVAL_STATE_REJECTED as APPROVAL_STATE_REJECTED,
+    APPROVAL_STATE_UNSPECIFIED as APPROVAL_STATE_UNSPECIFIED,
+    Approval as Approval,
+    ApprovalAction as ApprovalAction,
+    ApprovalPolicy as ApprovalPolicy,
+    ApprovalState as ApprovalState,
+)
+
 from dlq.v1.explanation_pb2 import (
     Explanation as Explanation,
     Segment as Segment,
@@ -147,6 +166,7 @@ from dlq.v1.message_service_pb2 import (
 
 from dlq.v1.platform_service_pb2 import (
     ALERT_KIND_AGE as ALERT_KIND_AGE,
+    ALERT_KIND_APPROVAL as ALERT_KIND_APPROVAL,
     ALERT_KIND_AUTO_REPLAY_STOPPED as ALERT_KIND_AUTO_REPLAY_STOPPED,
     ALERT_KIND_CAPTURE_STALLED as ALERT_KIND_CAPTURE_STALLED,
     ALERT_KIND_DEPTH as ALERT_KIND_DEPTH,
@@ -159,6 +179,8 @@ from dlq.v1.platform_service_pb2 import (
     ALERT_KIND_UNSPECIFIED as ALERT_KIND_UNSPECIFIED,
     Alert as Alert,
     AlertKind as AlertKind,
+    ApproveRequest as ApproveRequest,
+    ApproveResponse as ApproveResponse,
     AuditEntry as AuditEntry,
     ENCRYPTION_STATE_ENCRYPTED as ENCRYPTION_STATE_ENCRYPTED,
     ENCRYPTION_STATE_OFF as ENCRYPTION_STATE_OFF,
@@ -167,14 +189,20 @@ from dlq.v1.platform_service_pb2 import (
     ENCRYPTION_STATE_WAITING as ENCRYPTION_STATE_WAITING,
     EncryptionKey as EncryptionKey,
     EncryptionState as EncryptionState,
+    GetApprovalRequest as GetApprovalRequest,
+    GetApprovalResponse as GetApprovalResponse,
     GetCallerRequest as GetCallerRequest,
     GetCallerResponse as GetCallerResponse,
     GetEncryptionRequest as GetEncryptionRequest,
     GetEncryptionResponse as GetEncryptionResponse,
     ListAlertsRequest as ListAlertsRequest,
     ListAlertsResponse as ListAlertsResponse,
+    ListApprovalsRequest as ListApprovalsRequest,
+    ListApprovalsResponse as ListApprovalsResponse,
     ListAuditEntriesRequest as ListAuditEntriesRequest,
     ListAuditEntriesResponse as ListAuditEntriesResponse,
+    RejectRequest as RejectRequest,
+    RejectResponse as RejectResponse,
 )
 
 from dlq.v1.replay_service_pb2 import (
@@ -182,6 +210,8 @@ from dlq.v1.replay_service_pb2 import (
     AUTO_REPLAY_STATE_PAUSED as AUTO_REPLAY_STATE_PAUSED,
     AUTO_REPLAY_STATE_STOPPED as AUTO_REPLAY_STATE_STOPPED,
     AUTO_REPLAY_STATE_UNSPECIFIED as AUTO_REPLAY_STATE_UNSPECIFIED,
+    ApproveReplayRequest as ApproveReplayRequest,
+    ApproveReplayResponse as ApproveReplayResponse,
     AutoReplay as AutoReplay,
     AutoReplayState as AutoReplayState,
     Canary as Canary,
@@ -212,12 +242,15 @@ from dlq.v1.replay_service_pb2 import (
     PauseAutoReplayResponse as PauseAutoReplayResponse,
     PauseReplayRequest as PauseReplayRequest,
     PauseReplayResponse as PauseReplayResponse,
+    REPLAY_STATE_AWAITING_APPROVAL as REPLAY_STATE_AWAITING_APPROVAL,
     REPLAY_STATE_CANCELLED as REPLAY_STATE_CANCELLED,
     REPLAY_STATE_DONE as REPLAY_STATE_DONE,
     REPLAY_STATE_FAILED as REPLAY_STATE_FAILED,
     REPLAY_STATE_PAUSED as REPLAY_STATE_PAUSED,
     REPLAY_STATE_RUNNING as REPLAY_STATE_RUNNING,
     REPLAY_STATE_UNSPECIFIED as REPLAY_STATE_UNSPECIFIED,
+    RejectReplayRequest as RejectReplayRequest,
+    RejectReplayResponse as RejectReplayResponse,
     RepairStep as RepairStep,
     Replay as Replay,
     ReplayCounts as ReplayCounts,
@@ -420,7 +453,7 @@ class MessageServiceClient:
 
 
 class PlatformServiceClient:
-    """Alerts, the audit log, and who is calling."""
+    """Alerts, approvals, the audit log, and who is calling."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -428,6 +461,23 @@ class PlatformServiceClient:
     def list_alerts(self, request: ListAlertsRequest, *, timeout: float | None = None) -> ListAlertsResponse:
         """Lists the alerts that are firing, oldest first."""
         return self._transport("/dlq.v1.PlatformService/ListAlerts", request, ListAlertsResponse, timeout)
+
+    def list_approvals(self, request: ListApprovalsRequest, *, timeout: float | None = None) -> ListApprovalsResponse:
+        """Lists requests for approval, newest first."""
+        return self._transport("/dlq.v1.PlatformService/ListApprovals", request, ListApprovalsResponse, timeout)
+
+    def get_approval(self, request: GetApprovalRequest, *, timeout: float | None = None) -> GetApprovalResponse:
+        """Returns a request for approval."""
+        return self._transport("/dlq.v1.PlatformService/GetApproval", request, GetApprovalResponse, timeout)
+
+    def approve(self, request: ApproveRequest, *, timeout: float | None = None) -> ApproveResponse:
+        """Approves a request and carries it out. The caller needs the role of the held
+        call, and must not be the requester."""
+        return self._transport("/dlq.v1.PlatformService/Approve", request, ApproveResponse, timeout)
+
+    def reject(self, request: RejectRequest, *, timeout: float | None = None) -> RejectResponse:
+        """Ends a request and changes no letter. The caller needs the role of the held call."""
+        return self._transport("/dlq.v1.PlatformService/Reject", request, RejectResponse, timeout)
 
     def list_audit_entries(self, request: ListAuditEntriesRequest, *, timeout: float | None = None) -> ListAuditEntriesResponse:
         """Lists who did what, newest first."""
@@ -476,6 +526,14 @@ class ReplayServiceClient:
     def cancel_replay(self, request: CancelReplayRequest, *, timeout: float | None = None) -> CancelReplayResponse:
         """Ends a replay. Letters not yet sent keep their state."""
         return self._transport("/dlq.v1.ReplayService/CancelReplay", request, CancelReplayResponse, timeout)
+
+    def approve_replay(self, request: ApproveReplayRequest, *, timeout: float | None = None) -> ApproveReplayResponse:
+        """Starts a replay that awaits approval. Its creator cannot approve it."""
+        return self._transport("/dlq.v1.ReplayService/ApproveReplay", request, ApproveReplayResponse, timeout)
+
+    def reject_replay(self, request: RejectReplayRequest, *, timeout: float | None = None) -> RejectReplayResponse:
+        """Cancels a replay that awaits approval."""
+        return self._transport("/dlq.v1.ReplayService/RejectReplay", request, RejectReplayResponse, timeout)
 
     def update_replay(self, request: UpdateReplayRequest, *, timeout: float | None = None) -> UpdateReplayResponse:
         """Changes a replay's rate."""

@@ -1,5 +1,6 @@
 import datetime
 
+from dlq.v1 import approval_pb2 as _approval_pb2
 from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -23,6 +24,7 @@ class AlertKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ALERT_KIND_CAPTURE_STALLED: _ClassVar[AlertKind]
     ALERT_KIND_ROUTE_REMOVED: _ClassVar[AlertKind]
     ALERT_KIND_AUTO_REPLAY_STOPPED: _ClassVar[AlertKind]
+    ALERT_KIND_APPROVAL: _ClassVar[AlertKind]
 
 class EncryptionState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -42,6 +44,7 @@ ALERT_KIND_PARKED: AlertKind
 ALERT_KIND_CAPTURE_STALLED: AlertKind
 ALERT_KIND_ROUTE_REMOVED: AlertKind
 ALERT_KIND_AUTO_REPLAY_STOPPED: AlertKind
+ALERT_KIND_APPROVAL: AlertKind
 ENCRYPTION_STATE_UNSPECIFIED: EncryptionState
 ENCRYPTION_STATE_OFF: EncryptionState
 ENCRYPTION_STATE_WAITING: EncryptionState
@@ -49,7 +52,7 @@ ENCRYPTION_STATE_REWRITING: EncryptionState
 ENCRYPTION_STATE_ENCRYPTED: EncryptionState
 
 class Alert(_message.Message):
-    __slots__ = ("id", "route", "owner", "kind", "group_id", "summary", "fire_time", "resolve_time", "url", "runbook", "causes")
+    __slots__ = ("id", "route", "owner", "kind", "group_id", "summary", "fire_time", "resolve_time", "url", "runbook", "causes", "approval_id")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     OWNER_FIELD_NUMBER: _ClassVar[int]
@@ -61,6 +64,7 @@ class Alert(_message.Message):
     URL_FIELD_NUMBER: _ClassVar[int]
     RUNBOOK_FIELD_NUMBER: _ClassVar[int]
     CAUSES_FIELD_NUMBER: _ClassVar[int]
+    APPROVAL_ID_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     owner: str
@@ -72,7 +76,8 @@ class Alert(_message.Message):
     url: str
     runbook: str
     causes: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., owner: _Optional[str] = ..., kind: _Optional[_Union[AlertKind, str]] = ..., group_id: _Optional[str] = ..., summary: _Optional[str] = ..., fire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., resolve_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., url: _Optional[str] = ..., runbook: _Optional[str] = ..., causes: _Optional[_Iterable[str]] = ...) -> None: ...
+    approval_id: str
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., owner: _Optional[str] = ..., kind: _Optional[_Union[AlertKind, str]] = ..., group_id: _Optional[str] = ..., summary: _Optional[str] = ..., fire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., resolve_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., url: _Optional[str] = ..., runbook: _Optional[str] = ..., causes: _Optional[_Iterable[str]] = ..., approval_id: _Optional[str] = ...) -> None: ...
 
 class AuditEntry(_message.Message):
     __slots__ = ("id", "time", "actor", "action", "route", "target", "count", "note", "detail")
@@ -107,6 +112,70 @@ class ListAlertsResponse(_message.Message):
     ALERTS_FIELD_NUMBER: _ClassVar[int]
     alerts: _containers.RepeatedCompositeFieldContainer[Alert]
     def __init__(self, alerts: _Optional[_Iterable[_Union[Alert, _Mapping]]] = ...) -> None: ...
+
+class ListApprovalsRequest(_message.Message):
+    __slots__ = ("route", "state", "page_size", "page_token")
+    ROUTE_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    route: str
+    state: _containers.RepeatedScalarFieldContainer[_approval_pb2.ApprovalState]
+    page_size: int
+    page_token: str
+    def __init__(self, route: _Optional[str] = ..., state: _Optional[_Iterable[_Union[_approval_pb2.ApprovalState, str]]] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListApprovalsResponse(_message.Message):
+    __slots__ = ("approvals", "next_page_token")
+    APPROVALS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    approvals: _containers.RepeatedCompositeFieldContainer[_approval_pb2.Approval]
+    next_page_token: str
+    def __init__(self, approvals: _Optional[_Iterable[_Union[_approval_pb2.Approval, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class GetApprovalRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class GetApprovalResponse(_message.Message):
+    __slots__ = ("approval", "may_decide", "own")
+    APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    MAY_DECIDE_FIELD_NUMBER: _ClassVar[int]
+    OWN_FIELD_NUMBER: _ClassVar[int]
+    approval: _approval_pb2.Approval
+    may_decide: bool
+    own: bool
+    def __init__(self, approval: _Optional[_Union[_approval_pb2.Approval, _Mapping]] = ..., may_decide: _Optional[bool] = ..., own: _Optional[bool] = ...) -> None: ...
+
+class ApproveRequest(_message.Message):
+    __slots__ = ("id", "note")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    note: str
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class ApproveResponse(_message.Message):
+    __slots__ = ("approval",)
+    APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    approval: _approval_pb2.Approval
+    def __init__(self, approval: _Optional[_Union[_approval_pb2.Approval, _Mapping]] = ...) -> None: ...
+
+class RejectRequest(_message.Message):
+    __slots__ = ("id", "note")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    note: str
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class RejectResponse(_message.Message):
+    __slots__ = ("approval",)
+    APPROVAL_FIELD_NUMBER: _ClassVar[int]
+    approval: _approval_pb2.Approval
+    def __init__(self, approval: _Optional[_Union[_approval_pb2.Approval, _Mapping]] = ...) -> None: ...
 
 class ListAuditEntriesRequest(_message.Message):
     __slots__ = ("route", "page_size", "page_token", "actor", "action", "note_contains", "since", "until", "include_total")

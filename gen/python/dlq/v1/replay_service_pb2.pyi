@@ -22,6 +22,7 @@ class ReplayState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     REPLAY_STATE_DONE: _ClassVar[ReplayState]
     REPLAY_STATE_CANCELLED: _ClassVar[ReplayState]
     REPLAY_STATE_FAILED: _ClassVar[ReplayState]
+    REPLAY_STATE_AWAITING_APPROVAL: _ClassVar[ReplayState]
 
 class Skip(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     __slots__ = ()
@@ -69,6 +70,7 @@ REPLAY_STATE_PAUSED: ReplayState
 REPLAY_STATE_DONE: ReplayState
 REPLAY_STATE_CANCELLED: ReplayState
 REPLAY_STATE_FAILED: ReplayState
+REPLAY_STATE_AWAITING_APPROVAL: ReplayState
 SKIP_UNSPECIFIED: Skip
 SKIP_ALREADY_PROCESSED: Skip
 SKIP_DUPLICATE: Skip
@@ -103,7 +105,7 @@ AUTO_REPLAY_STATE_PAUSED: AutoReplayState
 AUTO_REPLAY_STATE_STOPPED: AutoReplayState
 
 class Replay(_message.Message):
-    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of", "skip_examples", "repair", "suggested_repair", "suggested_repair_fixes", "rest_of")
+    __slots__ = ("id", "route", "state", "state_detail", "counts", "skips", "warnings", "filter", "rate", "force", "patch", "destination", "canary", "max_return_ratio", "request_id", "note", "creator", "create_time", "end_time", "estimated_duration", "previews", "unreadable", "return_delay", "watch_end_time", "redo_of", "skip_examples", "repair", "suggested_repair", "suggested_repair_fixes", "rest_of", "approval_id", "approval_reason")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -134,6 +136,8 @@ class Replay(_message.Message):
     SUGGESTED_REPAIR_FIELD_NUMBER: _ClassVar[int]
     SUGGESTED_REPAIR_FIXES_FIELD_NUMBER: _ClassVar[int]
     REST_OF_FIELD_NUMBER: _ClassVar[int]
+    APPROVAL_ID_FIELD_NUMBER: _ClassVar[int]
+    APPROVAL_REASON_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     state: ReplayState
@@ -164,7 +168,9 @@ class Replay(_message.Message):
     suggested_repair: _containers.RepeatedCompositeFieldContainer[RepairStep]
     suggested_repair_fixes: int
     rest_of: str
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ..., skip_examples: _Optional[_Iterable[_Union[ReplayItem, _Mapping]]] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair_fixes: _Optional[int] = ..., rest_of: _Optional[str] = ...) -> None: ...
+    approval_id: str
+    approval_reason: str
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[ReplayState, str]] = ..., state_detail: _Optional[str] = ..., counts: _Optional[_Union[ReplayCounts, _Mapping]] = ..., skips: _Optional[_Iterable[_Union[SkipCount, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., rate: _Optional[float] = ..., force: _Optional[_Iterable[_Union[Skip, str]]] = ..., patch: _Optional[str] = ..., destination: _Optional[str] = ..., canary: _Optional[_Union[Canary, _Mapping]] = ..., max_return_ratio: _Optional[float] = ..., request_id: _Optional[str] = ..., note: _Optional[str] = ..., creator: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., estimated_duration: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., previews: _Optional[_Iterable[_Union[PatchPreview, _Mapping]]] = ..., unreadable: _Optional[int] = ..., return_delay: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., watch_end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., redo_of: _Optional[str] = ..., skip_examples: _Optional[_Iterable[_Union[ReplayItem, _Mapping]]] = ..., repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair: _Optional[_Iterable[_Union[RepairStep, _Mapping]]] = ..., suggested_repair_fixes: _Optional[int] = ..., rest_of: _Optional[str] = ..., approval_id: _Optional[str] = ..., approval_reason: _Optional[str] = ...) -> None: ...
 
 class ReplayCounts(_message.Message):
     __slots__ = ("selected", "pending", "sent", "skipped", "failed", "in_doubt", "returned", "resolved")
@@ -455,6 +461,34 @@ class CancelReplayRequest(_message.Message):
     def __init__(self, id: _Optional[str] = ...) -> None: ...
 
 class CancelReplayResponse(_message.Message):
+    __slots__ = ("replay",)
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
+    replay: Replay
+    def __init__(self, replay: _Optional[_Union[Replay, _Mapping]] = ...) -> None: ...
+
+class ApproveReplayRequest(_message.Message):
+    __slots__ = ("id", "note")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    note: str
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class ApproveReplayResponse(_message.Message):
+    __slots__ = ("replay",)
+    REPLAY_FIELD_NUMBER: _ClassVar[int]
+    replay: Replay
+    def __init__(self, replay: _Optional[_Union[Replay, _Mapping]] = ...) -> None: ...
+
+class RejectReplayRequest(_message.Message):
+    __slots__ = ("id", "note")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    note: str
+    def __init__(self, id: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
+
+class RejectReplayResponse(_message.Message):
     __slots__ = ("replay",)
     REPLAY_FIELD_NUMBER: _ClassVar[int]
     replay: Replay

@@ -22,13 +22,14 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from dlq.v1 import approval_pb2 as dlq_dot_v1_dot_approval__pb2
 from dlq.v1 import letter_pb2 as dlq_dot_v1_dot_letter__pb2
 from dlq.v1 import message_pb2 as dlq_dot_v1_dot_message__pb2
 from google.protobuf import duration_pb2 as google_dot_protobuf_dot_duration__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64lq/v1/route_service.proto\x12\x06\x64lq.v1\x1a\x13\x64lq/v1/letter.proto\x1a\x14\x64lq/v1/message.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x04\n\x05Route\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n\x06\x62roker\x18\x02 \x01(\tR\x06\x62roker\x12\x16\n\x06\x64river\x18\x03 \x01(\tR\x06\x64river\x12\x16\n\x06source\x18\x04 \x01(\tR\x06source\x12!\n\x0c\x64\x65\x61\x64_letters\x18\x05 \x01(\tR\x0b\x64\x65\x61\x64Letters\x12\x14\n\x05owner\x18\x06 \x01(\tR\x05owner\x12\x16\n\x06paused\x18\x07 \x01(\x08R\x06paused\x12\x18\n\x07removed\x18\x08 \x01(\x08R\x07removed\x12&\n\x06health\x18\t \x01(\x0b\x32\x0e.dlq.v1.HealthR\x06health\x12&\n\x06\x63ounts\x18\n \x01(\x0b\x32\x0e.dlq.v1.CountsR\x06\x63ounts\x12\x44\n\x10oldest_dead_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0eoldestDeadTime\x12!\n\x0cstored_bytes\x18\x0c \x01(\x03R\x0bstoredBytes\x12+\n\x06policy\x18\r \x01(\x0b\x32\x13.dlq.v1.RoutePolicyR\x06policy\x12!\n\x0cpause_detail\x18\x0e \x01(\tR\x0bpauseDetail\x12\x1d\n\x07\x62\x61\x63klog\x18\x0f \x01(\x03H\x00R\x07\x62\x61\x63klog\x88\x01\x01\x12\x18\n\x07runbook\x18\x14 \x01(\tR\x07runbookB\n\n\x08_backlog\"x\n\x06Health\x12)\n\x05state\x18\x01 \x01(\x0e\x32\x13.dlq.v1.HealthStateR\x05state\x12\x18\n\x07message\x18\x02 \x01(\tR\x07message\x12)\n\x07\x64\x61ngers\x18\x03 \x03(\x0b\x32\x0f.dlq.v1.FindingR\x07\x64\x61ngers\"\x87\x02\n\x06\x43ounts\x12\x1a\n\x08received\x18\x01 \x01(\x03R\x08received\x12\x1a\n\x08retrying\x18\x02 \x01(\x03R\x08retrying\x12\x16\n\x06parked\x18\x03 \x01(\x03R\x06parked\x12\x12\n\x04\x64\x65\x61\x64\x18\x04 \x01(\x03R\x04\x64\x65\x61\x64\x12\x18\n\x07sending\x18\x05 \x01(\x03R\x07sending\x12\x19\n\x08in_doubt\x18\x06 \x01(\x03R\x07inDoubt\x12\x12\n\x04sent\x18\x07 \x01(\x03R\x04sent\x12\x1a\n\x08resolved\x18\x08 \x01(\x03R\x08resolved\x12\x1c\n\tdiscarded\x18\t \x01(\x03R\tdiscarded\x12\x16\n\x06purged\x18\n \x01(\x03R\x06purged\"\x8e\n\n\x0bRoutePolicy\x12\x1b\n\treplay_to\x18\x01 \x01(\tR\x08replayTo\x12\x1a\n\x08\x63onfirms\x18\x02 \x01(\x08R\x08\x63onfirms\x12\x1d\n\nhas_schema\x18\x03 \x01(\x08R\thasSchema\x12\'\n\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\x12#\n\rordering_mode\x18\x05 \x01(\tR\x0corderingMode\x12!\n\x0cordering_key\x18\x06 \x01(\tR\x0borderingKey\x12@\n\x0einline_retries\x18\x07 \x03(\x0b\x32\x19.google.protobuf.DurationR\rinlineRetries\x12\x42\n\x0f\x64\x65layed_retries\x18\x08 \x03(\x0b\x32\x19.google.protobuf.DurationR\x0e\x64\x65layedRetries\x12\x1f\n\x0breplay_rate\x18\t \x01(\x01R\nreplayRate\x12$\n\x0emax_per_letter\x18\n \x01(\x05R\x0cmaxPerLetter\x12@\n\x0e\x64\x65\x61\x64_retention\x18\x0b \x01(\x0b\x32\x19.google.protobuf.DurationR\rdeadRetention\x12\x44\n\x10\x63losed_retention\x18\x0c \x01(\x0b\x32\x19.google.protobuf.DurationR\x0f\x63losedRetention\x12\x16\n\x06redact\x18\r \x03(\tR\x06redact\x12\x42\n\x10reason_retention\x18\x0e \x03(\x0b\x32\x17.dlq.v1.ReasonRetentionR\x0freasonRetention\x12@\n\x0e\x65xpiry_warning\x18\x0f \x01(\x0b\x32\x19.google.protobuf.DurationR\rexpiryWarning\x12/\n\x07\x63\x61pture\x18\x10 \x01(\x0b\x32\x15.dlq.v1.CapturePolicyR\x07\x63\x61pture\x12+\n\x06\x61lerts\x18\x11 \x01(\x0b\x32\x13.dlq.v1.AlertPolicyR\x06\x61lerts\x12(\n\x05rules\x18\x12 \x03(\x0b\x32\x12.dlq.v1.ReasonRuleR\x05rules\x12\x16\n\x06unwrap\x18\x13 \x03(\tR\x06unwrap\x12\x42\n\x0f\x63onfirm_timeout\x18\x14 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0e\x63onfirmTimeout\x12H\n\x12idempotency_window\x18\x15 \x01(\x0b\x32\x19.google.protobuf.DurationR\x11idempotencyWindow\x12%\n\x0eretry_captured\x18\x16 \x01(\x08R\rretryCaptured\x12@\n\x0eprobe_interval\x18\x17 \x01(\x0b\x32\x19.google.protobuf.DurationR\rprobeInterval\x12<\n\x0coutage_limit\x18\x18 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0boutageLimit\x12&\n\x0fresend_in_doubt\x18\x19 \x01(\x08R\rresendInDoubt\x12\"\n\rallow_fan_out\x18\x1a \x01(\x08R\x0b\x61llowFanOut\x12\"\n\rmax_in_flight\x18\x1b \x01(\x05R\x0bmaxInFlight\"h\n\x0fReasonRetention\x12&\n\x06reason\x18\x01 \x01(\x0e\x32\x0e.dlq.v1.ReasonR\x06reason\x12-\n\x04keep\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04keep\"H\n\nReasonRule\x12\x12\n\x04when\x18\x01 \x01(\tR\x04when\x12&\n\x06reason\x18\x02 \x01(\x0e\x32\x0e.dlq.v1.ReasonR\x06reason\"\xba\x01\n\rCapturePolicy\x12\x16\n\x06paused\x18\x01 \x01(\x08R\x06paused\x12\x18\n\x07payload\x18\x02 \x01(\tR\x07payload\x12\x1c\n\tthreshold\x18\x03 \x01(\x03R\tthreshold\x12\x1f\n\x0bmax_letters\x18\x04 \x01(\x03R\nmaxLetters\x12\x1b\n\tmax_bytes\x18\x05 \x01(\x03R\x08maxBytes\x12\x1b\n\tcatch_all\x18\x06 \x01(\x08R\x08\x63\x61tchAll\"\x82\x03\n\x0b\x41lertPolicy\x12\x14\n\x05\x64\x65pth\x18\x01 \x01(\x03R\x05\x64\x65pth\x12+\n\x03\x61ge\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x03\x61ge\x12\x1d\n\nrate_count\x18\x03 \x01(\x03R\trateCount\x12:\n\x0brate_window\x18\x04 \x01(\x0b\x32\x19.google.protobuf.DurationR\nrateWindow\x12\x36\n\tnew_group\x18\x05 \x01(\x0b\x32\x19.google.protobuf.DurationR\x08newGroup\x12\x19\n\x08in_doubt\x18\x06 \x01(\x08R\x07inDoubt\x12\x31\n\x06parked\x18\x07 \x01(\x0b\x32\x19.google.protobuf.DurationR\x06parked\x12\x33\n\x07stalled\x18\x08 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07stalled\x12\x1a\n\x08webhooks\x18\t \x01(\x05R\x08webhooks\"t\n\x06Schema\x12\x18\n\x07version\x18\x01 \x01(\tR\x07version\x12\x16\n\x06\x66ormat\x18\x02 \x01(\tR\x06\x66ormat\x12\x1e\n\ndefinition\x18\x03 \x01(\tR\ndefinition\x12\x18\n\x07message\x18\x04 \x01(\tR\x07message\"\xa6\x01\n\x08\x41\x63tivity\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12-\n\x04step\x18\x03 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04step\x12\x1a\n\x08\x66\x61ilures\x18\x04 \x03(\x03R\x08\x66\x61ilures\"\x8d\x01\n\x07\x46inding\x12,\n\x08severity\x18\x01 \x01(\x0e\x32\x10.dlq.v1.SeverityR\x08severity\x12\x12\n\x04\x63ode\x18\x02 \x01(\tR\x04\x63ode\x12\x18\n\x07message\x18\x03 \x01(\tR\x07message\x12\x10\n\x03\x66ix\x18\x04 \x01(\tR\x03\x66ix\x12\x14\n\x05route\x18\x05 \x01(\tR\x05route\"\x13\n\x11ListRoutesRequest\";\n\x12ListRoutesResponse\x12%\n\x06routes\x18\x01 \x03(\x0b\x32\r.dlq.v1.RouteR\x06routes\"\'\n\x0fGetRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\"7\n\x10GetRouteResponse\x12#\n\x05route\x18\x01 \x01(\x0b\x32\r.dlq.v1.RouteR\x05route\"(\n\x10GetSchemaRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\"=\n\x11GetSchemaResponse\x12(\n\x07schemas\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.SchemaR\x07schemas\"\xef\x01\n\x11TestSchemaRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06schema\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.SchemaR\x06schema\x12:\n\x05\x66iles\x18\x03 \x03(\x0b\x32$.dlq.v1.TestSchemaRequest.FilesEntryR\x05\x66iles\x12&\n\x06\x66ilter\x18\x04 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x1a\x38\n\nFilesEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"v\n\x12TestSchemaResponse\x12/\n\x07letters\x18\x01 \x01(\x0b\x32\x15.dlq.v1.SchemaOutcomeR\x07letters\x12/\n\x07healthy\x18\x02 \x01(\x0b\x32\x15.dlq.v1.SchemaOutcomeR\x07healthy\"\xf3\x01\n\rSchemaOutcome\x12\x14\n\x05total\x18\x01 \x01(\x03R\x05total\x12\x14\n\x05valid\x18\x02 \x01(\x03R\x05valid\x12\x18\n\x07invalid\x18\x03 \x01(\x03R\x07invalid\x12\x1e\n\nunreadable\x18\x04 \x01(\x03R\nunreadable\x12\x1f\n\x0bnewly_valid\x18\x05 \x01(\x03R\nnewlyValid\x12#\n\rnewly_invalid\x18\x06 \x01(\x03R\x0cnewlyInvalid\x12\x36\n\nviolations\x18\x07 \x03(\x0b\x32\x16.dlq.v1.ViolationCountR\nviolations\"q\n\x0eViolationCount\x12\x12\n\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n\x07message\x18\x02 \x01(\tR\x07message\x12\x14\n\x05\x63ount\x18\x03 \x01(\x03R\x05\x63ount\x12\x1b\n\tletter_id\x18\x04 \x01(\tR\x08letterId\"w\n\x12GetActivityRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x31\n\x06window\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x06window\x12\x18\n\x07\x62uckets\x18\x03 \x01(\x05R\x07\x62uckets\"C\n\x13GetActivityResponse\x12,\n\x08\x61\x63tivity\x18\x01 \x03(\x0b\x32\x10.dlq.v1.ActivityR\x08\x61\x63tivity\"=\n\x11PauseRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\"9\n\x12PauseRouteResponse\x12#\n\x05route\x18\x01 \x01(\x0b\x32\r.dlq.v1.RouteR\x05route\">\n\x12ResumeRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\":\n\x13ResumeRouteResponse\x12#\n\x05route\x18\x01 \x01(\x0b\x32\r.dlq.v1.RouteR\x05route\")\n\x11\x43heckRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\"A\n\x12\x43heckRouteResponse\x12+\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x0f.dlq.v1.FindingR\x08\x66indings*\xa7\x02\n\x0bHealthState\x12\x1c\n\x18HEALTH_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fHEALTH_STATE_OK\x10\x01\x12\x1b\n\x17HEALTH_STATE_CONNECTING\x10\x02\x12\x1c\n\x18HEALTH_STATE_BROKER_DOWN\x10\x03\x12\x1f\n\x1bHEALTH_STATE_INTAKE_STOPPED\x10\x04\x12\x1f\n\x1bHEALTH_STATE_CAPTURE_PAUSED\x10\x05\x12\x18\n\x14HEALTH_STATE_PROBING\x10\x06\x12\x18\n\x14HEALTH_STATE_REMOVED\x10\x07\x12\x1a\n\x16HEALTH_STATE_NOT_FOUND\x10\x08\x12\x18\n\x14HEALTH_STATE_STALLED\x10\t*x\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n\rSEVERITY_INFO\x10\x01\x12\x14\n\x10SEVERITY_UNKNOWN\x10\x02\x12\x14\n\x10SEVERITY_WARNING\x10\x03\x12\x13\n\x0fSEVERITY_DANGER\x10\x04\x32\xb3\x04\n\x0cRouteService\x12\x43\n\nListRoutes\x12\x19.dlq.v1.ListRoutesRequest\x1a\x1a.dlq.v1.ListRoutesResponse\x12=\n\x08GetRoute\x12\x17.dlq.v1.GetRouteRequest\x1a\x18.dlq.v1.GetRouteResponse\x12@\n\tGetSchema\x12\x18.dlq.v1.GetSchemaRequest\x1a\x19.dlq.v1.GetSchemaResponse\x12\x43\n\nTestSchema\x12\x19.dlq.v1.TestSchemaRequest\x1a\x1a.dlq.v1.TestSchemaResponse\x12\x46\n\x0bGetActivity\x12\x1a.dlq.v1.GetActivityRequest\x1a\x1b.dlq.v1.GetActivityResponse\x12\x43\n\nPauseRoute\x12\x19.dlq.v1.PauseRouteRequest\x1a\x1a.dlq.v1.PauseRouteResponse\x12\x46\n\x0bResumeRoute\x12\x1a.dlq.v1.ResumeRouteRequest\x1a\x1b.dlq.v1.ResumeRouteResponse\x12\x43\n\nCheckRoute\x12\x19.dlq.v1.CheckRouteRequest\x1a\x1a.dlq.v1.CheckRouteResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1a\x64lq/v1/route_service.proto\x12\x06\x64lq.v1\x1a\x15\x64lq/v1/approval.proto\x1a\x13\x64lq/v1/letter.proto\x1a\x14\x64lq/v1/message.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9c\x04\n\x05Route\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n\x06\x62roker\x18\x02 \x01(\tR\x06\x62roker\x12\x16\n\x06\x64river\x18\x03 \x01(\tR\x06\x64river\x12\x16\n\x06source\x18\x04 \x01(\tR\x06source\x12!\n\x0c\x64\x65\x61\x64_letters\x18\x05 \x01(\tR\x0b\x64\x65\x61\x64Letters\x12\x14\n\x05owner\x18\x06 \x01(\tR\x05owner\x12\x16\n\x06paused\x18\x07 \x01(\x08R\x06paused\x12\x18\n\x07removed\x18\x08 \x01(\x08R\x07removed\x12&\n\x06health\x18\t \x01(\x0b\x32\x0e.dlq.v1.HealthR\x06health\x12&\n\x06\x63ounts\x18\n \x01(\x0b\x32\x0e.dlq.v1.CountsR\x06\x63ounts\x12\x44\n\x10oldest_dead_time\x18\x0b \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0eoldestDeadTime\x12!\n\x0cstored_bytes\x18\x0c \x01(\x03R\x0bstoredBytes\x12+\n\x06policy\x18\r \x01(\x0b\x32\x13.dlq.v1.RoutePolicyR\x06policy\x12!\n\x0cpause_detail\x18\x0e \x01(\tR\x0bpauseDetail\x12\x1d\n\x07\x62\x61\x63klog\x18\x0f \x01(\x03H\x00R\x07\x62\x61\x63klog\x88\x01\x01\x12\x18\n\x07runbook\x18\x14 \x01(\tR\x07runbookB\n\n\x08_backlog\"x\n\x06Health\x12)\n\x05state\x18\x01 \x01(\x0e\x32\x13.dlq.v1.HealthStateR\x05state\x12\x18\n\x07message\x18\x02 \x01(\tR\x07message\x12)\n\x07\x64\x61ngers\x18\x03 \x03(\x0b\x32\x0f.dlq.v1.FindingR\x07\x64\x61ngers\"\x87\x02\n\x06\x43ounts\x12\x1a\n\x08received\x18\x01 \x01(\x03R\x08received\x12\x1a\n\x08retrying\x18\x02 \x01(\x03R\x08retrying\x12\x16\n\x06parked\x18\x03 \x01(\x03R\x06parked\x12\x12\n\x04\x64\x65\x61\x64\x18\x04 \x01(\x03R\x04\x64\x65\x61\x64\x12\x18\n\x07sending\x18\x05 \x01(\x03R\x07sending\x12\x19\n\x08in_doubt\x18\x06 \x01(\x03R\x07inDoubt\x12\x12\n\x04sent\x18\x07 \x01(\x03R\x04sent\x12\x1a\n\x08resolved\x18\x08 \x01(\x03R\x08resolved\x12\x1c\n\tdiscarded\x18\t \x01(\x03R\tdiscarded\x12\x16\n\x06purged\x18\n \x01(\x03R\x06purged\"\xc2\n\n\x0bRoutePolicy\x12\x1b\n\treplay_to\x18\x01 \x01(\tR\x08replayTo\x12\x1a\n\x08\x63onfirms\x18\x02 \x01(\x08R\x08\x63onfirms\x12\x1d\n\nhas_schema\x18\x03 \x01(\x08R\thasSchema\x12\'\n\x0fidempotency_key\x18\x04 \x01(\tR\x0eidempotencyKey\x12#\n\rordering_mode\x18\x05 \x01(\tR\x0corderingMode\x12!\n\x0cordering_key\x18\x06 \x01(\tR\x0borderingKey\x12@\n\x0einline_retries\x18\x07 \x03(\x0b\x32\x19.google.protobuf.DurationR\rinlineRetries\x12\x42\n\x0f\x64\x65layed_retries\x18\x08 \x03(\x0b\x32\x19.google.protobuf.DurationR\x0e\x64\x65layedRetries\x12\x1f\n\x0breplay_rate\x18\t \x01(\x01R\nreplayRate\x12$\n\x0emax_per_letter\x18\n \x01(\x05R\x0cmaxPerLetter\x12@\n\x0e\x64\x65\x61\x64_retention\x18\x0b \x01(\x0b\x32\x19.google.protobuf.DurationR\rdeadRetention\x12\x44\n\x10\x63losed_retention\x18\x0c \x01(\x0b\x32\x19.google.protobuf.DurationR\x0f\x63losedRetention\x12\x16\n\x06redact\x18\r \x03(\tR\x06redact\x12\x42\n\x10reason_retention\x18\x0e \x03(\x0b\x32\x17.dlq.v1.ReasonRetentionR\x0freasonRetention\x12@\n\x0e\x65xpiry_warning\x18\x0f \x01(\x0b\x32\x19.google.protobuf.DurationR\rexpiryWarning\x12/\n\x07\x63\x61pture\x18\x10 \x01(\x0b\x32\x15.dlq.v1.CapturePolicyR\x07\x63\x61pture\x12+\n\x06\x61lerts\x18\x11 \x01(\x0b\x32\x13.dlq.v1.AlertPolicyR\x06\x61lerts\x12(\n\x05rules\x18\x12 \x03(\x0b\x32\x12.dlq.v1.ReasonRuleR\x05rules\x12\x16\n\x06unwrap\x18\x13 \x03(\tR\x06unwrap\x12\x42\n\x0f\x63onfirm_timeout\x18\x14 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0e\x63onfirmTimeout\x12H\n\x12idempotency_window\x18\x15 \x01(\x0b\x32\x19.google.protobuf.DurationR\x11idempotencyWindow\x12%\n\x0eretry_captured\x18\x16 \x01(\x08R\rretryCaptured\x12@\n\x0eprobe_interval\x18\x17 \x01(\x0b\x32\x19.google.protobuf.DurationR\rprobeInterval\x12<\n\x0coutage_limit\x18\x18 \x01(\x0b\x32\x19.google.protobuf.DurationR\x0boutageLimit\x12&\n\x0fresend_in_doubt\x18\x19 \x01(\x08R\rresendInDoubt\x12\"\n\rallow_fan_out\x18\x1a \x01(\x08R\x0b\x61llowFanOut\x12\"\n\rmax_in_flight\x18\x1b \x01(\x05R\x0bmaxInFlight\x12\x32\n\x08\x61pproval\x18\x1e \x01(\x0b\x32\x16.dlq.v1.ApprovalPolicyR\x08\x61pproval\"h\n\x0fReasonRetention\x12&\n\x06reason\x18\x01 \x01(\x0e\x32\x0e.dlq.v1.ReasonR\x06reason\x12-\n\x04keep\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04keep\"H\n\nReasonRule\x12\x12\n\x04when\x18\x01 \x01(\tR\x04when\x12&\n\x06reason\x18\x02 \x01(\x0e\x32\x0e.dlq.v1.ReasonR\x06reason\"\xba\x01\n\rCapturePolicy\x12\x16\n\x06paused\x18\x01 \x01(\x08R\x06paused\x12\x18\n\x07payload\x18\x02 \x01(\tR\x07payload\x12\x1c\n\tthreshold\x18\x03 \x01(\x03R\tthreshold\x12\x1f\n\x0bmax_letters\x18\x04 \x01(\x03R\nmaxLetters\x12\x1b\n\tmax_bytes\x18\x05 \x01(\x03R\x08maxBytes\x12\x1b\n\tcatch_all\x18\x06 \x01(\x08R\x08\x63\x61tchAll\"\x82\x03\n\x0b\x41lertPolicy\x12\x14\n\x05\x64\x65pth\x18\x01 \x01(\x03R\x05\x64\x65pth\x12+\n\x03\x61ge\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x03\x61ge\x12\x1d\n\nrate_count\x18\x03 \x01(\x03R\trateCount\x12:\n\x0brate_window\x18\x04 \x01(\x0b\x32\x19.google.protobuf.DurationR\nrateWindow\x12\x36\n\tnew_group\x18\x05 \x01(\x0b\x32\x19.google.protobuf.DurationR\x08newGroup\x12\x19\n\x08in_doubt\x18\x06 \x01(\x08R\x07inDoubt\x12\x31\n\x06parked\x18\x07 \x01(\x0b\x32\x19.google.protobuf.DurationR\x06parked\x12\x33\n\x07stalled\x18\x08 \x01(\x0b\x32\x19.google.protobuf.DurationR\x07stalled\x12\x1a\n\x08webhooks\x18\t \x01(\x05R\x08webhooks\"t\n\x06Schema\x12\x18\n\x07version\x18\x01 \x01(\tR\x07version\x12\x16\n\x06\x66ormat\x18\x02 \x01(\tR\x06\x66ormat\x12\x1e\n\ndefinition\x18\x03 \x01(\tR\ndefinition\x12\x18\n\x07message\x18\x04 \x01(\tR\x07message\"\xa6\x01\n\x08\x41\x63tivity\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x39\n\nstart_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\tstartTime\x12-\n\x04step\x18\x03 \x01(\x0b\x32\x19.google.protobuf.DurationR\x04step\x12\x1a\n\x08\x66\x61ilures\x18\x04 \x03(\x03R\x08\x66\x61ilures\"\x8d\x01\n\x07\x46inding\x12,\n\x08severity\x18\x01 \x01(\x0e\x32\x10.dlq.v1.SeverityR\x08severity\x12\x12\n\x04\x63ode\x18\x02 \x01(\tR\x04\x63ode\x12\x18\n\x07message\x18\x03 \x01(\tR\x07message\x12\x10\n\x03\x66ix\x18\x04 \x01(\tR\x03\x66ix\x12\x14\n\x05route\x18\x05 \x01(\tR\x05route\"\x13\n\x11ListRoutesRequest\";\n\x12ListRoutesResponse\x12%\n\x06routes\x18\x01 \x03(\x0b\x32\r.dlq.v1.RouteR\x06routes\"\'\n\x0fGetRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\"7\n\x10GetRouteResponse\x12#\n\x05route\x18\x01 \x01(\x0b\x32\r.dlq.v1.RouteR\x05route\"(\n\x10GetSchemaRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\"=\n\x11GetSchemaResponse\x12(\n\x07schemas\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.SchemaR\x07schemas\"\xef\x01\n\x11TestSchemaRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06schema\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.SchemaR\x06schema\x12:\n\x05\x66iles\x18\x03 \x03(\x0b\x32$.dlq.v1.TestSchemaRequest.FilesEntryR\x05\x66iles\x12&\n\x06\x66ilter\x18\x04 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x1a\x38\n\nFilesEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01\"v\n\x12TestSchemaResponse\x12/\n\x07letters\x18\x01 \x01(\x0b\x32\x15.dlq.v1.SchemaOutcomeR\x07letters\x12/\n\x07healthy\x18\x02 \x01(\x0b\x32\x15.dlq.v1.SchemaOutcomeR\x07healthy\"\xf3\x01\n\rSchemaOutcome\x12\x14\n\x05total\x18\x01 \x01(\x03R\x05total\x12\x14\n\x05valid\x18\x02 \x01(\x03R\x05valid\x12\x18\n\x07invalid\x18\x03 \x01(\x03R\x07invalid\x12\x1e\n\nunreadable\x18\x04 \x01(\x03R\nunreadable\x12\x1f\n\x0bnewly_valid\x18\x05 \x01(\x03R\nnewlyValid\x12#\n\rnewly_invalid\x18\x06 \x01(\x03R\x0cnewlyInvalid\x12\x36\n\nviolations\x18\x07 \x03(\x0b\x32\x16.dlq.v1.ViolationCountR\nviolations\"q\n\x0eViolationCount\x12\x12\n\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n\x07message\x18\x02 \x01(\tR\x07message\x12\x14\n\x05\x63ount\x18\x03 \x01(\x03R\x05\x63ount\x12\x1b\n\tletter_id\x18\x04 \x01(\tR\x08letterId\"w\n\x12GetActivityRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x31\n\x06window\x18\x02 \x01(\x0b\x32\x19.google.protobuf.DurationR\x06window\x12\x18\n\x07\x62uckets\x18\x03 \x01(\x05R\x07\x62uckets\"C\n\x13GetActivityResponse\x12,\n\x08\x61\x63tivity\x18\x01 \x03(\x0b\x32\x10.dlq.v1.ActivityR\x08\x61\x63tivity\"=\n\x11PauseRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\"9\n\x12PauseRouteResponse\x12#\n\x05route\x18\x01 \x01(\x0b\x32\r.dlq.v1.RouteR\x05route\">\n\x12ResumeRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\":\n\x13ResumeRouteResponse\x12#\n\x05route\x18\x01 \x01(\x0b\x32\r.dlq.v1.RouteR\x05route\")\n\x11\x43heckRouteRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\"A\n\x12\x43heckRouteResponse\x12+\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x0f.dlq.v1.FindingR\x08\x66indings*\xa7\x02\n\x0bHealthState\x12\x1c\n\x18HEALTH_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fHEALTH_STATE_OK\x10\x01\x12\x1b\n\x17HEALTH_STATE_CONNECTING\x10\x02\x12\x1c\n\x18HEALTH_STATE_BROKER_DOWN\x10\x03\x12\x1f\n\x1bHEALTH_STATE_INTAKE_STOPPED\x10\x04\x12\x1f\n\x1bHEALTH_STATE_CAPTURE_PAUSED\x10\x05\x12\x18\n\x14HEALTH_STATE_PROBING\x10\x06\x12\x18\n\x14HEALTH_STATE_REMOVED\x10\x07\x12\x1a\n\x16HEALTH_STATE_NOT_FOUND\x10\x08\x12\x18\n\x14HEALTH_STATE_STALLED\x10\t*x\n\x08Severity\x12\x18\n\x14SEVERITY_UNSPECIFIED\x10\x00\x12\x11\n\rSEVERITY_INFO\x10\x01\x12\x14\n\x10SEVERITY_UNKNOWN\x10\x02\x12\x14\n\x10SEVERITY_WARNING\x10\x03\x12\x13\n\x0fSEVERITY_DANGER\x10\x04\x32\xb3\x04\n\x0cRouteService\x12\x43\n\nListRoutes\x12\x19.dlq.v1.ListRoutesRequest\x1a\x1a.dlq.v1.ListRoutesResponse\x12=\n\x08GetRoute\x12\x17.dlq.v1.GetRouteRequest\x1a\x18.dlq.v1.GetRouteResponse\x12@\n\tGetSchema\x12\x18.dlq.v1.GetSchemaRequest\x1a\x19.dlq.v1.GetSchemaResponse\x12\x43\n\nTestSchema\x12\x19.dlq.v1.TestSchemaRequest\x1a\x1a.dlq.v1.TestSchemaResponse\x12\x46\n\x0bGetActivity\x12\x1a.dlq.v1.GetActivityRequest\x1a\x1b.dlq.v1.GetActivityResponse\x12\x43\n\nPauseRoute\x12\x19.dlq.v1.PauseRouteRequest\x1a\x1a.dlq.v1.PauseRouteResponse\x12\x46\n\x0bResumeRoute\x12\x1a.dlq.v1.ResumeRouteRequest\x1a\x1b.dlq.v1.ResumeRouteResponse\x12\x43\n\nCheckRoute\x12\x19.dlq.v1.CheckRouteRequest\x1a\x1a.dlq.v1.CheckRouteResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,70 +39,70 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1'
   _globals['_TESTSCHEMAREQUEST_FILESENTRY']._loaded_options = None
   _globals['_TESTSCHEMAREQUEST_FILESENTRY']._serialized_options = b'8\001'
-  _globals['_HEALTHSTATE']._serialized_start=5118
-  _globals['_HEALTHSTATE']._serialized_end=5413
-  _globals['_SEVERITY']._serialized_start=5415
-  _globals['_SEVERITY']._serialized_end=5535
-  _globals['_ROUTE']._serialized_start=147
-  _globals['_ROUTE']._serialized_end=687
-  _globals['_HEALTH']._serialized_start=689
-  _globals['_HEALTH']._serialized_end=809
-  _globals['_COUNTS']._serialized_start=812
-  _globals['_COUNTS']._serialized_end=1075
-  _globals['_ROUTEPOLICY']._serialized_start=1078
-  _globals['_ROUTEPOLICY']._serialized_end=2372
-  _globals['_REASONRETENTION']._serialized_start=2374
-  _globals['_REASONRETENTION']._serialized_end=2478
-  _globals['_REASONRULE']._serialized_start=2480
-  _globals['_REASONRULE']._serialized_end=2552
-  _globals['_CAPTUREPOLICY']._serialized_start=2555
-  _globals['_CAPTUREPOLICY']._serialized_end=2741
-  _globals['_ALERTPOLICY']._serialized_start=2744
-  _globals['_ALERTPOLICY']._serialized_end=3130
-  _globals['_SCHEMA']._serialized_start=3132
-  _globals['_SCHEMA']._serialized_end=3248
-  _globals['_ACTIVITY']._serialized_start=3251
-  _globals['_ACTIVITY']._serialized_end=3417
-  _globals['_FINDING']._serialized_start=3420
-  _globals['_FINDING']._serialized_end=3561
-  _globals['_LISTROUTESREQUEST']._serialized_start=3563
-  _globals['_LISTROUTESREQUEST']._serialized_end=3582
-  _globals['_LISTROUTESRESPONSE']._serialized_start=3584
-  _globals['_LISTROUTESRESPONSE']._serialized_end=3643
-  _globals['_GETROUTEREQUEST']._serialized_start=3645
-  _globals['_GETROUTEREQUEST']._serialized_end=3684
-  _globals['_GETROUTERESPONSE']._serialized_start=3686
-  _globals['_GETROUTERESPONSE']._serialized_end=3741
-  _globals['_GETSCHEMAREQUEST']._serialized_start=3743
-  _globals['_GETSCHEMAREQUEST']._serialized_end=3783
-  _globals['_GETSCHEMARESPONSE']._serialized_start=3785
-  _globals['_GETSCHEMARESPONSE']._serialized_end=3846
-  _globals['_TESTSCHEMAREQUEST']._serialized_start=3849
-  _globals['_TESTSCHEMAREQUEST']._serialized_end=4088
-  _globals['_TESTSCHEMAREQUEST_FILESENTRY']._serialized_start=4032
-  _globals['_TESTSCHEMAREQUEST_FILESENTRY']._serialized_end=4088
-  _globals['_TESTSCHEMARESPONSE']._serialized_start=4090
-  _globals['_TESTSCHEMARESPONSE']._serialized_end=4208
-  _globals['_SCHEMAOUTCOME']._serialized_start=4211
-  _globals['_SCHEMAOUTCOME']._serialized_end=4454
-  _globals['_VIOLATIONCOUNT']._serialized_start=4456
-  _globals['_VIOLATIONCOUNT']._serialized_end=4569
-  _globals['_GETACTIVITYREQUEST']._serialized_start=4571
-  _globals['_GETACTIVITYREQUEST']._serialized_end=4690
-  _globals['_GETACTIVITYRESPONSE']._serialized_start=4692
-  _globals['_GETACTIVITYRESPONSE']._serialized_end=4759
-  _globals['_PAUSEROUTEREQUEST']._serialized_start=4761
-  _globals['_PAUSEROUTEREQUEST']._serialized_end=4822
-  _globals['_PAUSEROUTERESPONSE']._serialized_start=4824
-  _globals['_PAUSEROUTERESPONSE']._serialized_end=4881
-  _globals['_RESUMEROUTEREQUEST']._serialized_start=4883
-  _globals['_RESUMEROUTEREQUEST']._serialized_end=4945
-  _globals['_RESUMEROUTERESPONSE']._serialized_start=4947
-  _globals['_RESUMEROUTERESPONSE']._serialized_end=5005
-  _globals['_CHECKROUTEREQUEST']._serialized_start=5007
-  _globals['_CHECKROUTEREQUEST']._serialized_end=5048
-  _globals['_CHECKROUTERESPONSE']._serialized_start=5050
-  _globals['_CHECKROUTERESPONSE']._serialized_end=5115
-  _globals['_ROUTESERVICE']._serialized_start=5538
-  _globals['_ROUTESERVICE']._serialized_end=6101
+  _globals['_HEALTHSTATE']._serialized_start=5193
+  _globals['_HEALTHSTATE']._serialized_end=5488
+  _globals['_SEVERITY']._serialized_start=5490
+  _globals['_SEVERITY']._serialized_end=5610
+  _globals['_ROUTE']._serialized_start=170
+  _globals['_ROUTE']._serialized_end=710
+  _globals['_HEALTH']._serialized_start=712
+  _globals['_HEALTH']._serialized_end=832
+  _globals['_COUNTS']._serialized_start=835
+  _globals['_COUNTS']._serialized_end=1098
+  _globals['_ROUTEPOLICY']._serialized_start=1101
+  _globals['_ROUTEPOLICY']._serialized_end=2447
+  _globals['_REASONRETENTION']._serialized_start=2449
+  _globals['_REASONRETENTION']._serialized_end=2553
+  _globals['_REASONRULE']._serialized_start=2555
+  _globals['_REASONRULE']._serialized_end=2627
+  _globals['_CAPTUREPOLICY']._serialized_start=2630
+  _globals['_CAPTUREPOLICY']._serialized_end=2816
+  _globals['_ALERTPOLICY']._serialized_start=2819
+  _globals['_ALERTPOLICY']._serialized_end=3205
+  _globals['_SCHEMA']._serialized_start=3207
+  _globals['_SCHEMA']._serialized_end=3323
+  _globals['_ACTIVITY']._serialized_start=3326
+  _globals['_ACTIVITY']._serialized_end=3492
+  _globals['_FINDING']._serialized_start=3495
+  _globals['_FINDING']._serialized_end=3636
+  _globals['_LISTROUTESREQUEST']._serialized_start=3638
+  _globals['_LISTROUTESREQUEST']._serialized_end=3657
+  _globals['_LISTROUTESRESPONSE']._serialized_start=3659
+  _globals['_LISTROUTESRESPONSE']._serialized_end=3718
+  _globals['_GETROUTEREQUEST']._serialized_start=3720
+  _globals['_GETROUTEREQUEST']._serialized_end=3759
+  _globals['_GETROUTERESPONSE']._serialized_start=3761
+  _globals['_GETROUTERESPONSE']._serialized_end=3816
+  _globals['_GETSCHEMAREQUEST']._serialized_start=3818
+  _globals['_GETSCHEMAREQUEST']._serialized_end=3858
+  _globals['_GETSCHEMARESPONSE']._serialized_start=3860
+  _globals['_GETSCHEMARESPONSE']._serialized_end=3921
+  _globals['_TESTSCHEMAREQUEST']._serialized_start=3924
+  _globals['_TESTSCHEMAREQUEST']._serialized_end=4163
+  _globals['_TESTSCHEMAREQUEST_FILESENTRY']._serialized_start=4107
+  _globals['_TESTSCHEMAREQUEST_FILESENTRY']._serialized_end=4163
+  _globals['_TESTSCHEMARESPONSE']._serialized_start=4165
+  _globals['_TESTSCHEMARESPONSE']._serialized_end=4283
+  _globals['_SCHEMAOUTCOME']._serialized_start=4286
+  _globals['_SCHEMAOUTCOME']._serialized_end=4529
+  _globals['_VIOLATIONCOUNT']._serialized_start=4531
+  _globals['_VIOLATIONCOUNT']._serialized_end=4644
+  _globals['_GETACTIVITYREQUEST']._serialized_start=4646
+  _globals['_GETACTIVITYREQUEST']._serialized_end=4765
+  _globals['_GETACTIVITYRESPONSE']._serialized_start=4767
+  _globals['_GETACTIVITYRESPONSE']._serialized_end=4834
+  _globals['_PAUSEROUTEREQUEST']._serialized_start=4836
+  _globals['_PAUSEROUTEREQUEST']._serialized_end=4897
+  _globals['_PAUSEROUTERESPONSE']._serialized_start=4899
+  _globals['_PAUSEROUTERESPONSE']._serialized_end=4956
+  _globals['_RESUMEROUTEREQUEST']._serialized_start=4958
+  _globals['_RESUMEROUTEREQUEST']._serialized_end=5020
+  _globals['_RESUMEROUTERESPONSE']._serialized_start=5022
+  _globals['_RESUMEROUTERESPONSE']._serialized_end=5080
+  _globals['_CHECKROUTEREQUEST']._serialized_start=5082
+  _globals['_CHECKROUTEREQUEST']._serialized_end=5123
+  _globals['_CHECKROUTERESPONSE']._serialized_start=5125
+  _globals['_CHECKROUTERESPONSE']._serialized_end=5190
+  _globals['_ROUTESERVICE']._serialized_start=5613
+  _globals['_ROUTESERVICE']._serialized_end=6176
 # @@protoc_insertion_point(module_scope)

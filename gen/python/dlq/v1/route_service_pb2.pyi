@@ -1,5 +1,6 @@
 import datetime
 
+from dlq.v1 import approval_pb2 as _approval_pb2
 from dlq.v1 import letter_pb2 as _letter_pb2
 from dlq.v1 import message_pb2 as _message_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
@@ -120,7 +121,7 @@ class Counts(_message.Message):
     def __init__(self, received: _Optional[int] = ..., retrying: _Optional[int] = ..., parked: _Optional[int] = ..., dead: _Optional[int] = ..., sending: _Optional[int] = ..., in_doubt: _Optional[int] = ..., sent: _Optional[int] = ..., resolved: _Optional[int] = ..., discarded: _Optional[int] = ..., purged: _Optional[int] = ...) -> None: ...
 
 class RoutePolicy(_message.Message):
-    __slots__ = ("replay_to", "confirms", "has_schema", "idempotency_key", "ordering_mode", "ordering_key", "inline_retries", "delayed_retries", "replay_rate", "max_per_letter", "dead_retention", "closed_retention", "redact", "reason_retention", "expiry_warning", "capture", "alerts", "rules", "unwrap", "confirm_timeout", "idempotency_window", "retry_captured", "probe_interval", "outage_limit", "resend_in_doubt", "allow_fan_out", "max_in_flight")
+    __slots__ = ("replay_to", "confirms", "has_schema", "idempotency_key", "ordering_mode", "ordering_key", "inline_retries", "delayed_retries", "replay_rate", "max_per_letter", "dead_retention", "closed_retention", "redact", "reason_retention", "expiry_warning", "capture", "alerts", "rules", "unwrap", "confirm_timeout", "idempotency_window", "retry_captured", "probe_interval", "outage_limit", "resend_in_doubt", "allow_fan_out", "max_in_flight", "approval")
     REPLAY_TO_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_FIELD_NUMBER: _ClassVar[int]
     HAS_SCHEMA_FIELD_NUMBER: _ClassVar[int]
@@ -148,6 +149,7 @@ class RoutePolicy(_message.Message):
     RESEND_IN_DOUBT_FIELD_NUMBER: _ClassVar[int]
     ALLOW_FAN_OUT_FIELD_NUMBER: _ClassVar[int]
     MAX_IN_FLIGHT_FIELD_NUMBER: _ClassVar[int]
+    APPROVAL_FIELD_NUMBER: _ClassVar[int]
     replay_to: str
     confirms: bool
     has_schema: bool
@@ -175,7 +177,8 @@ class RoutePolicy(_message.Message):
     resend_in_doubt: bool
     allow_fan_out: bool
     max_in_flight: int
-    def __init__(self, replay_to: _Optional[str] = ..., confirms: _Optional[bool] = ..., has_schema: _Optional[bool] = ..., idempotency_key: _Optional[str] = ..., ordering_mode: _Optional[str] = ..., ordering_key: _Optional[str] = ..., inline_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., delayed_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., replay_rate: _Optional[float] = ..., max_per_letter: _Optional[int] = ..., dead_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., closed_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., redact: _Optional[_Iterable[str]] = ..., reason_retention: _Optional[_Iterable[_Union[ReasonRetention, _Mapping]]] = ..., expiry_warning: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., capture: _Optional[_Union[CapturePolicy, _Mapping]] = ..., alerts: _Optional[_Union[AlertPolicy, _Mapping]] = ..., rules: _Optional[_Iterable[_Union[ReasonRule, _Mapping]]] = ..., unwrap: _Optional[_Iterable[str]] = ..., confirm_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., idempotency_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_captured: _Optional[bool] = ..., probe_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., outage_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., resend_in_doubt: _Optional[bool] = ..., allow_fan_out: _Optional[bool] = ..., max_in_flight: _Optional[int] = ...) -> None: ...
+    approval: _approval_pb2.ApprovalPolicy
+    def __init__(self, replay_to: _Optional[str] = ..., confirms: _Optional[bool] = ..., has_schema: _Optional[bool] = ..., idempotency_key: _Optional[str] = ..., ordering_mode: _Optional[str] = ..., ordering_key: _Optional[str] = ..., inline_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., delayed_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., replay_rate: _Optional[float] = ..., max_per_letter: _Optional[int] = ..., dead_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., closed_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., redact: _Optional[_Iterable[str]] = ..., reason_retention: _Optional[_Iterable[_Union[ReasonRetention, _Mapping]]] = ..., expiry_warning: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., capture: _Optional[_Union[CapturePolicy, _Mapping]] = ..., alerts: _Optional[_Union[AlertPolicy, _Mapping]] = ..., rules: _Optional[_Iterable[_Union[ReasonRule, _Mapping]]] = ..., unwrap: _Optional[_Iterable[str]] = ..., confirm_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., idempotency_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_captured: _Optional[bool] = ..., probe_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., outage_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., resend_in_doubt: _Optional[bool] = ..., allow_fan_out: _Optional[bool] = ..., max_in_flight: _Optional[int] = ..., approval: _Optional[_Union[_approval_pb2.ApprovalPolicy, _Mapping]] = ...) -> None: ...
 
 class ReasonRetention(_message.Message):
     __slots__ = ("reason", "keep")

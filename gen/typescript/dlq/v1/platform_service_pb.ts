@@ -4,6 +4,8 @@
 
 import type { GenEnum, GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { enumDesc, fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { Approval, ApprovalState } from "./approval_pb.js";
+import { file_dlq_v1_approval } from "./approval_pb.js";
 import type { Timestamp } from "@bufbuild/protobuf/wkt";
 import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
@@ -12,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/platform_service.proto.
  */
 export const file_dlq_v1_platform_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1kbHEvdjEvcGxhdGZvcm1fc2VydmljZS5wcm90bxIGZGxxLnYxIoQCCgVBbGVydBIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRINCgVvd25lchgDIAEoCRIfCgRraW5kGAQgASgOMhEuZGxxLnYxLkFsZXJ0S2luZBIQCghncm91cF9pZBgFIAEoCRIPCgdzdW1tYXJ5GAYgASgJEi0KCWZpcmVfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMcmVzb2x2ZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYFCABKAkSDwoHcnVuYm9vaxgVIAEoCRIOCgZjYXVzZXMYFiADKAkirQEKCkF1ZGl0RW50cnkSCgoCaWQYASABKAkSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDgoGYWN0aW9uGAQgASgJEg0KBXJvdXRlGAUgASgJEg4KBnRhcmdldBgGIAEoCRINCgVjb3VudBgHIAEoAxIMCgRub3RlGAggASgJEg4KBmRldGFpbBgJIAEoCSIiChFMaXN0QWxlcnRzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSIzChJMaXN0QWxlcnRzUmVzcG9uc2USHQoGYWxlcnRzGAEgAygLMg0uZGxxLnYxLkFsZXJ0IvIBChdMaXN0QXVkaXRFbnRyaWVzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVhY3RvchgEIAEoCRIOCgZhY3Rpb24YBSABKAkSFQoNbm90ZV9jb250YWlucxgGIAEoCRIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDWluY2x1ZGVfdG90YWwYCSABKAgigAEKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIjCgdlbnRyaWVzGAEgAygLMhIuZGxxLnYxLkF1ZGl0RW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhcKCnRvdGFsX3NpemUYAyABKANIAIgBAUINCgtfdG90YWxfc2l6ZSIWChRHZXRFbmNyeXB0aW9uUmVxdWVzdCKKAQoVR2V0RW5jcnlwdGlvblJlc3BvbnNlEiYKBXN0YXRlGAEgASgOMhcuZGxxLnYxLkVuY3J5cHRpb25TdGF0ZRIOCgZkZXRhaWwYAiABKAkSIwoEa2V5cxgDIAMoCzIVLmRscS52MS5FbmNyeXB0aW9uS2V5EhQKDHBlcmNlbnRfZG9uZRgEIAEoBSI8Cg1FbmNyeXB0aW9uS2V5EgoKAmlkGAEgASgJEg8KB2N1cnJlbnQYAiABKAgSDgoGbmVlZGVkGAMgASgIIhIKEEdldENhbGxlclJlcXVlc3QitAEKEUdldENhbGxlclJlc3BvbnNlEgwKBG5hbWUYASABKAkSDQoFcm9sZXMYAiADKAkSDwoHdmVyc2lvbhgDIAEoCRI+Cgtyb3V0ZV9yb2xlcxgEIAMoCzIpLmRscS52MS5HZXRDYWxsZXJSZXNwb25zZS5Sb3V0ZVJvbGVzRW50cnkaMQoPUm91dGVSb2xlc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEqqQIKCUFsZXJ0S2luZBIaChZBTEVSVF9LSU5EX1VOU1BFQ0lGSUVEEAASFAoQQUxFUlRfS0lORF9ERVBUSBABEhIKDkFMRVJUX0tJTkRfQUdFEAISEwoPQUxFUlRfS0lORF9SQVRFEAMSGAoUQUxFUlRfS0lORF9ORVdfR1JPVVAQBBIVChFBTEVSVF9LSU5EX0VYUElSWRAFEhcKE0FMRVJUX0tJTkRfSU5fRE9VQlQQBhIVChFBTEVSVF9LSU5EX1BBUktFRBAHEh4KGkFMRVJUX0tJTkRfQ0FQVFVSRV9TVEFMTEVEEAgSHAoYQUxFUlRfS0lORF9ST1VURV9SRU1PVkVEEAkSIgoeQUxFUlRfS0lORF9BVVRPX1JFUExBWV9TVE9QUEVEEAoqqwEKD0VuY3J5cHRpb25TdGF0ZRIgChxFTkNSWVBUSU9OX1NUQVRFX1VOU1BFQ0lGSUVEEAASGAoURU5DUllQVElPTl9TVEFURV9PRkYQARIcChhFTkNSWVBUSU9OX1NUQVRFX1dBSVRJTkcQAhIeChpFTkNSWVBUSU9OX1NUQVRFX1JFV1JJVElORxADEh4KGkVOQ1JZUFRJT05fU1RBVEVfRU5DUllQVEVEEAQyvQIKD1BsYXRmb3JtU2VydmljZRJDCgpMaXN0QWxlcnRzEhkuZGxxLnYxLkxpc3RBbGVydHNSZXF1ZXN0GhouZGxxLnYxLkxpc3RBbGVydHNSZXNwb25zZRJVChBMaXN0QXVkaXRFbnRyaWVzEh8uZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXF1ZXN0GiAuZGxxLnYxLkxpc3RBdWRpdEVudHJpZXNSZXNwb25zZRJMCg1HZXRFbmNyeXB0aW9uEhwuZGxxLnYxLkdldEVuY3J5cHRpb25SZXF1ZXN0Gh0uZGxxLnYxLkdldEVuY3J5cHRpb25SZXNwb25zZRJACglHZXRDYWxsZXISGC5kbHEudjEuR2V0Q2FsbGVyUmVxdWVzdBoZLmRscS52MS5HZXRDYWxsZXJSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_google_protobuf_timestamp]);
+  fileDesc("Ch1kbHEvdjEvcGxhdGZvcm1fc2VydmljZS5wcm90bxIGZGxxLnYxIpkCCgVBbGVydBIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRINCgVvd25lchgDIAEoCRIfCgRraW5kGAQgASgOMhEuZGxxLnYxLkFsZXJ0S2luZBIQCghncm91cF9pZBgFIAEoCRIPCgdzdW1tYXJ5GAYgASgJEi0KCWZpcmVfdGltZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMcmVzb2x2ZV90aW1lGAggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBILCgN1cmwYFCABKAkSDwoHcnVuYm9vaxgVIAEoCRIOCgZjYXVzZXMYFiADKAkSEwoLYXBwcm92YWxfaWQYFyABKAkirQEKCkF1ZGl0RW50cnkSCgoCaWQYASABKAkSKAoEdGltZRgCIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFYWN0b3IYAyABKAkSDgoGYWN0aW9uGAQgASgJEg0KBXJvdXRlGAUgASgJEg4KBnRhcmdldBgGIAEoCRINCgVjb3VudBgHIAEoAxIMCgRub3RlGAggASgJEg4KBmRldGFpbBgJIAEoCSIiChFMaXN0QWxlcnRzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCSIzChJMaXN0QWxlcnRzUmVzcG9uc2USHQoGYWxlcnRzGAEgAygLMg0uZGxxLnYxLkFsZXJ0InIKFExpc3RBcHByb3ZhbHNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEiQKBXN0YXRlGAIgAygOMhUuZGxxLnYxLkFwcHJvdmFsU3RhdGUSEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkiVQoVTGlzdEFwcHJvdmFsc1Jlc3BvbnNlEiMKCWFwcHJvdmFscxgBIAMoCzIQLmRscS52MS5BcHByb3ZhbBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkiIAoSR2V0QXBwcm92YWxSZXF1ZXN0EgoKAmlkGAEgASgJIloKE0dldEFwcHJvdmFsUmVzcG9uc2USIgoIYXBwcm92YWwYASABKAsyEC5kbHEudjEuQXBwcm92YWwSEgoKbWF5X2RlY2lkZRgCIAEoCBILCgNvd24YAyABKAgiKgoOQXBwcm92ZVJlcXVlc3QSCgoCaWQYASABKAkSDAoEbm90ZRgCIAEoCSI1Cg9BcHByb3ZlUmVzcG9uc2USIgoIYXBwcm92YWwYASABKAsyEC5kbHEudjEuQXBwcm92YWwiKQoNUmVqZWN0UmVxdWVzdBIKCgJpZBgBIAEoCRIMCgRub3RlGAIgASgJIjQKDlJlamVjdFJlc3BvbnNlEiIKCGFwcHJvdmFsGAEgASgLMhAuZGxxLnYxLkFwcHJvdmFsIvIBChdMaXN0QXVkaXRFbnRyaWVzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIRCglwYWdlX3NpemUYAiABKAUSEgoKcGFnZV90b2tlbhgDIAEoCRINCgVhY3RvchgEIAEoCRIOCgZhY3Rpb24YBSABKAkSFQoNbm90ZV9jb250YWlucxgGIAEoCRIpCgVzaW5jZRgHIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYCCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKDWluY2x1ZGVfdG90YWwYCSABKAgigAEKGExpc3RBdWRpdEVudHJpZXNSZXNwb25zZRIjCgdlbnRyaWVzGAEgAygLMhIuZGxxLnYxLkF1ZGl0RW50cnkSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhcKCnRvdGFsX3NpemUYAyABKANIAIgBAUINCgtfdG90YWxfc2l6ZSIWChRHZXRFbmNyeXB0aW9uUmVxdWVzdCKKAQoVR2V0RW5jcnlwdGlvblJlc3BvbnNlEiYKBXN0YXRlGAEgASgOMhcuZGxxLnYxLkVuY3J5cHRpb25TdGF0ZRIOCgZkZXRhaWwYAiABKAkSIwoEa2V5cxgDIAMoCzIVLmRscS52MS5FbmNyeXB0aW9uS2V5EhQKDHBlcmNlbnRfZG9uZRgEIAEoBSI8Cg1FbmNyeXB0aW9uS2V5EgoKAmlkGAEgASgJEg8KB2N1cnJlbnQYAiABKAgSDgoGbmVlZGVkGAMgASgIIhIKEEdldENhbGxlclJlcXVlc3QitAEKEUdldENhbGxlclJlc3BvbnNlEgwKBG5hbWUYASABKAkSDQoFcm9sZXMYAiADKAkSDwoHdmVyc2lvbhgDIAEoCRI+Cgtyb3V0ZV9yb2xlcxgEIAMoCzIpLmRscS52MS5HZXRDYWxsZXJSZXNwb25zZS5Sb3V0ZVJvbGVzRW50cnkaMQoPUm91dGVSb2xlc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEqwgIKCUFsZXJ0S2luZBIaChZBTEVSVF9LSU5EX1VOU1BFQ0lGSUVEEAASFAoQQUxFUlRfS0lORF9ERVBUSBABEhIKDkFMRVJUX0tJTkRfQUdFEAISEwoPQUxFUlRfS0lORF9SQVRFEAMSGAoUQUxFUlRfS0lORF9ORVdfR1JPVVAQBBIVChFBTEVSVF9LSU5EX0VYUElSWRAFEhcKE0FMRVJUX0tJTkRfSU5fRE9VQlQQBhIVChFBTEVSVF9LSU5EX1BBUktFRBAHEh4KGkFMRVJUX0tJTkRfQ0FQVFVSRV9TVEFMTEVEEAgSHAoYQUxFUlRfS0lORF9ST1VURV9SRU1PVkVEEAkSIgoeQUxFUlRfS0lORF9BVVRPX1JFUExBWV9TVE9QUEVEEAoSFwoTQUxFUlRfS0lORF9BUFBST1ZBTBAMKqsBCg9FbmNyeXB0aW9uU3RhdGUSIAocRU5DUllQVElPTl9TVEFURV9VTlNQRUNJRklFRBAAEhgKFEVOQ1JZUFRJT05fU1RBVEVfT0ZGEAESHAoYRU5DUllQVElPTl9TVEFURV9XQUlUSU5HEAISHgoaRU5DUllQVElPTl9TVEFURV9SRVdSSVRJTkcQAxIeChpFTkNSWVBUSU9OX1NUQVRFX0VOQ1JZUFRFRBAEMsgECg9QbGF0Zm9ybVNlcnZpY2USQwoKTGlzdEFsZXJ0cxIZLmRscS52MS5MaXN0QWxlcnRzUmVxdWVzdBoaLmRscS52MS5MaXN0QWxlcnRzUmVzcG9uc2USTAoNTGlzdEFwcHJvdmFscxIcLmRscS52MS5MaXN0QXBwcm92YWxzUmVxdWVzdBodLmRscS52MS5MaXN0QXBwcm92YWxzUmVzcG9uc2USRgoLR2V0QXBwcm92YWwSGi5kbHEudjEuR2V0QXBwcm92YWxSZXF1ZXN0GhsuZGxxLnYxLkdldEFwcHJvdmFsUmVzcG9uc2USOgoHQXBwcm92ZRIWLmRscS52MS5BcHByb3ZlUmVxdWVzdBoXLmRscS52MS5BcHByb3ZlUmVzcG9uc2USNwoGUmVqZWN0EhUuZGxxLnYxLlJlamVjdFJlcXVlc3QaFi5kbHEudjEuUmVqZWN0UmVzcG9uc2USVQoQTGlzdEF1ZGl0RW50cmllcxIfLmRscS52MS5MaXN0QXVkaXRFbnRyaWVzUmVxdWVzdBogLmRscS52MS5MaXN0QXVkaXRFbnRyaWVzUmVzcG9uc2USTAoNR2V0RW5jcnlwdGlvbhIcLmRscS52MS5HZXRFbmNyeXB0aW9uUmVxdWVzdBodLmRscS52MS5HZXRFbmNyeXB0aW9uUmVzcG9uc2USQAoJR2V0Q2FsbGVyEhguZGxxLnYxLkdldENhbGxlclJlcXVlc3QaGS5kbHEudjEuR2V0Q2FsbGVyUmVzcG9uc2VCMFouZ2l0aHViLmNvbS9kbHEtZ2F0ZXdheS9kbHEvZ2VuL2dvL2RscS92MTtkbHF2MWIGcHJvdG8z", [file_dlq_v1_approval, file_google_protobuf_timestamp]);
 
 /**
  * A condition that needs a route's owner.
@@ -97,6 +99,13 @@ export type Alert = Message<"dlq.v1.Alert"> & {
    * @generated from field: repeated string causes = 22;
    */
   causes: string[];
+
+  /**
+   * The request, for APPROVAL.
+   *
+   * @generated from field: string approval_id = 23;
+   */
+  approvalId: string;
 };
 
 /**
@@ -230,6 +239,230 @@ export const ListAlertsResponseSchema: GenMessage<ListAlertsResponse> = /*@__PUR
   messageDesc(file_dlq_v1_platform_service, 3);
 
 /**
+ * The request of ListApprovals.
+ *
+ * @generated from message dlq.v1.ListApprovalsRequest
+ */
+export type ListApprovalsRequest = Message<"dlq.v1.ListApprovalsRequest"> & {
+  /**
+   * Only this route's requests.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * Only requests in any of these states.
+   *
+   * @generated from field: repeated dlq.v1.ApprovalState state = 2;
+   */
+  state: ApprovalState[];
+
+  /**
+   * At most this many results: 50 by default, 1,000 at most.
+   *
+   * @generated from field: int32 page_size = 3;
+   */
+  pageSize: number;
+
+  /**
+   * The next_page_token of the page before, from a call with the same arguments.
+   *
+   * @generated from field: string page_token = 4;
+   */
+  pageToken: string;
+};
+
+/**
+ * Describes the message dlq.v1.ListApprovalsRequest.
+ * Use `create(ListApprovalsRequestSchema)` to create a new message.
+ */
+export const ListApprovalsRequestSchema: GenMessage<ListApprovalsRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 4);
+
+/**
+ * The response of ListApprovals.
+ *
+ * @generated from message dlq.v1.ListApprovalsResponse
+ */
+export type ListApprovalsResponse = Message<"dlq.v1.ListApprovalsResponse"> & {
+  /**
+   * The requests.
+   *
+   * @generated from field: repeated dlq.v1.Approval approvals = 1;
+   */
+  approvals: Approval[];
+
+  /**
+   * Fetches the next page. Empty on the last.
+   *
+   * @generated from field: string next_page_token = 2;
+   */
+  nextPageToken: string;
+};
+
+/**
+ * Describes the message dlq.v1.ListApprovalsResponse.
+ * Use `create(ListApprovalsResponseSchema)` to create a new message.
+ */
+export const ListApprovalsResponseSchema: GenMessage<ListApprovalsResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 5);
+
+/**
+ * The request of GetApproval.
+ *
+ * @generated from message dlq.v1.GetApprovalRequest
+ */
+export type GetApprovalRequest = Message<"dlq.v1.GetApprovalRequest"> & {
+  /**
+   * The request's id.
+   *
+   * @generated from field: string id = 1;
+   */
+  id: string;
+};
+
+/**
+ * Describes the message dlq.v1.GetApprovalRequest.
+ * Use `create(GetApprovalRequestSchema)` to create a new message.
+ */
+export const GetApprovalRequestSchema: GenMessage<GetApprovalRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 6);
+
+/**
+ * The response of GetApproval.
+ *
+ * @generated from message dlq.v1.GetApprovalResponse
+ */
+export type GetApprovalResponse = Message<"dlq.v1.GetApprovalResponse"> & {
+  /**
+   * The request.
+   *
+   * @generated from field: dlq.v1.Approval approval = 1;
+   */
+  approval?: Approval | undefined;
+
+  /**
+   * The caller has the role to approve or reject it.
+   *
+   * @generated from field: bool may_decide = 2;
+   */
+  mayDecide: boolean;
+
+  /**
+   * The caller made it, and so cannot approve it.
+   *
+   * @generated from field: bool own = 3;
+   */
+  own: boolean;
+};
+
+/**
+ * Describes the message dlq.v1.GetApprovalResponse.
+ * Use `create(GetApprovalResponseSchema)` to create a new message.
+ */
+export const GetApprovalResponseSchema: GenMessage<GetApprovalResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 7);
+
+/**
+ * The request of Approve.
+ *
+ * @generated from message dlq.v1.ApproveRequest
+ */
+export type ApproveRequest = Message<"dlq.v1.ApproveRequest"> & {
+  /**
+   * The request's id.
+   *
+   * @generated from field: string id = 1;
+   */
+  id: string;
+
+  /**
+   * Why, for the requester and the audit log.
+   *
+   * @generated from field: string note = 2;
+   */
+  note: string;
+};
+
+/**
+ * Describes the message dlq.v1.ApproveRequest.
+ * Use `create(ApproveRequestSchema)` to create a new message.
+ */
+export const ApproveRequestSchema: GenMessage<ApproveRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 8);
+
+/**
+ * The response of Approve.
+ *
+ * @generated from message dlq.v1.ApproveResponse
+ */
+export type ApproveResponse = Message<"dlq.v1.ApproveResponse"> & {
+  /**
+   * The request.
+   *
+   * @generated from field: dlq.v1.Approval approval = 1;
+   */
+  approval?: Approval | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.ApproveResponse.
+ * Use `create(ApproveResponseSchema)` to create a new message.
+ */
+export const ApproveResponseSchema: GenMessage<ApproveResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 9);
+
+/**
+ * The request of Reject.
+ *
+ * @generated from message dlq.v1.RejectRequest
+ */
+export type RejectRequest = Message<"dlq.v1.RejectRequest"> & {
+  /**
+   * The request's id.
+   *
+   * @generated from field: string id = 1;
+   */
+  id: string;
+
+  /**
+   * Why, for the requester and the audit log.
+   *
+   * @generated from field: string note = 2;
+   */
+  note: string;
+};
+
+/**
+ * Describes the message dlq.v1.RejectRequest.
+ * Use `create(RejectRequestSchema)` to create a new message.
+ */
+export const RejectRequestSchema: GenMessage<RejectRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 10);
+
+/**
+ * The response of Reject.
+ *
+ * @generated from message dlq.v1.RejectResponse
+ */
+export type RejectResponse = Message<"dlq.v1.RejectResponse"> & {
+  /**
+   * The request.
+   *
+   * @generated from field: dlq.v1.Approval approval = 1;
+   */
+  approval?: Approval | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.RejectResponse.
+ * Use `create(RejectResponseSchema)` to create a new message.
+ */
+export const RejectResponseSchema: GenMessage<RejectResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_platform_service, 11);
+
+/**
  * The request of ListAuditEntries.
  *
  * @generated from message dlq.v1.ListAuditEntriesRequest
@@ -304,7 +537,7 @@ export type ListAuditEntriesRequest = Message<"dlq.v1.ListAuditEntriesRequest"> 
  * Use `create(ListAuditEntriesRequestSchema)` to create a new message.
  */
 export const ListAuditEntriesRequestSchema: GenMessage<ListAuditEntriesRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 4);
+  messageDesc(file_dlq_v1_platform_service, 12);
 
 /**
  * The response of ListAuditEntries.
@@ -339,7 +572,7 @@ export type ListAuditEntriesResponse = Message<"dlq.v1.ListAuditEntriesResponse"
  * Use `create(ListAuditEntriesResponseSchema)` to create a new message.
  */
 export const ListAuditEntriesResponseSchema: GenMessage<ListAuditEntriesResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 5);
+  messageDesc(file_dlq_v1_platform_service, 13);
 
 /**
  * The request of GetEncryption.
@@ -354,7 +587,7 @@ export type GetEncryptionRequest = Message<"dlq.v1.GetEncryptionRequest"> & {
  * Use `create(GetEncryptionRequestSchema)` to create a new message.
  */
 export const GetEncryptionRequestSchema: GenMessage<GetEncryptionRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 6);
+  messageDesc(file_dlq_v1_platform_service, 14);
 
 /**
  * The response of GetEncryption.
@@ -396,7 +629,7 @@ export type GetEncryptionResponse = Message<"dlq.v1.GetEncryptionResponse"> & {
  * Use `create(GetEncryptionResponseSchema)` to create a new message.
  */
 export const GetEncryptionResponseSchema: GenMessage<GetEncryptionResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 7);
+  messageDesc(file_dlq_v1_platform_service, 15);
 
 /**
  * One configured key.
@@ -431,7 +664,7 @@ export type EncryptionKey = Message<"dlq.v1.EncryptionKey"> & {
  * Use `create(EncryptionKeySchema)` to create a new message.
  */
 export const EncryptionKeySchema: GenMessage<EncryptionKey> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 8);
+  messageDesc(file_dlq_v1_platform_service, 16);
 
 /**
  * The request of GetCaller.
@@ -446,7 +679,7 @@ export type GetCallerRequest = Message<"dlq.v1.GetCallerRequest"> & {
  * Use `create(GetCallerRequestSchema)` to create a new message.
  */
 export const GetCallerRequestSchema: GenMessage<GetCallerRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 9);
+  messageDesc(file_dlq_v1_platform_service, 17);
 
 /**
  * The response of GetCaller.
@@ -488,7 +721,7 @@ export type GetCallerResponse = Message<"dlq.v1.GetCallerResponse"> & {
  * Use `create(GetCallerResponseSchema)` to create a new message.
  */
 export const GetCallerResponseSchema: GenMessage<GetCallerResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_platform_service, 10);
+  messageDesc(file_dlq_v1_platform_service, 18);
 
 /**
  * What an alert is about.
@@ -572,6 +805,13 @@ export enum AlertKind {
    * @generated from enum value: ALERT_KIND_AUTO_REPLAY_STOPPED = 10;
    */
   AUTO_REPLAY_STOPPED = 10,
+
+  /**
+   * A request waits for approval.
+   *
+   * @generated from enum value: ALERT_KIND_APPROVAL = 12;
+   */
+  APPROVAL = 12,
 }
 
 /**
@@ -629,7 +869,7 @@ export const EncryptionStateSchema: GenEnum<EncryptionState> = /*@__PURE__*/
   enumDesc(file_dlq_v1_platform_service, 1);
 
 /**
- * Alerts, the audit log, and who is calling.
+ * Alerts, approvals, the audit log, and who is calling.
  *
  * @generated from service dlq.v1.PlatformService
  */
@@ -643,6 +883,47 @@ export const PlatformService: GenService<{
     methodKind: "unary";
     input: typeof ListAlertsRequestSchema;
     output: typeof ListAlertsResponseSchema;
+  },
+  /**
+   * Lists requests for approval, newest first.
+   *
+   * @generated from rpc dlq.v1.PlatformService.ListApprovals
+   */
+  listApprovals: {
+    methodKind: "unary";
+    input: typeof ListApprovalsRequestSchema;
+    output: typeof ListApprovalsResponseSchema;
+  },
+  /**
+   * Returns a request for approval.
+   *
+   * @generated from rpc dlq.v1.PlatformService.GetApproval
+   */
+  getApproval: {
+    methodKind: "unary";
+    input: typeof GetApprovalRequestSchema;
+    output: typeof GetApprovalResponseSchema;
+  },
+  /**
+   * Approves a request and carries it out. The caller needs the role of the held
+   * call, and must not be the requester.
+   *
+   * @generated from rpc dlq.v1.PlatformService.Approve
+   */
+  approve: {
+    methodKind: "unary";
+    input: typeof ApproveRequestSchema;
+    output: typeof ApproveResponseSchema;
+  },
+  /**
+   * Ends a request and changes no letter. The caller needs the role of the held call.
+   *
+   * @generated from rpc dlq.v1.PlatformService.Reject
+   */
+  reject: {
+    methodKind: "unary";
+    input: typeof RejectRequestSchema;
+    output: typeof RejectResponseSchema;
   },
   /**
    * Lists who did what, newest first.
