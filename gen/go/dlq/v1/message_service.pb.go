@@ -959,7 +959,7 @@ func (x *ReceiveResponse) GetDeliveries() []*Delivery {
 // A leased message.
 type Delivery struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Settles the delivery, on the replica that issued it.
+	// Settles the delivery, on any replica.
 	Receipt string `protobuf:"bytes,1,opt,name=receipt,proto3" json:"receipt,omitempty"`
 	// The message.
 	Message *Message `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`

@@ -482,7 +482,7 @@ export const ReceiveResponseSchema: GenMessage<ReceiveResponse> = /*@__PURE__*/
  */
 export type Delivery = Message<"dlq.v1.Delivery"> & {
   /**
-   * Settles the delivery, on the replica that issued it.
+   * Settles the delivery, on any replica.
    *
    * @generated from field: string receipt = 1;
    */
