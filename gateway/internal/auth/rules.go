@@ -60,8 +60,12 @@ var rules = map[string]roleSet{
 	dlqv1.LetterService_DiscardLetters_FullMethodName:    operator,
 	dlqv1.LetterService_RestoreLetters_FullMethodName:    operator,
 	dlqv1.LetterService_ResolveLetters_FullMethodName:    operator,
+	dlqv1.LetterService_GetGroup_FullMethodName:          viewer,
+	dlqv1.LetterService_GetSummary_FullMethodName:        viewer,
+	dlqv1.LetterService_UpdateGroup_FullMethodName:       operator,
+	dlqv1.LetterService_ReclassifyLetters_FullMethodName: operator,
 	dlqv1.LetterService_PurgeLetters_FullMethodName:      admin,
-	dlqv1.LetterService_EraseLetters_FullMethodName:   admin,
+	dlqv1.LetterService_EraseLetters_FullMethodName:      admin,
 	dlqv1.LetterService_ImportLetters_FullMethodName:     admin,
 
 	dlqv1.ReplayService_ListReplays_FullMethodName:     viewer,

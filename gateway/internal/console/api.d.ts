@@ -100,6 +100,7 @@ declare namespace Api {
     actor: string;
     replayId: string;
     destination: string;
+    givenReason: string;
   }
 
   interface Custody {
@@ -140,6 +141,26 @@ declare namespace Api {
     lastSeenTime?: Time;
     trend: Int64[];
     filter?: Filter;
+    masked: MaskedPart[];
+    assignee: string;
+    note: string;
+    ticketUrl: string;
+    regression: boolean;
+    clearTime?: Time;
+    owner: string;
+    oldestTime?: Time;
+  }
+
+  interface MaskedPart {
+    position: number;
+    values: ValueCount[];
+    sampled: Int64;
+    distinct: Int64;
+  }
+
+  interface ValueCount {
+    value: string;
+    count: Int64;
   }
 
   interface ListLettersRequest {
@@ -178,6 +199,7 @@ declare namespace Api {
     pageSize?: number;
     pageToken?: string;
     by?: string;
+    assignee?: string;
   }
 
   interface ListGroupsResponse {
@@ -204,6 +226,69 @@ declare namespace Api {
 
   interface GetExplanationResponse {
     explanation?: Explanation;
+  }
+
+  interface GetGroupRequest {
+    route?: string;
+    id?: string;
+  }
+
+  interface GetGroupResponse {
+    group?: Group;
+  }
+
+  interface UpdateGroupRequest {
+    route?: string;
+    id?: string;
+    assignee?: string;
+    note?: string;
+    ticketUrl?: string;
+  }
+
+  interface UpdateGroupResponse {
+    group?: Group;
+  }
+
+  interface GetSummaryRequest {
+    route?: string;
+    owner?: string;
+    since?: Time;
+    limit?: number;
+  }
+
+  interface GetSummaryResponse {
+    since?: Time;
+    newGroups?: GroupList;
+    regressions?: GroupList;
+    clearedGroups?: GroupList;
+    oldestGroups?: GroupList;
+  }
+
+  interface GroupList {
+    groups: Group[];
+    totalSize: Int64;
+  }
+
+  interface ReclassifyLettersRequest {
+    route?: string;
+    filter?: Filter;
+    note?: string;
+    validateOnly?: boolean;
+    expectedCount?: Int64;
+  }
+
+  interface ReclassifyLettersResponse {
+    count: Int64;
+    unreadable: Int64;
+    unchanged: Int64;
+    changes: Reclassification[];
+  }
+
+  interface Reclassification {
+    fromReason: string;
+    toReason: string;
+    count: Int64;
+    exampleLetterId: string;
   }
 
   interface DiscardLettersRequest {
@@ -513,6 +598,7 @@ declare namespace Api {
 
   interface ListAlertsRequest {
     route?: string;
+    owner?: string;
   }
 
   interface ListAlertsResponse {
@@ -569,6 +655,7 @@ declare namespace Api {
     since?: Time;
     until?: Time;
     includeTotal?: boolean;
+    owner?: string;
   }
 
   interface ListAuditEntriesResponse {
@@ -907,6 +994,7 @@ declare namespace Api {
     allowFanOut: boolean;
     maxInFlight: number;
     approval?: ApprovalPolicy;
+    groupBy: string;
   }
 
   interface ReasonRetention {
@@ -963,6 +1051,7 @@ declare namespace Api {
   }
 
   interface ListRoutesRequest {
+    owner?: string;
   }
 
   interface ListRoutesResponse {

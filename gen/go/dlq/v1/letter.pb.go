@@ -199,6 +199,8 @@ const (
 	EventKind_EVENT_KIND_DISCARDED EventKind = 11
 	// It was restored.
 	EventKind_EVENT_KIND_RESTORED EventKind = 12
+	// Its latest failure was given another reason or other violations.
+	EventKind_EVENT_KIND_RECLASSIFIED EventKind = 13
 )
 
 // Enum value maps for EventKind.
@@ -217,21 +219,23 @@ var (
 		10: "EVENT_KIND_RESOLVED",
 		11: "EVENT_KIND_DISCARDED",
 		12: "EVENT_KIND_RESTORED",
+		13: "EVENT_KIND_RECLASSIFIED",
 	}
 	EventKind_value = map[string]int32{
-		"EVENT_KIND_UNSPECIFIED": 0,
-		"EVENT_KIND_CAPTURED":    1,
-		"EVENT_KIND_REPORTED":    2,
-		"EVENT_KIND_SCREENED":    3,
-		"EVENT_KIND_PARKED":      4,
-		"EVENT_KIND_SENDING":     5,
-		"EVENT_KIND_SENT":        6,
-		"EVENT_KIND_REFUSED":     7,
-		"EVENT_KIND_IN_DOUBT":    8,
-		"EVENT_KIND_SKIPPED":     9,
-		"EVENT_KIND_RESOLVED":    10,
-		"EVENT_KIND_DISCARDED":   11,
-		"EVENT_KIND_RESTORED":    12,
+		"EVENT_KIND_UNSPECIFIED":  0,
+		"EVENT_KIND_CAPTURED":     1,
+		"EVENT_KIND_REPORTED":     2,
+		"EVENT_KIND_SCREENED":     3,
+		"EVENT_KIND_PARKED":       4,
+		"EVENT_KIND_SENDING":      5,
+		"EVENT_KIND_SENT":         6,
+		"EVENT_KIND_REFUSED":      7,
+		"EVENT_KIND_IN_DOUBT":     8,
+		"EVENT_KIND_SKIPPED":      9,
+		"EVENT_KIND_RESOLVED":     10,
+		"EVENT_KIND_DISCARDED":    11,
+		"EVENT_KIND_RESTORED":     12,
+		"EVENT_KIND_RECLASSIFIED": 13,
 	}
 )
 
@@ -606,7 +610,9 @@ type Event struct {
 	// The replay that made a send. Empty for the ladder.
 	ReplayId string `protobuf:"bytes,11,opt,name=replay_id,json=replayId,proto3" json:"replay_id,omitempty"`
 	// Where a send went.
-	Destination   string `protobuf:"bytes,12,opt,name=destination,proto3" json:"destination,omitempty"`
+	Destination string `protobuf:"bytes,12,opt,name=destination,proto3" json:"destination,omitempty"`
+	// The reason that the consumer or the broker gave, if the schema or a rule overruled it.
+	GivenReason   Reason `protobuf:"varint,13,opt,name=given_reason,json=givenReason,proto3,enum=dlq.v1.Reason" json:"given_reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -723,6 +729,13 @@ func (x *Event) GetDestination() string {
 		return x.Destination
 	}
 	return ""
+}
+
+func (x *Event) GetGivenReason() Reason {
+	if x != nil {
+		return x.GivenReason
+	}
+	return Reason_REASON_UNSPECIFIED
 }
 
 // The store's bookkeeping for an exported letter. Pass it to an import as it is.
@@ -996,7 +1009,8 @@ type Group struct {
 	ErrorType string `protobuf:"bytes,6,opt,name=error_type,json=errorType,proto3" json:"error_type,omitempty"`
 	// The shared failing schema path.
 	Path string `protobuf:"bytes,7,opt,name=path,proto3" json:"path,omitempty"`
-	// The shared error message, with ids and numbers masked.
+	// The shared error message, with <*> for each part that varies. For letters with no
+	// error text, their message type and payload shape. With group_by, its value.
 	Pattern string `protobuf:"bytes,8,opt,name=pattern,proto3" json:"pattern,omitempty"`
 	// When the group's first failure arrived.
 	FirstSeenTime *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=first_seen_time,json=firstSeenTime,proto3" json:"first_seen_time,omitempty"`
@@ -1005,7 +1019,23 @@ type Group struct {
 	// Failures in each of the last 24 hours, oldest first.
 	Trend []int64 `protobuf:"varint,11,rep,packed,name=trend,proto3" json:"trend,omitempty"`
 	// Selects exactly the letters that are counted here.
-	Filter        *Filter `protobuf:"bytes,12,opt,name=filter,proto3" json:"filter,omitempty"`
+	Filter *Filter `protobuf:"bytes,12,opt,name=filter,proto3" json:"filter,omitempty"`
+	// The commonest values behind each <*> of the pattern, among the group's newest letters.
+	Masked []*MaskedPart `protobuf:"bytes,13,rep,name=masked,proto3" json:"masked,omitempty"`
+	// Who is working on it.
+	Assignee string `protobuf:"bytes,14,opt,name=assignee,proto3" json:"assignee,omitempty"`
+	// What they know so far.
+	Note string `protobuf:"bytes,15,opt,name=note,proto3" json:"note,omitempty"`
+	// A link to its ticket.
+	TicketUrl string `protobuf:"bytes,16,opt,name=ticket_url,json=ticketUrl,proto3" json:"ticket_url,omitempty"`
+	// It was cleared, has failed again since, and has dead or in-doubt letters.
+	Regression bool `protobuf:"varint,17,opt,name=regression,proto3" json:"regression,omitempty"`
+	// When its last dead or in-doubt letter was most recently dealt with.
+	ClearTime *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=clear_time,json=clearTime,proto3" json:"clear_time,omitempty"`
+	// The route's owner.
+	Owner string `protobuf:"bytes,19,opt,name=owner,proto3" json:"owner,omitempty"`
+	// When its oldest dead or in-doubt letter was created. Only a summary has it.
+	OldestTime    *timestamppb.Timestamp `protobuf:"bytes,20,opt,name=oldest_time,json=oldestTime,proto3" json:"oldest_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1124,6 +1154,190 @@ func (x *Group) GetFilter() *Filter {
 	return nil
 }
 
+func (x *Group) GetMasked() []*MaskedPart {
+	if x != nil {
+		return x.Masked
+	}
+	return nil
+}
+
+func (x *Group) GetAssignee() string {
+	if x != nil {
+		return x.Assignee
+	}
+	return ""
+}
+
+func (x *Group) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *Group) GetTicketUrl() string {
+	if x != nil {
+		return x.TicketUrl
+	}
+	return ""
+}
+
+func (x *Group) GetRegression() bool {
+	if x != nil {
+		return x.Regression
+	}
+	return false
+}
+
+func (x *Group) GetClearTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ClearTime
+	}
+	return nil
+}
+
+func (x *Group) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *Group) GetOldestTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.OldestTime
+	}
+	return nil
+}
+
+// What stood behind one <*> of a group's pattern.
+type MaskedPart struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Which <*> it is, counting from 1.
+	Position int32 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	// Up to five values, commonest first.
+	Values []*ValueCount `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	// How many letters were looked at.
+	Sampled int64 `protobuf:"varint,3,opt,name=sampled,proto3" json:"sampled,omitempty"`
+	// How many different values they had.
+	Distinct      int64 `protobuf:"varint,4,opt,name=distinct,proto3" json:"distinct,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MaskedPart) Reset() {
+	*x = MaskedPart{}
+	mi := &file_dlq_v1_letter_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MaskedPart) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MaskedPart) ProtoMessage() {}
+
+func (x *MaskedPart) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MaskedPart.ProtoReflect.Descriptor instead.
+func (*MaskedPart) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *MaskedPart) GetPosition() int32 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *MaskedPart) GetValues() []*ValueCount {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *MaskedPart) GetSampled() int64 {
+	if x != nil {
+		return x.Sampled
+	}
+	return 0
+}
+
+func (x *MaskedPart) GetDistinct() int64 {
+	if x != nil {
+		return x.Distinct
+	}
+	return 0
+}
+
+// A value, and how many letters had it.
+type ValueCount struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The value, cut to 128 bytes.
+	Value string `protobuf:"bytes,1,opt,name=value,proto3" json:"value,omitempty"`
+	// How many of the sampled letters had it.
+	Count         int64 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ValueCount) Reset() {
+	*x = ValueCount{}
+	mi := &file_dlq_v1_letter_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ValueCount) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ValueCount) ProtoMessage() {}
+
+func (x *ValueCount) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ValueCount.ProtoReflect.Descriptor instead.
+func (*ValueCount) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ValueCount) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *ValueCount) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 var File_dlq_v1_letter_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_letter_proto_rawDesc = "" +
@@ -1172,7 +1386,7 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x15BrokerPropertiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\v\n" +
-	"\t_attempts\"\xb2\x03\n" +
+	"\t_attempts\"\xe5\x03\n" +
 	"\x05Event\x12%\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x11.dlq.v1.EventKindR\x04kind\x12.\n" +
 	"\x04time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
@@ -1188,7 +1402,8 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x05actor\x18\n" +
 	" \x01(\tR\x05actor\x12\x1b\n" +
 	"\treplay_id\x18\v \x01(\tR\breplayId\x12 \n" +
-	"\vdestination\x18\f \x01(\tR\vdestinationB\v\n" +
+	"\vdestination\x18\f \x01(\tR\vdestination\x121\n" +
+	"\fgiven_reason\x18\r \x01(\x0e2\x0e.dlq.v1.ReasonR\vgivenReasonB\v\n" +
 	"\t_attempts\"7\n" +
 	"\aCustody\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
@@ -1225,7 +1440,7 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x06_whereB\t\n" +
 	"\a_max_idB\r\n" +
 	"\v_expressionB\t\n" +
-	"\a_equals\"\xb7\x03\n" +
+	"\a_equals\"\xe0\x05\n" +
 	"\x05Group\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12\x14\n" +
@@ -1240,7 +1455,30 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x0elast_seen_time\x18\n" +
 	" \x01(\v2\x1a.google.protobuf.TimestampR\flastSeenTime\x12\x14\n" +
 	"\x05trend\x18\v \x03(\x03R\x05trend\x12&\n" +
-	"\x06filter\x18\f \x01(\v2\x0e.dlq.v1.FilterR\x06filter*\xb4\x01\n" +
+	"\x06filter\x18\f \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12*\n" +
+	"\x06masked\x18\r \x03(\v2\x12.dlq.v1.MaskedPartR\x06masked\x12\x1a\n" +
+	"\bassignee\x18\x0e \x01(\tR\bassignee\x12\x12\n" +
+	"\x04note\x18\x0f \x01(\tR\x04note\x12\x1d\n" +
+	"\n" +
+	"ticket_url\x18\x10 \x01(\tR\tticketUrl\x12\x1e\n" +
+	"\n" +
+	"regression\x18\x11 \x01(\bR\n" +
+	"regression\x129\n" +
+	"\n" +
+	"clear_time\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\tclearTime\x12\x14\n" +
+	"\x05owner\x18\x13 \x01(\tR\x05owner\x12;\n" +
+	"\voldest_time\x18\x14 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"oldestTime\"\x8a\x01\n" +
+	"\n" +
+	"MaskedPart\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\x05R\bposition\x12*\n" +
+	"\x06values\x18\x02 \x03(\v2\x12.dlq.v1.ValueCountR\x06values\x12\x18\n" +
+	"\asampled\x18\x03 \x01(\x03R\asampled\x12\x1a\n" +
+	"\bdistinct\x18\x04 \x01(\x03R\bdistinct\"8\n" +
+	"\n" +
+	"ValueCount\x12\x14\n" +
+	"\x05value\x18\x01 \x01(\tR\x05value\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x03R\x05count*\xb4\x01\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSTATE_RETRYING\x10\x01\x12\x10\n" +
@@ -1260,7 +1498,7 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x15PAYLOAD_STATE_MISSING\x10\x03\x12\x19\n" +
 	"\x15PAYLOAD_STATE_OMITTED\x10\x04\x12\x1a\n" +
 	"\x16PAYLOAD_STATE_REDACTED\x10\x05\x12\x1c\n" +
-	"\x18PAYLOAD_STATE_UNREADABLE\x10\x06*\xcb\x02\n" +
+	"\x18PAYLOAD_STATE_UNREADABLE\x10\x06*\xe8\x02\n" +
 	"\tEventKind\x12\x1a\n" +
 	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13EVENT_KIND_CAPTURED\x10\x01\x12\x17\n" +
@@ -1275,7 +1513,8 @@ const file_dlq_v1_letter_proto_rawDesc = "" +
 	"\x13EVENT_KIND_RESOLVED\x10\n" +
 	"\x12\x18\n" +
 	"\x14EVENT_KIND_DISCARDED\x10\v\x12\x17\n" +
-	"\x13EVENT_KIND_RESTORED\x10\fB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3"
+	"\x13EVENT_KIND_RESTORED\x10\f\x12\x1b\n" +
+	"\x17EVENT_KIND_RECLASSIFIED\x10\rB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3"
 
 var (
 	file_dlq_v1_letter_proto_rawDescOnce sync.Once
@@ -1290,7 +1529,7 @@ func file_dlq_v1_letter_proto_rawDescGZIP() []byte {
 }
 
 var file_dlq_v1_letter_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_dlq_v1_letter_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_dlq_v1_letter_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_dlq_v1_letter_proto_goTypes = []any{
 	(State)(0),                    // 0: dlq.v1.State
 	(PayloadState)(0),             // 1: dlq.v1.PayloadState
@@ -1300,52 +1539,59 @@ var file_dlq_v1_letter_proto_goTypes = []any{
 	(*Custody)(nil),               // 5: dlq.v1.Custody
 	(*Filter)(nil),                // 6: dlq.v1.Filter
 	(*Group)(nil),                 // 7: dlq.v1.Group
-	nil,                           // 8: dlq.v1.Letter.BrokerPropertiesEntry
-	(*Message)(nil),               // 9: dlq.v1.Message
-	(Reason)(0),                   // 10: dlq.v1.Reason
-	(FailureClass)(0),             // 11: dlq.v1.FailureClass
-	(*Error)(nil),                 // 12: dlq.v1.Error
-	(*Violation)(nil),             // 13: dlq.v1.Violation
-	(*timestamppb.Timestamp)(nil), // 14: google.protobuf.Timestamp
+	(*MaskedPart)(nil),            // 8: dlq.v1.MaskedPart
+	(*ValueCount)(nil),            // 9: dlq.v1.ValueCount
+	nil,                           // 10: dlq.v1.Letter.BrokerPropertiesEntry
+	(*Message)(nil),               // 11: dlq.v1.Message
+	(Reason)(0),                   // 12: dlq.v1.Reason
+	(FailureClass)(0),             // 13: dlq.v1.FailureClass
+	(*Error)(nil),                 // 14: dlq.v1.Error
+	(*Violation)(nil),             // 15: dlq.v1.Violation
+	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
 }
 var file_dlq_v1_letter_proto_depIdxs = []int32{
 	0,  // 0: dlq.v1.Letter.state:type_name -> dlq.v1.State
-	9,  // 1: dlq.v1.Letter.message:type_name -> dlq.v1.Message
+	11, // 1: dlq.v1.Letter.message:type_name -> dlq.v1.Message
 	1,  // 2: dlq.v1.Letter.payload_state:type_name -> dlq.v1.PayloadState
-	10, // 3: dlq.v1.Letter.reason:type_name -> dlq.v1.Reason
-	11, // 4: dlq.v1.Letter.failure_class:type_name -> dlq.v1.FailureClass
-	12, // 5: dlq.v1.Letter.error:type_name -> dlq.v1.Error
-	13, // 6: dlq.v1.Letter.violations:type_name -> dlq.v1.Violation
-	14, // 7: dlq.v1.Letter.first_failure_time:type_name -> google.protobuf.Timestamp
-	14, // 8: dlq.v1.Letter.last_failure_time:type_name -> google.protobuf.Timestamp
-	14, // 9: dlq.v1.Letter.create_time:type_name -> google.protobuf.Timestamp
-	14, // 10: dlq.v1.Letter.state_time:type_name -> google.protobuf.Timestamp
-	14, // 11: dlq.v1.Letter.retry_time:type_name -> google.protobuf.Timestamp
-	14, // 12: dlq.v1.Letter.expire_time:type_name -> google.protobuf.Timestamp
+	12, // 3: dlq.v1.Letter.reason:type_name -> dlq.v1.Reason
+	13, // 4: dlq.v1.Letter.failure_class:type_name -> dlq.v1.FailureClass
+	14, // 5: dlq.v1.Letter.error:type_name -> dlq.v1.Error
+	15, // 6: dlq.v1.Letter.violations:type_name -> dlq.v1.Violation
+	16, // 7: dlq.v1.Letter.first_failure_time:type_name -> google.protobuf.Timestamp
+	16, // 8: dlq.v1.Letter.last_failure_time:type_name -> google.protobuf.Timestamp
+	16, // 9: dlq.v1.Letter.create_time:type_name -> google.protobuf.Timestamp
+	16, // 10: dlq.v1.Letter.state_time:type_name -> google.protobuf.Timestamp
+	16, // 11: dlq.v1.Letter.retry_time:type_name -> google.protobuf.Timestamp
+	16, // 12: dlq.v1.Letter.expire_time:type_name -> google.protobuf.Timestamp
 	4,  // 13: dlq.v1.Letter.history:type_name -> dlq.v1.Event
 	5,  // 14: dlq.v1.Letter.custody:type_name -> dlq.v1.Custody
-	8,  // 15: dlq.v1.Letter.broker_properties:type_name -> dlq.v1.Letter.BrokerPropertiesEntry
+	10, // 15: dlq.v1.Letter.broker_properties:type_name -> dlq.v1.Letter.BrokerPropertiesEntry
 	2,  // 16: dlq.v1.Event.kind:type_name -> dlq.v1.EventKind
-	14, // 17: dlq.v1.Event.time:type_name -> google.protobuf.Timestamp
-	10, // 18: dlq.v1.Event.reason:type_name -> dlq.v1.Reason
-	12, // 19: dlq.v1.Event.error:type_name -> dlq.v1.Error
-	13, // 20: dlq.v1.Event.violations:type_name -> dlq.v1.Violation
-	0,  // 21: dlq.v1.Filter.state:type_name -> dlq.v1.State
-	10, // 22: dlq.v1.Filter.reason:type_name -> dlq.v1.Reason
-	14, // 23: dlq.v1.Filter.since:type_name -> google.protobuf.Timestamp
-	14, // 24: dlq.v1.Filter.until:type_name -> google.protobuf.Timestamp
-	14, // 25: dlq.v1.Filter.failed_since:type_name -> google.protobuf.Timestamp
-	14, // 26: dlq.v1.Filter.failed_until:type_name -> google.protobuf.Timestamp
-	10, // 27: dlq.v1.Group.reason:type_name -> dlq.v1.Reason
-	11, // 28: dlq.v1.Group.failure_class:type_name -> dlq.v1.FailureClass
-	14, // 29: dlq.v1.Group.first_seen_time:type_name -> google.protobuf.Timestamp
-	14, // 30: dlq.v1.Group.last_seen_time:type_name -> google.protobuf.Timestamp
-	6,  // 31: dlq.v1.Group.filter:type_name -> dlq.v1.Filter
-	32, // [32:32] is the sub-list for method output_type
-	32, // [32:32] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	16, // 17: dlq.v1.Event.time:type_name -> google.protobuf.Timestamp
+	12, // 18: dlq.v1.Event.reason:type_name -> dlq.v1.Reason
+	14, // 19: dlq.v1.Event.error:type_name -> dlq.v1.Error
+	15, // 20: dlq.v1.Event.violations:type_name -> dlq.v1.Violation
+	12, // 21: dlq.v1.Event.given_reason:type_name -> dlq.v1.Reason
+	0,  // 22: dlq.v1.Filter.state:type_name -> dlq.v1.State
+	12, // 23: dlq.v1.Filter.reason:type_name -> dlq.v1.Reason
+	16, // 24: dlq.v1.Filter.since:type_name -> google.protobuf.Timestamp
+	16, // 25: dlq.v1.Filter.until:type_name -> google.protobuf.Timestamp
+	16, // 26: dlq.v1.Filter.failed_since:type_name -> google.protobuf.Timestamp
+	16, // 27: dlq.v1.Filter.failed_until:type_name -> google.protobuf.Timestamp
+	12, // 28: dlq.v1.Group.reason:type_name -> dlq.v1.Reason
+	13, // 29: dlq.v1.Group.failure_class:type_name -> dlq.v1.FailureClass
+	16, // 30: dlq.v1.Group.first_seen_time:type_name -> google.protobuf.Timestamp
+	16, // 31: dlq.v1.Group.last_seen_time:type_name -> google.protobuf.Timestamp
+	6,  // 32: dlq.v1.Group.filter:type_name -> dlq.v1.Filter
+	8,  // 33: dlq.v1.Group.masked:type_name -> dlq.v1.MaskedPart
+	16, // 34: dlq.v1.Group.clear_time:type_name -> google.protobuf.Timestamp
+	16, // 35: dlq.v1.Group.oldest_time:type_name -> google.protobuf.Timestamp
+	9,  // 36: dlq.v1.MaskedPart.values:type_name -> dlq.v1.ValueCount
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_proto_init() }
@@ -1363,7 +1609,7 @@ func file_dlq_v1_letter_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_letter_proto_rawDesc), len(file_dlq_v1_letter_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

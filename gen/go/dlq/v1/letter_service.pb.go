@@ -12,6 +12,7 @@ import (
 	httpbody "google.golang.org/genproto/googleapis/api/httpbody"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -358,7 +359,9 @@ type ListGroupsRequest struct {
 	// The next_page_token of the page before, from a call with the same arguments.
 	PageToken string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Group by the value of this CEL expression instead.
-	By            string `protobuf:"bytes,5,opt,name=by,proto3" json:"by,omitempty"`
+	By string `protobuf:"bytes,5,opt,name=by,proto3" json:"by,omitempty"`
+	// Only groups with exactly this assignee. Empty selects those with none.
+	Assignee      *string `protobuf:"bytes,10,opt,name=assignee,proto3,oneof" json:"assignee,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -424,6 +427,13 @@ func (x *ListGroupsRequest) GetPageToken() string {
 func (x *ListGroupsRequest) GetBy() string {
 	if x != nil {
 		return x.By
+	}
+	return ""
+}
+
+func (x *ListGroupsRequest) GetAssignee() string {
+	if x != nil && x.Assignee != nil {
+		return *x.Assignee
 	}
 	return ""
 }
@@ -713,6 +723,676 @@ func (x *GetExplanationResponse) GetExplanation() *Explanation {
 	return nil
 }
 
+// The request of GetGroup.
+type GetGroupRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The group's id. The id of a group that has since merged gives the merged group.
+	Id            string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetGroupRequest) Reset() {
+	*x = GetGroupRequest{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetGroupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetGroupRequest) ProtoMessage() {}
+
+func (x *GetGroupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetGroupRequest.ProtoReflect.Descriptor instead.
+func (*GetGroupRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GetGroupRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *GetGroupRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+// The response of GetGroup.
+type GetGroupResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The group. Its count is of letters that are neither sent nor closed.
+	Group         *Group `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetGroupResponse) Reset() {
+	*x = GetGroupResponse{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetGroupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetGroupResponse) ProtoMessage() {}
+
+func (x *GetGroupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetGroupResponse.ProtoReflect.Descriptor instead.
+func (*GetGroupResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *GetGroupResponse) GetGroup() *Group {
+	if x != nil {
+		return x.Group
+	}
+	return nil
+}
+
+// The request of UpdateGroup. A field that is left out stays, and an empty one is cleared.
+type UpdateGroupRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The group's id. The id of a group that has since merged changes the merged group.
+	Id string `protobuf:"bytes,2,opt,name=id,proto3" json:"id,omitempty"`
+	// Who is working on it.
+	Assignee *string `protobuf:"bytes,3,opt,name=assignee,proto3,oneof" json:"assignee,omitempty"`
+	// What they know so far.
+	Note *string `protobuf:"bytes,4,opt,name=note,proto3,oneof" json:"note,omitempty"`
+	// An http or https link to its ticket.
+	TicketUrl     *string `protobuf:"bytes,5,opt,name=ticket_url,json=ticketUrl,proto3,oneof" json:"ticket_url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateGroupRequest) Reset() {
+	*x = UpdateGroupRequest{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateGroupRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateGroupRequest) ProtoMessage() {}
+
+func (x *UpdateGroupRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateGroupRequest.ProtoReflect.Descriptor instead.
+func (*UpdateGroupRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *UpdateGroupRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *UpdateGroupRequest) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *UpdateGroupRequest) GetAssignee() string {
+	if x != nil && x.Assignee != nil {
+		return *x.Assignee
+	}
+	return ""
+}
+
+func (x *UpdateGroupRequest) GetNote() string {
+	if x != nil && x.Note != nil {
+		return *x.Note
+	}
+	return ""
+}
+
+func (x *UpdateGroupRequest) GetTicketUrl() string {
+	if x != nil && x.TicketUrl != nil {
+		return *x.TicketUrl
+	}
+	return ""
+}
+
+// The response of UpdateGroup.
+type UpdateGroupResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The group.
+	Group         *Group `protobuf:"bytes,1,opt,name=group,proto3" json:"group,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateGroupResponse) Reset() {
+	*x = UpdateGroupResponse{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateGroupResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateGroupResponse) ProtoMessage() {}
+
+func (x *UpdateGroupResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateGroupResponse.ProtoReflect.Descriptor instead.
+func (*UpdateGroupResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *UpdateGroupResponse) GetGroup() *Group {
+	if x != nil {
+		return x.Group
+	}
+	return nil
+}
+
+// The request of GetSummary.
+type GetSummaryRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only this route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// Only routes with exactly this owner.
+	Owner string `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
+	// The start of the period. The default is seven days ago.
+	Since *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=since,proto3" json:"since,omitempty"`
+	// At most this many groups in each list: 50 by default, 1,000 at most.
+	Limit         int32 `protobuf:"varint,4,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSummaryRequest) Reset() {
+	*x = GetSummaryRequest{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSummaryRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSummaryRequest) ProtoMessage() {}
+
+func (x *GetSummaryRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSummaryRequest.ProtoReflect.Descriptor instead.
+func (*GetSummaryRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *GetSummaryRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *GetSummaryRequest) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
+}
+
+func (x *GetSummaryRequest) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *GetSummaryRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+// The response of GetSummary. A group can be in several lists. Its count is of dead and
+// in-doubt letters, and it has no trend or masked values.
+type GetSummaryResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The start of the period.
+	Since *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=since,proto3" json:"since,omitempty"`
+	// Groups first seen in the period, largest first.
+	NewGroups *GroupList `protobuf:"bytes,2,opt,name=new_groups,json=newGroups,proto3" json:"new_groups,omitempty"`
+	// Groups that are regressions now, largest first.
+	Regressions *GroupList `protobuf:"bytes,3,opt,name=regressions,proto3" json:"regressions,omitempty"`
+	// Groups cleared in the period that are still clear, latest first.
+	ClearedGroups *GroupList `protobuf:"bytes,4,opt,name=cleared_groups,json=clearedGroups,proto3" json:"cleared_groups,omitempty"`
+	// Groups with dead or in-doubt letters of any age, longest waiting first.
+	OldestGroups  *GroupList `protobuf:"bytes,5,opt,name=oldest_groups,json=oldestGroups,proto3" json:"oldest_groups,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSummaryResponse) Reset() {
+	*x = GetSummaryResponse{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSummaryResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSummaryResponse) ProtoMessage() {}
+
+func (x *GetSummaryResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSummaryResponse.ProtoReflect.Descriptor instead.
+func (*GetSummaryResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *GetSummaryResponse) GetSince() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Since
+	}
+	return nil
+}
+
+func (x *GetSummaryResponse) GetNewGroups() *GroupList {
+	if x != nil {
+		return x.NewGroups
+	}
+	return nil
+}
+
+func (x *GetSummaryResponse) GetRegressions() *GroupList {
+	if x != nil {
+		return x.Regressions
+	}
+	return nil
+}
+
+func (x *GetSummaryResponse) GetClearedGroups() *GroupList {
+	if x != nil {
+		return x.ClearedGroups
+	}
+	return nil
+}
+
+func (x *GetSummaryResponse) GetOldestGroups() *GroupList {
+	if x != nil {
+		return x.OldestGroups
+	}
+	return nil
+}
+
+// The first groups of a list.
+type GroupList struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The groups.
+	Groups []*Group `protobuf:"bytes,1,rep,name=groups,proto3" json:"groups,omitempty"`
+	// How many there are in all.
+	TotalSize     int64 `protobuf:"varint,2,opt,name=total_size,json=totalSize,proto3" json:"total_size,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GroupList) Reset() {
+	*x = GroupList{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GroupList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GroupList) ProtoMessage() {}
+
+func (x *GroupList) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GroupList.ProtoReflect.Descriptor instead.
+func (*GroupList) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *GroupList) GetGroups() []*Group {
+	if x != nil {
+		return x.Groups
+	}
+	return nil
+}
+
+func (x *GroupList) GetTotalSize() int64 {
+	if x != nil {
+		return x.TotalSize
+	}
+	return 0
+}
+
+// The request of ReclassifyLetters.
+type ReclassifyLettersRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The route.
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// The letters. Those that are being sent, or have never failed, are left out.
+	Filter *Filter `protobuf:"bytes,2,opt,name=filter,proto3" json:"filter,omitempty"`
+	// Why, for the history and the audit log.
+	Note string `protobuf:"bytes,3,opt,name=note,proto3" json:"note,omitempty"`
+	// Say what would change, and change nothing.
+	ValidateOnly bool `protobuf:"varint,4,opt,name=validate_only,json=validateOnly,proto3" json:"validate_only,omitempty"`
+	// Refuse the call unless exactly this many letters would change.
+	ExpectedCount *int64 `protobuf:"varint,5,opt,name=expected_count,json=expectedCount,proto3,oneof" json:"expected_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReclassifyLettersRequest) Reset() {
+	*x = ReclassifyLettersRequest{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReclassifyLettersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReclassifyLettersRequest) ProtoMessage() {}
+
+func (x *ReclassifyLettersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReclassifyLettersRequest.ProtoReflect.Descriptor instead.
+func (*ReclassifyLettersRequest) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ReclassifyLettersRequest) GetRoute() string {
+	if x != nil {
+		return x.Route
+	}
+	return ""
+}
+
+func (x *ReclassifyLettersRequest) GetFilter() *Filter {
+	if x != nil {
+		return x.Filter
+	}
+	return nil
+}
+
+func (x *ReclassifyLettersRequest) GetNote() string {
+	if x != nil {
+		return x.Note
+	}
+	return ""
+}
+
+func (x *ReclassifyLettersRequest) GetValidateOnly() bool {
+	if x != nil {
+		return x.ValidateOnly
+	}
+	return false
+}
+
+func (x *ReclassifyLettersRequest) GetExpectedCount() int64 {
+	if x != nil && x.ExpectedCount != nil {
+		return *x.ExpectedCount
+	}
+	return 0
+}
+
+// The response of ReclassifyLetters.
+type ReclassifyLettersResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How many letters changed, or would change.
+	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
+	// Letters whose body or schema could not be read, or that the filter could not be
+	// evaluated on. They are left as they are.
+	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// Letters that are already classified as they would be today.
+	Unchanged int64 `protobuf:"varint,3,opt,name=unchanged,proto3" json:"unchanged,omitempty"`
+	// The changes, largest first.
+	Changes       []*Reclassification `protobuf:"bytes,4,rep,name=changes,proto3" json:"changes,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReclassifyLettersResponse) Reset() {
+	*x = ReclassifyLettersResponse{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReclassifyLettersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReclassifyLettersResponse) ProtoMessage() {}
+
+func (x *ReclassifyLettersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReclassifyLettersResponse.ProtoReflect.Descriptor instead.
+func (*ReclassifyLettersResponse) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ReclassifyLettersResponse) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *ReclassifyLettersResponse) GetUnreadable() int64 {
+	if x != nil {
+		return x.Unreadable
+	}
+	return 0
+}
+
+func (x *ReclassifyLettersResponse) GetUnchanged() int64 {
+	if x != nil {
+		return x.Unchanged
+	}
+	return 0
+}
+
+func (x *ReclassifyLettersResponse) GetChanges() []*Reclassification {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+// Letters that go from one reason to another. With the same reason twice, only their
+// group or violations change.
+type Reclassification struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The reason before.
+	FromReason Reason `protobuf:"varint,1,opt,name=from_reason,json=fromReason,proto3,enum=dlq.v1.Reason" json:"from_reason,omitempty"`
+	// The reason after.
+	ToReason Reason `protobuf:"varint,2,opt,name=to_reason,json=toReason,proto3,enum=dlq.v1.Reason" json:"to_reason,omitempty"`
+	// How many letters.
+	Count int64 `protobuf:"varint,3,opt,name=count,proto3" json:"count,omitempty"`
+	// One of them.
+	ExampleLetterId string `protobuf:"bytes,4,opt,name=example_letter_id,json=exampleLetterId,proto3" json:"example_letter_id,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *Reclassification) Reset() {
+	*x = Reclassification{}
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Reclassification) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Reclassification) ProtoMessage() {}
+
+func (x *Reclassification) ProtoReflect() protoreflect.Message {
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Reclassification.ProtoReflect.Descriptor instead.
+func (*Reclassification) Descriptor() ([]byte, []int) {
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Reclassification) GetFromReason() Reason {
+	if x != nil {
+		return x.FromReason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+func (x *Reclassification) GetToReason() Reason {
+	if x != nil {
+		return x.ToReason
+	}
+	return Reason_REASON_UNSPECIFIED
+}
+
+func (x *Reclassification) GetCount() int64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *Reclassification) GetExampleLetterId() string {
+	if x != nil {
+		return x.ExampleLetterId
+	}
+	return ""
+}
+
 // The request of DiscardLetters.
 type DiscardLettersRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -736,7 +1416,7 @@ type DiscardLettersRequest struct {
 
 func (x *DiscardLettersRequest) Reset() {
 	*x = DiscardLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -748,7 +1428,7 @@ func (x *DiscardLettersRequest) String() string {
 func (*DiscardLettersRequest) ProtoMessage() {}
 
 func (x *DiscardLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[11]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -761,7 +1441,7 @@ func (x *DiscardLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardLettersRequest.ProtoReflect.Descriptor instead.
 func (*DiscardLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{11}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *DiscardLettersRequest) GetRoute() string {
@@ -821,7 +1501,7 @@ type DiscardLettersResponse struct {
 
 func (x *DiscardLettersResponse) Reset() {
 	*x = DiscardLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -833,7 +1513,7 @@ func (x *DiscardLettersResponse) String() string {
 func (*DiscardLettersResponse) ProtoMessage() {}
 
 func (x *DiscardLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[12]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -846,7 +1526,7 @@ func (x *DiscardLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DiscardLettersResponse.ProtoReflect.Descriptor instead.
 func (*DiscardLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{12}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *DiscardLettersResponse) GetCount() int64 {
@@ -892,7 +1572,7 @@ type RestoreLettersRequest struct {
 
 func (x *RestoreLettersRequest) Reset() {
 	*x = RestoreLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +1584,7 @@ func (x *RestoreLettersRequest) String() string {
 func (*RestoreLettersRequest) ProtoMessage() {}
 
 func (x *RestoreLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[13]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1597,7 @@ func (x *RestoreLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreLettersRequest.ProtoReflect.Descriptor instead.
 func (*RestoreLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{13}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *RestoreLettersRequest) GetRoute() string {
@@ -975,7 +1655,7 @@ type RestoreLettersResponse struct {
 
 func (x *RestoreLettersResponse) Reset() {
 	*x = RestoreLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -987,7 +1667,7 @@ func (x *RestoreLettersResponse) String() string {
 func (*RestoreLettersResponse) ProtoMessage() {}
 
 func (x *RestoreLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[14]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1000,7 +1680,7 @@ func (x *RestoreLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RestoreLettersResponse.ProtoReflect.Descriptor instead.
 func (*RestoreLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{14}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *RestoreLettersResponse) GetCount() int64 {
@@ -1039,7 +1719,7 @@ type ResolveLettersRequest struct {
 
 func (x *ResolveLettersRequest) Reset() {
 	*x = ResolveLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1051,7 +1731,7 @@ func (x *ResolveLettersRequest) String() string {
 func (*ResolveLettersRequest) ProtoMessage() {}
 
 func (x *ResolveLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[15]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1064,7 +1744,7 @@ func (x *ResolveLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveLettersRequest.ProtoReflect.Descriptor instead.
 func (*ResolveLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{15}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *ResolveLettersRequest) GetRoute() string {
@@ -1124,7 +1804,7 @@ type ResolveLettersResponse struct {
 
 func (x *ResolveLettersResponse) Reset() {
 	*x = ResolveLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1136,7 +1816,7 @@ func (x *ResolveLettersResponse) String() string {
 func (*ResolveLettersResponse) ProtoMessage() {}
 
 func (x *ResolveLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[16]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1149,7 +1829,7 @@ func (x *ResolveLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveLettersResponse.ProtoReflect.Descriptor instead.
 func (*ResolveLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{16}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *ResolveLettersResponse) GetCount() int64 {
@@ -1196,7 +1876,7 @@ type PurgeLettersRequest struct {
 
 func (x *PurgeLettersRequest) Reset() {
 	*x = PurgeLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1208,7 +1888,7 @@ func (x *PurgeLettersRequest) String() string {
 func (*PurgeLettersRequest) ProtoMessage() {}
 
 func (x *PurgeLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[17]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1221,7 +1901,7 @@ func (x *PurgeLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PurgeLettersRequest.ProtoReflect.Descriptor instead.
 func (*PurgeLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{17}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *PurgeLettersRequest) GetRoute() string {
@@ -1283,7 +1963,7 @@ type PurgeLettersResponse struct {
 
 func (x *PurgeLettersResponse) Reset() {
 	*x = PurgeLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1295,7 +1975,7 @@ func (x *PurgeLettersResponse) String() string {
 func (*PurgeLettersResponse) ProtoMessage() {}
 
 func (x *PurgeLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[18]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1308,7 +1988,7 @@ func (x *PurgeLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PurgeLettersResponse.ProtoReflect.Descriptor instead.
 func (*PurgeLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{18}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *PurgeLettersResponse) GetCount() int64 {
@@ -1358,7 +2038,7 @@ type EraseLettersRequest struct {
 
 func (x *EraseLettersRequest) Reset() {
 	*x = EraseLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1370,7 +2050,7 @@ func (x *EraseLettersRequest) String() string {
 func (*EraseLettersRequest) ProtoMessage() {}
 
 func (x *EraseLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[19]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1383,7 +2063,7 @@ func (x *EraseLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EraseLettersRequest.ProtoReflect.Descriptor instead.
 func (*EraseLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{19}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *EraseLettersRequest) GetRoute() string {
@@ -1437,7 +2117,7 @@ type EraseLettersResponse struct {
 
 func (x *EraseLettersResponse) Reset() {
 	*x = EraseLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1449,7 +2129,7 @@ func (x *EraseLettersResponse) String() string {
 func (*EraseLettersResponse) ProtoMessage() {}
 
 func (x *EraseLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[20]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1462,7 +2142,7 @@ func (x *EraseLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EraseLettersResponse.ProtoReflect.Descriptor instead.
 func (*EraseLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{20}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *EraseLettersResponse) GetCount() int64 {
@@ -1503,7 +2183,7 @@ type ExportLettersRequest struct {
 
 func (x *ExportLettersRequest) Reset() {
 	*x = ExportLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1515,7 +2195,7 @@ func (x *ExportLettersRequest) String() string {
 func (*ExportLettersRequest) ProtoMessage() {}
 
 func (x *ExportLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[21]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1528,7 +2208,7 @@ func (x *ExportLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLettersRequest.ProtoReflect.Descriptor instead.
 func (*ExportLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{21}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ExportLettersRequest) GetRoute() string {
@@ -1576,7 +2256,7 @@ type ExportLettersResponse struct {
 
 func (x *ExportLettersResponse) Reset() {
 	*x = ExportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1588,7 +2268,7 @@ func (x *ExportLettersResponse) String() string {
 func (*ExportLettersResponse) ProtoMessage() {}
 
 func (x *ExportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[22]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1601,7 +2281,7 @@ func (x *ExportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ExportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{22}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ExportLettersResponse) GetLetters() []*Letter {
@@ -1645,7 +2325,7 @@ type SkippedLetter struct {
 
 func (x *SkippedLetter) Reset() {
 	*x = SkippedLetter{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1657,7 +2337,7 @@ func (x *SkippedLetter) String() string {
 func (*SkippedLetter) ProtoMessage() {}
 
 func (x *SkippedLetter) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[23]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1670,7 +2350,7 @@ func (x *SkippedLetter) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SkippedLetter.ProtoReflect.Descriptor instead.
 func (*SkippedLetter) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{23}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *SkippedLetter) GetLetterId() string {
@@ -1704,7 +2384,7 @@ type ImportLettersRequest struct {
 
 func (x *ImportLettersRequest) Reset() {
 	*x = ImportLettersRequest{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1716,7 +2396,7 @@ func (x *ImportLettersRequest) String() string {
 func (*ImportLettersRequest) ProtoMessage() {}
 
 func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[24]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1729,7 +2409,7 @@ func (x *ImportLettersRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersRequest.ProtoReflect.Descriptor instead.
 func (*ImportLettersRequest) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{24}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ImportLettersRequest) GetRoute() string {
@@ -1766,7 +2446,7 @@ type PayloadPart struct {
 
 func (x *PayloadPart) Reset() {
 	*x = PayloadPart{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[25]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1778,7 +2458,7 @@ func (x *PayloadPart) String() string {
 func (*PayloadPart) ProtoMessage() {}
 
 func (x *PayloadPart) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[25]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1791,7 +2471,7 @@ func (x *PayloadPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PayloadPart.ProtoReflect.Descriptor instead.
 func (*PayloadPart) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{25}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *PayloadPart) GetOffset() int64 {
@@ -1821,7 +2501,7 @@ type ImportLettersResponse struct {
 
 func (x *ImportLettersResponse) Reset() {
 	*x = ImportLettersResponse{}
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[26]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1833,7 +2513,7 @@ func (x *ImportLettersResponse) String() string {
 func (*ImportLettersResponse) ProtoMessage() {}
 
 func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_dlq_v1_letter_service_proto_msgTypes[26]
+	mi := &file_dlq_v1_letter_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1846,7 +2526,7 @@ func (x *ImportLettersResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportLettersResponse.ProtoReflect.Descriptor instead.
 func (*ImportLettersResponse) Descriptor() ([]byte, []int) {
-	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{26}
+	return file_dlq_v1_letter_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ImportLettersResponse) GetCount() int64 {
@@ -1867,7 +2547,7 @@ var File_dlq_v1_letter_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1bdlq/v1/letter_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18dlq/v1/explanation.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\"\x91\x02\n" +
+	"\x1bdlq/v1/letter_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x18dlq/v1/explanation.proto\x1a\x13dlq/v1/letter.proto\x1a\x14dlq/v1/message.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x91\x02\n" +
 	"\x12ListLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +
@@ -1892,14 +2572,17 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x11GetLetterResponse\x12&\n" +
 	"\x06letter\x18\x01 \x01(\v2\x0e.dlq.v1.LetterR\x06letter\",\n" +
 	"\x11GetPayloadRequest\x12\x17\n" +
-	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\"\xb9\x01\n" +
+	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\"\xf1\x01\n" +
 	"\x11ListGroupsRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +
 	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x04 \x01(\tR\tpageToken\x12\x18\n" +
-	"\x02by\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x02by\"\xbe\x01\n" +
+	"\x02by\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x02by\x12)\n" +
+	"\bassignee\x18\n" +
+	" \x01(\tB\b\xbaH\x05r\x03(\x80\x02H\x00R\bassignee\x88\x01\x01B\v\n" +
+	"\t_assignee\"\xbe\x01\n" +
 	"\x12ListGroupsResponse\x12%\n" +
 	"\x06groups\x18\x01 \x03(\v2\r.dlq.v1.GroupR\x06groups\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n" +
@@ -1918,7 +2601,61 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\"O\n" +
 	"\x16GetExplanationResponse\x125\n" +
-	"\vexplanation\x18\x01 \x01(\v2\x13.dlq.v1.ExplanationR\vexplanation\"\x9a\x02\n" +
+	"\vexplanation\x18\x01 \x01(\v2\x13.dlq.v1.ExplanationR\vexplanation\"W\n" +
+	"\x0fGetGroupRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12%\n" +
+	"\x02id\x18\x02 \x01(\tB\x15\xbaH\x12r\x102\x0e^[0-9a-f]{16}$R\x02id\"7\n" +
+	"\x10GetGroupResponse\x12#\n" +
+	"\x05group\x18\x01 \x01(\v2\r.dlq.v1.GroupR\x05group\"\xfb\x01\n" +
+	"\x12UpdateGroupRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12%\n" +
+	"\x02id\x18\x02 \x01(\tB\x15\xbaH\x12r\x102\x0e^[0-9a-f]{16}$R\x02id\x12)\n" +
+	"\bassignee\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02H\x00R\bassignee\x88\x01\x01\x12!\n" +
+	"\x04note\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x01R\x04note\x88\x01\x01\x12,\n" +
+	"\n" +
+	"ticket_url\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x02R\tticketUrl\x88\x01\x01B\v\n" +
+	"\t_assigneeB\a\n" +
+	"\x05_noteB\r\n" +
+	"\v_ticket_url\":\n" +
+	"\x13UpdateGroupResponse\x12#\n" +
+	"\x05group\x18\x01 \x01(\v2\r.dlq.v1.GroupR\x05group\"\x93\x01\n" +
+	"\x11GetSummaryRequest\x12\x14\n" +
+	"\x05route\x18\x01 \x01(\tR\x05route\x12\x14\n" +
+	"\x05owner\x18\x02 \x01(\tR\x05owner\x120\n" +
+	"\x05since\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x12 \n" +
+	"\x05limit\x18\x04 \x01(\x05B\n" +
+	"\xbaH\a\x1a\x05\x18\xe8\a(\x00R\x05limit\"\x9f\x02\n" +
+	"\x12GetSummaryResponse\x120\n" +
+	"\x05since\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
+	"\n" +
+	"new_groups\x18\x02 \x01(\v2\x11.dlq.v1.GroupListR\tnewGroups\x123\n" +
+	"\vregressions\x18\x03 \x01(\v2\x11.dlq.v1.GroupListR\vregressions\x128\n" +
+	"\x0ecleared_groups\x18\x04 \x01(\v2\x11.dlq.v1.GroupListR\rclearedGroups\x126\n" +
+	"\roldest_groups\x18\x05 \x01(\v2\x11.dlq.v1.GroupListR\foldestGroups\"Q\n" +
+	"\tGroupList\x12%\n" +
+	"\x06groups\x18\x01 \x03(\v2\r.dlq.v1.GroupR\x06groups\x12\x1d\n" +
+	"\n" +
+	"total_size\x18\x02 \x01(\x03R\ttotalSize\"\xf4\x01\n" +
+	"\x18ReclassifyLettersRequest\x12\x1d\n" +
+	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
+	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
+	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
+	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
+	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
+	"\x0f_expected_count\"\xa3\x01\n" +
+	"\x19ReclassifyLettersResponse\x12\x14\n" +
+	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
+	"\n" +
+	"unreadable\x18\x02 \x01(\x03R\n" +
+	"unreadable\x12\x1c\n" +
+	"\tunchanged\x18\x03 \x01(\x03R\tunchanged\x122\n" +
+	"\achanges\x18\x04 \x03(\v2\x18.dlq.v1.ReclassificationR\achanges\"\xb2\x01\n" +
+	"\x10Reclassification\x12/\n" +
+	"\vfrom_reason\x18\x01 \x01(\x0e2\x0e.dlq.v1.ReasonR\n" +
+	"fromReason\x12+\n" +
+	"\tto_reason\x18\x02 \x01(\x0e2\x0e.dlq.v1.ReasonR\btoReason\x12\x14\n" +
+	"\x05count\x18\x03 \x01(\x03R\x05count\x12*\n" +
+	"\x11example_letter_id\x18\x04 \x01(\tR\x0fexampleLetterId\"\x9a\x02\n" +
 	"\x15DiscardLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
@@ -2017,7 +2754,7 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x04data\x18\x02 \x01(\fB\a\xbaH\x04z\x02\x10\x01R\x04data\"I\n" +
 	"\x15ImportLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1a\n" +
-	"\bexisting\x18\x02 \x01(\x03R\bexisting2\xf3\v\n" +
+	"\bexisting\x18\x02 \x01(\x03R\bexisting2\xb4\x0f\n" +
 	"\rLetterService\x12j\n" +
 	"\vListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\"\"\x82\xd3\xe4\x93\x02\x1c\x12\x1a/v1/routes/{route}/letters\x12Z\n" +
 	"\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\"\x18\x82\xd3\xe4\x93\x02\x12\x12\x10/v1/letters/{id}\x12_\n" +
@@ -2026,7 +2763,12 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\n" +
 	"ListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\"!\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/routes/{route}/groups\x12s\n" +
 	"\x11GetSearchProgress\x12 .dlq.v1.GetSearchProgressRequest\x1a!.dlq.v1.GetSearchProgressResponse\"\x19\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/searches/{id}\x12w\n" +
-	"\x0eGetExplanation\x12\x1d.dlq.v1.GetExplanationRequest\x1a\x1e.dlq.v1.GetExplanationResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/v1/routes/{route}/explanation\x12~\n" +
+	"\x0eGetExplanation\x12\x1d.dlq.v1.GetExplanationRequest\x1a\x1e.dlq.v1.GetExplanationResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/v1/routes/{route}/explanation\x12e\n" +
+	"\bGetGroup\x12\x17.dlq.v1.GetGroupRequest\x1a\x18.dlq.v1.GetGroupResponse\"&\x82\xd3\xe4\x93\x02 \x12\x1e/v1/routes/{route}/groups/{id}\x12q\n" +
+	"\vUpdateGroup\x12\x1a.dlq.v1.UpdateGroupRequest\x1a\x1b.dlq.v1.UpdateGroupResponse\")\x82\xd3\xe4\x93\x02#:\x01*2\x1e/v1/routes/{route}/groups/{id}\x12X\n" +
+	"\n" +
+	"GetSummary\x12\x19.dlq.v1.GetSummaryRequest\x1a\x1a.dlq.v1.GetSummaryResponse\"\x13\x82\xd3\xe4\x93\x02\r\x12\v/v1/summary\x12\x8a\x01\n" +
+	"\x11ReclassifyLetters\x12 .dlq.v1.ReclassifyLettersRequest\x1a!.dlq.v1.ReclassifyLettersResponse\"0\x82\xd3\xe4\x93\x02*:\x01*\"%/v1/routes/{route}/letters:reclassify\x12~\n" +
 	"\x0eDiscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:discard\x12~\n" +
 	"\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:restore\x12~\n" +
 	"\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\"-\x82\xd3\xe4\x93\x02':\x01*\"\"/v1/routes/{route}/letters:resolve\x12v\n" +
@@ -2047,7 +2789,7 @@ func file_dlq_v1_letter_service_proto_rawDescGZIP() []byte {
 	return file_dlq_v1_letter_service_proto_rawDescData
 }
 
-var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_dlq_v1_letter_service_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*ListLettersRequest)(nil),        // 0: dlq.v1.ListLettersRequest
 	(*ListLettersResponse)(nil),       // 1: dlq.v1.ListLettersResponse
@@ -2060,77 +2802,110 @@ var file_dlq_v1_letter_service_proto_goTypes = []any{
 	(*GetSearchProgressResponse)(nil), // 8: dlq.v1.GetSearchProgressResponse
 	(*GetExplanationRequest)(nil),     // 9: dlq.v1.GetExplanationRequest
 	(*GetExplanationResponse)(nil),    // 10: dlq.v1.GetExplanationResponse
-	(*DiscardLettersRequest)(nil),     // 11: dlq.v1.DiscardLettersRequest
-	(*DiscardLettersResponse)(nil),    // 12: dlq.v1.DiscardLettersResponse
-	(*RestoreLettersRequest)(nil),     // 13: dlq.v1.RestoreLettersRequest
-	(*RestoreLettersResponse)(nil),    // 14: dlq.v1.RestoreLettersResponse
-	(*ResolveLettersRequest)(nil),     // 15: dlq.v1.ResolveLettersRequest
-	(*ResolveLettersResponse)(nil),    // 16: dlq.v1.ResolveLettersResponse
-	(*PurgeLettersRequest)(nil),       // 17: dlq.v1.PurgeLettersRequest
-	(*PurgeLettersResponse)(nil),      // 18: dlq.v1.PurgeLettersResponse
-	(*EraseLettersRequest)(nil),       // 19: dlq.v1.EraseLettersRequest
-	(*EraseLettersResponse)(nil),      // 20: dlq.v1.EraseLettersResponse
-	(*ExportLettersRequest)(nil),      // 21: dlq.v1.ExportLettersRequest
-	(*ExportLettersResponse)(nil),     // 22: dlq.v1.ExportLettersResponse
-	(*SkippedLetter)(nil),             // 23: dlq.v1.SkippedLetter
-	(*ImportLettersRequest)(nil),      // 24: dlq.v1.ImportLettersRequest
-	(*PayloadPart)(nil),               // 25: dlq.v1.PayloadPart
-	(*ImportLettersResponse)(nil),     // 26: dlq.v1.ImportLettersResponse
-	(*Filter)(nil),                    // 27: dlq.v1.Filter
-	(*Letter)(nil),                    // 28: dlq.v1.Letter
-	(*Group)(nil),                     // 29: dlq.v1.Group
-	(*Explanation)(nil),               // 30: dlq.v1.Explanation
-	(*httpbody.HttpBody)(nil),         // 31: google.api.HttpBody
+	(*GetGroupRequest)(nil),           // 11: dlq.v1.GetGroupRequest
+	(*GetGroupResponse)(nil),          // 12: dlq.v1.GetGroupResponse
+	(*UpdateGroupRequest)(nil),        // 13: dlq.v1.UpdateGroupRequest
+	(*UpdateGroupResponse)(nil),       // 14: dlq.v1.UpdateGroupResponse
+	(*GetSummaryRequest)(nil),         // 15: dlq.v1.GetSummaryRequest
+	(*GetSummaryResponse)(nil),        // 16: dlq.v1.GetSummaryResponse
+	(*GroupList)(nil),                 // 17: dlq.v1.GroupList
+	(*ReclassifyLettersRequest)(nil),  // 18: dlq.v1.ReclassifyLettersRequest
+	(*ReclassifyLettersResponse)(nil), // 19: dlq.v1.ReclassifyLettersResponse
+	(*Reclassification)(nil),          // 20: dlq.v1.Reclassification
+	(*DiscardLettersRequest)(nil),     // 21: dlq.v1.DiscardLettersRequest
+	(*DiscardLettersResponse)(nil),    // 22: dlq.v1.DiscardLettersResponse
+	(*RestoreLettersRequest)(nil),     // 23: dlq.v1.RestoreLettersRequest
+	(*RestoreLettersResponse)(nil),    // 24: dlq.v1.RestoreLettersResponse
+	(*ResolveLettersRequest)(nil),     // 25: dlq.v1.ResolveLettersRequest
+	(*ResolveLettersResponse)(nil),    // 26: dlq.v1.ResolveLettersResponse
+	(*PurgeLettersRequest)(nil),       // 27: dlq.v1.PurgeLettersRequest
+	(*PurgeLettersResponse)(nil),      // 28: dlq.v1.PurgeLettersResponse
+	(*EraseLettersRequest)(nil),       // 29: dlq.v1.EraseLettersRequest
+	(*EraseLettersResponse)(nil),      // 30: dlq.v1.EraseLettersResponse
+	(*ExportLettersRequest)(nil),      // 31: dlq.v1.ExportLettersRequest
+	(*ExportLettersResponse)(nil),     // 32: dlq.v1.ExportLettersResponse
+	(*SkippedLetter)(nil),             // 33: dlq.v1.SkippedLetter
+	(*ImportLettersRequest)(nil),      // 34: dlq.v1.ImportLettersRequest
+	(*PayloadPart)(nil),               // 35: dlq.v1.PayloadPart
+	(*ImportLettersResponse)(nil),     // 36: dlq.v1.ImportLettersResponse
+	(*Filter)(nil),                    // 37: dlq.v1.Filter
+	(*Letter)(nil),                    // 38: dlq.v1.Letter
+	(*Group)(nil),                     // 39: dlq.v1.Group
+	(*Explanation)(nil),               // 40: dlq.v1.Explanation
+	(*timestamppb.Timestamp)(nil),     // 41: google.protobuf.Timestamp
+	(Reason)(0),                       // 42: dlq.v1.Reason
+	(*httpbody.HttpBody)(nil),         // 43: google.api.HttpBody
 }
 var file_dlq_v1_letter_service_proto_depIdxs = []int32{
-	27, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
-	28, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
-	28, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
-	27, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
-	29, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
-	27, // 5: dlq.v1.GetExplanationRequest.filter:type_name -> dlq.v1.Filter
-	30, // 6: dlq.v1.GetExplanationResponse.explanation:type_name -> dlq.v1.Explanation
-	27, // 7: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
-	27, // 8: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
-	27, // 9: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
-	27, // 10: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
-	27, // 11: dlq.v1.EraseLettersRequest.filter:type_name -> dlq.v1.Filter
-	27, // 12: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
-	28, // 13: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
-	23, // 14: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
-	28, // 15: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
-	25, // 16: dlq.v1.ImportLettersRequest.part:type_name -> dlq.v1.PayloadPart
-	0,  // 17: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
-	2,  // 18: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
-	4,  // 19: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
-	5,  // 20: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
-	7,  // 21: dlq.v1.LetterService.GetSearchProgress:input_type -> dlq.v1.GetSearchProgressRequest
-	9,  // 22: dlq.v1.LetterService.GetExplanation:input_type -> dlq.v1.GetExplanationRequest
-	11, // 23: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
-	13, // 24: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
-	15, // 25: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
-	17, // 26: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
-	19, // 27: dlq.v1.LetterService.EraseLetters:input_type -> dlq.v1.EraseLettersRequest
-	21, // 28: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
-	24, // 29: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
-	1,  // 30: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
-	3,  // 31: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
-	31, // 32: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
-	6,  // 33: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
-	8,  // 34: dlq.v1.LetterService.GetSearchProgress:output_type -> dlq.v1.GetSearchProgressResponse
-	10, // 35: dlq.v1.LetterService.GetExplanation:output_type -> dlq.v1.GetExplanationResponse
-	12, // 36: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
-	14, // 37: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
-	16, // 38: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
-	18, // 39: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
-	20, // 40: dlq.v1.LetterService.EraseLetters:output_type -> dlq.v1.EraseLettersResponse
-	22, // 41: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
-	26, // 42: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
-	30, // [30:43] is the sub-list for method output_type
-	17, // [17:30] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	37, // 0: dlq.v1.ListLettersRequest.filter:type_name -> dlq.v1.Filter
+	38, // 1: dlq.v1.ListLettersResponse.letters:type_name -> dlq.v1.Letter
+	38, // 2: dlq.v1.GetLetterResponse.letter:type_name -> dlq.v1.Letter
+	37, // 3: dlq.v1.ListGroupsRequest.filter:type_name -> dlq.v1.Filter
+	39, // 4: dlq.v1.ListGroupsResponse.groups:type_name -> dlq.v1.Group
+	37, // 5: dlq.v1.GetExplanationRequest.filter:type_name -> dlq.v1.Filter
+	40, // 6: dlq.v1.GetExplanationResponse.explanation:type_name -> dlq.v1.Explanation
+	39, // 7: dlq.v1.GetGroupResponse.group:type_name -> dlq.v1.Group
+	39, // 8: dlq.v1.UpdateGroupResponse.group:type_name -> dlq.v1.Group
+	41, // 9: dlq.v1.GetSummaryRequest.since:type_name -> google.protobuf.Timestamp
+	41, // 10: dlq.v1.GetSummaryResponse.since:type_name -> google.protobuf.Timestamp
+	17, // 11: dlq.v1.GetSummaryResponse.new_groups:type_name -> dlq.v1.GroupList
+	17, // 12: dlq.v1.GetSummaryResponse.regressions:type_name -> dlq.v1.GroupList
+	17, // 13: dlq.v1.GetSummaryResponse.cleared_groups:type_name -> dlq.v1.GroupList
+	17, // 14: dlq.v1.GetSummaryResponse.oldest_groups:type_name -> dlq.v1.GroupList
+	39, // 15: dlq.v1.GroupList.groups:type_name -> dlq.v1.Group
+	37, // 16: dlq.v1.ReclassifyLettersRequest.filter:type_name -> dlq.v1.Filter
+	20, // 17: dlq.v1.ReclassifyLettersResponse.changes:type_name -> dlq.v1.Reclassification
+	42, // 18: dlq.v1.Reclassification.from_reason:type_name -> dlq.v1.Reason
+	42, // 19: dlq.v1.Reclassification.to_reason:type_name -> dlq.v1.Reason
+	37, // 20: dlq.v1.DiscardLettersRequest.filter:type_name -> dlq.v1.Filter
+	37, // 21: dlq.v1.RestoreLettersRequest.filter:type_name -> dlq.v1.Filter
+	37, // 22: dlq.v1.ResolveLettersRequest.filter:type_name -> dlq.v1.Filter
+	37, // 23: dlq.v1.PurgeLettersRequest.filter:type_name -> dlq.v1.Filter
+	37, // 24: dlq.v1.EraseLettersRequest.filter:type_name -> dlq.v1.Filter
+	37, // 25: dlq.v1.ExportLettersRequest.filter:type_name -> dlq.v1.Filter
+	38, // 26: dlq.v1.ExportLettersResponse.letters:type_name -> dlq.v1.Letter
+	33, // 27: dlq.v1.ExportLettersResponse.skipped:type_name -> dlq.v1.SkippedLetter
+	38, // 28: dlq.v1.ImportLettersRequest.letters:type_name -> dlq.v1.Letter
+	35, // 29: dlq.v1.ImportLettersRequest.part:type_name -> dlq.v1.PayloadPart
+	0,  // 30: dlq.v1.LetterService.ListLetters:input_type -> dlq.v1.ListLettersRequest
+	2,  // 31: dlq.v1.LetterService.GetLetter:input_type -> dlq.v1.GetLetterRequest
+	4,  // 32: dlq.v1.LetterService.GetPayload:input_type -> dlq.v1.GetPayloadRequest
+	5,  // 33: dlq.v1.LetterService.ListGroups:input_type -> dlq.v1.ListGroupsRequest
+	7,  // 34: dlq.v1.LetterService.GetSearchProgress:input_type -> dlq.v1.GetSearchProgressRequest
+	9,  // 35: dlq.v1.LetterService.GetExplanation:input_type -> dlq.v1.GetExplanationRequest
+	11, // 36: dlq.v1.LetterService.GetGroup:input_type -> dlq.v1.GetGroupRequest
+	13, // 37: dlq.v1.LetterService.UpdateGroup:input_type -> dlq.v1.UpdateGroupRequest
+	15, // 38: dlq.v1.LetterService.GetSummary:input_type -> dlq.v1.GetSummaryRequest
+	18, // 39: dlq.v1.LetterService.ReclassifyLetters:input_type -> dlq.v1.ReclassifyLettersRequest
+	21, // 40: dlq.v1.LetterService.DiscardLetters:input_type -> dlq.v1.DiscardLettersRequest
+	23, // 41: dlq.v1.LetterService.RestoreLetters:input_type -> dlq.v1.RestoreLettersRequest
+	25, // 42: dlq.v1.LetterService.ResolveLetters:input_type -> dlq.v1.ResolveLettersRequest
+	27, // 43: dlq.v1.LetterService.PurgeLetters:input_type -> dlq.v1.PurgeLettersRequest
+	29, // 44: dlq.v1.LetterService.EraseLetters:input_type -> dlq.v1.EraseLettersRequest
+	31, // 45: dlq.v1.LetterService.ExportLetters:input_type -> dlq.v1.ExportLettersRequest
+	34, // 46: dlq.v1.LetterService.ImportLetters:input_type -> dlq.v1.ImportLettersRequest
+	1,  // 47: dlq.v1.LetterService.ListLetters:output_type -> dlq.v1.ListLettersResponse
+	3,  // 48: dlq.v1.LetterService.GetLetter:output_type -> dlq.v1.GetLetterResponse
+	43, // 49: dlq.v1.LetterService.GetPayload:output_type -> google.api.HttpBody
+	6,  // 50: dlq.v1.LetterService.ListGroups:output_type -> dlq.v1.ListGroupsResponse
+	8,  // 51: dlq.v1.LetterService.GetSearchProgress:output_type -> dlq.v1.GetSearchProgressResponse
+	10, // 52: dlq.v1.LetterService.GetExplanation:output_type -> dlq.v1.GetExplanationResponse
+	12, // 53: dlq.v1.LetterService.GetGroup:output_type -> dlq.v1.GetGroupResponse
+	14, // 54: dlq.v1.LetterService.UpdateGroup:output_type -> dlq.v1.UpdateGroupResponse
+	16, // 55: dlq.v1.LetterService.GetSummary:output_type -> dlq.v1.GetSummaryResponse
+	19, // 56: dlq.v1.LetterService.ReclassifyLetters:output_type -> dlq.v1.ReclassifyLettersResponse
+	22, // 57: dlq.v1.LetterService.DiscardLetters:output_type -> dlq.v1.DiscardLettersResponse
+	24, // 58: dlq.v1.LetterService.RestoreLetters:output_type -> dlq.v1.RestoreLettersResponse
+	26, // 59: dlq.v1.LetterService.ResolveLetters:output_type -> dlq.v1.ResolveLettersResponse
+	28, // 60: dlq.v1.LetterService.PurgeLetters:output_type -> dlq.v1.PurgeLettersResponse
+	30, // 61: dlq.v1.LetterService.EraseLetters:output_type -> dlq.v1.EraseLettersResponse
+	32, // 62: dlq.v1.LetterService.ExportLetters:output_type -> dlq.v1.ExportLettersResponse
+	36, // 63: dlq.v1.LetterService.ImportLetters:output_type -> dlq.v1.ImportLettersResponse
+	47, // [47:64] is the sub-list for method output_type
+	30, // [30:47] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_letter_service_proto_init() }
@@ -2140,19 +2915,23 @@ func file_dlq_v1_letter_service_proto_init() {
 	}
 	file_dlq_v1_explanation_proto_init()
 	file_dlq_v1_letter_proto_init()
+	file_dlq_v1_message_proto_init()
 	file_dlq_v1_letter_service_proto_msgTypes[1].OneofWrappers = []any{}
-	file_dlq_v1_letter_service_proto_msgTypes[11].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[5].OneofWrappers = []any{}
 	file_dlq_v1_letter_service_proto_msgTypes[13].OneofWrappers = []any{}
-	file_dlq_v1_letter_service_proto_msgTypes[15].OneofWrappers = []any{}
-	file_dlq_v1_letter_service_proto_msgTypes[17].OneofWrappers = []any{}
-	file_dlq_v1_letter_service_proto_msgTypes[19].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[18].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[21].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[23].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[25].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[27].OneofWrappers = []any{}
+	file_dlq_v1_letter_service_proto_msgTypes[29].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_dlq_v1_letter_service_proto_rawDesc), len(file_dlq_v1_letter_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   27,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -26,6 +26,10 @@ const (
 	LetterService_ListGroups_FullMethodName        = "/dlq.v1.LetterService/ListGroups"
 	LetterService_GetSearchProgress_FullMethodName = "/dlq.v1.LetterService/GetSearchProgress"
 	LetterService_GetExplanation_FullMethodName    = "/dlq.v1.LetterService/GetExplanation"
+	LetterService_GetGroup_FullMethodName          = "/dlq.v1.LetterService/GetGroup"
+	LetterService_UpdateGroup_FullMethodName       = "/dlq.v1.LetterService/UpdateGroup"
+	LetterService_GetSummary_FullMethodName        = "/dlq.v1.LetterService/GetSummary"
+	LetterService_ReclassifyLetters_FullMethodName = "/dlq.v1.LetterService/ReclassifyLetters"
 	LetterService_DiscardLetters_FullMethodName    = "/dlq.v1.LetterService/DiscardLetters"
 	LetterService_RestoreLetters_FullMethodName    = "/dlq.v1.LetterService/RestoreLetters"
 	LetterService_ResolveLetters_FullMethodName    = "/dlq.v1.LetterService/ResolveLetters"
@@ -56,6 +60,15 @@ type LetterServiceClient interface {
 	GetSearchProgress(ctx context.Context, in *GetSearchProgressRequest, opts ...grpc.CallOption) (*GetSearchProgressResponse, error)
 	// Says what sets a route's letters apart from its healthy messages.
 	GetExplanation(ctx context.Context, in *GetExplanationRequest, opts ...grpc.CallOption) (*GetExplanationResponse, error)
+	// Returns a group, even one with no open letters.
+	GetGroup(ctx context.Context, in *GetGroupRequest, opts ...grpc.CallOption) (*GetGroupResponse, error)
+	// Sets a group's assignee, note or ticket link.
+	UpdateGroup(ctx context.Context, in *UpdateGroupRequest, opts ...grpc.CallOption) (*UpdateGroupResponse, error)
+	// Returns the groups that are new, have regressed, were cleared, or have waited longest.
+	GetSummary(ctx context.Context, in *GetSummaryRequest, opts ...grpc.CallOption) (*GetSummaryResponse, error)
+	// Applies the route's present schema, rules and grouping to stored letters. It sends
+	// nothing, and changes no letter's state.
+	ReclassifyLetters(ctx context.Context, in *ReclassifyLettersRequest, opts ...grpc.CallOption) (*ReclassifyLettersResponse, error)
 	// Closes letters without sending them. They can be restored until purged.
 	DiscardLetters(ctx context.Context, in *DiscardLettersRequest, opts ...grpc.CallOption) (*DiscardLettersResponse, error)
 	// Makes discarded letters dead again.
@@ -135,6 +148,46 @@ func (c *letterServiceClient) GetExplanation(ctx context.Context, in *GetExplana
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(GetExplanationResponse)
 	err := c.cc.Invoke(ctx, LetterService_GetExplanation_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *letterServiceClient) GetGroup(ctx context.Context, in *GetGroupRequest, opts ...grpc.CallOption) (*GetGroupResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetGroupResponse)
+	err := c.cc.Invoke(ctx, LetterService_GetGroup_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *letterServiceClient) UpdateGroup(ctx context.Context, in *UpdateGroupRequest, opts ...grpc.CallOption) (*UpdateGroupResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdateGroupResponse)
+	err := c.cc.Invoke(ctx, LetterService_UpdateGroup_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *letterServiceClient) GetSummary(ctx context.Context, in *GetSummaryRequest, opts ...grpc.CallOption) (*GetSummaryResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSummaryResponse)
+	err := c.cc.Invoke(ctx, LetterService_GetSummary_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *letterServiceClient) ReclassifyLetters(ctx context.Context, in *ReclassifyLettersRequest, opts ...grpc.CallOption) (*ReclassifyLettersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReclassifyLettersResponse)
+	err := c.cc.Invoke(ctx, LetterService_ReclassifyLetters_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -232,6 +285,15 @@ type LetterServiceServer interface {
 	GetSearchProgress(context.Context, *GetSearchProgressRequest) (*GetSearchProgressResponse, error)
 	// Says what sets a route's letters apart from its healthy messages.
 	GetExplanation(context.Context, *GetExplanationRequest) (*GetExplanationResponse, error)
+	// Returns a group, even one with no open letters.
+	GetGroup(context.Context, *GetGroupRequest) (*GetGroupResponse, error)
+	// Sets a group's assignee, note or ticket link.
+	UpdateGroup(context.Context, *UpdateGroupRequest) (*UpdateGroupResponse, error)
+	// Returns the groups that are new, have regressed, were cleared, or have waited longest.
+	GetSummary(context.Context, *GetSummaryRequest) (*GetSummaryResponse, error)
+	// Applies the route's present schema, rules and grouping to stored letters. It sends
+	// nothing, and changes no letter's state.
+	ReclassifyLetters(context.Context, *ReclassifyLettersRequest) (*ReclassifyLettersResponse, error)
 	// Closes letters without sending them. They can be restored until purged.
 	DiscardLetters(context.Context, *DiscardLettersRequest) (*DiscardLettersResponse, error)
 	// Makes discarded letters dead again.
@@ -274,6 +336,18 @@ func (UnimplementedLetterServiceServer) GetSearchProgress(context.Context, *GetS
 }
 func (UnimplementedLetterServiceServer) GetExplanation(context.Context, *GetExplanationRequest) (*GetExplanationResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetExplanation not implemented")
+}
+func (UnimplementedLetterServiceServer) GetGroup(context.Context, *GetGroupRequest) (*GetGroupResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetGroup not implemented")
+}
+func (UnimplementedLetterServiceServer) UpdateGroup(context.Context, *UpdateGroupRequest) (*UpdateGroupResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateGroup not implemented")
+}
+func (UnimplementedLetterServiceServer) GetSummary(context.Context, *GetSummaryRequest) (*GetSummaryResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSummary not implemented")
+}
+func (UnimplementedLetterServiceServer) ReclassifyLetters(context.Context, *ReclassifyLettersRequest) (*ReclassifyLettersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReclassifyLetters not implemented")
 }
 func (UnimplementedLetterServiceServer) DiscardLetters(context.Context, *DiscardLettersRequest) (*DiscardLettersResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DiscardLetters not implemented")
@@ -421,6 +495,78 @@ func _LetterService_GetExplanation_Handler(srv interface{}, ctx context.Context,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(LetterServiceServer).GetExplanation(ctx, req.(*GetExplanationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LetterService_GetGroup_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetGroupRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LetterServiceServer).GetGroup(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LetterService_GetGroup_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LetterServiceServer).GetGroup(ctx, req.(*GetGroupRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LetterService_UpdateGroup_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateGroupRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LetterServiceServer).UpdateGroup(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LetterService_UpdateGroup_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LetterServiceServer).UpdateGroup(ctx, req.(*UpdateGroupRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LetterService_GetSummary_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSummaryRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LetterServiceServer).GetSummary(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LetterService_GetSummary_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LetterServiceServer).GetSummary(ctx, req.(*GetSummaryRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _LetterService_ReclassifyLetters_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReclassifyLettersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(LetterServiceServer).ReclassifyLetters(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: LetterService_ReclassifyLetters_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(LetterServiceServer).ReclassifyLetters(ctx, req.(*ReclassifyLettersRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -581,6 +727,22 @@ var LetterService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "GetExplanation",
 			Handler:    _LetterService_GetExplanation_Handler,
+		},
+		{
+			MethodName: "GetGroup",
+			Handler:    _LetterService_GetGroup_Handler,
+		},
+		{
+			MethodName: "UpdateGroup",
+			Handler:    _LetterService_UpdateGroup_Handler,
+		},
+		{
+			MethodName: "GetSummary",
+			Handler:    _LetterService_GetSummary_Handler,
+		},
+		{
+			MethodName: "ReclassifyLetters",
+			Handler:    _LetterService_ReclassifyLetters_Handler,
 		},
 		{
 			MethodName: "DiscardLetters",

@@ -50,6 +50,8 @@ const (
 	AlertKind_ALERT_KIND_ROUTE_REMOVED AlertKind = 9
 	// An auto_replay rule stopped itself.
 	AlertKind_ALERT_KIND_AUTO_REPLAY_STOPPED AlertKind = 10
+	// A group that was cleared has dead letters again.
+	AlertKind_ALERT_KIND_REGRESSION AlertKind = 11
 	// A request waits for approval.
 	AlertKind_ALERT_KIND_APPROVAL AlertKind = 12
 )
@@ -68,6 +70,7 @@ var (
 		8:  "ALERT_KIND_CAPTURE_STALLED",
 		9:  "ALERT_KIND_ROUTE_REMOVED",
 		10: "ALERT_KIND_AUTO_REPLAY_STOPPED",
+		11: "ALERT_KIND_REGRESSION",
 		12: "ALERT_KIND_APPROVAL",
 	}
 	AlertKind_value = map[string]int32{
@@ -82,6 +85,7 @@ var (
 		"ALERT_KIND_CAPTURE_STALLED":     8,
 		"ALERT_KIND_ROUTE_REMOVED":       9,
 		"ALERT_KIND_AUTO_REPLAY_STOPPED": 10,
+		"ALERT_KIND_REGRESSION":          11,
 		"ALERT_KIND_APPROVAL":            12,
 	}
 )
@@ -185,7 +189,7 @@ type Alert struct {
 	Owner string `protobuf:"bytes,3,opt,name=owner,proto3" json:"owner,omitempty"`
 	// The condition.
 	Kind AlertKind `protobuf:"varint,4,opt,name=kind,proto3,enum=dlq.v1.AlertKind" json:"kind,omitempty"`
-	// The group, for NEW_GROUP.
+	// The group, for NEW_GROUP and REGRESSION.
 	GroupId string `protobuf:"bytes,5,opt,name=group_id,json=groupId,proto3" json:"group_id,omitempty"`
 	// What is wrong, in a sentence.
 	Summary string `protobuf:"bytes,6,opt,name=summary,proto3" json:"summary,omitempty"`
@@ -446,7 +450,9 @@ func (x *AuditEntry) GetDetail() string {
 type ListAlertsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Only this route's alerts.
-	Route         string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
+	// Only alerts of routes with exactly this owner.
+	Owner         string `protobuf:"bytes,2,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -484,6 +490,13 @@ func (*ListAlertsRequest) Descriptor() ([]byte, []int) {
 func (x *ListAlertsRequest) GetRoute() string {
 	if x != nil {
 		return x.Route
+	}
+	return ""
+}
+
+func (x *ListAlertsRequest) GetOwner() string {
+	if x != nil {
+		return x.Owner
 	}
 	return ""
 }
@@ -994,7 +1007,9 @@ type ListAuditEntriesRequest struct {
 	// Only entries made before this time.
 	Until *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=until,proto3" json:"until,omitempty"`
 	// Count the entries of all pages.
-	IncludeTotal  bool `protobuf:"varint,9,opt,name=include_total,json=includeTotal,proto3" json:"include_total,omitempty"`
+	IncludeTotal bool `protobuf:"varint,9,opt,name=include_total,json=includeTotal,proto3" json:"include_total,omitempty"`
+	// Only entries of routes that now have exactly this owner.
+	Owner         string `protobuf:"bytes,10,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1090,6 +1105,13 @@ func (x *ListAuditEntriesRequest) GetIncludeTotal() bool {
 		return x.IncludeTotal
 	}
 	return false
+}
+
+func (x *ListAuditEntriesRequest) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
 }
 
 // The response of ListAuditEntries.
@@ -1469,9 +1491,10 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x06target\x18\x06 \x01(\tR\x06target\x12\x14\n" +
 	"\x05count\x18\a \x01(\x03R\x05count\x12\x12\n" +
 	"\x04note\x18\b \x01(\tR\x04note\x12\x16\n" +
-	"\x06detail\x18\t \x01(\tR\x06detail\")\n" +
+	"\x06detail\x18\t \x01(\tR\x06detail\"?\n" +
 	"\x11ListAlertsRequest\x12\x14\n" +
-	"\x05route\x18\x01 \x01(\tR\x05route\";\n" +
+	"\x05route\x18\x01 \x01(\tR\x05route\x12\x14\n" +
+	"\x05owner\x18\x02 \x01(\tR\x05owner\";\n" +
 	"\x12ListAlertsResponse\x12%\n" +
 	"\x06alerts\x18\x01 \x03(\v2\r.dlq.v1.AlertR\x06alerts\"\xaf\x01\n" +
 	"\x14ListApprovalsRequest\x12\x14\n" +
@@ -1499,7 +1522,7 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x02id\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x02id\x12\x1c\n" +
 	"\x04note\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\">\n" +
 	"\x0eRejectResponse\x12,\n" +
-	"\bapproval\x18\x01 \x01(\v2\x10.dlq.v1.ApprovalR\bapproval\"\xed\x02\n" +
+	"\bapproval\x18\x01 \x01(\v2\x10.dlq.v1.ApprovalR\bapproval\"\x83\x03\n" +
 	"\x17ListAuditEntriesRequest\x12\x14\n" +
 	"\x05route\x18\x01 \x01(\tR\x05route\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12\x1d\n" +
@@ -1510,7 +1533,9 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\rnote_contains\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\fnoteContains\x120\n" +
 	"\x05since\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x05since\x120\n" +
 	"\x05until\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x05until\x12#\n" +
-	"\rinclude_total\x18\t \x01(\bR\fincludeTotal\"\xa3\x01\n" +
+	"\rinclude_total\x18\t \x01(\bR\fincludeTotal\x12\x14\n" +
+	"\x05owner\x18\n" +
+	" \x01(\tR\x05owner\"\xa3\x01\n" +
 	"\x18ListAuditEntriesResponse\x12,\n" +
 	"\aentries\x18\x01 \x03(\v2\x12.dlq.v1.AuditEntryR\aentries\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\"\n" +
@@ -1536,7 +1561,7 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"routeRoles\x1a=\n" +
 	"\x0fRouteRolesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xc2\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01*\xdd\x02\n" +
 	"\tAlertKind\x12\x1a\n" +
 	"\x16ALERT_KIND_UNSPECIFIED\x10\x00\x12\x14\n" +
 	"\x10ALERT_KIND_DEPTH\x10\x01\x12\x12\n" +
@@ -1549,7 +1574,8 @@ const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\x1aALERT_KIND_CAPTURE_STALLED\x10\b\x12\x1c\n" +
 	"\x18ALERT_KIND_ROUTE_REMOVED\x10\t\x12\"\n" +
 	"\x1eALERT_KIND_AUTO_REPLAY_STOPPED\x10\n" +
-	"\x12\x17\n" +
+	"\x12\x19\n" +
+	"\x15ALERT_KIND_REGRESSION\x10\v\x12\x17\n" +
 	"\x13ALERT_KIND_APPROVAL\x10\f*\xab\x01\n" +
 	"\x0fEncryptionState\x12 \n" +
 	"\x1cENCRYPTION_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +

@@ -597,7 +597,9 @@ type RoutePolicy struct {
 	// The most messages that one replica holds for Receive.
 	MaxInFlight int32 `protobuf:"varint,27,opt,name=max_in_flight,json=maxInFlight,proto3" json:"max_in_flight,omitempty"`
 	// When it needs a second person. Unset if it never does.
-	Approval      *ApprovalPolicy `protobuf:"bytes,30,opt,name=approval,proto3" json:"approval,omitempty"`
+	Approval *ApprovalPolicy `protobuf:"bytes,30,opt,name=approval,proto3" json:"approval,omitempty"`
+	// The expression that groups its letters. Empty means by the way they failed.
+	GroupBy       string `protobuf:"bytes,35,opt,name=group_by,json=groupBy,proto3" json:"group_by,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -826,6 +828,13 @@ func (x *RoutePolicy) GetApproval() *ApprovalPolicy {
 		return x.Approval
 	}
 	return nil
+}
+
+func (x *RoutePolicy) GetGroupBy() string {
+	if x != nil {
+		return x.GroupBy
+	}
+	return ""
 }
 
 // How long dead letters of one reason are kept.
@@ -1377,7 +1386,9 @@ func (x *Finding) GetRoute() string {
 
 // The request of ListRoutes.
 type ListRoutesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only routes with exactly this owner.
+	Owner         string `protobuf:"bytes,1,opt,name=owner,proto3" json:"owner,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1410,6 +1421,13 @@ func (x *ListRoutesRequest) ProtoReflect() protoreflect.Message {
 // Deprecated: Use ListRoutesRequest.ProtoReflect.Descriptor instead.
 func (*ListRoutesRequest) Descriptor() ([]byte, []int) {
 	return file_dlq_v1_route_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ListRoutesRequest) GetOwner() string {
+	if x != nil {
+		return x.Owner
+	}
+	return ""
 }
 
 // The response of ListRoutes.
@@ -2390,7 +2408,7 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\bresolved\x18\b \x01(\x03R\bresolved\x12\x1c\n" +
 	"\tdiscarded\x18\t \x01(\x03R\tdiscarded\x12\x16\n" +
 	"\x06purged\x18\n" +
-	" \x01(\x03R\x06purged\"\xc2\n" +
+	" \x01(\x03R\x06purged\"\xdd\n" +
 	"\n" +
 	"\vRoutePolicy\x12\x1b\n" +
 	"\treplay_to\x18\x01 \x01(\tR\breplayTo\x12\x1a\n" +
@@ -2423,7 +2441,8 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\x0fresend_in_doubt\x18\x19 \x01(\bR\rresendInDoubt\x12\"\n" +
 	"\rallow_fan_out\x18\x1a \x01(\bR\vallowFanOut\x12\"\n" +
 	"\rmax_in_flight\x18\x1b \x01(\x05R\vmaxInFlight\x122\n" +
-	"\bapproval\x18\x1e \x01(\v2\x16.dlq.v1.ApprovalPolicyR\bapproval\"h\n" +
+	"\bapproval\x18\x1e \x01(\v2\x16.dlq.v1.ApprovalPolicyR\bapproval\x12\x19\n" +
+	"\bgroup_by\x18# \x01(\tR\agroupBy\"h\n" +
 	"\x0fReasonRetention\x12&\n" +
 	"\x06reason\x18\x01 \x01(\x0e2\x0e.dlq.v1.ReasonR\x06reason\x12-\n" +
 	"\x04keep\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x04keep\"H\n" +
@@ -2469,8 +2488,9 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\x04code\x18\x02 \x01(\tR\x04code\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x12\x10\n" +
 	"\x03fix\x18\x04 \x01(\tR\x03fix\x12\x14\n" +
-	"\x05route\x18\x05 \x01(\tR\x05route\"\x13\n" +
-	"\x11ListRoutesRequest\";\n" +
+	"\x05route\x18\x05 \x01(\tR\x05route\")\n" +
+	"\x11ListRoutesRequest\x12\x14\n" +
+	"\x05owner\x18\x01 \x01(\tR\x05owner\";\n" +
 	"\x12ListRoutesResponse\x12%\n" +
 	"\x06routes\x18\x01 \x03(\v2\r.dlq.v1.RouteR\x06routes\"0\n" +
 	"\x0fGetRouteRequest\x12\x1d\n" +

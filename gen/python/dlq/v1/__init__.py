@@ -42,6 +42,7 @@ from dlq.v1.letter_pb2 import (
     EVENT_KIND_DISCARDED as EVENT_KIND_DISCARDED,
     EVENT_KIND_IN_DOUBT as EVENT_KIND_IN_DOUBT,
     EVENT_KIND_PARKED as EVENT_KIND_PARKED,
+    EVENT_KIND_RECLASSIFIED as EVENT_KIND_RECLASSIFIED,
     EVENT_KIND_REFUSED as EVENT_KIND_REFUSED,
     EVENT_KIND_REPORTED as EVENT_KIND_REPORTED,
     EVENT_KIND_RESOLVED as EVENT_KIND_RESOLVED,
@@ -56,6 +57,7 @@ from dlq.v1.letter_pb2 import (
     Filter as Filter,
     Group as Group,
     Letter as Letter,
+    MaskedPart as MaskedPart,
     PAYLOAD_STATE_MISSING as PAYLOAD_STATE_MISSING,
     PAYLOAD_STATE_NULL as PAYLOAD_STATE_NULL,
     PAYLOAD_STATE_OMITTED as PAYLOAD_STATE_OMITTED,
@@ -74,6 +76,7 @@ from dlq.v1.letter_pb2 import (
     STATE_SENT as STATE_SENT,
     STATE_UNSPECIFIED as STATE_UNSPECIFIED,
     State as State,
+    ValueCount as ValueCount,
 )
 
 from dlq.v1.approval_pb2 import (
@@ -109,11 +112,16 @@ from dlq.v1.letter_service_pb2 import (
     ExportLettersResponse as ExportLettersResponse,
     GetExplanationRequest as GetExplanationRequest,
     GetExplanationResponse as GetExplanationResponse,
+    GetGroupRequest as GetGroupRequest,
+    GetGroupResponse as GetGroupResponse,
     GetLetterRequest as GetLetterRequest,
     GetLetterResponse as GetLetterResponse,
     GetPayloadRequest as GetPayloadRequest,
     GetSearchProgressRequest as GetSearchProgressRequest,
     GetSearchProgressResponse as GetSearchProgressResponse,
+    GetSummaryRequest as GetSummaryRequest,
+    GetSummaryResponse as GetSummaryResponse,
+    GroupList as GroupList,
     ImportLettersRequest as ImportLettersRequest,
     ImportLettersResponse as ImportLettersResponse,
     ListGroupsRequest as ListGroupsRequest,
@@ -123,11 +131,16 @@ from dlq.v1.letter_service_pb2 import (
     PayloadPart as PayloadPart,
     PurgeLettersRequest as PurgeLettersRequest,
     PurgeLettersResponse as PurgeLettersResponse,
+    Reclassification as Reclassification,
+    ReclassifyLettersRequest as ReclassifyLettersRequest,
+    ReclassifyLettersResponse as ReclassifyLettersResponse,
     ResolveLettersRequest as ResolveLettersRequest,
     ResolveLettersResponse as ResolveLettersResponse,
     RestoreLettersRequest as RestoreLettersRequest,
     RestoreLettersResponse as RestoreLettersResponse,
     SkippedLetter as SkippedLetter,
+    UpdateGroupRequest as UpdateGroupRequest,
+    UpdateGroupResponse as UpdateGroupResponse,
 )
 
 from dlq.v1.message_service_pb2 import (
@@ -175,6 +188,7 @@ from dlq.v1.platform_service_pb2 import (
     ALERT_KIND_NEW_GROUP as ALERT_KIND_NEW_GROUP,
     ALERT_KIND_PARKED as ALERT_KIND_PARKED,
     ALERT_KIND_RATE as ALERT_KIND_RATE,
+    ALERT_KIND_REGRESSION as ALERT_KIND_REGRESSION,
     ALERT_KIND_ROUTE_REMOVED as ALERT_KIND_ROUTE_REMOVED,
     ALERT_KIND_UNSPECIFIED as ALERT_KIND_UNSPECIFIED,
     Alert as Alert,
@@ -375,6 +389,23 @@ class LetterServiceClient:
     def get_explanation(self, request: GetExplanationRequest, *, timeout: float | None = None) -> GetExplanationResponse:
         """Says what sets a route's letters apart from its healthy messages."""
         return self._transport("/dlq.v1.LetterService/GetExplanation", request, GetExplanationResponse, timeout)
+
+    def get_group(self, request: GetGroupRequest, *, timeout: float | None = None) -> GetGroupResponse:
+        """Returns a group, even one with no open letters."""
+        return self._transport("/dlq.v1.LetterService/GetGroup", request, GetGroupResponse, timeout)
+
+    def update_group(self, request: UpdateGroupRequest, *, timeout: float | None = None) -> UpdateGroupResponse:
+        """Sets a group's assignee, note or ticket link."""
+        return self._transport("/dlq.v1.LetterService/UpdateGroup", request, UpdateGroupResponse, timeout)
+
+    def get_summary(self, request: GetSummaryRequest, *, timeout: float | None = None) -> GetSummaryResponse:
+        """Returns the groups that are new, have regressed, were cleared, or have waited longest."""
+        return self._transport("/dlq.v1.LetterService/GetSummary", request, GetSummaryResponse, timeout)
+
+    def reclassify_letters(self, request: ReclassifyLettersRequest, *, timeout: float | None = None) -> ReclassifyLettersResponse:
+        """Applies the route's present schema, rules and grouping to stored letters. It sends
+        nothing, and changes no letter's state."""
+        return self._transport("/dlq.v1.LetterService/ReclassifyLetters", request, ReclassifyLettersResponse, timeout)
 
     def discard_letters(self, request: DiscardLettersRequest, *, timeout: float | None = None) -> DiscardLettersResponse:
         """Closes letters without sending them. They can be restored until purged."""

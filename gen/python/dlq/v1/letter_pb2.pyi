@@ -48,6 +48,7 @@ class EventKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     EVENT_KIND_RESOLVED: _ClassVar[EventKind]
     EVENT_KIND_DISCARDED: _ClassVar[EventKind]
     EVENT_KIND_RESTORED: _ClassVar[EventKind]
+    EVENT_KIND_RECLASSIFIED: _ClassVar[EventKind]
 STATE_UNSPECIFIED: State
 STATE_RETRYING: State
 STATE_PARKED: State
@@ -77,6 +78,7 @@ EVENT_KIND_SKIPPED: EventKind
 EVENT_KIND_RESOLVED: EventKind
 EVENT_KIND_DISCARDED: EventKind
 EVENT_KIND_RESTORED: EventKind
+EVENT_KIND_RECLASSIFIED: EventKind
 
 class Letter(_message.Message):
     __slots__ = ("id", "route", "state", "state_detail", "group_id", "message", "payload_state", "payload_size", "decoded_payload", "reason", "failure_class", "native_reason", "error", "violations", "attempts", "replay_count", "idempotency_key", "ordering_key", "possible_duplicate", "first_failure_time", "last_failure_time", "create_time", "state_time", "retry_time", "expire_time", "history", "custody", "envelopes", "broker_properties", "payload_problem", "blocked_by")
@@ -152,7 +154,7 @@ class Letter(_message.Message):
     def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., state: _Optional[_Union[State, str]] = ..., state_detail: _Optional[str] = ..., group_id: _Optional[str] = ..., message: _Optional[_Union[_message_pb2.Message, _Mapping]] = ..., payload_state: _Optional[_Union[PayloadState, str]] = ..., payload_size: _Optional[int] = ..., decoded_payload: _Optional[str] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., native_reason: _Optional[str] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., attempts: _Optional[int] = ..., replay_count: _Optional[int] = ..., idempotency_key: _Optional[str] = ..., ordering_key: _Optional[str] = ..., possible_duplicate: _Optional[bool] = ..., first_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_failure_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., state_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., retry_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., custody: _Optional[_Union[Custody, _Mapping]] = ..., envelopes: _Optional[_Iterable[str]] = ..., broker_properties: _Optional[_Mapping[str, str]] = ..., payload_problem: _Optional[str] = ..., blocked_by: _Optional[str] = ...) -> None: ...
 
 class Event(_message.Message):
-    __slots__ = ("kind", "time", "send", "reason", "native_reason", "error", "violations", "attempts", "detail", "actor", "replay_id", "destination")
+    __slots__ = ("kind", "time", "send", "reason", "native_reason", "error", "violations", "attempts", "detail", "actor", "replay_id", "destination", "given_reason")
     KIND_FIELD_NUMBER: _ClassVar[int]
     TIME_FIELD_NUMBER: _ClassVar[int]
     SEND_FIELD_NUMBER: _ClassVar[int]
@@ -165,6 +167,7 @@ class Event(_message.Message):
     ACTOR_FIELD_NUMBER: _ClassVar[int]
     REPLAY_ID_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    GIVEN_REASON_FIELD_NUMBER: _ClassVar[int]
     kind: EventKind
     time: _timestamp_pb2.Timestamp
     send: int
@@ -177,7 +180,8 @@ class Event(_message.Message):
     actor: str
     replay_id: str
     destination: str
-    def __init__(self, kind: _Optional[_Union[EventKind, str]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., send: _Optional[int] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., native_reason: _Optional[str] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., attempts: _Optional[int] = ..., detail: _Optional[str] = ..., actor: _Optional[str] = ..., replay_id: _Optional[str] = ..., destination: _Optional[str] = ...) -> None: ...
+    given_reason: _message_pb2.Reason
+    def __init__(self, kind: _Optional[_Union[EventKind, str]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., send: _Optional[int] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., native_reason: _Optional[str] = ..., error: _Optional[_Union[_message_pb2.Error, _Mapping]] = ..., violations: _Optional[_Iterable[_Union[_message_pb2.Violation, _Mapping]]] = ..., attempts: _Optional[int] = ..., detail: _Optional[str] = ..., actor: _Optional[str] = ..., replay_id: _Optional[str] = ..., destination: _Optional[str] = ..., given_reason: _Optional[_Union[_message_pb2.Reason, str]] = ...) -> None: ...
 
 class Custody(_message.Message):
     __slots__ = ("version", "data")
@@ -226,7 +230,7 @@ class Filter(_message.Message):
     def __init__(self, ids: _Optional[_Iterable[str]] = ..., state: _Optional[_Iterable[_Union[State, str]]] = ..., reason: _Optional[_Iterable[_Union[_message_pb2.Reason, str]]] = ..., group_id: _Optional[str] = ..., error_type: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., contains: _Optional[str] = ..., where: _Optional[str] = ..., all: _Optional[bool] = ..., failed_since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., failed_until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., max_id: _Optional[str] = ..., blocking: _Optional[bool] = ..., expiring: _Optional[bool] = ..., expression: _Optional[str] = ..., equals: _Optional[str] = ...) -> None: ...
 
 class Group(_message.Message):
-    __slots__ = ("id", "route", "count", "reason", "failure_class", "error_type", "path", "pattern", "first_seen_time", "last_seen_time", "trend", "filter")
+    __slots__ = ("id", "route", "count", "reason", "failure_class", "error_type", "path", "pattern", "first_seen_time", "last_seen_time", "trend", "filter", "masked", "assignee", "note", "ticket_url", "regression", "clear_time", "owner", "oldest_time")
     ID_FIELD_NUMBER: _ClassVar[int]
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
@@ -239,6 +243,14 @@ class Group(_message.Message):
     LAST_SEEN_TIME_FIELD_NUMBER: _ClassVar[int]
     TREND_FIELD_NUMBER: _ClassVar[int]
     FILTER_FIELD_NUMBER: _ClassVar[int]
+    MASKED_FIELD_NUMBER: _ClassVar[int]
+    ASSIGNEE_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    TICKET_URL_FIELD_NUMBER: _ClassVar[int]
+    REGRESSION_FIELD_NUMBER: _ClassVar[int]
+    CLEAR_TIME_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
+    OLDEST_TIME_FIELD_NUMBER: _ClassVar[int]
     id: str
     route: str
     count: int
@@ -251,4 +263,32 @@ class Group(_message.Message):
     last_seen_time: _timestamp_pb2.Timestamp
     trend: _containers.RepeatedScalarFieldContainer[int]
     filter: Filter
-    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., count: _Optional[int] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., error_type: _Optional[str] = ..., path: _Optional[str] = ..., pattern: _Optional[str] = ..., first_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., trend: _Optional[_Iterable[int]] = ..., filter: _Optional[_Union[Filter, _Mapping]] = ...) -> None: ...
+    masked: _containers.RepeatedCompositeFieldContainer[MaskedPart]
+    assignee: str
+    note: str
+    ticket_url: str
+    regression: bool
+    clear_time: _timestamp_pb2.Timestamp
+    owner: str
+    oldest_time: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., route: _Optional[str] = ..., count: _Optional[int] = ..., reason: _Optional[_Union[_message_pb2.Reason, str]] = ..., failure_class: _Optional[_Union[_message_pb2.FailureClass, str]] = ..., error_type: _Optional[str] = ..., path: _Optional[str] = ..., pattern: _Optional[str] = ..., first_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., last_seen_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., trend: _Optional[_Iterable[int]] = ..., filter: _Optional[_Union[Filter, _Mapping]] = ..., masked: _Optional[_Iterable[_Union[MaskedPart, _Mapping]]] = ..., assignee: _Optional[str] = ..., note: _Optional[str] = ..., ticket_url: _Optional[str] = ..., regression: _Optional[bool] = ..., clear_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., owner: _Optional[str] = ..., oldest_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class MaskedPart(_message.Message):
+    __slots__ = ("position", "values", "sampled", "distinct")
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    SAMPLED_FIELD_NUMBER: _ClassVar[int]
+    DISTINCT_FIELD_NUMBER: _ClassVar[int]
+    position: int
+    values: _containers.RepeatedCompositeFieldContainer[ValueCount]
+    sampled: int
+    distinct: int
+    def __init__(self, position: _Optional[int] = ..., values: _Optional[_Iterable[_Union[ValueCount, _Mapping]]] = ..., sampled: _Optional[int] = ..., distinct: _Optional[int] = ...) -> None: ...
+
+class ValueCount(_message.Message):
+    __slots__ = ("value", "count")
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    value: str
+    count: int
+    def __init__(self, value: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...

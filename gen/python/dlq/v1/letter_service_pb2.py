@@ -24,10 +24,12 @@ _sym_db = _symbol_database.Default()
 
 from dlq.v1 import explanation_pb2 as dlq_dot_v1_dot_explanation__pb2
 from dlq.v1 import letter_pb2 as dlq_dot_v1_dot_letter__pb2
+from dlq.v1 import message_pb2 as dlq_dot_v1_dot_message__pb2
 from google.api import httpbody_pb2 as google_dot_api_dot_httpbody__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/letter_service.proto\x12\x06\x64lq.v1\x1a\x18\x64lq/v1/explanation.proto\x1a\x13\x64lq/v1/letter.proto\x1a\x19google/api/httpbody.proto\"\xff\x01\n\x12ListLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\'\n\x0finclude_payload\x18\x05 \x01(\x08R\x0eincludePayload\x12!\n\x0cnewest_first\x18\x06 \x01(\x08R\x0bnewestFirst\x12#\n\rinclude_total\x18\x07 \x01(\x08R\x0cincludeTotal\"\xd6\x01\n\x13ListLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12\"\n\ntotal_size\x18\x04 \x01(\x03H\x00R\ttotalSize\x88\x01\x01\x12\x1a\n\x08warnings\x18\x05 \x03(\tR\x08warningsB\r\n\x0b_total_size\"\"\n\x10GetLetterRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetLetterResponse\x12&\n\x06letter\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.LetterR\x06letter\"#\n\x11GetPayloadRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"\x9d\x01\n\x11ListGroupsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x0e\n\x02\x62y\x18\x05 \x01(\tR\x02\x62y\"\xbe\x01\n\x12ListGroupsResponse\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\r.dlq.v1.GroupR\x06groups\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12\x1d\n\ntotal_size\x18\x04 \x01(\x03R\ttotalSize\x12\x1a\n\x08warnings\x18\x05 \x03(\tR\x08warnings\"*\n\x18GetSearchProgressRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"E\n\x19GetSearchProgressResponse\x12\x12\n\x04read\x18\x01 \x01(\x03R\x04read\x12\x14\n\x05total\x18\x02 \x01(\x03R\x05total\"U\n\x15GetExplanationRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\"O\n\x16GetExplanationResponse\x12\x35\n\x0b\x65xplanation\x18\x01 \x01(\x0b\x32\x13.dlq.v1.ExplanationR\x0b\x65xplanation\"\xec\x01\n\x15\x44iscardLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"w\n\x16\x44iscardLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\'\n\x0f\x61pproval_reason\x18\x03 \x01(\tR\x0e\x61pprovalReason\"\xec\x01\n\x15RestoreLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"N\n\x16RestoreLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xec\x01\n\x15ResolveLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"w\n\x16ResolveLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\'\n\x0f\x61pproval_reason\x18\x03 \x01(\tR\x0e\x61pprovalReason\"\xea\x01\n\x13PurgeLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"\x89\x01\n\x14PurgeLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\x12\n\x04open\x18\x03 \x01(\x03R\x04open\x12\'\n\x0f\x61pproval_reason\x18\x04 \x01(\tR\x0e\x61pprovalReason\"\xcb\x01\n\x13\x45raseLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"u\n\x14\x45raseLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\'\n\x0f\x61pproval_reason\x18\x03 \x01(\tR\x0e\x61pprovalReason\"\x90\x01\n\x14\x45xportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"\xba\x01\n\x15\x45xportLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12/\n\x07skipped\x18\x04 \x03(\x0b\x32\x15.dlq.v1.SkippedLetterR\x07skipped\"B\n\rSkippedLetter\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x14\n\x05\x63\x61use\x18\x02 \x01(\tR\x05\x63\x61use\"\x7f\n\x14ImportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12(\n\x07letters\x18\x02 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12\'\n\x04part\x18\x03 \x01(\x0b\x32\x13.dlq.v1.PayloadPartR\x04part\"9\n\x0bPayloadPart\x12\x16\n\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\"I\n\x15ImportLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1a\n\x08\x65xisting\x18\x02 \x01(\x03R\x08\x65xisting2\xed\x07\n\rLetterService\x12\x46\n\x0bListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\x12@\n\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\x12=\n\nGetPayload\x12\x19.dlq.v1.GetPayloadRequest\x1a\x14.google.api.HttpBody\x12\x43\n\nListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\x12X\n\x11GetSearchProgress\x12 .dlq.v1.GetSearchProgressRequest\x1a!.dlq.v1.GetSearchProgressResponse\x12O\n\x0eGetExplanation\x12\x1d.dlq.v1.GetExplanationRequest\x1a\x1e.dlq.v1.GetExplanationResponse\x12O\n\x0e\x44iscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\x12O\n\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\x12O\n\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\x12I\n\x0cPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\x12I\n\x0c\x45raseLetters\x12\x1b.dlq.v1.EraseLettersRequest\x1a\x1c.dlq.v1.EraseLettersResponse\x12L\n\rExportLetters\x12\x1c.dlq.v1.ExportLettersRequest\x1a\x1d.dlq.v1.ExportLettersResponse\x12L\n\rImportLetters\x12\x1c.dlq.v1.ImportLettersRequest\x1a\x1d.dlq.v1.ImportLettersResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1b\x64lq/v1/letter_service.proto\x12\x06\x64lq.v1\x1a\x18\x64lq/v1/explanation.proto\x1a\x13\x64lq/v1/letter.proto\x1a\x14\x64lq/v1/message.proto\x1a\x19google/api/httpbody.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xff\x01\n\x12ListLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\'\n\x0finclude_payload\x18\x05 \x01(\x08R\x0eincludePayload\x12!\n\x0cnewest_first\x18\x06 \x01(\x08R\x0bnewestFirst\x12#\n\rinclude_total\x18\x07 \x01(\x08R\x0cincludeTotal\"\xd6\x01\n\x13ListLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12\"\n\ntotal_size\x18\x04 \x01(\x03H\x00R\ttotalSize\x88\x01\x01\x12\x1a\n\x08warnings\x18\x05 \x03(\tR\x08warningsB\r\n\x0b_total_size\"\"\n\x10GetLetterRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\";\n\x11GetLetterResponse\x12&\n\x06letter\x18\x01 \x01(\x0b\x32\x0e.dlq.v1.LetterR\x06letter\"#\n\x11GetPayloadRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"\xcb\x01\n\x11ListGroupsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\x12\x0e\n\x02\x62y\x18\x05 \x01(\tR\x02\x62y\x12\x1f\n\x08\x61ssignee\x18\n \x01(\tH\x00R\x08\x61ssignee\x88\x01\x01\x42\x0b\n\t_assignee\"\xbe\x01\n\x12ListGroupsResponse\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\r.dlq.v1.GroupR\x06groups\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12\x1d\n\ntotal_size\x18\x04 \x01(\x03R\ttotalSize\x12\x1a\n\x08warnings\x18\x05 \x03(\tR\x08warnings\"*\n\x18GetSearchProgressRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"E\n\x19GetSearchProgressResponse\x12\x12\n\x04read\x18\x01 \x01(\x03R\x04read\x12\x14\n\x05total\x18\x02 \x01(\x03R\x05total\"U\n\x15GetExplanationRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\"O\n\x16GetExplanationResponse\x12\x35\n\x0b\x65xplanation\x18\x01 \x01(\x0b\x32\x13.dlq.v1.ExplanationR\x0b\x65xplanation\"7\n\x0fGetGroupRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x0e\n\x02id\x18\x02 \x01(\tR\x02id\"7\n\x10GetGroupResponse\x12#\n\x05group\x18\x01 \x01(\x0b\x32\r.dlq.v1.GroupR\x05group\"\xbd\x01\n\x12UpdateGroupRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x0e\n\x02id\x18\x02 \x01(\tR\x02id\x12\x1f\n\x08\x61ssignee\x18\x03 \x01(\tH\x00R\x08\x61ssignee\x88\x01\x01\x12\x17\n\x04note\x18\x04 \x01(\tH\x01R\x04note\x88\x01\x01\x12\"\n\nticket_url\x18\x05 \x01(\tH\x02R\tticketUrl\x88\x01\x01\x42\x0b\n\t_assigneeB\x07\n\x05_noteB\r\n\x0b_ticket_url\":\n\x13UpdateGroupResponse\x12#\n\x05group\x18\x01 \x01(\x0b\x32\r.dlq.v1.GroupR\x05group\"\x87\x01\n\x11GetSummaryRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x14\n\x05owner\x18\x02 \x01(\tR\x05owner\x12\x30\n\x05since\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05since\x12\x14\n\x05limit\x18\x04 \x01(\x05R\x05limit\"\x9f\x02\n\x12GetSummaryResponse\x12\x30\n\x05since\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05since\x12\x30\n\nnew_groups\x18\x02 \x01(\x0b\x32\x11.dlq.v1.GroupListR\tnewGroups\x12\x33\n\x0bregressions\x18\x03 \x01(\x0b\x32\x11.dlq.v1.GroupListR\x0bregressions\x12\x38\n\x0e\x63leared_groups\x18\x04 \x01(\x0b\x32\x11.dlq.v1.GroupListR\rclearedGroups\x12\x36\n\roldest_groups\x18\x05 \x01(\x0b\x32\x11.dlq.v1.GroupListR\x0coldestGroups\"Q\n\tGroupList\x12%\n\x06groups\x18\x01 \x03(\x0b\x32\r.dlq.v1.GroupR\x06groups\x12\x1d\n\ntotal_size\x18\x02 \x01(\x03R\ttotalSize\"\xd0\x01\n\x18ReclassifyLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"\xa3\x01\n\x19ReclassifyLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\x1c\n\tunchanged\x18\x03 \x01(\x03R\tunchanged\x12\x32\n\x07\x63hanges\x18\x04 \x03(\x0b\x32\x18.dlq.v1.ReclassificationR\x07\x63hanges\"\xb2\x01\n\x10Reclassification\x12/\n\x0b\x66rom_reason\x18\x01 \x01(\x0e\x32\x0e.dlq.v1.ReasonR\nfromReason\x12+\n\tto_reason\x18\x02 \x01(\x0e\x32\x0e.dlq.v1.ReasonR\x08toReason\x12\x14\n\x05\x63ount\x18\x03 \x01(\x03R\x05\x63ount\x12*\n\x11\x65xample_letter_id\x18\x04 \x01(\tR\x0f\x65xampleLetterId\"\xec\x01\n\x15\x44iscardLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"w\n\x16\x44iscardLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\'\n\x0f\x61pproval_reason\x18\x03 \x01(\tR\x0e\x61pprovalReason\"\xec\x01\n\x15RestoreLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"N\n\x16RestoreLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\"\xec\x01\n\x15ResolveLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"w\n\x16ResolveLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\'\n\x0f\x61pproval_reason\x18\x03 \x01(\tR\x0e\x61pprovalReason\"\xea\x01\n\x13PurgeLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x12\x1d\n\nrequest_id\x18\x06 \x01(\tR\trequestIdB\x11\n\x0f_expected_count\"\x89\x01\n\x14PurgeLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\x12\n\x04open\x18\x03 \x01(\x03R\x04open\x12\'\n\x0f\x61pproval_reason\x18\x04 \x01(\tR\x0e\x61pprovalReason\"\xcb\x01\n\x13\x45raseLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x12\n\x04note\x18\x03 \x01(\tR\x04note\x12#\n\rvalidate_only\x18\x04 \x01(\x08R\x0cvalidateOnly\x12*\n\x0e\x65xpected_count\x18\x05 \x01(\x03H\x00R\rexpectedCount\x88\x01\x01\x42\x11\n\x0f_expected_count\"u\n\x14\x45raseLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1e\n\nunreadable\x18\x02 \x01(\x03R\nunreadable\x12\'\n\x0f\x61pproval_reason\x18\x03 \x01(\tR\x0e\x61pprovalReason\"\x90\x01\n\x14\x45xportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12&\n\x06\x66ilter\x18\x02 \x01(\x0b\x32\x0e.dlq.v1.FilterR\x06\x66ilter\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"\xba\x01\n\x15\x45xportLettersResponse\x12(\n\x07letters\x18\x01 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1e\n\nunreadable\x18\x03 \x01(\x03R\nunreadable\x12/\n\x07skipped\x18\x04 \x03(\x0b\x32\x15.dlq.v1.SkippedLetterR\x07skipped\"B\n\rSkippedLetter\x12\x1b\n\tletter_id\x18\x01 \x01(\tR\x08letterId\x12\x14\n\x05\x63\x61use\x18\x02 \x01(\tR\x05\x63\x61use\"\x7f\n\x14ImportLettersRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12(\n\x07letters\x18\x02 \x03(\x0b\x32\x0e.dlq.v1.LetterR\x07letters\x12\'\n\x04part\x18\x03 \x01(\x0b\x32\x13.dlq.v1.PayloadPartR\x04part\"9\n\x0bPayloadPart\x12\x16\n\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x12\n\x04\x64\x61ta\x18\x02 \x01(\x0cR\x04\x64\x61ta\"I\n\x15ImportLettersResponse\x12\x14\n\x05\x63ount\x18\x01 \x01(\x03R\x05\x63ount\x12\x1a\n\x08\x65xisting\x18\x02 \x01(\x03R\x08\x65xisting2\x93\n\n\rLetterService\x12\x46\n\x0bListLetters\x12\x1a.dlq.v1.ListLettersRequest\x1a\x1b.dlq.v1.ListLettersResponse\x12@\n\tGetLetter\x12\x18.dlq.v1.GetLetterRequest\x1a\x19.dlq.v1.GetLetterResponse\x12=\n\nGetPayload\x12\x19.dlq.v1.GetPayloadRequest\x1a\x14.google.api.HttpBody\x12\x43\n\nListGroups\x12\x19.dlq.v1.ListGroupsRequest\x1a\x1a.dlq.v1.ListGroupsResponse\x12X\n\x11GetSearchProgress\x12 .dlq.v1.GetSearchProgressRequest\x1a!.dlq.v1.GetSearchProgressResponse\x12O\n\x0eGetExplanation\x12\x1d.dlq.v1.GetExplanationRequest\x1a\x1e.dlq.v1.GetExplanationResponse\x12=\n\x08GetGroup\x12\x17.dlq.v1.GetGroupRequest\x1a\x18.dlq.v1.GetGroupResponse\x12\x46\n\x0bUpdateGroup\x12\x1a.dlq.v1.UpdateGroupRequest\x1a\x1b.dlq.v1.UpdateGroupResponse\x12\x43\n\nGetSummary\x12\x19.dlq.v1.GetSummaryRequest\x1a\x1a.dlq.v1.GetSummaryResponse\x12X\n\x11ReclassifyLetters\x12 .dlq.v1.ReclassifyLettersRequest\x1a!.dlq.v1.ReclassifyLettersResponse\x12O\n\x0e\x44iscardLetters\x12\x1d.dlq.v1.DiscardLettersRequest\x1a\x1e.dlq.v1.DiscardLettersResponse\x12O\n\x0eRestoreLetters\x12\x1d.dlq.v1.RestoreLettersRequest\x1a\x1e.dlq.v1.RestoreLettersResponse\x12O\n\x0eResolveLetters\x12\x1d.dlq.v1.ResolveLettersRequest\x1a\x1e.dlq.v1.ResolveLettersResponse\x12I\n\x0cPurgeLetters\x12\x1b.dlq.v1.PurgeLettersRequest\x1a\x1c.dlq.v1.PurgeLettersResponse\x12I\n\x0c\x45raseLetters\x12\x1b.dlq.v1.EraseLettersRequest\x1a\x1c.dlq.v1.EraseLettersResponse\x12L\n\rExportLetters\x12\x1c.dlq.v1.ExportLettersRequest\x1a\x1d.dlq.v1.ExportLettersResponse\x12L\n\rImportLetters\x12\x1c.dlq.v1.ImportLettersRequest\x1a\x1d.dlq.v1.ImportLettersResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,60 +37,80 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'dlq.v1.letter_service_pb2',
 if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._loaded_options = None
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1'
-  _globals['_LISTLETTERSREQUEST']._serialized_start=114
-  _globals['_LISTLETTERSREQUEST']._serialized_end=369
-  _globals['_LISTLETTERSRESPONSE']._serialized_start=372
-  _globals['_LISTLETTERSRESPONSE']._serialized_end=586
-  _globals['_GETLETTERREQUEST']._serialized_start=588
-  _globals['_GETLETTERREQUEST']._serialized_end=622
-  _globals['_GETLETTERRESPONSE']._serialized_start=624
-  _globals['_GETLETTERRESPONSE']._serialized_end=683
-  _globals['_GETPAYLOADREQUEST']._serialized_start=685
-  _globals['_GETPAYLOADREQUEST']._serialized_end=720
-  _globals['_LISTGROUPSREQUEST']._serialized_start=723
-  _globals['_LISTGROUPSREQUEST']._serialized_end=880
-  _globals['_LISTGROUPSRESPONSE']._serialized_start=883
-  _globals['_LISTGROUPSRESPONSE']._serialized_end=1073
-  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_start=1075
-  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_end=1117
-  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_start=1119
-  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_end=1188
-  _globals['_GETEXPLANATIONREQUEST']._serialized_start=1190
-  _globals['_GETEXPLANATIONREQUEST']._serialized_end=1275
-  _globals['_GETEXPLANATIONRESPONSE']._serialized_start=1277
-  _globals['_GETEXPLANATIONRESPONSE']._serialized_end=1356
-  _globals['_DISCARDLETTERSREQUEST']._serialized_start=1359
-  _globals['_DISCARDLETTERSREQUEST']._serialized_end=1595
-  _globals['_DISCARDLETTERSRESPONSE']._serialized_start=1597
-  _globals['_DISCARDLETTERSRESPONSE']._serialized_end=1716
-  _globals['_RESTORELETTERSREQUEST']._serialized_start=1719
-  _globals['_RESTORELETTERSREQUEST']._serialized_end=1955
-  _globals['_RESTORELETTERSRESPONSE']._serialized_start=1957
-  _globals['_RESTORELETTERSRESPONSE']._serialized_end=2035
-  _globals['_RESOLVELETTERSREQUEST']._serialized_start=2038
-  _globals['_RESOLVELETTERSREQUEST']._serialized_end=2274
-  _globals['_RESOLVELETTERSRESPONSE']._serialized_start=2276
-  _globals['_RESOLVELETTERSRESPONSE']._serialized_end=2395
-  _globals['_PURGELETTERSREQUEST']._serialized_start=2398
-  _globals['_PURGELETTERSREQUEST']._serialized_end=2632
-  _globals['_PURGELETTERSRESPONSE']._serialized_start=2635
-  _globals['_PURGELETTERSRESPONSE']._serialized_end=2772
-  _globals['_ERASELETTERSREQUEST']._serialized_start=2775
-  _globals['_ERASELETTERSREQUEST']._serialized_end=2978
-  _globals['_ERASELETTERSRESPONSE']._serialized_start=2980
-  _globals['_ERASELETTERSRESPONSE']._serialized_end=3097
-  _globals['_EXPORTLETTERSREQUEST']._serialized_start=3100
-  _globals['_EXPORTLETTERSREQUEST']._serialized_end=3244
-  _globals['_EXPORTLETTERSRESPONSE']._serialized_start=3247
-  _globals['_EXPORTLETTERSRESPONSE']._serialized_end=3433
-  _globals['_SKIPPEDLETTER']._serialized_start=3435
-  _globals['_SKIPPEDLETTER']._serialized_end=3501
-  _globals['_IMPORTLETTERSREQUEST']._serialized_start=3503
-  _globals['_IMPORTLETTERSREQUEST']._serialized_end=3630
-  _globals['_PAYLOADPART']._serialized_start=3632
-  _globals['_PAYLOADPART']._serialized_end=3689
-  _globals['_IMPORTLETTERSRESPONSE']._serialized_start=3691
-  _globals['_IMPORTLETTERSRESPONSE']._serialized_end=3764
-  _globals['_LETTERSERVICE']._serialized_start=3767
-  _globals['_LETTERSERVICE']._serialized_end=4772
+  _globals['_LISTLETTERSREQUEST']._serialized_start=169
+  _globals['_LISTLETTERSREQUEST']._serialized_end=424
+  _globals['_LISTLETTERSRESPONSE']._serialized_start=427
+  _globals['_LISTLETTERSRESPONSE']._serialized_end=641
+  _globals['_GETLETTERREQUEST']._serialized_start=643
+  _globals['_GETLETTERREQUEST']._serialized_end=677
+  _globals['_GETLETTERRESPONSE']._serialized_start=679
+  _globals['_GETLETTERRESPONSE']._serialized_end=738
+  _globals['_GETPAYLOADREQUEST']._serialized_start=740
+  _globals['_GETPAYLOADREQUEST']._serialized_end=775
+  _globals['_LISTGROUPSREQUEST']._serialized_start=778
+  _globals['_LISTGROUPSREQUEST']._serialized_end=981
+  _globals['_LISTGROUPSRESPONSE']._serialized_start=984
+  _globals['_LISTGROUPSRESPONSE']._serialized_end=1174
+  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_start=1176
+  _globals['_GETSEARCHPROGRESSREQUEST']._serialized_end=1218
+  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_start=1220
+  _globals['_GETSEARCHPROGRESSRESPONSE']._serialized_end=1289
+  _globals['_GETEXPLANATIONREQUEST']._serialized_start=1291
+  _globals['_GETEXPLANATIONREQUEST']._serialized_end=1376
+  _globals['_GETEXPLANATIONRESPONSE']._serialized_start=1378
+  _globals['_GETEXPLANATIONRESPONSE']._serialized_end=1457
+  _globals['_GETGROUPREQUEST']._serialized_start=1459
+  _globals['_GETGROUPREQUEST']._serialized_end=1514
+  _globals['_GETGROUPRESPONSE']._serialized_start=1516
+  _globals['_GETGROUPRESPONSE']._serialized_end=1571
+  _globals['_UPDATEGROUPREQUEST']._serialized_start=1574
+  _globals['_UPDATEGROUPREQUEST']._serialized_end=1763
+  _globals['_UPDATEGROUPRESPONSE']._serialized_start=1765
+  _globals['_UPDATEGROUPRESPONSE']._serialized_end=1823
+  _globals['_GETSUMMARYREQUEST']._serialized_start=1826
+  _globals['_GETSUMMARYREQUEST']._serialized_end=1961
+  _globals['_GETSUMMARYRESPONSE']._serialized_start=1964
+  _globals['_GETSUMMARYRESPONSE']._serialized_end=2251
+  _globals['_GROUPLIST']._serialized_start=2253
+  _globals['_GROUPLIST']._serialized_end=2334
+  _globals['_RECLASSIFYLETTERSREQUEST']._serialized_start=2337
+  _globals['_RECLASSIFYLETTERSREQUEST']._serialized_end=2545
+  _globals['_RECLASSIFYLETTERSRESPONSE']._serialized_start=2548
+  _globals['_RECLASSIFYLETTERSRESPONSE']._serialized_end=2711
+  _globals['_RECLASSIFICATION']._serialized_start=2714
+  _globals['_RECLASSIFICATION']._serialized_end=2892
+  _globals['_DISCARDLETTERSREQUEST']._serialized_start=2895
+  _globals['_DISCARDLETTERSREQUEST']._serialized_end=3131
+  _globals['_DISCARDLETTERSRESPONSE']._serialized_start=3133
+  _globals['_DISCARDLETTERSRESPONSE']._serialized_end=3252
+  _globals['_RESTORELETTERSREQUEST']._serialized_start=3255
+  _globals['_RESTORELETTERSREQUEST']._serialized_end=3491
+  _globals['_RESTORELETTERSRESPONSE']._serialized_start=3493
+  _globals['_RESTORELETTERSRESPONSE']._serialized_end=3571
+  _globals['_RESOLVELETTERSREQUEST']._serialized_start=3574
+  _globals['_RESOLVELETTERSREQUEST']._serialized_end=3810
+  _globals['_RESOLVELETTERSRESPONSE']._serialized_start=3812
+  _globals['_RESOLVELETTERSRESPONSE']._serialized_end=3931
+  _globals['_PURGELETTERSREQUEST']._serialized_start=3934
+  _globals['_PURGELETTERSREQUEST']._serialized_end=4168
+  _globals['_PURGELETTERSRESPONSE']._serialized_start=4171
+  _globals['_PURGELETTERSRESPONSE']._serialized_end=4308
+  _globals['_ERASELETTERSREQUEST']._serialized_start=4311
+  _globals['_ERASELETTERSREQUEST']._serialized_end=4514
+  _globals['_ERASELETTERSRESPONSE']._serialized_start=4516
+  _globals['_ERASELETTERSRESPONSE']._serialized_end=4633
+  _globals['_EXPORTLETTERSREQUEST']._serialized_start=4636
+  _globals['_EXPORTLETTERSREQUEST']._serialized_end=4780
+  _globals['_EXPORTLETTERSRESPONSE']._serialized_start=4783
+  _globals['_EXPORTLETTERSRESPONSE']._serialized_end=4969
+  _globals['_SKIPPEDLETTER']._serialized_start=4971
+  _globals['_SKIPPEDLETTER']._serialized_end=5037
+  _globals['_IMPORTLETTERSREQUEST']._serialized_start=5039
+  _globals['_IMPORTLETTERSREQUEST']._serialized_end=5166
+  _globals['_PAYLOADPART']._serialized_start=5168
+  _globals['_PAYLOADPART']._serialized_end=5225
+  _globals['_IMPORTLETTERSRESPONSE']._serialized_start=5227
+  _globals['_IMPORTLETTERSRESPONSE']._serialized_end=5300
+  _globals['_LETTERSERVICE']._serialized_start=5303
+  _globals['_LETTERSERVICE']._serialized_end=6602
 # @@protoc_insertion_point(module_scope)

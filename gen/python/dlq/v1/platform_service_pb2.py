@@ -26,7 +26,7 @@ from dlq.v1 import approval_pb2 as dlq_dot_v1_dot_approval__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64lq/v1/platform_service.proto\x12\x06\x64lq.v1\x1a\x15\x64lq/v1/approval.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\x02\n\x05\x41lert\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05route\x18\x02 \x01(\tR\x05route\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12%\n\x04kind\x18\x04 \x01(\x0e\x32\x11.dlq.v1.AlertKindR\x04kind\x12\x19\n\x08group_id\x18\x05 \x01(\tR\x07groupId\x12\x18\n\x07summary\x18\x06 \x01(\tR\x07summary\x12\x37\n\tfire_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x08\x66ireTime\x12=\n\x0cresolve_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0bresolveTime\x12\x10\n\x03url\x18\x14 \x01(\tR\x03url\x12\x18\n\x07runbook\x18\x15 \x01(\tR\x07runbook\x12\x16\n\x06\x63\x61uses\x18\x16 \x03(\tR\x06\x63\x61uses\x12\x1f\n\x0b\x61pproval_id\x18\x17 \x01(\tR\napprovalId\"\xea\x01\n\nAuditEntry\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12.\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04time\x12\x14\n\x05\x61\x63tor\x18\x03 \x01(\tR\x05\x61\x63tor\x12\x16\n\x06\x61\x63tion\x18\x04 \x01(\tR\x06\x61\x63tion\x12\x14\n\x05route\x18\x05 \x01(\tR\x05route\x12\x16\n\x06target\x18\x06 \x01(\tR\x06target\x12\x14\n\x05\x63ount\x18\x07 \x01(\x03R\x05\x63ount\x12\x12\n\x04note\x18\x08 \x01(\tR\x04note\x12\x16\n\x06\x64\x65tail\x18\t \x01(\tR\x06\x64\x65tail\")\n\x11ListAlertsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\";\n\x12ListAlertsResponse\x12%\n\x06\x61lerts\x18\x01 \x03(\x0b\x32\r.dlq.v1.AlertR\x06\x61lerts\"\x95\x01\n\x14ListApprovalsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12+\n\x05state\x18\x02 \x03(\x0e\x32\x15.dlq.v1.ApprovalStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"o\n\x15ListApprovalsResponse\x12.\n\tapprovals\x18\x01 \x03(\x0b\x32\x10.dlq.v1.ApprovalR\tapprovals\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x12GetApprovalRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"t\n\x13GetApprovalResponse\x12,\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x10.dlq.v1.ApprovalR\x08\x61pproval\x12\x1d\n\nmay_decide\x18\x02 \x01(\x08R\tmayDecide\x12\x10\n\x03own\x18\x03 \x01(\x08R\x03own\"4\n\x0e\x41pproveRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\"?\n\x0f\x41pproveResponse\x12,\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x10.dlq.v1.ApprovalR\x08\x61pproval\"3\n\rRejectRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\">\n\x0eRejectResponse\x12,\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x10.dlq.v1.ApprovalR\x08\x61pproval\"\xc7\x02\n\x17ListAuditEntriesRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\x12\x14\n\x05\x61\x63tor\x18\x04 \x01(\tR\x05\x61\x63tor\x12\x16\n\x06\x61\x63tion\x18\x05 \x01(\tR\x06\x61\x63tion\x12#\n\rnote_contains\x18\x06 \x01(\tR\x0cnoteContains\x12\x30\n\x05since\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05since\x12\x30\n\x05until\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05until\x12#\n\rinclude_total\x18\t \x01(\x08R\x0cincludeTotal\"\xa3\x01\n\x18ListAuditEntriesResponse\x12,\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x12.dlq.v1.AuditEntryR\x07\x65ntries\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\"\n\ntotal_size\x18\x03 \x01(\x03H\x00R\ttotalSize\x88\x01\x01\x42\r\n\x0b_total_size\"\x16\n\x14GetEncryptionRequest\"\xac\x01\n\x15GetEncryptionResponse\x12-\n\x05state\x18\x01 \x01(\x0e\x32\x17.dlq.v1.EncryptionStateR\x05state\x12\x16\n\x06\x64\x65tail\x18\x02 \x01(\tR\x06\x64\x65tail\x12)\n\x04keys\x18\x03 \x03(\x0b\x32\x15.dlq.v1.EncryptionKeyR\x04keys\x12!\n\x0cpercent_done\x18\x04 \x01(\x05R\x0bpercentDone\"Q\n\rEncryptionKey\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n\x07\x63urrent\x18\x02 \x01(\x08R\x07\x63urrent\x12\x16\n\x06needed\x18\x03 \x01(\x08R\x06needed\"\x12\n\x10GetCallerRequest\"\xe2\x01\n\x11GetCallerResponse\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05roles\x18\x02 \x03(\tR\x05roles\x12\x18\n\x07version\x18\x03 \x01(\tR\x07version\x12J\n\x0broute_roles\x18\x04 \x03(\x0b\x32).dlq.v1.GetCallerResponse.RouteRolesEntryR\nrouteRoles\x1a=\n\x0fRouteRolesEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01*\xc2\x02\n\tAlertKind\x12\x1a\n\x16\x41LERT_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41LERT_KIND_DEPTH\x10\x01\x12\x12\n\x0e\x41LERT_KIND_AGE\x10\x02\x12\x13\n\x0f\x41LERT_KIND_RATE\x10\x03\x12\x18\n\x14\x41LERT_KIND_NEW_GROUP\x10\x04\x12\x15\n\x11\x41LERT_KIND_EXPIRY\x10\x05\x12\x17\n\x13\x41LERT_KIND_IN_DOUBT\x10\x06\x12\x15\n\x11\x41LERT_KIND_PARKED\x10\x07\x12\x1e\n\x1a\x41LERT_KIND_CAPTURE_STALLED\x10\x08\x12\x1c\n\x18\x41LERT_KIND_ROUTE_REMOVED\x10\t\x12\"\n\x1e\x41LERT_KIND_AUTO_REPLAY_STOPPED\x10\n\x12\x17\n\x13\x41LERT_KIND_APPROVAL\x10\x0c*\xab\x01\n\x0f\x45ncryptionState\x12 \n\x1c\x45NCRYPTION_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45NCRYPTION_STATE_OFF\x10\x01\x12\x1c\n\x18\x45NCRYPTION_STATE_WAITING\x10\x02\x12\x1e\n\x1a\x45NCRYPTION_STATE_REWRITING\x10\x03\x12\x1e\n\x1a\x45NCRYPTION_STATE_ENCRYPTED\x10\x04\x32\xc8\x04\n\x0fPlatformService\x12\x43\n\nListAlerts\x12\x19.dlq.v1.ListAlertsRequest\x1a\x1a.dlq.v1.ListAlertsResponse\x12L\n\rListApprovals\x12\x1c.dlq.v1.ListApprovalsRequest\x1a\x1d.dlq.v1.ListApprovalsResponse\x12\x46\n\x0bGetApproval\x12\x1a.dlq.v1.GetApprovalRequest\x1a\x1b.dlq.v1.GetApprovalResponse\x12:\n\x07\x41pprove\x12\x16.dlq.v1.ApproveRequest\x1a\x17.dlq.v1.ApproveResponse\x12\x37\n\x06Reject\x12\x15.dlq.v1.RejectRequest\x1a\x16.dlq.v1.RejectResponse\x12U\n\x10ListAuditEntries\x12\x1f.dlq.v1.ListAuditEntriesRequest\x1a .dlq.v1.ListAuditEntriesResponse\x12L\n\rGetEncryption\x12\x1c.dlq.v1.GetEncryptionRequest\x1a\x1d.dlq.v1.GetEncryptionResponse\x12@\n\tGetCaller\x12\x18.dlq.v1.GetCallerRequest\x1a\x19.dlq.v1.GetCallerResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1d\x64lq/v1/platform_service.proto\x12\x06\x64lq.v1\x1a\x15\x64lq/v1/approval.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\x02\n\x05\x41lert\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n\x05route\x18\x02 \x01(\tR\x05route\x12\x14\n\x05owner\x18\x03 \x01(\tR\x05owner\x12%\n\x04kind\x18\x04 \x01(\x0e\x32\x11.dlq.v1.AlertKindR\x04kind\x12\x19\n\x08group_id\x18\x05 \x01(\tR\x07groupId\x12\x18\n\x07summary\x18\x06 \x01(\tR\x07summary\x12\x37\n\tfire_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x08\x66ireTime\x12=\n\x0cresolve_time\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x0bresolveTime\x12\x10\n\x03url\x18\x14 \x01(\tR\x03url\x12\x18\n\x07runbook\x18\x15 \x01(\tR\x07runbook\x12\x16\n\x06\x63\x61uses\x18\x16 \x03(\tR\x06\x63\x61uses\x12\x1f\n\x0b\x61pproval_id\x18\x17 \x01(\tR\napprovalId\"\xea\x01\n\nAuditEntry\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12.\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x04time\x12\x14\n\x05\x61\x63tor\x18\x03 \x01(\tR\x05\x61\x63tor\x12\x16\n\x06\x61\x63tion\x18\x04 \x01(\tR\x06\x61\x63tion\x12\x14\n\x05route\x18\x05 \x01(\tR\x05route\x12\x16\n\x06target\x18\x06 \x01(\tR\x06target\x12\x14\n\x05\x63ount\x18\x07 \x01(\x03R\x05\x63ount\x12\x12\n\x04note\x18\x08 \x01(\tR\x04note\x12\x16\n\x06\x64\x65tail\x18\t \x01(\tR\x06\x64\x65tail\"?\n\x11ListAlertsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x14\n\x05owner\x18\x02 \x01(\tR\x05owner\";\n\x12ListAlertsResponse\x12%\n\x06\x61lerts\x18\x01 \x03(\x0b\x32\r.dlq.v1.AlertR\x06\x61lerts\"\x95\x01\n\x14ListApprovalsRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12+\n\x05state\x18\x02 \x03(\x0e\x32\x15.dlq.v1.ApprovalStateR\x05state\x12\x1b\n\tpage_size\x18\x03 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x04 \x01(\tR\tpageToken\"o\n\x15ListApprovalsResponse\x12.\n\tapprovals\x18\x01 \x03(\x0b\x32\x10.dlq.v1.ApprovalR\tapprovals\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"$\n\x12GetApprovalRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\"t\n\x13GetApprovalResponse\x12,\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x10.dlq.v1.ApprovalR\x08\x61pproval\x12\x1d\n\nmay_decide\x18\x02 \x01(\x08R\tmayDecide\x12\x10\n\x03own\x18\x03 \x01(\x08R\x03own\"4\n\x0e\x41pproveRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\"?\n\x0f\x41pproveResponse\x12,\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x10.dlq.v1.ApprovalR\x08\x61pproval\"3\n\rRejectRequest\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n\x04note\x18\x02 \x01(\tR\x04note\">\n\x0eRejectResponse\x12,\n\x08\x61pproval\x18\x01 \x01(\x0b\x32\x10.dlq.v1.ApprovalR\x08\x61pproval\"\xdd\x02\n\x17ListAuditEntriesRequest\x12\x14\n\x05route\x18\x01 \x01(\tR\x05route\x12\x1b\n\tpage_size\x18\x02 \x01(\x05R\x08pageSize\x12\x1d\n\npage_token\x18\x03 \x01(\tR\tpageToken\x12\x14\n\x05\x61\x63tor\x18\x04 \x01(\tR\x05\x61\x63tor\x12\x16\n\x06\x61\x63tion\x18\x05 \x01(\tR\x06\x61\x63tion\x12#\n\rnote_contains\x18\x06 \x01(\tR\x0cnoteContains\x12\x30\n\x05since\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05since\x12\x30\n\x05until\x18\x08 \x01(\x0b\x32\x1a.google.protobuf.TimestampR\x05until\x12#\n\rinclude_total\x18\t \x01(\x08R\x0cincludeTotal\x12\x14\n\x05owner\x18\n \x01(\tR\x05owner\"\xa3\x01\n\x18ListAuditEntriesResponse\x12,\n\x07\x65ntries\x18\x01 \x03(\x0b\x32\x12.dlq.v1.AuditEntryR\x07\x65ntries\x12&\n\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\"\n\ntotal_size\x18\x03 \x01(\x03H\x00R\ttotalSize\x88\x01\x01\x42\r\n\x0b_total_size\"\x16\n\x14GetEncryptionRequest\"\xac\x01\n\x15GetEncryptionResponse\x12-\n\x05state\x18\x01 \x01(\x0e\x32\x17.dlq.v1.EncryptionStateR\x05state\x12\x16\n\x06\x64\x65tail\x18\x02 \x01(\tR\x06\x64\x65tail\x12)\n\x04keys\x18\x03 \x03(\x0b\x32\x15.dlq.v1.EncryptionKeyR\x04keys\x12!\n\x0cpercent_done\x18\x04 \x01(\x05R\x0bpercentDone\"Q\n\rEncryptionKey\x12\x0e\n\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n\x07\x63urrent\x18\x02 \x01(\x08R\x07\x63urrent\x12\x16\n\x06needed\x18\x03 \x01(\x08R\x06needed\"\x12\n\x10GetCallerRequest\"\xe2\x01\n\x11GetCallerResponse\x12\x12\n\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n\x05roles\x18\x02 \x03(\tR\x05roles\x12\x18\n\x07version\x18\x03 \x01(\tR\x07version\x12J\n\x0broute_roles\x18\x04 \x03(\x0b\x32).dlq.v1.GetCallerResponse.RouteRolesEntryR\nrouteRoles\x1a=\n\x0fRouteRolesEntry\x12\x10\n\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n\x05value\x18\x02 \x01(\tR\x05value:\x02\x38\x01*\xdd\x02\n\tAlertKind\x12\x1a\n\x16\x41LERT_KIND_UNSPECIFIED\x10\x00\x12\x14\n\x10\x41LERT_KIND_DEPTH\x10\x01\x12\x12\n\x0e\x41LERT_KIND_AGE\x10\x02\x12\x13\n\x0f\x41LERT_KIND_RATE\x10\x03\x12\x18\n\x14\x41LERT_KIND_NEW_GROUP\x10\x04\x12\x15\n\x11\x41LERT_KIND_EXPIRY\x10\x05\x12\x17\n\x13\x41LERT_KIND_IN_DOUBT\x10\x06\x12\x15\n\x11\x41LERT_KIND_PARKED\x10\x07\x12\x1e\n\x1a\x41LERT_KIND_CAPTURE_STALLED\x10\x08\x12\x1c\n\x18\x41LERT_KIND_ROUTE_REMOVED\x10\t\x12\"\n\x1e\x41LERT_KIND_AUTO_REPLAY_STOPPED\x10\n\x12\x19\n\x15\x41LERT_KIND_REGRESSION\x10\x0b\x12\x17\n\x13\x41LERT_KIND_APPROVAL\x10\x0c*\xab\x01\n\x0f\x45ncryptionState\x12 \n\x1c\x45NCRYPTION_STATE_UNSPECIFIED\x10\x00\x12\x18\n\x14\x45NCRYPTION_STATE_OFF\x10\x01\x12\x1c\n\x18\x45NCRYPTION_STATE_WAITING\x10\x02\x12\x1e\n\x1a\x45NCRYPTION_STATE_REWRITING\x10\x03\x12\x1e\n\x1a\x45NCRYPTION_STATE_ENCRYPTED\x10\x04\x32\xc8\x04\n\x0fPlatformService\x12\x43\n\nListAlerts\x12\x19.dlq.v1.ListAlertsRequest\x1a\x1a.dlq.v1.ListAlertsResponse\x12L\n\rListApprovals\x12\x1c.dlq.v1.ListApprovalsRequest\x1a\x1d.dlq.v1.ListApprovalsResponse\x12\x46\n\x0bGetApproval\x12\x1a.dlq.v1.GetApprovalRequest\x1a\x1b.dlq.v1.GetApprovalResponse\x12:\n\x07\x41pprove\x12\x16.dlq.v1.ApproveRequest\x1a\x17.dlq.v1.ApproveResponse\x12\x37\n\x06Reject\x12\x15.dlq.v1.RejectRequest\x1a\x16.dlq.v1.RejectResponse\x12U\n\x10ListAuditEntries\x12\x1f.dlq.v1.ListAuditEntriesRequest\x1a .dlq.v1.ListAuditEntriesResponse\x12L\n\rGetEncryption\x12\x1c.dlq.v1.GetEncryptionRequest\x1a\x1d.dlq.v1.GetEncryptionResponse\x12@\n\tGetCaller\x12\x18.dlq.v1.GetCallerRequest\x1a\x19.dlq.v1.GetCallerResponseB0Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -36,50 +36,50 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['DESCRIPTOR']._serialized_options = b'Z.github.com/dlq-gateway/dlq/gen/go/dlq/v1;dlqv1'
   _globals['_GETCALLERRESPONSE_ROUTEROLESENTRY']._loaded_options = None
   _globals['_GETCALLERRESPONSE_ROUTEROLESENTRY']._serialized_options = b'8\001'
-  _globals['_ALERTKIND']._serialized_start=2506
-  _globals['_ALERTKIND']._serialized_end=2828
-  _globals['_ENCRYPTIONSTATE']._serialized_start=2831
-  _globals['_ENCRYPTIONSTATE']._serialized_end=3002
+  _globals['_ALERTKIND']._serialized_start=2550
+  _globals['_ALERTKIND']._serialized_end=2899
+  _globals['_ENCRYPTIONSTATE']._serialized_start=2902
+  _globals['_ENCRYPTIONSTATE']._serialized_end=3073
   _globals['_ALERT']._serialized_start=98
   _globals['_ALERT']._serialized_end=478
   _globals['_AUDITENTRY']._serialized_start=481
   _globals['_AUDITENTRY']._serialized_end=715
   _globals['_LISTALERTSREQUEST']._serialized_start=717
-  _globals['_LISTALERTSREQUEST']._serialized_end=758
-  _globals['_LISTALERTSRESPONSE']._serialized_start=760
-  _globals['_LISTALERTSRESPONSE']._serialized_end=819
-  _globals['_LISTAPPROVALSREQUEST']._serialized_start=822
-  _globals['_LISTAPPROVALSREQUEST']._serialized_end=971
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=973
-  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=1084
-  _globals['_GETAPPROVALREQUEST']._serialized_start=1086
-  _globals['_GETAPPROVALREQUEST']._serialized_end=1122
-  _globals['_GETAPPROVALRESPONSE']._serialized_start=1124
-  _globals['_GETAPPROVALRESPONSE']._serialized_end=1240
-  _globals['_APPROVEREQUEST']._serialized_start=1242
-  _globals['_APPROVEREQUEST']._serialized_end=1294
-  _globals['_APPROVERESPONSE']._serialized_start=1296
-  _globals['_APPROVERESPONSE']._serialized_end=1359
-  _globals['_REJECTREQUEST']._serialized_start=1361
-  _globals['_REJECTREQUEST']._serialized_end=1412
-  _globals['_REJECTRESPONSE']._serialized_start=1414
-  _globals['_REJECTRESPONSE']._serialized_end=1476
-  _globals['_LISTAUDITENTRIESREQUEST']._serialized_start=1479
-  _globals['_LISTAUDITENTRIESREQUEST']._serialized_end=1806
-  _globals['_LISTAUDITENTRIESRESPONSE']._serialized_start=1809
-  _globals['_LISTAUDITENTRIESRESPONSE']._serialized_end=1972
-  _globals['_GETENCRYPTIONREQUEST']._serialized_start=1974
-  _globals['_GETENCRYPTIONREQUEST']._serialized_end=1996
-  _globals['_GETENCRYPTIONRESPONSE']._serialized_start=1999
-  _globals['_GETENCRYPTIONRESPONSE']._serialized_end=2171
-  _globals['_ENCRYPTIONKEY']._serialized_start=2173
-  _globals['_ENCRYPTIONKEY']._serialized_end=2254
-  _globals['_GETCALLERREQUEST']._serialized_start=2256
-  _globals['_GETCALLERREQUEST']._serialized_end=2274
-  _globals['_GETCALLERRESPONSE']._serialized_start=2277
-  _globals['_GETCALLERRESPONSE']._serialized_end=2503
-  _globals['_GETCALLERRESPONSE_ROUTEROLESENTRY']._serialized_start=2442
-  _globals['_GETCALLERRESPONSE_ROUTEROLESENTRY']._serialized_end=2503
-  _globals['_PLATFORMSERVICE']._serialized_start=3005
-  _globals['_PLATFORMSERVICE']._serialized_end=3589
+  _globals['_LISTALERTSREQUEST']._serialized_end=780
+  _globals['_LISTALERTSRESPONSE']._serialized_start=782
+  _globals['_LISTALERTSRESPONSE']._serialized_end=841
+  _globals['_LISTAPPROVALSREQUEST']._serialized_start=844
+  _globals['_LISTAPPROVALSREQUEST']._serialized_end=993
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_start=995
+  _globals['_LISTAPPROVALSRESPONSE']._serialized_end=1106
+  _globals['_GETAPPROVALREQUEST']._serialized_start=1108
+  _globals['_GETAPPROVALREQUEST']._serialized_end=1144
+  _globals['_GETAPPROVALRESPONSE']._serialized_start=1146
+  _globals['_GETAPPROVALRESPONSE']._serialized_end=1262
+  _globals['_APPROVEREQUEST']._serialized_start=1264
+  _globals['_APPROVEREQUEST']._serialized_end=1316
+  _globals['_APPROVERESPONSE']._serialized_start=1318
+  _globals['_APPROVERESPONSE']._serialized_end=1381
+  _globals['_REJECTREQUEST']._serialized_start=1383
+  _globals['_REJECTREQUEST']._serialized_end=1434
+  _globals['_REJECTRESPONSE']._serialized_start=1436
+  _globals['_REJECTRESPONSE']._serialized_end=1498
+  _globals['_LISTAUDITENTRIESREQUEST']._serialized_start=1501
+  _globals['_LISTAUDITENTRIESREQUEST']._serialized_end=1850
+  _globals['_LISTAUDITENTRIESRESPONSE']._serialized_start=1853
+  _globals['_LISTAUDITENTRIESRESPONSE']._serialized_end=2016
+  _globals['_GETENCRYPTIONREQUEST']._serialized_start=2018
+  _globals['_GETENCRYPTIONREQUEST']._serialized_end=2040
+  _globals['_GETENCRYPTIONRESPONSE']._serialized_start=2043
+  _globals['_GETENCRYPTIONRESPONSE']._serialized_end=2215
+  _globals['_ENCRYPTIONKEY']._serialized_start=2217
+  _globals['_ENCRYPTIONKEY']._serialized_end=2298
+  _globals['_GETCALLERREQUEST']._serialized_start=2300
+  _globals['_GETCALLERREQUEST']._serialized_end=2318
+  _globals['_GETCALLERRESPONSE']._serialized_start=2321
+  _globals['_GETCALLERRESPONSE']._serialized_end=2547
+  _globals['_GETCALLERRESPONSE_ROUTEROLESENTRY']._serialized_start=2486
+  _globals['_GETCALLERRESPONSE_ROUTEROLESENTRY']._serialized_end=2547
+  _globals['_PLATFORMSERVICE']._serialized_start=3076
+  _globals['_PLATFORMSERVICE']._serialized_end=3660
 # @@protoc_insertion_point(module_scope)

@@ -24,6 +24,7 @@ class AlertKind(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ALERT_KIND_CAPTURE_STALLED: _ClassVar[AlertKind]
     ALERT_KIND_ROUTE_REMOVED: _ClassVar[AlertKind]
     ALERT_KIND_AUTO_REPLAY_STOPPED: _ClassVar[AlertKind]
+    ALERT_KIND_REGRESSION: _ClassVar[AlertKind]
     ALERT_KIND_APPROVAL: _ClassVar[AlertKind]
 
 class EncryptionState(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -44,6 +45,7 @@ ALERT_KIND_PARKED: AlertKind
 ALERT_KIND_CAPTURE_STALLED: AlertKind
 ALERT_KIND_ROUTE_REMOVED: AlertKind
 ALERT_KIND_AUTO_REPLAY_STOPPED: AlertKind
+ALERT_KIND_REGRESSION: AlertKind
 ALERT_KIND_APPROVAL: AlertKind
 ENCRYPTION_STATE_UNSPECIFIED: EncryptionState
 ENCRYPTION_STATE_OFF: EncryptionState
@@ -102,10 +104,12 @@ class AuditEntry(_message.Message):
     def __init__(self, id: _Optional[str] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., actor: _Optional[str] = ..., action: _Optional[str] = ..., route: _Optional[str] = ..., target: _Optional[str] = ..., count: _Optional[int] = ..., note: _Optional[str] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class ListAlertsRequest(_message.Message):
-    __slots__ = ("route",)
+    __slots__ = ("route", "owner")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
     route: str
-    def __init__(self, route: _Optional[str] = ...) -> None: ...
+    owner: str
+    def __init__(self, route: _Optional[str] = ..., owner: _Optional[str] = ...) -> None: ...
 
 class ListAlertsResponse(_message.Message):
     __slots__ = ("alerts",)
@@ -178,7 +182,7 @@ class RejectResponse(_message.Message):
     def __init__(self, approval: _Optional[_Union[_approval_pb2.Approval, _Mapping]] = ...) -> None: ...
 
 class ListAuditEntriesRequest(_message.Message):
-    __slots__ = ("route", "page_size", "page_token", "actor", "action", "note_contains", "since", "until", "include_total")
+    __slots__ = ("route", "page_size", "page_token", "actor", "action", "note_contains", "since", "until", "include_total", "owner")
     ROUTE_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
@@ -188,6 +192,7 @@ class ListAuditEntriesRequest(_message.Message):
     SINCE_FIELD_NUMBER: _ClassVar[int]
     UNTIL_FIELD_NUMBER: _ClassVar[int]
     INCLUDE_TOTAL_FIELD_NUMBER: _ClassVar[int]
+    OWNER_FIELD_NUMBER: _ClassVar[int]
     route: str
     page_size: int
     page_token: str
@@ -197,7 +202,8 @@ class ListAuditEntriesRequest(_message.Message):
     since: _timestamp_pb2.Timestamp
     until: _timestamp_pb2.Timestamp
     include_total: bool
-    def __init__(self, route: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., actor: _Optional[str] = ..., action: _Optional[str] = ..., note_contains: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., include_total: _Optional[bool] = ...) -> None: ...
+    owner: str
+    def __init__(self, route: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., actor: _Optional[str] = ..., action: _Optional[str] = ..., note_contains: _Optional[str] = ..., since: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., until: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., include_total: _Optional[bool] = ..., owner: _Optional[str] = ...) -> None: ...
 
 class ListAuditEntriesResponse(_message.Message):
     __slots__ = ("entries", "next_page_token", "total_size")

@@ -14,7 +14,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file dlq/v1/letter.proto.
  */
 export const file_dlq_v1_letter: GenFile = /*@__PURE__*/
-  fileDesc("ChNkbHEvdjEvbGV0dGVyLnByb3RvEgZkbHEudjEiwggKBkxldHRlchIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRIcCgVzdGF0ZRgDIAEoDjINLmRscS52MS5TdGF0ZRIUCgxzdGF0ZV9kZXRhaWwYBCABKAkSEAoIZ3JvdXBfaWQYBSABKAkSIAoHbWVzc2FnZRgGIAEoCzIPLmRscS52MS5NZXNzYWdlEisKDXBheWxvYWRfc3RhdGUYByABKA4yFC5kbHEudjEuUGF5bG9hZFN0YXRlEhQKDHBheWxvYWRfc2l6ZRgIIAEoAxIXCg9kZWNvZGVkX3BheWxvYWQYCSABKAkSHgoGcmVhc29uGAogASgOMg4uZGxxLnYxLlJlYXNvbhIrCg1mYWlsdXJlX2NsYXNzGAsgASgOMhQuZGxxLnYxLkZhaWx1cmVDbGFzcxIVCg1uYXRpdmVfcmVhc29uGAwgASgJEhwKBWVycm9yGA0gASgLMg0uZGxxLnYxLkVycm9yEiUKCnZpb2xhdGlvbnMYDiADKAsyES5kbHEudjEuVmlvbGF0aW9uEhUKCGF0dGVtcHRzGA8gASgFSACIAQESFAoMcmVwbGF5X2NvdW50GBAgASgFEhcKD2lkZW1wb3RlbmN5X2tleRgRIAEoCRIUCgxvcmRlcmluZ19rZXkYEiABKAkSGgoScG9zc2libGVfZHVwbGljYXRlGBMgASgIEjYKEmZpcnN0X2ZhaWx1cmVfdGltZRgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNQoRbGFzdF9mYWlsdXJlX3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2NyZWF0ZV90aW1lGBYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpzdGF0ZV90aW1lGBcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpyZXRyeV90aW1lGBggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgZIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHgoHaGlzdG9yeRgaIAMoCzINLmRscS52MS5FdmVudBIgCgdjdXN0b2R5GBsgASgLMg8uZGxxLnYxLkN1c3RvZHkSEQoJZW52ZWxvcGVzGBwgAygJEj8KEWJyb2tlcl9wcm9wZXJ0aWVzGB0gAygLMiQuZGxxLnYxLkxldHRlci5Ccm9rZXJQcm9wZXJ0aWVzRW50cnkSFwoPcGF5bG9hZF9wcm9ibGVtGB4gASgJEhIKCmJsb2NrZWRfYnkYHyABKAkaNwoVQnJva2VyUHJvcGVydGllc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCwoJX2F0dGVtcHRzIscCCgVFdmVudBIfCgRraW5kGAEgASgOMhEuZGxxLnYxLkV2ZW50S2luZBIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIMCgRzZW5kGAMgASgFEh4KBnJlYXNvbhgEIAEoDjIOLmRscS52MS5SZWFzb24SFQoNbmF0aXZlX3JlYXNvbhgFIAEoCRIcCgVlcnJvchgGIAEoCzINLmRscS52MS5FcnJvchIlCgp2aW9sYXRpb25zGAcgAygLMhEuZGxxLnYxLlZpb2xhdGlvbhIVCghhdHRlbXB0cxgIIAEoBUgAiAEBEg4KBmRldGFpbBgJIAEoCRINCgVhY3RvchgKIAEoCRIRCglyZXBsYXlfaWQYCyABKAkSEwoLZGVzdGluYXRpb24YDCABKAlCCwoJX2F0dGVtcHRzIigKB0N1c3RvZHkSDwoHdmVyc2lvbhgBIAEoDRIMCgRkYXRhGAIgASgMIrQECgZGaWx0ZXISCwoDaWRzGAEgAygJEhwKBXN0YXRlGAIgAygOMg0uZGxxLnYxLlN0YXRlEh4KBnJlYXNvbhgDIAMoDjIOLmRscS52MS5SZWFzb24SFQoIZ3JvdXBfaWQYBCABKAlIAIgBARIXCgplcnJvcl90eXBlGAUgASgJSAGIAQESKQoFc2luY2UYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEikKBXVudGlsGAcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIVCghjb250YWlucxgIIAEoCUgCiAEBEhIKBXdoZXJlGAkgASgJSAOIAQESCwoDYWxsGAogASgIEjAKDGZhaWxlZF9zaW5jZRgLIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMAoMZmFpbGVkX3VudGlsGAwgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBITCgZtYXhfaWQYDSABKAlIBIgBARIQCghibG9ja2luZxgOIAEoCBIQCghleHBpcmluZxgPIAEoCBIXCgpleHByZXNzaW9uGBAgASgJSAWIAQESEwoGZXF1YWxzGBEgASgJSAaIAQFCCwoJX2dyb3VwX2lkQg0KC19lcnJvcl90eXBlQgsKCV9jb250YWluc0IICgZfd2hlcmVCCQoHX21heF9pZEINCgtfZXhwcmVzc2lvbkIJCgdfZXF1YWxzIskCCgVHcm91cBIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRINCgVjb3VudBgDIAEoAxIeCgZyZWFzb24YBCABKA4yDi5kbHEudjEuUmVhc29uEisKDWZhaWx1cmVfY2xhc3MYBSABKA4yFC5kbHEudjEuRmFpbHVyZUNsYXNzEhIKCmVycm9yX3R5cGUYBiABKAkSDAoEcGF0aBgHIAEoCRIPCgdwYXR0ZXJuGAggASgJEjMKD2ZpcnN0X3NlZW5fdGltZRgJIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASMgoObGFzdF9zZWVuX3RpbWUYCiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBXRyZW5kGAsgAygDEh4KBmZpbHRlchgMIAEoCzIOLmRscS52MS5GaWx0ZXIqtAEKBVN0YXRlEhUKEVNUQVRFX1VOU1BFQ0lGSUVEEAASEgoOU1RBVEVfUkVUUllJTkcQARIQCgxTVEFURV9QQVJLRUQQAhIOCgpTVEFURV9ERUFEEAMSEQoNU1RBVEVfU0VORElORxAEEhIKDlNUQVRFX0lOX0RPVUJUEAUSDgoKU1RBVEVfU0VOVBAGEhIKDlNUQVRFX1JFU09MVkVEEAcSEwoPU1RBVEVfRElTQ0FSREVEEAgq0AEKDFBheWxvYWRTdGF0ZRIdChlQQVlMT0FEX1NUQVRFX1VOU1BFQ0lGSUVEEAASGQoVUEFZTE9BRF9TVEFURV9QUkVTRU5UEAESFgoSUEFZTE9BRF9TVEFURV9OVUxMEAISGQoVUEFZTE9BRF9TVEFURV9NSVNTSU5HEAMSGQoVUEFZTE9BRF9TVEFURV9PTUlUVEVEEAQSGgoWUEFZTE9BRF9TVEFURV9SRURBQ1RFRBAFEhwKGFBBWUxPQURfU1RBVEVfVU5SRUFEQUJMRRAGKssCCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhcKE0VWRU5UX0tJTkRfQ0FQVFVSRUQQARIXChNFVkVOVF9LSU5EX1JFUE9SVEVEEAISFwoTRVZFTlRfS0lORF9TQ1JFRU5FRBADEhUKEUVWRU5UX0tJTkRfUEFSS0VEEAQSFgoSRVZFTlRfS0lORF9TRU5ESU5HEAUSEwoPRVZFTlRfS0lORF9TRU5UEAYSFgoSRVZFTlRfS0lORF9SRUZVU0VEEAcSFwoTRVZFTlRfS0lORF9JTl9ET1VCVBAIEhYKEkVWRU5UX0tJTkRfU0tJUFBFRBAJEhcKE0VWRU5UX0tJTkRfUkVTT0xWRUQQChIYChRFVkVOVF9LSU5EX0RJU0NBUkRFRBALEhcKE0VWRU5UX0tJTkRfUkVTVE9SRUQQDEIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_dlq_v1_message, file_google_protobuf_timestamp]);
+  fileDesc("ChNkbHEvdjEvbGV0dGVyLnByb3RvEgZkbHEudjEiwggKBkxldHRlchIKCgJpZBgBIAEoCRINCgVyb3V0ZRgCIAEoCRIcCgVzdGF0ZRgDIAEoDjINLmRscS52MS5TdGF0ZRIUCgxzdGF0ZV9kZXRhaWwYBCABKAkSEAoIZ3JvdXBfaWQYBSABKAkSIAoHbWVzc2FnZRgGIAEoCzIPLmRscS52MS5NZXNzYWdlEisKDXBheWxvYWRfc3RhdGUYByABKA4yFC5kbHEudjEuUGF5bG9hZFN0YXRlEhQKDHBheWxvYWRfc2l6ZRgIIAEoAxIXCg9kZWNvZGVkX3BheWxvYWQYCSABKAkSHgoGcmVhc29uGAogASgOMg4uZGxxLnYxLlJlYXNvbhIrCg1mYWlsdXJlX2NsYXNzGAsgASgOMhQuZGxxLnYxLkZhaWx1cmVDbGFzcxIVCg1uYXRpdmVfcmVhc29uGAwgASgJEhwKBWVycm9yGA0gASgLMg0uZGxxLnYxLkVycm9yEiUKCnZpb2xhdGlvbnMYDiADKAsyES5kbHEudjEuVmlvbGF0aW9uEhUKCGF0dGVtcHRzGA8gASgFSACIAQESFAoMcmVwbGF5X2NvdW50GBAgASgFEhcKD2lkZW1wb3RlbmN5X2tleRgRIAEoCRIUCgxvcmRlcmluZ19rZXkYEiABKAkSGgoScG9zc2libGVfZHVwbGljYXRlGBMgASgIEjYKEmZpcnN0X2ZhaWx1cmVfdGltZRgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASNQoRbGFzdF9mYWlsdXJlX3RpbWUYFSABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEi8KC2NyZWF0ZV90aW1lGBYgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpzdGF0ZV90aW1lGBcgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIuCgpyZXRyeV90aW1lGBggASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIvCgtleHBpcmVfdGltZRgZIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASHgoHaGlzdG9yeRgaIAMoCzINLmRscS52MS5FdmVudBIgCgdjdXN0b2R5GBsgASgLMg8uZGxxLnYxLkN1c3RvZHkSEQoJZW52ZWxvcGVzGBwgAygJEj8KEWJyb2tlcl9wcm9wZXJ0aWVzGB0gAygLMiQuZGxxLnYxLkxldHRlci5Ccm9rZXJQcm9wZXJ0aWVzRW50cnkSFwoPcGF5bG9hZF9wcm9ibGVtGB4gASgJEhIKCmJsb2NrZWRfYnkYHyABKAkaNwoVQnJva2VyUHJvcGVydGllc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAFCCwoJX2F0dGVtcHRzIu0CCgVFdmVudBIfCgRraW5kGAEgASgOMhEuZGxxLnYxLkV2ZW50S2luZBIoCgR0aW1lGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIMCgRzZW5kGAMgASgFEh4KBnJlYXNvbhgEIAEoDjIOLmRscS52MS5SZWFzb24SFQoNbmF0aXZlX3JlYXNvbhgFIAEoCRIcCgVlcnJvchgGIAEoCzINLmRscS52MS5FcnJvchIlCgp2aW9sYXRpb25zGAcgAygLMhEuZGxxLnYxLlZpb2xhdGlvbhIVCghhdHRlbXB0cxgIIAEoBUgAiAEBEg4KBmRldGFpbBgJIAEoCRINCgVhY3RvchgKIAEoCRIRCglyZXBsYXlfaWQYCyABKAkSEwoLZGVzdGluYXRpb24YDCABKAkSJAoMZ2l2ZW5fcmVhc29uGA0gASgOMg4uZGxxLnYxLlJlYXNvbkILCglfYXR0ZW1wdHMiKAoHQ3VzdG9keRIPCgd2ZXJzaW9uGAEgASgNEgwKBGRhdGEYAiABKAwitAQKBkZpbHRlchILCgNpZHMYASADKAkSHAoFc3RhdGUYAiADKA4yDS5kbHEudjEuU3RhdGUSHgoGcmVhc29uGAMgAygOMg4uZGxxLnYxLlJlYXNvbhIVCghncm91cF9pZBgEIAEoCUgAiAEBEhcKCmVycm9yX3R5cGUYBSABKAlIAYgBARIpCgVzaW5jZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKQoFdW50aWwYByABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhUKCGNvbnRhaW5zGAggASgJSAKIAQESEgoFd2hlcmUYCSABKAlIA4gBARILCgNhbGwYCiABKAgSMAoMZmFpbGVkX3NpbmNlGAsgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIwCgxmYWlsZWRfdW50aWwYDCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhMKBm1heF9pZBgNIAEoCUgEiAEBEhAKCGJsb2NraW5nGA4gASgIEhAKCGV4cGlyaW5nGA8gASgIEhcKCmV4cHJlc3Npb24YECABKAlIBYgBARITCgZlcXVhbHMYESABKAlIBogBAUILCglfZ3JvdXBfaWRCDQoLX2Vycm9yX3R5cGVCCwoJX2NvbnRhaW5zQggKBl93aGVyZUIJCgdfbWF4X2lkQg0KC19leHByZXNzaW9uQgkKB19lcXVhbHMipQQKBUdyb3VwEgoKAmlkGAEgASgJEg0KBXJvdXRlGAIgASgJEg0KBWNvdW50GAMgASgDEh4KBnJlYXNvbhgEIAEoDjIOLmRscS52MS5SZWFzb24SKwoNZmFpbHVyZV9jbGFzcxgFIAEoDjIULmRscS52MS5GYWlsdXJlQ2xhc3MSEgoKZXJyb3JfdHlwZRgGIAEoCRIMCgRwYXRoGAcgASgJEg8KB3BhdHRlcm4YCCABKAkSMwoPZmlyc3Rfc2Vlbl90aW1lGAkgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIyCg5sYXN0X3NlZW5fdGltZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDQoFdHJlbmQYCyADKAMSHgoGZmlsdGVyGAwgASgLMg4uZGxxLnYxLkZpbHRlchIiCgZtYXNrZWQYDSADKAsyEi5kbHEudjEuTWFza2VkUGFydBIQCghhc3NpZ25lZRgOIAEoCRIMCgRub3RlGA8gASgJEhIKCnRpY2tldF91cmwYECABKAkSEgoKcmVncmVzc2lvbhgRIAEoCBIuCgpjbGVhcl90aW1lGBIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBINCgVvd25lchgTIAEoCRIvCgtvbGRlc3RfdGltZRgUIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiZQoKTWFza2VkUGFydBIQCghwb3NpdGlvbhgBIAEoBRIiCgZ2YWx1ZXMYAiADKAsyEi5kbHEudjEuVmFsdWVDb3VudBIPCgdzYW1wbGVkGAMgASgDEhAKCGRpc3RpbmN0GAQgASgDIioKClZhbHVlQ291bnQSDQoFdmFsdWUYASABKAkSDQoFY291bnQYAiABKAMqtAEKBVN0YXRlEhUKEVNUQVRFX1VOU1BFQ0lGSUVEEAASEgoOU1RBVEVfUkVUUllJTkcQARIQCgxTVEFURV9QQVJLRUQQAhIOCgpTVEFURV9ERUFEEAMSEQoNU1RBVEVfU0VORElORxAEEhIKDlNUQVRFX0lOX0RPVUJUEAUSDgoKU1RBVEVfU0VOVBAGEhIKDlNUQVRFX1JFU09MVkVEEAcSEwoPU1RBVEVfRElTQ0FSREVEEAgq0AEKDFBheWxvYWRTdGF0ZRIdChlQQVlMT0FEX1NUQVRFX1VOU1BFQ0lGSUVEEAASGQoVUEFZTE9BRF9TVEFURV9QUkVTRU5UEAESFgoSUEFZTE9BRF9TVEFURV9OVUxMEAISGQoVUEFZTE9BRF9TVEFURV9NSVNTSU5HEAMSGQoVUEFZTE9BRF9TVEFURV9PTUlUVEVEEAQSGgoWUEFZTE9BRF9TVEFURV9SRURBQ1RFRBAFEhwKGFBBWUxPQURfU1RBVEVfVU5SRUFEQUJMRRAGKugCCglFdmVudEtpbmQSGgoWRVZFTlRfS0lORF9VTlNQRUNJRklFRBAAEhcKE0VWRU5UX0tJTkRfQ0FQVFVSRUQQARIXChNFVkVOVF9LSU5EX1JFUE9SVEVEEAISFwoTRVZFTlRfS0lORF9TQ1JFRU5FRBADEhUKEUVWRU5UX0tJTkRfUEFSS0VEEAQSFgoSRVZFTlRfS0lORF9TRU5ESU5HEAUSEwoPRVZFTlRfS0lORF9TRU5UEAYSFgoSRVZFTlRfS0lORF9SRUZVU0VEEAcSFwoTRVZFTlRfS0lORF9JTl9ET1VCVBAIEhYKEkVWRU5UX0tJTkRfU0tJUFBFRBAJEhcKE0VWRU5UX0tJTkRfUkVTT0xWRUQQChIYChRFVkVOVF9LSU5EX0RJU0NBUkRFRBALEhcKE0VWRU5UX0tJTkRfUkVTVE9SRUQQDBIbChdFVkVOVF9LSU5EX1JFQ0xBU1NJRklFRBANQjBaLmdpdGh1Yi5jb20vZGxxLWdhdGV3YXkvZGxxL2dlbi9nby9kbHEvdjE7ZGxxdjFiBnByb3RvMw", [file_dlq_v1_message, file_google_protobuf_timestamp]);
 
 /**
  * One failed message with its history.
@@ -338,6 +338,13 @@ export type Event = Message<"dlq.v1.Event"> & {
    * @generated from field: string destination = 12;
    */
   destination: string;
+
+  /**
+   * The reason that the consumer or the broker gave, if the schema or a rule overruled it.
+   *
+   * @generated from field: dlq.v1.Reason given_reason = 13;
+   */
+  givenReason: Reason;
 };
 
 /**
@@ -573,7 +580,8 @@ export type Group = Message<"dlq.v1.Group"> & {
   path: string;
 
   /**
-   * The shared error message, with ids and numbers masked.
+   * The shared error message, with <*> for each part that varies. For letters with no
+   * error text, their message type and payload shape. With group_by, its value.
    *
    * @generated from field: string pattern = 8;
    */
@@ -606,6 +614,62 @@ export type Group = Message<"dlq.v1.Group"> & {
    * @generated from field: dlq.v1.Filter filter = 12;
    */
   filter?: Filter | undefined;
+
+  /**
+   * The commonest values behind each <*> of the pattern, among the group's newest letters.
+   *
+   * @generated from field: repeated dlq.v1.MaskedPart masked = 13;
+   */
+  masked: MaskedPart[];
+
+  /**
+   * Who is working on it.
+   *
+   * @generated from field: string assignee = 14;
+   */
+  assignee: string;
+
+  /**
+   * What they know so far.
+   *
+   * @generated from field: string note = 15;
+   */
+  note: string;
+
+  /**
+   * A link to its ticket.
+   *
+   * @generated from field: string ticket_url = 16;
+   */
+  ticketUrl: string;
+
+  /**
+   * It was cleared, has failed again since, and has dead or in-doubt letters.
+   *
+   * @generated from field: bool regression = 17;
+   */
+  regression: boolean;
+
+  /**
+   * When its last dead or in-doubt letter was most recently dealt with.
+   *
+   * @generated from field: google.protobuf.Timestamp clear_time = 18;
+   */
+  clearTime?: Timestamp | undefined;
+
+  /**
+   * The route's owner.
+   *
+   * @generated from field: string owner = 19;
+   */
+  owner: string;
+
+  /**
+   * When its oldest dead or in-doubt letter was created. Only a summary has it.
+   *
+   * @generated from field: google.protobuf.Timestamp oldest_time = 20;
+   */
+  oldestTime?: Timestamp | undefined;
 };
 
 /**
@@ -614,6 +678,76 @@ export type Group = Message<"dlq.v1.Group"> & {
  */
 export const GroupSchema: GenMessage<Group> = /*@__PURE__*/
   messageDesc(file_dlq_v1_letter, 4);
+
+/**
+ * What stood behind one <*> of a group's pattern.
+ *
+ * @generated from message dlq.v1.MaskedPart
+ */
+export type MaskedPart = Message<"dlq.v1.MaskedPart"> & {
+  /**
+   * Which <*> it is, counting from 1.
+   *
+   * @generated from field: int32 position = 1;
+   */
+  position: number;
+
+  /**
+   * Up to five values, commonest first.
+   *
+   * @generated from field: repeated dlq.v1.ValueCount values = 2;
+   */
+  values: ValueCount[];
+
+  /**
+   * How many letters were looked at.
+   *
+   * @generated from field: int64 sampled = 3;
+   */
+  sampled: bigint;
+
+  /**
+   * How many different values they had.
+   *
+   * @generated from field: int64 distinct = 4;
+   */
+  distinct: bigint;
+};
+
+/**
+ * Describes the message dlq.v1.MaskedPart.
+ * Use `create(MaskedPartSchema)` to create a new message.
+ */
+export const MaskedPartSchema: GenMessage<MaskedPart> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter, 5);
+
+/**
+ * A value, and how many letters had it.
+ *
+ * @generated from message dlq.v1.ValueCount
+ */
+export type ValueCount = Message<"dlq.v1.ValueCount"> & {
+  /**
+   * The value, cut to 128 bytes.
+   *
+   * @generated from field: string value = 1;
+   */
+  value: string;
+
+  /**
+   * How many of the sampled letters had it.
+   *
+   * @generated from field: int64 count = 2;
+   */
+  count: bigint;
+};
+
+/**
+ * Describes the message dlq.v1.ValueCount.
+ * Use `create(ValueCountSchema)` to create a new message.
+ */
+export const ValueCountSchema: GenMessage<ValueCount> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter, 6);
 
 /**
  * Where a letter stands.
@@ -849,6 +983,13 @@ export enum EventKind {
    * @generated from enum value: EVENT_KIND_RESTORED = 12;
    */
   RESTORED = 12,
+
+  /**
+   * Its latest failure was given another reason or other violations.
+   *
+   * @generated from enum value: EVENT_KIND_RECLASSIFIED = 13;
+   */
+  RECLASSIFIED = 13,
 }
 
 /**

@@ -8,15 +8,19 @@ import type { Explanation } from "./explanation_pb.js";
 import { file_dlq_v1_explanation } from "./explanation_pb.js";
 import type { Filter, Group, Letter } from "./letter_pb.js";
 import { file_dlq_v1_letter } from "./letter_pb.js";
+import type { Reason } from "./message_pb.js";
+import { file_dlq_v1_message } from "./message_pb.js";
 import type { HttpBodySchema } from "../../google/api/httpbody_pb.js";
 import { file_google_api_httpbody } from "../../google/api/httpbody_pb.js";
+import type { Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file dlq/v1/letter_service.proto.
  */
 export const file_dlq_v1_letter_service: GenFile = /*@__PURE__*/
-  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKwAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCBIVCg1pbmNsdWRlX3RvdGFsGAcgASgIIp0BChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDEhcKCnRvdGFsX3NpemUYBCABKANIAIgBARIQCgh3YXJuaW5ncxgFIAMoCUINCgtfdG90YWxfc2l6ZSIeChBHZXRMZXR0ZXJSZXF1ZXN0EgoKAmlkGAEgASgJIjMKEUdldExldHRlclJlc3BvbnNlEh4KBmxldHRlchgBIAEoCzIOLmRscS52MS5MZXR0ZXIiHwoRR2V0UGF5bG9hZFJlcXVlc3QSCgoCaWQYASABKAkidQoRTGlzdEdyb3Vwc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCRIKCgJieRgFIAEoCSKGAQoSTGlzdEdyb3Vwc1Jlc3BvbnNlEh0KBmdyb3VwcxgBIAMoCzINLmRscS52MS5Hcm91cBIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEgoKdW5yZWFkYWJsZRgDIAEoAxISCgp0b3RhbF9zaXplGAQgASgDEhAKCHdhcm5pbmdzGAUgAygJIiYKGEdldFNlYXJjaFByb2dyZXNzUmVxdWVzdBIKCgJpZBgBIAEoCSI4ChlHZXRTZWFyY2hQcm9ncmVzc1Jlc3BvbnNlEgwKBHJlYWQYASABKAMSDQoFdG90YWwYAiABKAMiRgoVR2V0RXhwbGFuYXRpb25SZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXIiQgoWR2V0RXhwbGFuYXRpb25SZXNwb25zZRIoCgtleHBsYW5hdGlvbhgBIAEoCzITLmRscS52MS5FeHBsYW5hdGlvbiKvAQoVRGlzY2FyZExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQESEgoKcmVxdWVzdF9pZBgGIAEoCUIRCg9fZXhwZWN0ZWRfY291bnQiVAoWRGlzY2FyZExldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDEhcKD2FwcHJvdmFsX3JlYXNvbhgDIAEoCSKvAQoVUmVzdG9yZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQESEgoKcmVxdWVzdF9pZBgGIAEoCUIRCg9fZXhwZWN0ZWRfY291bnQiOwoWUmVzdG9yZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDIq8BChVSZXNvbHZlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBARISCgpyZXF1ZXN0X2lkGAYgASgJQhEKD19leHBlY3RlZF9jb3VudCJUChZSZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMSFwoPYXBwcm92YWxfcmVhc29uGAMgASgJIq0BChNQdXJnZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQESEgoKcmVxdWVzdF9pZBgGIAEoCUIRCg9fZXhwZWN0ZWRfY291bnQiYAoUUHVyZ2VMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAxIMCgRvcGVuGAMgASgDEhcKD2FwcHJvdmFsX3JlYXNvbhgEIAEoCSKZAQoTRXJhc2VMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBQhEKD19leHBlY3RlZF9jb3VudCJSChRFcmFzZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDEhcKD2FwcHJvdmFsX3JlYXNvbhgDIAEoCSJsChRFeHBvcnRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEhEKCXBhZ2Vfc2l6ZRgDIAEoBRISCgpwYWdlX3Rva2VuGAQgASgJIo0BChVFeHBvcnRMZXR0ZXJzUmVzcG9uc2USHwoHbGV0dGVycxgBIAMoCzIOLmRscS52MS5MZXR0ZXISFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMSJgoHc2tpcHBlZBgEIAMoCzIVLmRscS52MS5Ta2lwcGVkTGV0dGVyIjEKDVNraXBwZWRMZXR0ZXISEQoJbGV0dGVyX2lkGAEgASgJEg0KBWNhdXNlGAIgASgJImkKFEltcG9ydExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh8KB2xldHRlcnMYAiADKAsyDi5kbHEudjEuTGV0dGVyEiEKBHBhcnQYAyABKAsyEy5kbHEudjEuUGF5bG9hZFBhcnQiKwoLUGF5bG9hZFBhcnQSDgoGb2Zmc2V0GAEgASgDEgwKBGRhdGEYAiABKAwiOAoVSW1wb3J0TGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhAKCGV4aXN0aW5nGAIgASgDMu0HCg1MZXR0ZXJTZXJ2aWNlEkYKC0xpc3RMZXR0ZXJzEhouZGxxLnYxLkxpc3RMZXR0ZXJzUmVxdWVzdBobLmRscS52MS5MaXN0TGV0dGVyc1Jlc3BvbnNlEkAKCUdldExldHRlchIYLmRscS52MS5HZXRMZXR0ZXJSZXF1ZXN0GhkuZGxxLnYxLkdldExldHRlclJlc3BvbnNlEj0KCkdldFBheWxvYWQSGS5kbHEudjEuR2V0UGF5bG9hZFJlcXVlc3QaFC5nb29nbGUuYXBpLkh0dHBCb2R5EkMKCkxpc3RHcm91cHMSGS5kbHEudjEuTGlzdEdyb3Vwc1JlcXVlc3QaGi5kbHEudjEuTGlzdEdyb3Vwc1Jlc3BvbnNlElgKEUdldFNlYXJjaFByb2dyZXNzEiAuZGxxLnYxLkdldFNlYXJjaFByb2dyZXNzUmVxdWVzdBohLmRscS52MS5HZXRTZWFyY2hQcm9ncmVzc1Jlc3BvbnNlEk8KDkdldEV4cGxhbmF0aW9uEh0uZGxxLnYxLkdldEV4cGxhbmF0aW9uUmVxdWVzdBoeLmRscS52MS5HZXRFeHBsYW5hdGlvblJlc3BvbnNlEk8KDkRpc2NhcmRMZXR0ZXJzEh0uZGxxLnYxLkRpc2NhcmRMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5EaXNjYXJkTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc3RvcmVMZXR0ZXJzEh0uZGxxLnYxLlJlc3RvcmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXN0b3JlTGV0dGVyc1Jlc3BvbnNlEk8KDlJlc29sdmVMZXR0ZXJzEh0uZGxxLnYxLlJlc29sdmVMZXR0ZXJzUmVxdWVzdBoeLmRscS52MS5SZXNvbHZlTGV0dGVyc1Jlc3BvbnNlEkkKDFB1cmdlTGV0dGVycxIbLmRscS52MS5QdXJnZUxldHRlcnNSZXF1ZXN0GhwuZGxxLnYxLlB1cmdlTGV0dGVyc1Jlc3BvbnNlEkkKDEVyYXNlTGV0dGVycxIbLmRscS52MS5FcmFzZUxldHRlcnNSZXF1ZXN0GhwuZGxxLnYxLkVyYXNlTGV0dGVyc1Jlc3BvbnNlEkwKDUV4cG9ydExldHRlcnMSHC5kbHEudjEuRXhwb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEkwKDUltcG9ydExldHRlcnMSHC5kbHEudjEuSW1wb3J0TGV0dGVyc1JlcXVlc3QaHS5kbHEudjEuSW1wb3J0TGV0dGVyc1Jlc3BvbnNlQjBaLmdpdGh1Yi5jb20vZGxxLWdhdGV3YXkvZGxxL2dlbi9nby9kbHEvdjE7ZGxxdjFiBnByb3RvMw", [file_dlq_v1_explanation, file_dlq_v1_letter, file_google_api_httpbody]);
+  fileDesc("ChtkbHEvdjEvbGV0dGVyX3NlcnZpY2UucHJvdG8SBmRscS52MSKwAQoSTGlzdExldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSFwoPaW5jbHVkZV9wYXlsb2FkGAUgASgIEhQKDG5ld2VzdF9maXJzdBgGIAEoCBIVCg1pbmNsdWRlX3RvdGFsGAcgASgIIp0BChNMaXN0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDEhcKCnRvdGFsX3NpemUYBCABKANIAIgBARIQCgh3YXJuaW5ncxgFIAMoCUINCgtfdG90YWxfc2l6ZSIeChBHZXRMZXR0ZXJSZXF1ZXN0EgoKAmlkGAEgASgJIjMKEUdldExldHRlclJlc3BvbnNlEh4KBmxldHRlchgBIAEoCzIOLmRscS52MS5MZXR0ZXIiHwoRR2V0UGF5bG9hZFJlcXVlc3QSCgoCaWQYASABKAkimQEKEUxpc3RHcm91cHNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISEQoJcGFnZV9zaXplGAMgASgFEhIKCnBhZ2VfdG9rZW4YBCABKAkSCgoCYnkYBSABKAkSFQoIYXNzaWduZWUYCiABKAlIAIgBAUILCglfYXNzaWduZWUihgEKEkxpc3RHcm91cHNSZXNwb25zZRIdCgZncm91cHMYASADKAsyDS5kbHEudjEuR3JvdXASFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhIKCnVucmVhZGFibGUYAyABKAMSEgoKdG90YWxfc2l6ZRgEIAEoAxIQCgh3YXJuaW5ncxgFIAMoCSImChhHZXRTZWFyY2hQcm9ncmVzc1JlcXVlc3QSCgoCaWQYASABKAkiOAoZR2V0U2VhcmNoUHJvZ3Jlc3NSZXNwb25zZRIMCgRyZWFkGAEgASgDEg0KBXRvdGFsGAIgASgDIkYKFUdldEV4cGxhbmF0aW9uUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyIkIKFkdldEV4cGxhbmF0aW9uUmVzcG9uc2USKAoLZXhwbGFuYXRpb24YASABKAsyEy5kbHEudjEuRXhwbGFuYXRpb24iLAoPR2V0R3JvdXBSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEgoKAmlkGAIgASgJIjAKEEdldEdyb3VwUmVzcG9uc2USHAoFZ3JvdXAYASABKAsyDS5kbHEudjEuR3JvdXAilwEKElVwZGF0ZUdyb3VwUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIKCgJpZBgCIAEoCRIVCghhc3NpZ25lZRgDIAEoCUgAiAEBEhEKBG5vdGUYBCABKAlIAYgBARIXCgp0aWNrZXRfdXJsGAUgASgJSAKIAQFCCwoJX2Fzc2lnbmVlQgcKBV9ub3RlQg0KC190aWNrZXRfdXJsIjMKE1VwZGF0ZUdyb3VwUmVzcG9uc2USHAoFZ3JvdXAYASABKAsyDS5kbHEudjEuR3JvdXAiawoRR2V0U3VtbWFyeVJlcXVlc3QSDQoFcm91dGUYASABKAkSDQoFb3duZXIYAiABKAkSKQoFc2luY2UYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBWxpbWl0GAQgASgFIuMBChJHZXRTdW1tYXJ5UmVzcG9uc2USKQoFc2luY2UYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKCm5ld19ncm91cHMYAiABKAsyES5kbHEudjEuR3JvdXBMaXN0EiYKC3JlZ3Jlc3Npb25zGAMgASgLMhEuZGxxLnYxLkdyb3VwTGlzdBIpCg5jbGVhcmVkX2dyb3VwcxgEIAEoCzIRLmRscS52MS5Hcm91cExpc3QSKAoNb2xkZXN0X2dyb3VwcxgFIAEoCzIRLmRscS52MS5Hcm91cExpc3QiPgoJR3JvdXBMaXN0Eh0KBmdyb3VwcxgBIAMoCzINLmRscS52MS5Hcm91cBISCgp0b3RhbF9zaXplGAIgASgDIp4BChhSZWNsYXNzaWZ5TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQifAoZUmVjbGFzc2lmeUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDEhEKCXVuY2hhbmdlZBgDIAEoAxIpCgdjaGFuZ2VzGAQgAygLMhguZGxxLnYxLlJlY2xhc3NpZmljYXRpb24ihAEKEFJlY2xhc3NpZmljYXRpb24SIwoLZnJvbV9yZWFzb24YASABKA4yDi5kbHEudjEuUmVhc29uEiEKCXRvX3JlYXNvbhgCIAEoDjIOLmRscS52MS5SZWFzb24SDQoFY291bnQYAyABKAMSGQoRZXhhbXBsZV9sZXR0ZXJfaWQYBCABKAkirwEKFURpc2NhcmRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBEhIKCnJlcXVlc3RfaWQYBiABKAlCEQoPX2V4cGVjdGVkX2NvdW50IlQKFkRpc2NhcmRMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAxIXCg9hcHByb3ZhbF9yZWFzb24YAyABKAkirwEKFVJlc3RvcmVMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBEhIKCnJlcXVlc3RfaWQYBiABKAlCEQoPX2V4cGVjdGVkX2NvdW50IjsKFlJlc3RvcmVMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAyKvAQoVUmVzb2x2ZUxldHRlcnNSZXF1ZXN0Eg0KBXJvdXRlGAEgASgJEh4KBmZpbHRlchgCIAEoCzIOLmRscS52MS5GaWx0ZXISDAoEbm90ZRgDIAEoCRIVCg12YWxpZGF0ZV9vbmx5GAQgASgIEhsKDmV4cGVjdGVkX2NvdW50GAUgASgDSACIAQESEgoKcmVxdWVzdF9pZBgGIAEoCUIRCg9fZXhwZWN0ZWRfY291bnQiVAoWUmVzb2x2ZUxldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxISCgp1bnJlYWRhYmxlGAIgASgDEhcKD2FwcHJvdmFsX3JlYXNvbhgDIAEoCSKtAQoTUHVyZ2VMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIeCgZmaWx0ZXIYAiABKAsyDi5kbHEudjEuRmlsdGVyEgwKBG5vdGUYAyABKAkSFQoNdmFsaWRhdGVfb25seRgEIAEoCBIbCg5leHBlY3RlZF9jb3VudBgFIAEoA0gAiAEBEhIKCnJlcXVlc3RfaWQYBiABKAlCEQoPX2V4cGVjdGVkX2NvdW50ImAKFFB1cmdlTGV0dGVyc1Jlc3BvbnNlEg0KBWNvdW50GAEgASgDEhIKCnVucmVhZGFibGUYAiABKAMSDAoEb3BlbhgDIAEoAxIXCg9hcHByb3ZhbF9yZWFzb24YBCABKAkimQEKE0VyYXNlTGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIMCgRub3RlGAMgASgJEhUKDXZhbGlkYXRlX29ubHkYBCABKAgSGwoOZXhwZWN0ZWRfY291bnQYBSABKANIAIgBAUIRCg9fZXhwZWN0ZWRfY291bnQiUgoURXJhc2VMZXR0ZXJzUmVzcG9uc2USDQoFY291bnQYASABKAMSEgoKdW5yZWFkYWJsZRgCIAEoAxIXCg9hcHByb3ZhbF9yZWFzb24YAyABKAkibAoURXhwb3J0TGV0dGVyc1JlcXVlc3QSDQoFcm91dGUYASABKAkSHgoGZmlsdGVyGAIgASgLMg4uZGxxLnYxLkZpbHRlchIRCglwYWdlX3NpemUYAyABKAUSEgoKcGFnZV90b2tlbhgEIAEoCSKNAQoVRXhwb3J0TGV0dGVyc1Jlc3BvbnNlEh8KB2xldHRlcnMYASADKAsyDi5kbHEudjEuTGV0dGVyEhcKD25leHRfcGFnZV90b2tlbhgCIAEoCRISCgp1bnJlYWRhYmxlGAMgASgDEiYKB3NraXBwZWQYBCADKAsyFS5kbHEudjEuU2tpcHBlZExldHRlciIxCg1Ta2lwcGVkTGV0dGVyEhEKCWxldHRlcl9pZBgBIAEoCRINCgVjYXVzZRgCIAEoCSJpChRJbXBvcnRMZXR0ZXJzUmVxdWVzdBINCgVyb3V0ZRgBIAEoCRIfCgdsZXR0ZXJzGAIgAygLMg4uZGxxLnYxLkxldHRlchIhCgRwYXJ0GAMgASgLMhMuZGxxLnYxLlBheWxvYWRQYXJ0IisKC1BheWxvYWRQYXJ0Eg4KBm9mZnNldBgBIAEoAxIMCgRkYXRhGAIgASgMIjgKFUltcG9ydExldHRlcnNSZXNwb25zZRINCgVjb3VudBgBIAEoAxIQCghleGlzdGluZxgCIAEoAzKTCgoNTGV0dGVyU2VydmljZRJGCgtMaXN0TGV0dGVycxIaLmRscS52MS5MaXN0TGV0dGVyc1JlcXVlc3QaGy5kbHEudjEuTGlzdExldHRlcnNSZXNwb25zZRJACglHZXRMZXR0ZXISGC5kbHEudjEuR2V0TGV0dGVyUmVxdWVzdBoZLmRscS52MS5HZXRMZXR0ZXJSZXNwb25zZRI9CgpHZXRQYXlsb2FkEhkuZGxxLnYxLkdldFBheWxvYWRSZXF1ZXN0GhQuZ29vZ2xlLmFwaS5IdHRwQm9keRJDCgpMaXN0R3JvdXBzEhkuZGxxLnYxLkxpc3RHcm91cHNSZXF1ZXN0GhouZGxxLnYxLkxpc3RHcm91cHNSZXNwb25zZRJYChFHZXRTZWFyY2hQcm9ncmVzcxIgLmRscS52MS5HZXRTZWFyY2hQcm9ncmVzc1JlcXVlc3QaIS5kbHEudjEuR2V0U2VhcmNoUHJvZ3Jlc3NSZXNwb25zZRJPCg5HZXRFeHBsYW5hdGlvbhIdLmRscS52MS5HZXRFeHBsYW5hdGlvblJlcXVlc3QaHi5kbHEudjEuR2V0RXhwbGFuYXRpb25SZXNwb25zZRI9CghHZXRHcm91cBIXLmRscS52MS5HZXRHcm91cFJlcXVlc3QaGC5kbHEudjEuR2V0R3JvdXBSZXNwb25zZRJGCgtVcGRhdGVHcm91cBIaLmRscS52MS5VcGRhdGVHcm91cFJlcXVlc3QaGy5kbHEudjEuVXBkYXRlR3JvdXBSZXNwb25zZRJDCgpHZXRTdW1tYXJ5EhkuZGxxLnYxLkdldFN1bW1hcnlSZXF1ZXN0GhouZGxxLnYxLkdldFN1bW1hcnlSZXNwb25zZRJYChFSZWNsYXNzaWZ5TGV0dGVycxIgLmRscS52MS5SZWNsYXNzaWZ5TGV0dGVyc1JlcXVlc3QaIS5kbHEudjEuUmVjbGFzc2lmeUxldHRlcnNSZXNwb25zZRJPCg5EaXNjYXJkTGV0dGVycxIdLmRscS52MS5EaXNjYXJkTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuRGlzY2FyZExldHRlcnNSZXNwb25zZRJPCg5SZXN0b3JlTGV0dGVycxIdLmRscS52MS5SZXN0b3JlTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuUmVzdG9yZUxldHRlcnNSZXNwb25zZRJPCg5SZXNvbHZlTGV0dGVycxIdLmRscS52MS5SZXNvbHZlTGV0dGVyc1JlcXVlc3QaHi5kbHEudjEuUmVzb2x2ZUxldHRlcnNSZXNwb25zZRJJCgxQdXJnZUxldHRlcnMSGy5kbHEudjEuUHVyZ2VMZXR0ZXJzUmVxdWVzdBocLmRscS52MS5QdXJnZUxldHRlcnNSZXNwb25zZRJJCgxFcmFzZUxldHRlcnMSGy5kbHEudjEuRXJhc2VMZXR0ZXJzUmVxdWVzdBocLmRscS52MS5FcmFzZUxldHRlcnNSZXNwb25zZRJMCg1FeHBvcnRMZXR0ZXJzEhwuZGxxLnYxLkV4cG9ydExldHRlcnNSZXF1ZXN0Gh0uZGxxLnYxLkV4cG9ydExldHRlcnNSZXNwb25zZRJMCg1JbXBvcnRMZXR0ZXJzEhwuZGxxLnYxLkltcG9ydExldHRlcnNSZXF1ZXN0Gh0uZGxxLnYxLkltcG9ydExldHRlcnNSZXNwb25zZUIwWi5naXRodWIuY29tL2RscS1nYXRld2F5L2RscS9nZW4vZ28vZGxxL3YxO2RscXYxYgZwcm90bzM", [file_dlq_v1_explanation, file_dlq_v1_letter, file_dlq_v1_message, file_google_api_httpbody, file_google_protobuf_timestamp]);
 
 /**
  * The request of ListLetters.
@@ -235,6 +239,13 @@ export type ListGroupsRequest = Message<"dlq.v1.ListGroupsRequest"> & {
    * @generated from field: string by = 5;
    */
   by: string;
+
+  /**
+   * Only groups with exactly this assignee. Empty selects those with none.
+   *
+   * @generated from field: optional string assignee = 10;
+   */
+  assignee?: string | undefined;
 };
 
 /**
@@ -393,6 +404,380 @@ export const GetExplanationResponseSchema: GenMessage<GetExplanationResponse> = 
   messageDesc(file_dlq_v1_letter_service, 10);
 
 /**
+ * The request of GetGroup.
+ *
+ * @generated from message dlq.v1.GetGroupRequest
+ */
+export type GetGroupRequest = Message<"dlq.v1.GetGroupRequest"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The group's id. The id of a group that has since merged gives the merged group.
+   *
+   * @generated from field: string id = 2;
+   */
+  id: string;
+};
+
+/**
+ * Describes the message dlq.v1.GetGroupRequest.
+ * Use `create(GetGroupRequestSchema)` to create a new message.
+ */
+export const GetGroupRequestSchema: GenMessage<GetGroupRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 11);
+
+/**
+ * The response of GetGroup.
+ *
+ * @generated from message dlq.v1.GetGroupResponse
+ */
+export type GetGroupResponse = Message<"dlq.v1.GetGroupResponse"> & {
+  /**
+   * The group. Its count is of letters that are neither sent nor closed.
+   *
+   * @generated from field: dlq.v1.Group group = 1;
+   */
+  group?: Group | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.GetGroupResponse.
+ * Use `create(GetGroupResponseSchema)` to create a new message.
+ */
+export const GetGroupResponseSchema: GenMessage<GetGroupResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 12);
+
+/**
+ * The request of UpdateGroup. A field that is left out stays, and an empty one is cleared.
+ *
+ * @generated from message dlq.v1.UpdateGroupRequest
+ */
+export type UpdateGroupRequest = Message<"dlq.v1.UpdateGroupRequest"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The group's id. The id of a group that has since merged changes the merged group.
+   *
+   * @generated from field: string id = 2;
+   */
+  id: string;
+
+  /**
+   * Who is working on it.
+   *
+   * @generated from field: optional string assignee = 3;
+   */
+  assignee?: string | undefined;
+
+  /**
+   * What they know so far.
+   *
+   * @generated from field: optional string note = 4;
+   */
+  note?: string | undefined;
+
+  /**
+   * An http or https link to its ticket.
+   *
+   * @generated from field: optional string ticket_url = 5;
+   */
+  ticketUrl?: string | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.UpdateGroupRequest.
+ * Use `create(UpdateGroupRequestSchema)` to create a new message.
+ */
+export const UpdateGroupRequestSchema: GenMessage<UpdateGroupRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 13);
+
+/**
+ * The response of UpdateGroup.
+ *
+ * @generated from message dlq.v1.UpdateGroupResponse
+ */
+export type UpdateGroupResponse = Message<"dlq.v1.UpdateGroupResponse"> & {
+  /**
+   * The group.
+   *
+   * @generated from field: dlq.v1.Group group = 1;
+   */
+  group?: Group | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.UpdateGroupResponse.
+ * Use `create(UpdateGroupResponseSchema)` to create a new message.
+ */
+export const UpdateGroupResponseSchema: GenMessage<UpdateGroupResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 14);
+
+/**
+ * The request of GetSummary.
+ *
+ * @generated from message dlq.v1.GetSummaryRequest
+ */
+export type GetSummaryRequest = Message<"dlq.v1.GetSummaryRequest"> & {
+  /**
+   * Only this route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * Only routes with exactly this owner.
+   *
+   * @generated from field: string owner = 2;
+   */
+  owner: string;
+
+  /**
+   * The start of the period. The default is seven days ago.
+   *
+   * @generated from field: google.protobuf.Timestamp since = 3;
+   */
+  since?: Timestamp | undefined;
+
+  /**
+   * At most this many groups in each list: 50 by default, 1,000 at most.
+   *
+   * @generated from field: int32 limit = 4;
+   */
+  limit: number;
+};
+
+/**
+ * Describes the message dlq.v1.GetSummaryRequest.
+ * Use `create(GetSummaryRequestSchema)` to create a new message.
+ */
+export const GetSummaryRequestSchema: GenMessage<GetSummaryRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 15);
+
+/**
+ * The response of GetSummary. A group can be in several lists. Its count is of dead and
+ * in-doubt letters, and it has no trend or masked values.
+ *
+ * @generated from message dlq.v1.GetSummaryResponse
+ */
+export type GetSummaryResponse = Message<"dlq.v1.GetSummaryResponse"> & {
+  /**
+   * The start of the period.
+   *
+   * @generated from field: google.protobuf.Timestamp since = 1;
+   */
+  since?: Timestamp | undefined;
+
+  /**
+   * Groups first seen in the period, largest first.
+   *
+   * @generated from field: dlq.v1.GroupList new_groups = 2;
+   */
+  newGroups?: GroupList | undefined;
+
+  /**
+   * Groups that are regressions now, largest first.
+   *
+   * @generated from field: dlq.v1.GroupList regressions = 3;
+   */
+  regressions?: GroupList | undefined;
+
+  /**
+   * Groups cleared in the period that are still clear, latest first.
+   *
+   * @generated from field: dlq.v1.GroupList cleared_groups = 4;
+   */
+  clearedGroups?: GroupList | undefined;
+
+  /**
+   * Groups with dead or in-doubt letters of any age, longest waiting first.
+   *
+   * @generated from field: dlq.v1.GroupList oldest_groups = 5;
+   */
+  oldestGroups?: GroupList | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.GetSummaryResponse.
+ * Use `create(GetSummaryResponseSchema)` to create a new message.
+ */
+export const GetSummaryResponseSchema: GenMessage<GetSummaryResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 16);
+
+/**
+ * The first groups of a list.
+ *
+ * @generated from message dlq.v1.GroupList
+ */
+export type GroupList = Message<"dlq.v1.GroupList"> & {
+  /**
+   * The groups.
+   *
+   * @generated from field: repeated dlq.v1.Group groups = 1;
+   */
+  groups: Group[];
+
+  /**
+   * How many there are in all.
+   *
+   * @generated from field: int64 total_size = 2;
+   */
+  totalSize: bigint;
+};
+
+/**
+ * Describes the message dlq.v1.GroupList.
+ * Use `create(GroupListSchema)` to create a new message.
+ */
+export const GroupListSchema: GenMessage<GroupList> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 17);
+
+/**
+ * The request of ReclassifyLetters.
+ *
+ * @generated from message dlq.v1.ReclassifyLettersRequest
+ */
+export type ReclassifyLettersRequest = Message<"dlq.v1.ReclassifyLettersRequest"> & {
+  /**
+   * The route.
+   *
+   * @generated from field: string route = 1;
+   */
+  route: string;
+
+  /**
+   * The letters. Those that are being sent, or have never failed, are left out.
+   *
+   * @generated from field: dlq.v1.Filter filter = 2;
+   */
+  filter?: Filter | undefined;
+
+  /**
+   * Why, for the history and the audit log.
+   *
+   * @generated from field: string note = 3;
+   */
+  note: string;
+
+  /**
+   * Say what would change, and change nothing.
+   *
+   * @generated from field: bool validate_only = 4;
+   */
+  validateOnly: boolean;
+
+  /**
+   * Refuse the call unless exactly this many letters would change.
+   *
+   * @generated from field: optional int64 expected_count = 5;
+   */
+  expectedCount?: bigint | undefined;
+};
+
+/**
+ * Describes the message dlq.v1.ReclassifyLettersRequest.
+ * Use `create(ReclassifyLettersRequestSchema)` to create a new message.
+ */
+export const ReclassifyLettersRequestSchema: GenMessage<ReclassifyLettersRequest> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 18);
+
+/**
+ * The response of ReclassifyLetters.
+ *
+ * @generated from message dlq.v1.ReclassifyLettersResponse
+ */
+export type ReclassifyLettersResponse = Message<"dlq.v1.ReclassifyLettersResponse"> & {
+  /**
+   * How many letters changed, or would change.
+   *
+   * @generated from field: int64 count = 1;
+   */
+  count: bigint;
+
+  /**
+   * Letters whose body or schema could not be read, or that the filter could not be
+   * evaluated on. They are left as they are.
+   *
+   * @generated from field: int64 unreadable = 2;
+   */
+  unreadable: bigint;
+
+  /**
+   * Letters that are already classified as they would be today.
+   *
+   * @generated from field: int64 unchanged = 3;
+   */
+  unchanged: bigint;
+
+  /**
+   * The changes, largest first.
+   *
+   * @generated from field: repeated dlq.v1.Reclassification changes = 4;
+   */
+  changes: Reclassification[];
+};
+
+/**
+ * Describes the message dlq.v1.ReclassifyLettersResponse.
+ * Use `create(ReclassifyLettersResponseSchema)` to create a new message.
+ */
+export const ReclassifyLettersResponseSchema: GenMessage<ReclassifyLettersResponse> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 19);
+
+/**
+ * Letters that go from one reason to another. With the same reason twice, only their
+ * group or violations change.
+ *
+ * @generated from message dlq.v1.Reclassification
+ */
+export type Reclassification = Message<"dlq.v1.Reclassification"> & {
+  /**
+   * The reason before.
+   *
+   * @generated from field: dlq.v1.Reason from_reason = 1;
+   */
+  fromReason: Reason;
+
+  /**
+   * The reason after.
+   *
+   * @generated from field: dlq.v1.Reason to_reason = 2;
+   */
+  toReason: Reason;
+
+  /**
+   * How many letters.
+   *
+   * @generated from field: int64 count = 3;
+   */
+  count: bigint;
+
+  /**
+   * One of them.
+   *
+   * @generated from field: string example_letter_id = 4;
+   */
+  exampleLetterId: string;
+};
+
+/**
+ * Describes the message dlq.v1.Reclassification.
+ * Use `create(ReclassificationSchema)` to create a new message.
+ */
+export const ReclassificationSchema: GenMessage<Reclassification> = /*@__PURE__*/
+  messageDesc(file_dlq_v1_letter_service, 20);
+
+/**
  * The request of DiscardLetters.
  *
  * @generated from message dlq.v1.DiscardLettersRequest
@@ -448,7 +833,7 @@ export type DiscardLettersRequest = Message<"dlq.v1.DiscardLettersRequest"> & {
  * Use `create(DiscardLettersRequestSchema)` to create a new message.
  */
 export const DiscardLettersRequestSchema: GenMessage<DiscardLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 11);
+  messageDesc(file_dlq_v1_letter_service, 21);
 
 /**
  * The response of DiscardLetters.
@@ -483,7 +868,7 @@ export type DiscardLettersResponse = Message<"dlq.v1.DiscardLettersResponse"> & 
  * Use `create(DiscardLettersResponseSchema)` to create a new message.
  */
 export const DiscardLettersResponseSchema: GenMessage<DiscardLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 12);
+  messageDesc(file_dlq_v1_letter_service, 22);
 
 /**
  * The request of RestoreLetters.
@@ -540,7 +925,7 @@ export type RestoreLettersRequest = Message<"dlq.v1.RestoreLettersRequest"> & {
  * Use `create(RestoreLettersRequestSchema)` to create a new message.
  */
 export const RestoreLettersRequestSchema: GenMessage<RestoreLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 13);
+  messageDesc(file_dlq_v1_letter_service, 23);
 
 /**
  * The response of RestoreLetters.
@@ -568,7 +953,7 @@ export type RestoreLettersResponse = Message<"dlq.v1.RestoreLettersResponse"> & 
  * Use `create(RestoreLettersResponseSchema)` to create a new message.
  */
 export const RestoreLettersResponseSchema: GenMessage<RestoreLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 14);
+  messageDesc(file_dlq_v1_letter_service, 24);
 
 /**
  * The request of ResolveLetters.
@@ -625,7 +1010,7 @@ export type ResolveLettersRequest = Message<"dlq.v1.ResolveLettersRequest"> & {
  * Use `create(ResolveLettersRequestSchema)` to create a new message.
  */
 export const ResolveLettersRequestSchema: GenMessage<ResolveLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 15);
+  messageDesc(file_dlq_v1_letter_service, 25);
 
 /**
  * The response of ResolveLetters.
@@ -660,7 +1045,7 @@ export type ResolveLettersResponse = Message<"dlq.v1.ResolveLettersResponse"> & 
  * Use `create(ResolveLettersResponseSchema)` to create a new message.
  */
 export const ResolveLettersResponseSchema: GenMessage<ResolveLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 16);
+  messageDesc(file_dlq_v1_letter_service, 26);
 
 /**
  * The request of PurgeLetters.
@@ -718,7 +1103,7 @@ export type PurgeLettersRequest = Message<"dlq.v1.PurgeLettersRequest"> & {
  * Use `create(PurgeLettersRequestSchema)` to create a new message.
  */
 export const PurgeLettersRequestSchema: GenMessage<PurgeLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 17);
+  messageDesc(file_dlq_v1_letter_service, 27);
 
 /**
  * The response of PurgeLetters.
@@ -760,7 +1145,7 @@ export type PurgeLettersResponse = Message<"dlq.v1.PurgeLettersResponse"> & {
  * Use `create(PurgeLettersResponseSchema)` to create a new message.
  */
 export const PurgeLettersResponseSchema: GenMessage<PurgeLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 18);
+  messageDesc(file_dlq_v1_letter_service, 28);
 
 /**
  * The request of EraseLetters.
@@ -809,7 +1194,7 @@ export type EraseLettersRequest = Message<"dlq.v1.EraseLettersRequest"> & {
  * Use `create(EraseLettersRequestSchema)` to create a new message.
  */
 export const EraseLettersRequestSchema: GenMessage<EraseLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 19);
+  messageDesc(file_dlq_v1_letter_service, 29);
 
 /**
  * The response of EraseLetters.
@@ -845,7 +1230,7 @@ export type EraseLettersResponse = Message<"dlq.v1.EraseLettersResponse"> & {
  * Use `create(EraseLettersResponseSchema)` to create a new message.
  */
 export const EraseLettersResponseSchema: GenMessage<EraseLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 20);
+  messageDesc(file_dlq_v1_letter_service, 30);
 
 /**
  * The request of ExportLetters.
@@ -887,7 +1272,7 @@ export type ExportLettersRequest = Message<"dlq.v1.ExportLettersRequest"> & {
  * Use `create(ExportLettersRequestSchema)` to create a new message.
  */
 export const ExportLettersRequestSchema: GenMessage<ExportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 21);
+  messageDesc(file_dlq_v1_letter_service, 31);
 
 /**
  * The response of ExportLetters.
@@ -929,7 +1314,7 @@ export type ExportLettersResponse = Message<"dlq.v1.ExportLettersResponse"> & {
  * Use `create(ExportLettersResponseSchema)` to create a new message.
  */
 export const ExportLettersResponseSchema: GenMessage<ExportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 22);
+  messageDesc(file_dlq_v1_letter_service, 32);
 
 /**
  * A letter that a call had to leave out.
@@ -957,7 +1342,7 @@ export type SkippedLetter = Message<"dlq.v1.SkippedLetter"> & {
  * Use `create(SkippedLetterSchema)` to create a new message.
  */
 export const SkippedLetterSchema: GenMessage<SkippedLetter> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 23);
+  messageDesc(file_dlq_v1_letter_service, 33);
 
 /**
  * The request of ImportLetters.
@@ -994,7 +1379,7 @@ export type ImportLettersRequest = Message<"dlq.v1.ImportLettersRequest"> & {
  * Use `create(ImportLettersRequestSchema)` to create a new message.
  */
 export const ImportLettersRequestSchema: GenMessage<ImportLettersRequest> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 24);
+  messageDesc(file_dlq_v1_letter_service, 34);
 
 /**
  * A piece of a letter's body.
@@ -1022,7 +1407,7 @@ export type PayloadPart = Message<"dlq.v1.PayloadPart"> & {
  * Use `create(PayloadPartSchema)` to create a new message.
  */
 export const PayloadPartSchema: GenMessage<PayloadPart> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 25);
+  messageDesc(file_dlq_v1_letter_service, 35);
 
 /**
  * The response of ImportLetters.
@@ -1050,7 +1435,7 @@ export type ImportLettersResponse = Message<"dlq.v1.ImportLettersResponse"> & {
  * Use `create(ImportLettersResponseSchema)` to create a new message.
  */
 export const ImportLettersResponseSchema: GenMessage<ImportLettersResponse> = /*@__PURE__*/
-  messageDesc(file_dlq_v1_letter_service, 26);
+  messageDesc(file_dlq_v1_letter_service, 36);
 
 /**
  * Finds, reads and closes letters. When reading, route "-" means every route
@@ -1120,6 +1505,47 @@ export const LetterService: GenService<{
     methodKind: "unary";
     input: typeof GetExplanationRequestSchema;
     output: typeof GetExplanationResponseSchema;
+  },
+  /**
+   * Returns a group, even one with no open letters.
+   *
+   * @generated from rpc dlq.v1.LetterService.GetGroup
+   */
+  getGroup: {
+    methodKind: "unary";
+    input: typeof GetGroupRequestSchema;
+    output: typeof GetGroupResponseSchema;
+  },
+  /**
+   * Sets a group's assignee, note or ticket link.
+   *
+   * @generated from rpc dlq.v1.LetterService.UpdateGroup
+   */
+  updateGroup: {
+    methodKind: "unary";
+    input: typeof UpdateGroupRequestSchema;
+    output: typeof UpdateGroupResponseSchema;
+  },
+  /**
+   * Returns the groups that are new, have regressed, were cleared, or have waited longest.
+   *
+   * @generated from rpc dlq.v1.LetterService.GetSummary
+   */
+  getSummary: {
+    methodKind: "unary";
+    input: typeof GetSummaryRequestSchema;
+    output: typeof GetSummaryResponseSchema;
+  },
+  /**
+   * Applies the route's present schema, rules and grouping to stored letters. It sends
+   * nothing, and changes no letter's state.
+   *
+   * @generated from rpc dlq.v1.LetterService.ReclassifyLetters
+   */
+  reclassifyLetters: {
+    methodKind: "unary";
+    input: typeof ReclassifyLettersRequestSchema;
+    output: typeof ReclassifyLettersResponseSchema;
   },
   /**
    * Closes letters without sending them. They can be restored until purged.
