@@ -52,6 +52,10 @@ func IsTransferEntry(lookup string) bool {
 	return len(lookup) == 23 && lookup[0] == 'e' && lookup[22] == 't'
 }
 
+// IsPosition says that a lookup key names a place in a broker or in an export. Other
+// lookup keys are made from a payload, or from what a caller wrote.
+func IsPosition(lookup string) bool { return lookup[0] == 'e' || lookup[0] == 'o' || lookup[0] == 'i' }
+
 // OfImport is the lookup key of a letter that was imported under another id.
 func OfImport(id, createTime int64) string {
 	return "i" + strconv.FormatInt(id, 10) + "." + strconv.FormatInt(createTime, 10)

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/seal"
 	"github.com/dlq-gateway/dlq/policy/identity"
 )
 
@@ -41,9 +42,22 @@ func (p Pointer) split() (key, bucketURL string) {
 	return key, bucketURL
 }
 
+// BucketURL returns the URL of the object's bucket.
+func (p Pointer) BucketURL() string {
+	_, bucketURL := p.split()
+	return bucketURL
+}
+
+// KeyID names the encryption key of the object. It is empty for a plain one.
+func (p Pointer) KeyID() string {
+	key, _ := p.split()
+	_, id, _ := strings.Cut(key, ".")
+	return id
+}
+
 // Stored is what a row says about a body.
 type Stored struct {
-	// Inline is the body, unless there is a Pointer. Only a Pointer needs Size.
+	// Inline is the plain body, unless there is a Pointer. Only a Pointer needs Size.
 	Inline  []byte
 	Pointer Pointer
 	Size    int64
@@ -62,6 +76,15 @@ type Body struct {
 type Object struct {
 	Pointer Pointer
 	Data    []byte
+	key     *seal.Key
+}
+
+// SealWith makes Write encrypt a new object, unless the key is nil. It changes the pointer.
+func (o *Object) SealWith(key *seal.Key) {
+	if key != nil {
+		name, bucketURL := o.Pointer.split()
+		o.Pointer, o.key = Pointer(name+"."+key.ID()+" "+bucketURL), key
+	}
 }
 
 // Keeper reads, writes and deletes bodies. It is safe for concurrent use.
@@ -85,7 +108,7 @@ func (k *Keeper) NewPointer(bucketURL string) Pointer {
 
 // Read returns the bodies in the order asked. A body that is lost, damaged or
 // forbidden has a Problem. If a whole bucket fails, the error is ErrAway.
-func (k *Keeper) Read(ctx context.Context, stored []Stored) ([]Body, error) {
+func (k *Keeper) Read(ctx context.Context, stored []Stored, keys seal.Ring) ([]Body, error) {
 	read := make([]Body, len(stored))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelCalls)
@@ -98,7 +121,7 @@ func (k *Keeper) Read(ctx context.Context, stored []Stored) ([]Body, error) {
 			continue
 		}
 		group.Go(func() (err error) {
-			read[i], err = k.readObject(groupCtx, s)
+			read[i], err = k.readObject(groupCtx, s, keys)
 			return err
 		})
 	}
@@ -108,10 +131,13 @@ func (k *Keeper) Read(ctx context.Context, stored []Stored) ([]Body, error) {
 	return read, nil
 }
 
-func (k *Keeper) readObject(ctx context.Context, s Stored) (Body, error) {
+func (k *Keeper) readObject(ctx context.Context, s Stored, keys seal.Ring) (Body, error) {
 	b, key, err := k.bucketOf(s.Pointer)
 	if err != nil {
 		return Body{}, err
+	}
+	if s.Pointer.KeyID() != "" {
+		s.Size += seal.Overhead
 	}
 	// One byte more shows an object that has grown, without reading all of it.
 	data, why, err := b.read(ctx, key, s.Size+1)
@@ -123,6 +149,7 @@ func (k *Keeper) readObject(ctx context.Context, s Stored) (Body, error) {
 	case int64(len(data)) < s.Size:
 		return Body{Problem: fmt.Sprintf("its object %s is cut short: it has %d of %d bytes", key, len(data), s.Size)}, nil
 	}
+	data, _ = keys.Open(data)
 	return checked(data, s.Digest), nil
 }
 
@@ -150,7 +177,7 @@ func (k *Keeper) Write(ctx context.Context, objects []Object) (unwritten []Point
 			if err != nil {
 				return err
 			}
-			return b.write(groupCtx, key, object.Data)
+			return b.write(groupCtx, key, object.key.Seal(object.Data))
 		})
 	}
 	return unwritten, outcome(ctx, group.Wait())

@@ -70,7 +70,7 @@ func TestEachBadObjectHasItsOwnProblem(t *testing.T) {
 		bucket.FailKey(bucket.KeyOf("forbidden"), bucketbed.Forbidden)
 		bucket.FailKey(bucket.KeyOf("archived"), bucketbed.Archived)
 
-		read, err := newKeeper(t, patient).Read(t.Context(), stored)
+		read, err := newKeeper(t, patient).Read(t.Context(), stored, nil)
 
 		require.NoError(t, err)
 		for i, want := range []string{"is not in the bucket", "3 of 5 bytes", "digest", "digest", "answered 403 A", "InvalidObjectState|BlobArchived"} {
@@ -88,7 +88,7 @@ func TestALoneLostObjectIsNoOutageWithoutTheRightToList(t *testing.T) {
 		bucket.DenyListing()
 		keeper := newKeeper(t, patient)
 
-		read, err := keeper.Read(t.Context(), stored)
+		read, err := keeper.Read(t.Context(), stored, nil)
 		require.NoError(t, err)
 		require.Contains(t, read[0].Problem, "403")
 
@@ -115,7 +115,7 @@ func TestAFaultOfTheWholeBucketBlamesNoBody(t *testing.T) {
 				stored, keeper := write(t, url, "one", "two"), newKeeper(t, test.timeout)
 				test.fail(bucket)
 
-				_, readErr := keeper.Read(t.Context(), stored)
+				_, readErr := keeper.Read(t.Context(), stored, nil)
 				_, writeErr := keeper.Write(t.Context(), []bodies.Object{{Pointer: keeper.NewPointer(url), Data: []byte("three")}})
 				gone, deleteErr := keeper.Delete(t.Context(), []bodies.Pointer{stored[0].Pointer})
 
@@ -136,7 +136,7 @@ func TestOneHungObjectStopsNoOther(t *testing.T) {
 	stored := write(t, bucket.S3URL(), "hung", "fine")
 	bucket.FailKey(bucket.KeyOf("hung"), bucketbed.Hang)
 
-	read, err := newKeeper(t, 3*time.Second).Read(t.Context(), stored)
+	read, err := newKeeper(t, 3*time.Second).Read(t.Context(), stored, nil)
 
 	require.NoError(t, err)
 	require.Contains(t, read[0].Problem, "did not answer in time")
@@ -174,18 +174,18 @@ func TestFolder(t *testing.T) {
 	keeper := newKeeper(t, patient)
 
 	require.NoError(t, os.Rename(dir, dir+".unmounted"))
-	_, err = keeper.Read(t.Context(), stored)
+	_, err = keeper.Read(t.Context(), stored, nil)
 	require.ErrorIs(t, err, bodies.ErrAway)
 	gone, _ := keeper.Delete(t.Context(), []bodies.Pointer{stored[0].Pointer})
 	require.Empty(t, gone)
 
 	require.NoError(t, os.Rename(dir+".unmounted", dir))
-	read, err := keeper.Read(t.Context(), stored)
+	read, err := keeper.Read(t.Context(), stored, nil)
 	require.NoError(t, err)
 	require.Equal(t, "private", string(read[0].Data))
 
 	require.NoError(t, os.Truncate(files[0], 0))
-	read, err = keeper.Read(t.Context(), stored)
+	read, err = keeper.Read(t.Context(), stored, nil)
 	require.NoError(t, err)
 	require.Contains(t, read[0].Problem, "0 of 7 bytes")
 }

@@ -31,7 +31,10 @@ func (s *Store) Alerts(ctx context.Context) (alerts []Alert, err error) {
 	var a Alert
 	r := s.reader(ctx)
 	r.each("SELECT id, route, kind, group_id, summary, fire_time FROM alerts ORDER BY id", nil,
-		args(&a.ID, &a.Route, &a.Kind, &a.Group, &a.Summary, &a.FireTime), func() { alerts = append(alerts, a) })
+		args(&a.ID, &a.Route, &a.Kind, &a.Group, &a.Summary, &a.FireTime), func() {
+			a.Summary = r.openText(a.Summary)
+			alerts = append(alerts, a)
+		})
 	return alerts, r.err
 }
 
@@ -39,13 +42,13 @@ func (s *Store) Alerts(ctx context.Context) (alerts []Alert, err error) {
 func (tx *Tx) Fire(condition Condition, summary string) (Alert, bool) {
 	a := Alert{Route: tx.Route.ID, Condition: condition, Summary: envelope.Text(summary, maxDetail), FireTime: tx.Now}
 	fired := tx.row("INSERT INTO alerts (route, kind, group_id, summary, fire_time) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING RETURNING id",
-		args(a.Route, int64(a.Kind), a.Group, a.Summary, int64(a.FireTime)), &a.ID)
+		args(a.Route, int64(a.Kind), a.Group, tx.sealText(a.Summary), int64(a.FireTime)), &a.ID)
 	return a, fired
 }
 
 // Reword changes the summary of a firing alert.
 func (tx *Tx) Reword(id int64, summary string) {
-	tx.exec("UPDATE alerts SET summary = ? WHERE id = ?", envelope.Text(summary, maxDetail), id)
+	tx.exec("UPDATE alerts SET summary = ? WHERE id = ?", tx.sealText(envelope.Text(summary, maxDetail)), id)
 }
 
 // ResolveAlert ends an alert, and returns false if it had already ended.
@@ -66,7 +69,7 @@ func (tx *Tx) Notify(webhook string, alert *dlqv1.Alert) {
 	data, err := proto.Marshal(alert)
 	tx.fail(err)
 	tx.exec("INSERT INTO notifications (route, webhook, attempts, due_time, alert) VALUES (?, ?, 0, ?, ?)",
-		tx.Route.ID, webhook, int64(tx.Now), data)
+		tx.Route.ID, webhook, int64(tx.Now), tx.seal(data))
 }
 
 // NextNotifications returns the oldest call owed to each webhook of each route.
@@ -78,7 +81,7 @@ func (s *Store) NextNotifications(ctx context.Context) (owed []Notification, err
 		WHERE id IN (SELECT min(id) FROM notifications GROUP BY route, webhook)`, nil,
 		args(&n.ID, &n.Route, &n.Webhook, &n.Attempts, &n.DueTime, &data), func() {
 			n.Alert = &dlqv1.Alert{}
-			r.fail(proto.Unmarshal(data, n.Alert))
+			r.fail(proto.Unmarshal(r.open(data), n.Alert))
 			owed = append(owed, n)
 		})
 	return owed, r.err

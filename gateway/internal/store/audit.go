@@ -20,7 +20,7 @@ type Action struct {
 func (tx *Tx) Audit(a Action) (id int64) {
 	tx.row("INSERT INTO audit (route, time, actor, action, target, letters, note, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
 		args(tx.Route.ID, int64(tx.Now), envelope.Text(a.Actor, maxDetail), a.Name, a.Target, a.Letters,
-			envelope.Text(a.Note, maxDetail), envelope.Text(a.Detail, maxDetail)), &id)
+			tx.sealText(envelope.Text(a.Note, maxDetail)), tx.sealText(envelope.Text(a.Detail, maxDetail))), &id)
 	return id
 }
 
@@ -41,7 +41,7 @@ func (s *Store) AuditEntries(ctx context.Context, routes []int64, before int64, 
 		args(routes, before, limit), args(&id, &time, &route, &a.Actor, &a.Name, &a.Target, &a.Letters, &a.Note, &a.Detail), func() {
 			entries = append(entries, &dlqv1.AuditEntry{
 				Id: strconv.FormatInt(id, 10), Time: time.Proto(), Route: route, Actor: a.Actor, Action: a.Name,
-				Target: a.Target, Count: a.Letters, Note: a.Note, Detail: a.Detail,
+				Target: a.Target, Count: a.Letters, Note: r.openText(a.Note), Detail: r.openText(a.Detail),
 			})
 		})
 	return entries, r.err

@@ -31,12 +31,26 @@ func (s *Store) Offload(ctx context.Context, route int64, contents []*Encoded, b
 		return nil
 	}
 	objects := make([]bodies.Object, len(contents))
-	var rows []any
 	for i, content := range contents {
 		objects[i] = bodies.Object{Pointer: s.bodies.NewPointer(bucketURL), Data: content.body}
-		rows = append(rows, []byte(objects[i].Pointer), int64(Now().Add(uploadLife)))
 	}
+	if err := s.upload(ctx, route, objects); err != nil {
+		return err
+	}
+	for i, content := range contents {
+		content.body, content.pointer = nil, string(objects[i].Pointer)
+	}
+	return nil
+}
+
+// upload writes objects with the current key, and adds that key's id to their pointers.
+func (s *Store) upload(ctx context.Context, route int64, objects []bodies.Object) error {
 	err := s.Write(ctx, route, func(tx *Tx) error {
+		var rows []any
+		for i := range objects {
+			objects[i].SealWith(tx.keyState.current)
+			rows = append(rows, []byte(objects[i].Pointer), int64(tx.Now.Add(uploadLife)))
+		}
 		tx.insert("uploads (pointer, expire_time)", rows, "")
 		return nil
 	})
@@ -50,9 +64,6 @@ func (s *Store) Offload(ctx context.Context, route int64, contents []*Encoded, b
 			return nil
 		})
 		return fmt.Errorf("%w: %w", ErrUnavailable, err)
-	}
-	for i, content := range contents {
-		content.body, content.pointer = nil, string(objects[i].Pointer)
 	}
 	return nil
 }

@@ -27,7 +27,8 @@ func (tx *Tx) Complete(key string, c lifecycle.Completion) {
 func (tx *Tx) flushCompletions() {
 	rows := make([]any, 0, 6*len(tx.completions))
 	for of, c := range tx.completions {
-		rows = append(rows, tx.Route.ID, []byte(of.key), c.Digest[:], keyHash(tx.Route.ID, of.key), int64(c.Time), int64(c.Place))
+		key := tx.storedKey(of.key)
+		rows = append(rows, tx.Route.ID, []byte(key), tx.storedDigest(&c.Digest), keyHash(tx.Route.ID, key), int64(c.Time), int64(c.Place))
 	}
 	tx.insert("completions (route, business_key, digest, key_hash, time, place)", rows, `ON CONFLICT (route, business_key, digest)
 		DO UPDATE SET time = excluded.time, place = CASE WHEN completions.place = excluded.place THEN excluded.place ELSE 0 END`)
@@ -40,12 +41,12 @@ func (tx *Tx) Completions(keys []string) map[string][]lifecycle.Completion {
 	if len(keys) == 0 || len(keys) > 100 && !tx.row("SELECT time FROM completions WHERE route = ? LIMIT 1", args(tx.Route.ID), new(int64)) {
 		return found
 	}
-	var key string
-	var digest sql.RawBytes
+	var stored, digest sql.RawBytes
 	var c lifecycle.Completion
 	tx.each("SELECT business_key, digest, time, place FROM "+tx.dialect.rowsByKeys("completions", "business_key"),
-		args(tx.Route.ID, keyList(keys)), args(&key, &digest, &c.Time, &c.Place), func() {
-			copy(c.Digest[:], digest)
+		args(tx.Route.ID, tx.keyForms(keys)), args(&stored, &digest, &c.Time, &c.Place), func() {
+			key := tx.openKey(stored)
+			c.Digest = tx.openDigest(digest)
 			found[key] = append(found[key], c)
 		})
 	return found

@@ -37,10 +37,9 @@ func Encode(record *dlqv1.Letter, body []byte) (Encoded, error) {
 // UNREADABLE, with a payload problem. If a whole bucket fails, the error is bodies.ErrAway.
 func (s *Store) Contents(ctx context.Context, ids []int64, withBodies bool) (map[int64]*dlqv1.Letter, error) {
 	var (
-		id                      int64
-		record, pointer, digest sql.RawBytes
-		body                    []byte
-		size                    sql.NullInt64
+		id                            int64
+		record, pointer, digest, body sql.RawBytes
+		size                          sql.NullInt64
 	)
 	query, dest := "SELECT letter, record", args(&id, &record)
 	if withBodies {
@@ -54,18 +53,17 @@ func (s *Store) Contents(ctx context.Context, ids []int64, withBodies bool) (map
 	r := s.reader(ctx)
 	which, values := among("letter", ids)
 	r.each(query+" FROM contents WHERE "+which, values, dest, func() {
-		content := decodeRecord(record)
+		content := decodeRecord(r.open(record))
 		contents[id] = content
 		if withBodies && content.GetPayloadState() == dlqv1.PayloadState_PAYLOAD_STATE_PRESENT {
-			place := bodies.Stored{Inline: body, Pointer: bodies.Pointer(pointer), Size: size.Int64}
-			copy(place.Digest[:], digest)
+			place := bodies.Stored{Inline: r.openCopy(body), Pointer: bodies.Pointer(pointer), Size: size.Int64, Digest: r.openDigest(digest)}
 			owners, stored = append(owners, content), append(stored, place)
 		}
 	})
 	if r.err != nil {
 		return nil, r.err
 	}
-	read, err := s.bodies.Read(ctx, stored)
+	read, err := s.bodies.Read(ctx, stored, s.keys.ring())
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +98,7 @@ func (tx *Tx) Origins(ids []int64) map[int64]*dlqv1.Origin {
 	var id int64
 	var record sql.RawBytes
 	tx.each("SELECT letter, record FROM contents WHERE letter {in ints}", args(ids), args(&id, &record),
-		func() { origins[id] = decodeRecord(record).GetMessage().GetOrigin() })
+		func() { origins[id] = decodeRecord(tx.open(record)).GetMessage().GetOrigin() })
 	return origins
 }
 
@@ -123,7 +121,7 @@ func (s *Store) events(ctx context.Context, query string, ids []int64) (map[int6
 	r := s.reader(ctx)
 	r.each(query, args(ids), args(&id, &data), func() {
 		event := &dlqv1.Event{}
-		r.fail(proto.Unmarshal(data, event))
+		r.fail(proto.Unmarshal(r.open(data), event))
 		events[id] = append(events[id], event)
 	})
 	return events, r.err

@@ -64,8 +64,9 @@ func (tx *Tx) flushLetters() {
 				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+12))
 				contents = make([]any, 0, 5*len(tx.tracked))
 			}
-			created = l.appendValues(created)
-			contents = append(contents, l.ID, l.content.record, nullBytes(l.content.sightings), nullText(l.content.pointer), nullBytes(l.content.body))
+			created = tx.appendLetter(created, l)
+			contents = append(contents, l.ID, tx.seal(l.content.record), nullBytes(tx.seal(l.content.sightings)), nullText(l.content.pointer),
+				nullBytes(tx.seal(l.content.body)))
 			tx.count(l.Status, 1, l.storedBytes())
 		case l.Status != l.stored:
 			update := updateOf(l)
@@ -121,7 +122,7 @@ func (tx *Tx) updateLetters(update letterUpdate, ids []int64) {
 		}
 	}
 	if update.newDetail {
-		columns, values = append(columns, "detail"), append(values, nullText(update.detail))
+		columns, values = append(columns, "detail"), append(values, nullText(tx.sealText(update.detail)))
 	}
 	which, places := among("id", ids)
 	query := "UPDATE {unjournaled} letters SET " + strings.Join(columns, " = ?, ") + " = ? WHERE " + which + " AND state + 0 = ? AND send = ?"

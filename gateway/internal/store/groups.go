@@ -24,8 +24,8 @@ func (tx *Tx) SaveGroup(g Group) { tx.saveGroups([]Group{g}) }
 func (tx *Tx) saveGroups(groups []Group) {
 	var rows []any
 	for _, g := range groups {
-		rows = append(rows, tx.Route.ID, g.ID, int64(g.Reason), envelope.Text(g.ErrorType, maxDetail), envelope.Text(g.Path, maxDetail),
-			envelope.Text(g.Pattern, maxDetail), int64(g.FirstSeen), int64(g.LastSeen))
+		rows = append(rows, tx.Route.ID, g.ID, int64(g.Reason), tx.sealText(envelope.Text(g.ErrorType, maxDetail)),
+			tx.sealText(envelope.Text(g.Path, maxDetail)), tx.sealText(envelope.Text(g.Pattern, maxDetail)), int64(g.FirstSeen), int64(g.LastSeen))
 	}
 	tx.insert("failure_groups ("+groupColumns+")", rows,
 		"ON CONFLICT (route, id) DO UPDATE SET last_seen = excluded.last_seen WHERE failure_groups.last_seen < excluded.last_seen")
@@ -74,7 +74,10 @@ func (s *Store) NewGroups(ctx context.Context, since policy.Instant) (groups []G
 func (s *session) eachGroup(rest string, values []any, visit func(Group)) {
 	var g Group
 	s.each("SELECT "+groupColumns+" FROM failure_groups "+rest, values,
-		args(&g.Route, &g.ID, &g.Reason, &g.ErrorType, &g.Path, &g.Pattern, &g.FirstSeen, &g.LastSeen), func() { visit(g) })
+		args(&g.Route, &g.ID, &g.Reason, &g.ErrorType, &g.Path, &g.Pattern, &g.FirstSeen, &g.LastSeen), func() {
+			g.ErrorType, g.Path, g.Pattern = s.openText(g.ErrorType), s.openText(g.Path), s.openText(g.Pattern)
+			visit(g)
+		})
 }
 
 // Series is a number of equal spans of whole minutes, the last of which includes the present.

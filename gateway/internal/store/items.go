@@ -79,7 +79,7 @@ func (tx *Tx) flushItems() {
 		for _, state := range policy.ItemStatesBefore(to.State) {
 			if moved < int64(len(seqs)) {
 				n := tx.exec("UPDATE {unjournaled} items SET state = ?, skip = ?, detail = ? WHERE job = ? AND "+which+" AND state = ?",
-					slices.Concat(args(int64(to.State), int64(to.Skip), to.detail, to.job), places, args(int64(state)))...)
+					slices.Concat(args(int64(to.State), int64(to.Skip), tx.sealText(to.detail), to.job), places, args(int64(state)))...)
 				tx.tally(to.job, Result{State: state}, -n)
 				moved += n
 			}
@@ -111,7 +111,10 @@ func (s *Store) Items(ctx context.Context, job int64, state dlqv1.ItemState, aft
 	r := s.reader(ctx)
 	r.each("SELECT seq, letter, state, skip, detail FROM items WHERE job = ? AND seq > ? AND ? IN ({ITEM_STATE_UNSPECIFIED}, state) ORDER BY seq LIMIT ?",
 		args(job, after, int64(state), limit), args(&item.Seq, &item.Letter, &item.State, &item.Skip, &item.Detail),
-		func() { items = append(items, item) })
+		func() {
+			item.Detail = r.openText(item.Detail)
+			items = append(items, item)
+		})
 	return items, r.err
 }
 

@@ -80,7 +80,7 @@ func (tx *Tx) CreateJob(job *Job) {
 		return_delay, unreadable)
 		VALUES (?, {REPLAY_STATE_UNSPECIFIED}, '', ?, FALSE, 0, ?, 0, ?, ?, ?, ?, ?) RETURNING id`,
 		args(job.Route, job.Rate, int64(job.CreateTime), envelope.Text(job.Creator, maxDetail),
-			envelope.Text(strings.Join(job.Warnings, "\n"), 8*maxDetail), request, int64(job.ReturnDelay), job.Unreadable), &job.ID)
+			tx.sealText(envelope.Text(strings.Join(job.Warnings, "\n"), 8*maxDetail)), tx.seal(request), int64(job.ReturnDelay), job.Unreadable), &job.ID)
 }
 
 // SaveJob writes a job's state, and from then on JobByRequest finds it.
@@ -89,8 +89,8 @@ func (tx *Tx) SaveJob(job *Job) {
 	progress, err := json.Marshal(job.Progress)
 	tx.fail(err)
 	tx.exec("UPDATE jobs SET state = ?, detail = ?, rate = ?, self_paused = ?, resumes = ?, end_time = ?, request_id = ?, progress = ? WHERE id = ?",
-		int64(job.State), job.Detail, job.Rate, job.SelfPaused, job.Resumes, int64(job.EndTime),
-		nullKey(job.Request.GetRequestId()), string(progress), job.ID)
+		int64(job.State), tx.sealText(job.Detail), job.Rate, job.SelfPaused, job.Resumes, int64(job.EndTime),
+		nullKey(tx.storedKey(job.Request.GetRequestId())), string(progress), job.ID)
 }
 
 // Job returns one of the route's jobs with the results recorded so far, or nil.
@@ -106,7 +106,7 @@ func (tx *Tx) UnfinishedJobs() []*Job {
 
 // JobByRequest returns the job that a request id started, or nil.
 func (tx *Tx) JobByRequest(requestID string) *Job {
-	return first(tx.jobs("WHERE route = ? AND request_id = ?", tx.Route.ID, []byte(requestID)))
+	return first(tx.jobs("WHERE route = ? AND request_id {in keys}", tx.Route.ID, tx.keyForms([]string{requestID})))
 }
 
 // Job returns a job of any route.
@@ -139,8 +139,9 @@ func (s *session) jobs(rest string, values ...any) (jobs []*Job) {
 			&row.EndTime, &row.Creator, &warnings, &request, &progress, &row.ReturnDelay, &row.Unreadable, &row.RoutePaused), func() {
 			job := row
 			job.Request, job.Tally = &dlqv1.CreateReplayRequest{}, Tally{}
-			job.Warnings = strings.FieldsFunc(warnings, func(r rune) bool { return r == '\n' })
-			s.fail(proto.Unmarshal(request, job.Request))
+			job.Detail = s.openText(row.Detail)
+			job.Warnings = strings.FieldsFunc(s.openText(warnings), func(r rune) bool { return r == '\n' })
+			s.fail(proto.Unmarshal(s.open(request), job.Request))
 			s.fail(json.Unmarshal(progress, &job.Progress))
 			jobs, ids, byID[job.ID] = append(jobs, &job), append(ids, job.ID), &job
 		})

@@ -10,13 +10,13 @@ import (
 
 // keyHash is what business keys are indexed by, and is stored. Its 48 bits make an
 // index of random keys a third of the size. Two keys can share a hash, so a lookup
-// by hash finds candidates.
+// by hash finds candidates. key is in its stored form.
 func keyHash(route int64, key string) int64 {
 	sum := sha256.Sum256(append(binary.BigEndian.AppendUint64(make([]byte, 0, 72), uint64(route)), key...))
 	return int64(binary.BigEndian.Uint64(sum[:])) >> 16
 }
 
-func (tx *Tx) keyHashes(keys []string) []int64 {
+func (tx *Tx) keyHashes(keys keyList) []int64 {
 	hashes := make([]int64, len(keys))
 	for i, key := range keys {
 		hashes[i] = keyHash(tx.Route.ID, key)
@@ -56,6 +56,14 @@ func (tx *Tx) taken(hashes []int64) (taken []int64) {
 func (tx *Tx) flagSharedKeys() {
 	var hashes []int64
 	var firsts map[int64]*Letter
+	note := func(l *Letter, storedKey string) {
+		hash := keyHash(l.Route, storedKey)
+		if first := firsts[hash]; first != nil {
+			first.Flags, l.Flags = first.Flags|lifecycle.SharesKey, l.Flags|lifecycle.SharesKey
+		} else {
+			firsts[hash], hashes = l, append(hashes, hash)
+		}
+	}
 	for _, l := range tx.tracked {
 		if l.content == nil || l.BusinessKey == "" {
 			continue
@@ -63,18 +71,18 @@ func (tx *Tx) flagSharedKeys() {
 		if firsts == nil {
 			firsts = make(map[int64]*Letter, len(tx.tracked))
 		}
-		hash := keyHash(l.Route, l.BusinessKey)
-		if first := firsts[hash]; first != nil {
-			first.Flags, l.Flags = first.Flags|lifecycle.SharesKey, l.Flags|lifecycle.SharesKey
-		} else {
-			firsts[hash], hashes = l, append(hashes, hash)
+		note(l, tx.storedKey(l.BusinessKey))
+		for _, form := range tx.oldKeyForms([]string{l.BusinessKey}) {
+			note(l, form)
 		}
 	}
 	if taken := tx.taken(hashes); len(taken) > 0 {
 		// If a hash has several stored letters, all of them are flagged already.
 		for _, l := range tx.track(tx.letters("WHERE id IN (SELECT "+holderOfHash+" FROM {ints} k)", tx.Route.ID, taken)) {
 			l.Flags |= lifecycle.SharesKey
-			firsts[keyHash(l.Route, l.BusinessKey)].Flags |= lifecycle.SharesKey
+		}
+		for _, hash := range taken {
+			firsts[hash].Flags |= lifecycle.SharesKey
 		}
 	}
 }
@@ -89,20 +97,18 @@ func (tx *Tx) Outstanding(keys []string) []*Letter {
 	if len(keys) == 0 {
 		return nil
 	}
+	forms := tx.keyForms(keys)
 	return tx.track(tx.letters("WHERE "+withKeys+" AND (state + 0 IN ({STATE_SENDING}, {STATE_IN_DOUBT}, {STATE_SENT}) OR flags & ? > 0)",
-		tx.keyHashes(keys), tx.Route.ID, keyList(keys), int64(lifecycle.Unsettled)))
+		tx.keyHashes(forms), tx.Route.ID, forms, int64(lifecycle.Unsettled)))
 }
 
 // Twins returns the letters that have one of the business keys and one of the digests.
 func (tx *Tx) Twins(keys []string, digests []identity.Digest) []*Letter {
-	taken := tx.taken(tx.keyHashes(keys))
+	forms := tx.keyForms(keys)
+	taken := tx.taken(tx.keyHashes(forms))
 	if len(taken) == 0 {
 		return nil
 	}
-	payloads := make(keyList, len(digests))
-	for i, digest := range digests {
-		payloads[i] = string(digest[:])
-	}
-	return tx.track(tx.letters("WHERE id IN (SELECT max(id) FROM letters WHERE "+withKeys+" AND digest {in keys} GROUP BY business_key, digest)",
-		taken, tx.Route.ID, keyList(keys), payloads))
+	return tx.track(tx.letters("WHERE id IN (SELECT max(id) FROM letters WHERE "+withKeys+" AND digest {in keys} GROUP BY business_key, digest) ORDER BY id + 0",
+		taken, tx.Route.ID, forms, tx.digestForms(digests...)))
 }

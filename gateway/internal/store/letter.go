@@ -72,17 +72,18 @@ func statusOf(n statusNumbers, detail string) lifecycle.Status {
 var letterColumns = "id, route, create_time, payload, size, record_size, position, digest, business_key, order_key, detail, " +
 	strings.Join(statusColumns[:], ", ")
 
-// appendValues adds the values of letterColumns, then of key_hash.
-func (l *Letter) appendValues(values []any) []any {
-	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.recordSize, l.Position, l.Digest[:],
-		nullKey(l.BusinessKey), nullKey(l.OrderKey), nullText(l.Detail))
+// appendLetter adds the values of letterColumns, then of key_hash.
+func (tx *Tx) appendLetter(values []any, l *Letter) []any {
+	businessKey := tx.storedKey(l.BusinessKey)
+	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.recordSize, l.Position, tx.storedDigest(&l.Digest),
+		nullKey(businessKey), nullKey(tx.storedKey(l.OrderKey)), nullText(tx.sealText(l.Detail)))
 	for _, n := range numbersOf(l.Status) {
 		values = append(values, n)
 	}
 	if l.BusinessKey == "" {
 		return append(values, nil)
 	}
-	return append(values, keyHash(l.Route, l.BusinessKey))
+	return append(values, keyHash(l.Route, businessKey))
 }
 
 // letters returns the rows that the rest of a query selects.
@@ -99,10 +100,9 @@ func (s *session) letters(rest string, values ...any) (letters []*Letter) {
 	s.each("SELECT "+letterColumns+" FROM letters "+rest, values, dest, func() {
 		l := &Letter{
 			ID: fixed[0], Route: fixed[1], CreateTime: policy.Instant(fixed[2]), Payload: dlqv1.PayloadState(fixed[3]),
-			Size: fixed[4], recordSize: fixed[5], Position: fixed[6], BusinessKey: string(businessKey), OrderKey: string(orderKey),
-			Status: statusOf(numbers, string(detail)),
+			Size: fixed[4], recordSize: fixed[5], Position: fixed[6], BusinessKey: s.openKey(businessKey), OrderKey: s.openKey(orderKey),
+			Digest: s.openDigest(digest), Status: statusOf(numbers, s.openText(string(detail))),
 		}
-		copy(l.Digest[:], digest)
 		l.stored = l.Status
 		letters = append(letters, l)
 	})

@@ -10,17 +10,18 @@ import (
 // SavePart keeps a piece of a body that is being imported. Any replica can then finish the import.
 func (tx *Tx) SavePart(digest identity.Digest, offset int64, data []byte) {
 	tx.insert("import_parts (route, digest, start, expire_time, data)",
-		args(tx.Route.ID, digest[:], offset, int64(tx.Now.Add(uploadLife)), data),
+		args(tx.Route.ID, tx.storedDigest(&digest), offset, int64(tx.Now.Add(uploadLife)), tx.seal(data)),
 		"ON CONFLICT (route, digest, start) DO UPDATE SET expire_time = excluded.expire_time, data = excluded.data")
 }
 
 // ReadParts returns the start of a body, as far as its saved pieces leave no gap.
 func (s *Store) ReadParts(ctx context.Context, route int64, digest identity.Digest) (body []byte, err error) {
 	var offset int64
-	var data sql.RawBytes
+	var stored sql.RawBytes
 	r := s.reader(ctx)
-	r.each("SELECT start, data FROM import_parts WHERE route = ? AND digest = ? ORDER BY start", args(route, digest[:]), args(&offset, &data),
+	r.each("SELECT start, data FROM import_parts WHERE route = ? AND digest {in keys} ORDER BY start", args(route, r.digestForms(digest)), args(&offset, &stored),
 		func() {
+			data := r.open(stored)
 			if known := int64(len(body)) - offset; known >= 0 && known < int64(len(data)) {
 				body = append(body, data[known:]...)
 			}
@@ -30,7 +31,7 @@ func (s *Store) ReadParts(ctx context.Context, route int64, digest identity.Dige
 
 // DropParts deletes the pieces of a body.
 func (tx *Tx) DropParts(digest identity.Digest) {
-	tx.exec("DELETE FROM import_parts WHERE route = ? AND digest = ?", tx.Route.ID, digest[:])
+	tx.exec("DELETE FROM import_parts WHERE route = ? AND digest {in keys}", tx.Route.ID, tx.digestForms(digest))
 }
 
 // ForgetParts deletes the pieces of imports that were never finished.

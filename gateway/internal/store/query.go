@@ -53,7 +53,16 @@ type cell struct {
 
 // cells returns the counts, in every state, of the query's groups or of whole routes.
 func (s *session) cells(q Query, byGroup bool) (cells []cell) {
-	query, values := "SELECT c.route, c.group_id, c.state, c.letters FROM counts c", args(q.Routes)
+	query, values := "SELECT c.route, c.group_id, c.state, c.letters", args(q.Routes)
+	var c cell
+	var errorType string
+	dest := args(&c.Route, &c.Group, &c.state, &c.letters)
+	// The error type is sealed, so SQL cannot compare it.
+	byErrorType := byGroup && q.ErrorType != nil
+	if byErrorType {
+		query, dest = query+", g.error_type", append(dest, &errorType)
+	}
+	query += " FROM counts c"
 	if !byGroup {
 		query += " WHERE c.route {in ints} AND c.group_id = {whole route}"
 	} else {
@@ -64,12 +73,12 @@ func (s *session) cells(q Query, byGroup bool) (cells []cell) {
 		if len(q.Reasons) > 0 {
 			query, values = query+" AND g.reason {in ints}", append(values, int64s(q.Reasons))
 		}
-		if q.ErrorType != nil {
-			query, values = query+" AND g.error_type = ?", append(values, envelope.Text(*q.ErrorType, maxDetail))
-		}
 	}
-	var c cell
-	s.each(query+" AND c.letters > 0", values, args(&c.Route, &c.Group, &c.state, &c.letters), func() { cells = append(cells, c) })
+	s.each(query+" AND c.letters > 0", values, dest, func() {
+		if !byErrorType || s.openText(errorType) == envelope.Text(*q.ErrorType, maxDetail) {
+			cells = append(cells, c)
+		}
+	})
 	return cells
 }
 

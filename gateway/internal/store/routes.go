@@ -50,6 +50,7 @@ type Route struct {
 	leaseHolder string
 	leaseEpoch  int64
 	leaseUntil  policy.Instant
+	keyState    string
 }
 
 // changingRouteColumns are those that a Tx writes.
@@ -59,13 +60,13 @@ var changingRouteColumns = []string{
 }
 
 var (
-	routeColumns = "id, name, owner, redact, " + strings.Join(changingRouteColumns, ", ")
+	routeColumns = "id, name, owner, redact, key_state, " + strings.Join(changingRouteColumns, ", ")
 	updateRoute  = "UPDATE routes SET " + strings.Join(changingRouteColumns, " = ?, ") + " = ? WHERE id = ?"
 )
 
 // fields points to the values of routeColumns.
 func (r *Route) fields() []any {
-	return args(&r.ID, &r.Name, &r.Owner, &r.Redact,
+	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.keyState,
 		&r.Received, &r.Purged, &r.Failures, &r.Version, &r.Paused, &r.PauseDetail, &r.Unmarked, &r.ReturnDelay,
 		&r.Retries.Sent, &r.Retries.Returned, &r.Retries.LastSendTime, &r.Retries.OutageSince, &r.Retries.NoOutageUntil,
 		&r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)

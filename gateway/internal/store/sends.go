@@ -13,7 +13,7 @@ const sendColumns = "letter, send, route, job, item, claim_time, dedup_until, fl
 func (tx *Tx) AddSend(s *lifecycle.Send) {
 	s.Route = tx.Route.ID
 	tx.sends = append(tx.sends, s.Letter, s.Number, s.Route, s.Job, s.Item, int64(s.ClaimTime), int64(s.DedupUntil),
-		int64(s.Flags), s.Digest[:], s.Destination)
+		int64(s.Flags), tx.storedDigest(&s.Digest), tx.sealText(s.Destination))
 }
 
 // CountResends adds one to Resends in the latest send of each letter.
@@ -51,7 +51,7 @@ func (s *session) sendsOf(ids []int64) lifecycle.Sends {
 		&digest, &row.Destination, &row.Resends)
 	s.each("SELECT "+sendColumns+", resends FROM sends WHERE letter {in ints} ORDER BY letter, send", args(ids), dest, func() {
 		send := row
-		copy(send.Digest[:], digest)
+		send.Digest, send.Destination = s.openDigest(digest), s.openText(row.Destination)
 		sends[send.Letter] = append(sends[send.Letter], &send)
 	})
 	return sends

@@ -23,6 +23,9 @@ type session struct {
 	// timeout bounds each statement. Zero leaves that to ctx.
 	timeout time.Duration
 	err     error
+
+	keys       *keyring
+	lastOpened textPair
 }
 
 func args(values ...any) []any { return values }

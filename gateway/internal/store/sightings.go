@@ -16,7 +16,7 @@ const sightingWidth = 6
 // Sightings returns what is known under each lookup key.
 func (tx *Tx) Sightings(lookups []string) map[string][]match.Sighting {
 	found := make(map[string][]match.Sighting, len(lookups))
-	lookups = tx.possiblyKnown(lookups)
+	lookups = tx.possiblyKnown(tx.lookupForms(lookups))
 	if len(lookups) > 0 {
 		tx.eachSighting("FROM "+tx.dialect.rowsByKeys("sightings", "lookup"), args(tx.Route.ID, keyList(lookups)), func(s match.Sighting) {
 			found[s.Lookup] = append(found[s.Lookup], s)
@@ -61,7 +61,7 @@ func (tx *Tx) RecentPayloads(newest int) map[identity.Digest]int64 {
 	var id int64
 	var digest sql.RawBytes
 	tx.each("SELECT id, digest FROM letters WHERE id > (SELECT max(id) FROM letters) - ? AND route + 0 = ?",
-		args(newest, tx.Route.ID), args(&id, &digest), func() { letters[identity.Digest(digest)] = id })
+		args(newest, tx.Route.ID), args(&id, &digest), func() { letters[tx.openDigest(digest)] = id })
 	return letters
 }
 
@@ -73,7 +73,7 @@ func (tx *Tx) Sight(s match.Sighting) {
 		listed := append(slices.Grow(l.content.sightings, 64), byte(len(s.Lookup)))
 		l.content.sightings = append(append(listed, s.Lookup...), s.Proof[:]...)
 	}
-	tx.sightings = append(tx.sightings, tx.Route.ID, []byte(s.Lookup), s.Letter, s.Send, s.Proof[:], later)
+	tx.sightings = append(tx.sightings, tx.Route.ID, tx.storedLookup(s.Lookup), s.Letter, s.Send, tx.storedProof(&s.Proof), later)
 }
 
 // SightingsOf returns the sightings of each letter.
@@ -89,7 +89,7 @@ func (s *Store) SightingsOf(ctx context.Context, ids []int64) (map[int64][]match
 func (tx *Tx) deleteSightings(ids []int64) {
 	var lookups keyList
 	tx.eachFirstSighting(ids, func(s match.Sighting) { lookups = append(lookups, s.Lookup) })
-	tx.exec("DELETE FROM sightings WHERE route = ? AND lookup {in keys} AND letter + 0 {in ints}", tx.Route.ID, lookups, ids)
+	tx.exec("DELETE FROM sightings WHERE route = ? AND lookup {in keys} AND letter + 0 {in ints}", tx.Route.ID, tx.lookupForms(lookups), ids)
 	tx.exec("DELETE FROM sightings WHERE letter {in ints} AND later", ids)
 }
 
@@ -98,7 +98,7 @@ func (s *session) eachFirstSighting(ids []int64, visit func(match.Sighting)) {
 	var sighting match.Sighting
 	var list sql.RawBytes
 	s.each("SELECT letter, sightings FROM contents WHERE letter {in ints}", args(ids), args(&sighting.Letter, &list), func() {
-		for rest := list; len(rest) > 0 && len(rest) > int(rest[0])+len(sighting.Proof); {
+		for rest := s.open(list); len(rest) > 0 && len(rest) > int(rest[0])+len(sighting.Proof); {
 			end := 1 + int(rest[0])
 			sighting.Lookup = string(rest[1:end])
 			rest = rest[end+copy(sighting.Proof[:], rest[end:]):]
@@ -109,10 +109,10 @@ func (s *session) eachFirstSighting(ids []int64, visit func(match.Sighting)) {
 
 func (s *session) eachSighting(rest string, values []any, visit func(match.Sighting)) {
 	var sighting match.Sighting
-	var proof sql.RawBytes
+	var lookup, proof sql.RawBytes
 	s.each("SELECT lookup, letter, send, proof "+rest, values,
-		args(&sighting.Lookup, &sighting.Letter, &sighting.Send, &proof), func() {
-			copy(sighting.Proof[:], proof)
+		args(&lookup, &sighting.Letter, &sighting.Send, &proof), func() {
+			sighting.Lookup, sighting.Proof = s.openLookup(lookup), s.openProof(proof)
 			visit(sighting)
 		})
 }

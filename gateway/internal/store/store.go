@@ -37,6 +37,7 @@ type Store struct {
 	id      string
 	isCopy  bool
 	bodies  *bodies.Keeper
+	keys    keyring
 
 	mu     sync.Mutex
 	lanes  map[int64][]*write // the writes that wait in each busy lane
@@ -116,4 +117,11 @@ func (s *Store) Close() error {
 	return errors.Join(s.bodies.Close(), s.engine.close())
 }
 
-func (s *Store) reader(ctx context.Context) *session { return s.engine.reader(ctx) }
+func (s *Store) reader(ctx context.Context) *session {
+	r := s.engine.reader(ctx)
+	r.keys = &s.keys
+	if missing := s.keys.missing.Load(); missing != nil {
+		r.fail(*missing)
+	}
+	return r
+}

@@ -39,6 +39,9 @@ type Tx struct {
 	expected     int
 	// takenHashes says, for the key hashes asked about, whether a stored letter has them.
 	takenHashes map[int64]bool
+	keyState    keyState
+	storedKeys  map[string]string
+	lastSealed  textPair
 	pending
 }
 
@@ -54,6 +57,7 @@ type pending struct {
 
 func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
 	tx := &Tx{session: conn, store: s, rehearsal: rehearsal, byID: map[int64]*Letter{}}
+	tx.keys = &s.keys
 	query := "SELECT " + routeColumns + ", {now} FROM routes WHERE id = ?"
 	if !rehearsal {
 		query += " {lock}"
@@ -61,6 +65,10 @@ func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
 	if !tx.row(query, args(route), append(tx.Route.fields(), &tx.clock)...) {
 		tx.fail(fmt.Errorf("route %d: %w", route, ErrNotFound))
 	}
+	// A replica that lacks a key writes nothing: it could not tell which letters exist.
+	keyState, err := parseKeyState(tx.Route.keyState, s.keys.ring())
+	tx.fail(err)
+	tx.keyState = keyState
 	tx.storedRoute, tx.firstVersion, tx.Now = tx.Route, tx.Route.Version, Now()
 	return tx
 }
@@ -181,7 +189,7 @@ func (tx *Tx) Record(l *Letter, event *dlqv1.Event) {
 	data, err := proto.Marshal(event)
 	tx.fail(err)
 	l.Events++
-	tx.events = append(tx.events, l.ID, l.Events, data)
+	tx.events = append(tx.events, l.ID, l.Events, tx.seal(data))
 }
 
 // CountFailure adds one failure to a group and to the route's activity.
