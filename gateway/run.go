@@ -23,6 +23,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/metrics"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
+	"github.com/dlq-gateway/dlq/gateway/internal/relay"
 	"github.com/dlq-gateway/dlq/gateway/internal/sender"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/transport"
@@ -134,7 +135,14 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	g.Jobs = jobs.New(g.Store, g.Senders.Wake)
 	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Senders.Wake, Failed: g.counters.Failed})
 	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)
-	g.Pools = receive.New(g.Intake, g.Routes, g.memory.Leases, g.Log)
+	replicas := relay.New(g.Store, settings.Lease, g.Log)
+	g.Pools = receive.New(g.Intake, g.Routes, g.memory.Leases, replicas, g.Log)
+	// It stops after the server, whose last calls may wait for another replica.
+	stopRelay, err := replicas.Start(ctx, g.Pools)
+	if err != nil {
+		return nil, err
+	}
+	g.onStop(stopRelay)
 	g.Health = health.New(health.Options{
 		Store: g.Store, Drains: g.drains, Sweep: settings.Sweep, Replicated: !strings.HasPrefix(settings.Store, "sqlite:"), Log: g.Log,
 	})

@@ -12,7 +12,6 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
-	"github.com/dlq-gateway/dlq/gateway/internal/receive"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -132,16 +131,12 @@ func (s *Services) Publish(ctx context.Context, request *dlqv1.PublishRequest) (
 	return &dlqv1.PublishResponse{Verdicts: verdicts}, err
 }
 
-func (s *Services) pool(name string) (*receive.Pool, error) {
-	route, err := s.liveRoute(name)
+func (s *Services) Receive(ctx context.Context, request *dlqv1.ReceiveRequest) (*dlqv1.ReceiveResponse, error) {
+	route, err := s.liveRoute(request.GetRoute())
 	if err != nil {
 		return nil, err
 	}
-	return s.Pools.For(route.ID)
-}
-
-func (s *Services) Receive(ctx context.Context, request *dlqv1.ReceiveRequest) (*dlqv1.ReceiveResponse, error) {
-	pool, err := s.pool(request.GetRoute())
+	pool, err := s.Pools.For(route.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -154,28 +149,28 @@ func (s *Services) Receive(ctx context.Context, request *dlqv1.ReceiveRequest) (
 }
 
 func (s *Services) Ack(ctx context.Context, request *dlqv1.AckRequest) (*dlqv1.AckResponse, error) {
-	pool, err := s.pool(request.GetRoute())
+	route, err := s.liveRoute(request.GetRoute())
 	if err != nil {
 		return nil, err
 	}
-	verdicts, err := s.verdicts(pool.Ack(ctx, request.GetReceipts()))
+	verdicts, err := s.verdicts(s.Pools.Ack(ctx, route.ID, request.GetReceipts()))
 	return &dlqv1.AckResponse{Verdicts: verdicts}, err
 }
 
 func (s *Services) Nack(ctx context.Context, request *dlqv1.NackRequest) (*dlqv1.NackResponse, error) {
-	pool, err := s.pool(request.GetRoute())
+	route, err := s.liveRoute(request.GetRoute())
 	if err != nil {
 		return nil, err
 	}
-	verdict, err := pool.Nack(ctx, request.GetReceipt(), &dlqv1.Failure{Error: request.GetError(), Reason: request.GetReason(), Attempt: request.Attempt})
+	verdict, err := s.Pools.Nack(ctx, route.ID, request.GetReceipt(), &dlqv1.Failure{Error: request.GetError(), Reason: request.GetReason(), Attempt: request.Attempt})
 	return &dlqv1.NackResponse{Verdict: verdict}, err
 }
 
-func (s *Services) Extend(_ context.Context, request *dlqv1.ExtendRequest) (*dlqv1.ExtendResponse, error) {
-	pool, err := s.pool(request.GetRoute())
+func (s *Services) Extend(ctx context.Context, request *dlqv1.ExtendRequest) (*dlqv1.ExtendResponse, error) {
+	route, err := s.liveRoute(request.GetRoute())
 	if err != nil {
 		return nil, err
 	}
-	verdicts, err := s.verdicts(pool.Extend(request.GetReceipts(), request.GetLease().AsDuration()))
+	verdicts, err := s.verdicts(s.Pools.Extend(ctx, route.ID, request.GetReceipts(), request.GetLease().AsDuration()))
 	return &dlqv1.ExtendResponse{Verdicts: verdicts}, err
 }

@@ -52,6 +52,17 @@ func Status(err error, log *slog.Logger) *status.Status {
 	return status.New(codes.Internal, "internal error; the gateway's log has the cause")
 }
 
+// FromStatus returns an error for which Status gives the same message. A code that
+// no Kind has becomes Unknown.
+func FromStatus(s *status.Status) error {
+	for kind, code := range codeOf {
+		if code == s.Code() && kind != StoreFailure {
+			return &Error{Kind: kind, Message: s.Message()}
+		}
+	}
+	return &Error{Kind: Unknown, Message: s.Message()}
+}
+
 // GRPCStatus lets gRPC itself answer with an error that is raised before a handler runs.
 func (e *Error) GRPCStatus() *status.Status {
 	plain := status.New(codeOf[e.Kind], e.Message)

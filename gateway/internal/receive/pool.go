@@ -7,12 +7,14 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
+	"github.com/dlq-gateway/dlq/gateway/internal/relay"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
@@ -32,6 +34,8 @@ type Pool struct {
 	ctx     context.Context
 	stop    context.CancelFunc
 	workers sync.WaitGroup
+	holder  relay.Key
+	leases  *atomic.Int64
 
 	mu       sync.Mutex
 	route    *catalog.Route
@@ -81,6 +85,9 @@ func (p *Pool) forget(messages []*held) {
 		if p.unsettled[h] {
 			delete(p.unsettled, h)
 			p.reader.Release(h.delivery)
+			if h.receipt != "" {
+				p.leases.Add(-1)
+			}
 		}
 	}
 }

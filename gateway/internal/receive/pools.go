@@ -1,24 +1,26 @@
 // Package receive leases a route's messages to consumers that have no broker
 // client. It is a thin layer over intake: receive screens, ack completes and nack
 // reports. The broker keeps every message until one of those has been committed.
+// A call on a receipt is forwarded to the replica that holds the message.
 package receive
 
 import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/relay"
 )
 
 var (
-	errReceipt = problem.New(problem.NotFound,
-		"unknown receipt: it was settled, its lease ran out, or another replica issued it")
-	errClosed = problem.New(problem.Unavailable, "the gateway is shutting down or reloading this route")
+	errReceipt = problem.New(problem.NotFound, "unknown receipt: it was settled, or its lease ran out")
+	errClosed  = problem.New(problem.Unavailable, "the gateway is shutting down or reloading this route")
 )
 
 // Pools holds one pool for each route that is being received from.
@@ -26,7 +28,10 @@ type Pools struct {
 	intake *intake.Intake
 	routes *catalog.Current
 	memory *budget.Share
+	relay  *relay.Relay
 	log    *slog.Logger
+	// leases counts the receipts that are out, over all pools.
+	leases atomic.Int64
 
 	mu     sync.Mutex
 	pools  map[int64]*Pool
@@ -34,8 +39,8 @@ type Pools struct {
 }
 
 // New returns an empty set of pools.
-func New(in *intake.Intake, routes *catalog.Current, memory *budget.Share, log *slog.Logger) *Pools {
-	return &Pools{intake: in, routes: routes, memory: memory, log: log, pools: map[int64]*Pool{}}
+func New(in *intake.Intake, routes *catalog.Current, memory *budget.Share, replicas *relay.Relay, log *slog.Logger) *Pools {
+	return &Pools{intake: in, routes: routes, memory: memory, relay: replicas, log: log, pools: map[int64]*Pool{}}
 }
 
 // For returns a route's pool.
@@ -44,15 +49,15 @@ func (p *Pools) For(routeID int64) (*Pool, error) {
 	defer p.mu.Unlock()
 	// Read under the lock, the route is either current or about to be seen by Apply.
 	route := p.routes.Load().ByID(routeID)
-	if p.closed || route.Removed {
+	if p.closed || route == nil || route.Removed {
 		return nil, errClosed
 	}
 	pool := p.pools[route.ID]
 	if pool == nil {
 		pool = &Pool{
 			intake: p.intake, log: p.log.With("route", route.Name), route: route, reader: p.memory.NewReader(),
-			unsettled: map[*held]bool{},
-			leased:    map[string]*held{}, busyKeys: map[string]bool{}, parkedKeys: map[string]bool{}, changed: make(chan struct{}),
+			holder: p.relay.Key(), leases: &p.leases, unsettled: map[*held]bool{},
+			leased: map[string]*held{}, busyKeys: map[string]bool{}, parkedKeys: map[string]bool{}, changed: make(chan struct{}),
 		}
 		pool.ctx, pool.stop = context.WithCancel(context.Background())
 		p.pools[route.ID] = pool

@@ -3,7 +3,6 @@ package receive
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"slices"
 	"time"
 
@@ -151,8 +150,11 @@ func (p *Pool) screen(ctx context.Context, route *catalog.Route, picked []*held,
 		verdict := results[i].Verdict
 		switch {
 		case out[h]:
-			h.lease = lease{receipt: rand.Text(), period: period, until: time.Now().Add(period)}
+			h.lease = lease{receipt: newReceipt(p.holder), period: period, until: time.Now().Add(period)}
 			p.leased[h.receipt] = h
+			if p.unsettled[h] {
+				p.leases.Add(1)
+			}
 			if h.key != "" {
 				p.busyKeys[h.key] = true
 			}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
+	"github.com/dlq-gateway/dlq/gateway/internal/relay"
 	"github.com/dlq-gateway/dlq/gateway/internal/routetest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
@@ -34,10 +35,11 @@ func start(t *testing.T, keys string) *fixture {
 	f := &fixture{Bed: routetest.New(t), t: t, memory: budget.New(64 << 20).Leases}
 	f.queue = f.NATS.NewSource(t, natsbed.Spec{Consumer: func(c *jetstream.ConsumerConfig) { c.AckWait, c.MaxDeliver = ackWait, -1 }})
 	route := f.Configure("orders: {source: %s, %s}", f.queue.Route().Source, keys).Named("orders")
-	f.pools = New(f.Intake, f.Routes, f.memory, f.Log)
+	f.pools = New(f.Intake, f.Routes, f.memory, relay.New(f.Store, time.Minute, f.Log), f.Log)
 	t.Cleanup(func() {
 		f.pools.Close()
 		require.Zero(t, f.memory.Used(), "memory that was never given back")
+		require.False(t, f.pools.ExpectsCalls())
 	})
 	var err error
 	f.pool, err = f.pools.For(route.ID)

@@ -28,6 +28,7 @@ var postgresDialect = &dialect{
 		"{serial}", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
 		"{bytes}", "BYTEA",
 		"{clustered}", "",
+		"{unlogged}", "UNLOGGED",
 		"{letter id source}", "CREATE SEQUENCE letter_ids",
 		"{in ints}", "= ANY(?::bigint[])",
 		"{in keys}", "= ANY(?::bytea[])",

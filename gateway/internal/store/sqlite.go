@@ -29,6 +29,7 @@ var sqliteDialect = &dialect{
 		"{serial}", "INTEGER PRIMARY KEY AUTOINCREMENT",
 		"{bytes}", "BLOB",
 		"{clustered}", "WITHOUT ROWID",
+		"{unlogged}", "",
 		"{letter id source}", "CREATE TABLE letter_ids (last BIGINT NOT NULL); INSERT INTO letter_ids VALUES (0)",
 		"{in ints}", "IN (SELECT value FROM json_each(?))",
 		"{in keys}", "IN (SELECT unhex(value) FROM json_each(?))",
