@@ -107,7 +107,7 @@ func (g *instance) onStop(cleanup func()) { g.cleanups = append(g.cleanups, clea
 func (g *instance) start(ctx context.Context, options Options) (*transport.Server, error) {
 	settings := g.config.settings
 	var err error
-	g.Store, err = store.Open(ctx, store.Options{URL: settings.Store, MinFreeDisk: settings.MinFreeDisk, Lease: settings.Lease})
+	g.Store, err = store.Open(ctx, store.Options{URL: settings.Store, MinFreeDisk: settings.MinFreeDisk, Lease: settings.Lease, Log: g.Log})
 	if err != nil {
 		return nil, err
 	}

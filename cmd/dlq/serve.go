@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -65,16 +64,6 @@ func (f *serveFlags) serve(ctx context.Context) error {
 	limitHeap(config.MemoryBudget())
 	f.options.Version, f.options.Started = buildVersion(), f.greet
 	return gateway.Run(ctx, config, f.options)
-}
-
-// limitHeap makes Go collect garbage sooner when the budget is in use. By default it
-// lets garbage grow as large as the live heap.
-func limitHeap(budget int64) {
-	// The rest of the heap is the drivers' buffers, schemas and the selections of replays.
-	const rest = 192 << 20
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(budget + rest)
-	}
 }
 
 func hangups() <-chan struct{} {

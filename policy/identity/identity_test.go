@@ -34,6 +34,10 @@ func TestStoredFormats(t *testing.T) {
 	proof, bareProof := identity.ProofOf(abc, origin), identity.ProofOf(abc, nil)
 	marker := identity.Marker{Store: "a1b2", Letter: 1187, Send: 37}
 
+	page := func(lookup string) string {
+		name, slot := identity.PageOf(lookup)
+		return name.String() + " " + hex.EncodeToString([]byte{slot})
+	}
 	for _, tt := range []struct{ name, got, want string }{
 		{"digest", digest([]byte("abc")), abcSum},
 		{"digest of an empty body", digest([]byte{}), raw("e3b0c44298fc1c149afbf4c8996fb924")},
@@ -54,6 +58,10 @@ func TestStoredFormats(t *testing.T) {
 		{"log of no origin", identity.Log(nil), "0/"},
 		{"proof", string(proof[:]), abcSum + raw("18d455b7") + raw("a7937b64")},
 		{"proof with no origin", string(bareProof[:]), abcSum + raw("0000000000000000")},
+		{"page of an origin", page(identity.OfOrigin(origin)), "o\x00\x00\x01\x02\x0411 87"},
+		{"page of a NATS entry", page("eQQQQkTTTTTTTT1234567\x08"), "eQQQQk1234567 08"},
+		{"page of a Kafka entry", page("eQQQQ0123456789abcdefPPPP1234567\x08"), "eQQQQ0123456789abcdefPPPP1234567 08"},
+		{"page of a request", page("rreq-1234567"), " 00"},
 		{"marker", marker.String(), "1.a1b2.1187.37"},
 		{"dedup id", marker.DedupID(1700000000000000), "dlq1-a1b2-wz-gqll7vatq8-11"},
 	} {

@@ -17,7 +17,7 @@ import (
 )
 
 // itemsPerCommit lets other writes in while a large selection is stored.
-const itemsPerCommit = 10_000
+const itemsPerCommit = 250 * store.ItemsPerBlock
 
 // Create starts a job, or with validate_only returns its plan. A request whose id
 // has started a job returns that job.

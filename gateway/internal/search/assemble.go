@@ -154,7 +154,7 @@ func history(row *store.Letter, events []*dlqv1.Event, sends []*lifecycle.Send) 
 		unconfirmed := slices.ContainsFunc(events, func(e *dlqv1.Event) bool {
 			return e.GetSend() == event.GetSend() && e.GetDestination() != ""
 		})
-		if unconfirmed || send.Number == row.Send && row.State == dlqv1.State_STATE_SENDING {
+		if unconfirmed || send.Number > row.Send || send.Number == row.Send && row.State == dlqv1.State_STATE_SENDING {
 			event.Kind = dlqv1.EventKind_EVENT_KIND_SENDING
 		}
 		// Replicas' clocks can differ, so a send also precedes whatever names it.

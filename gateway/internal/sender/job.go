@@ -148,7 +148,11 @@ func (s *routeSender) sendItems(ctx context.Context, job *store.Job, r *jobRun, 
 
 // claimItems claims nothing if the job has been steered, or must pause, since it was read.
 func (s *routeSender) claimItems(ctx context.Context, seen *store.Job, r *jobRun, candidates []*preflight.Candidate, limit int) (batch []*claimed, err error) {
-	err = s.lease.Write(ctx, func(tx *store.Tx) error {
+	err = s.Store.WriteBesideClaims(ctx, s.routeID, func(tx *store.Tx) error {
+		if err := s.lease.Check(tx); err != nil {
+			return err
+		}
+		tx.Claim()
 		job := tx.Job(seen.ID)
 		if tx.Route.Paused || !stillRunning(job, seen) || job.Rate != seen.Rate || job.Guard().TooManyReturns(job.Progress, job.Tally.Totals()) {
 			return nil

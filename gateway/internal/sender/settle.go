@@ -20,7 +20,7 @@ func (s *routeSender) land(ctx context.Context, f *flight) (commit *store.Tx, er
 	s.pacer.Spend(len(f.batch), time.Now())
 	var backoff timing.Backoff
 	for {
-		err = s.Store.Write(ctx, s.routeID, func(tx *store.Tx) error {
+		err = s.Store.WriteBesideClaims(ctx, s.routeID, func(tx *store.Tx) error {
 			commit = tx
 			tx.Continue(f.commits)
 			s.settle(tx, f)

@@ -30,7 +30,7 @@ type letterUpdate struct {
 }
 
 func (tx *Tx) dirty() bool {
-	return tx.Route != tx.storedRoute || len(tx.events)+len(tx.sightings)+len(tx.completions)+len(tx.itemResults) > 0 ||
+	return tx.Route != tx.storedRoute || len(tx.events)+len(tx.firstSightings)+len(tx.laterSightings)+len(tx.completions)+len(tx.itemResults) > 0 ||
 		slices.ContainsFunc(tx.tracked, func(l *Letter) bool { return l.Status != l.stored })
 }
 
@@ -43,9 +43,10 @@ func (tx *Tx) flush() {
 		tx.releaseHeads(tx.vacatedKeys)
 		tx.flushLetters()
 	}
+	tx.flushClaim()
 	tx.insert("events (letter, seq, event)", tx.events, "")
 	tx.insert("sends ("+sendColumns+")", tx.sends, "")
-	tx.insert("sightings (route, lookup, letter, send, proof, later)", tx.sightings, "ON CONFLICT DO NOTHING")
+	tx.flushSightings()
 	tx.flushCompletions()
 	tx.flushItems()
 	tx.flushFailures()
@@ -56,7 +57,7 @@ func (tx *Tx) flush() {
 
 func (tx *Tx) flushLetters() {
 	var created, contents []any
-	updates := map[letterUpdate][]int64{}
+	updates, changed := letterUpdates{}, false
 	for _, l := range tx.tracked {
 		switch {
 		case l.content != nil:
@@ -68,9 +69,10 @@ func (tx *Tx) flushLetters() {
 			contents = append(contents, l.ID, tx.seal(l.content.record), nullBytes(tx.seal(l.content.sightings)), nullText(l.content.pointer),
 				nullBytes(tx.seal(l.content.body)))
 			tx.count(l.Status, 1, l.storedBytes())
-		case l.Status != l.stored:
-			update := updateOf(l)
-			updates[update] = append(updates[update], l.ID)
+		case l.Status != l.stored || l.inRow != nil:
+			if !tx.claim.takes(l) {
+				updates.add(l)
+			}
 			tx.count(l.stored, -1, -l.storedBytes())
 			tx.count(l.Status, 1, l.storedBytes())
 		default:
@@ -79,11 +81,11 @@ func (tx *Tx) flushLetters() {
 		if l.OrderKey != "" && (!l.Open() || l.State == dlqv1.State_STATE_PARKED) {
 			tx.vacatedKeys = append(tx.vacatedKeys, l.OrderKey)
 		}
-		l.stored, l.content = l.Status, nil
+		l.stored, l.content, l.inRow, changed = l.Status, nil, nil, true
 	}
 	tx.insert("letters ("+letterColumns+", key_hash)", created, "")
 	tx.insert("contents (letter, record, sightings, pointer, body)", contents, "")
-	if len(created)+len(updates) > 0 {
+	if changed {
 		tx.Route.Version++
 	}
 	for update, ids := range updates {
@@ -98,18 +100,26 @@ func (l *Letter) storedBytes() int64 {
 	return l.Size
 }
 
-func updateOf(l *Letter) letterUpdate {
-	update := letterUpdate{fromState: l.stored.State, fromSend: l.stored.Send}
-	before := numbersOf(l.stored)
+// letterUpdates has the ids of the letters for each update.
+type letterUpdates map[letterUpdate][]int64
+
+// add notes what brings a letter's row up to date, if it is not.
+func (u letterUpdates) add(l *Letter) {
+	row := cmp.Or(l.inRow, &l.stored)
+	if *row == l.Status {
+		return
+	}
+	update := letterUpdate{fromState: row.State, fromSend: row.Send}
+	before := numbersOf(*row)
 	for i, n := range numbersOf(l.Status) {
 		if n != before[i] {
 			update.changed[i], update.numbers[i] = true, n
 		}
 	}
-	if l.Detail != l.stored.Detail {
+	if l.Detail != row.Detail {
 		update.newDetail, update.detail = true, l.Detail
 	}
-	return update
+	u[update] = append(u[update], l.ID)
 }
 
 // updateLetters sets only the columns that changed, which spares the others' indexes.

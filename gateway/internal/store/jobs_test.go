@@ -107,5 +107,5 @@ func (f *fixture) TestListsAndForgetsJobs() {
 	f.NoError(f.store.ForgetJobs(f.ctx, f.route, 101))
 	f.Equal([]int64{elsewhere.ID, active.ID}, list(math.MaxInt64, 9, running, done))
 	f.NoError(f.store.DeleteJob(f.ctx, f.route, unfinished.ID))
-	f.Equal([]int{2, 10, 2}, []int{f.rows("jobs"), f.rows("items"), f.rows("item_counts")})
+	f.Equal([]int{2, 2, 2}, []int{f.rows("jobs"), f.rows("item_blocks"), f.rows("item_counts")})
 }

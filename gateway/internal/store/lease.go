@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync/atomic"
@@ -32,7 +33,8 @@ func (s *Store) WithLease(ctx context.Context, route int64, period time.Duration
 		return nil
 	}
 	// Asking first keeps waiting replicas off the lock.
-	_, err := s.Rehearse(ctx, route, take)
+	look := s.newTx(s.reader(ctx), route, true)
+	err := cmp.Or(look.err, take(look))
 	if err == nil {
 		err = lease.extend(ctx, take)
 	}

@@ -28,6 +28,8 @@ type Letter struct {
 
 	recordSize int64
 	stored     lifecycle.Status
+	// inRow is set while the letter's row lags behind stored, because of a claim.
+	inRow *lifecycle.Status
 	// content is set until a new letter is written.
 	content *Encoded
 }
@@ -113,6 +115,9 @@ func (s *session) letters(rest string, values ...any) (letters []*Letter) {
 func (s *Store) Letter(ctx context.Context, id int64) (*Letter, error) {
 	r := s.reader(ctx)
 	letters := r.letters("WHERE id = ?", id)
+	if len(letters) > 0 && s.closeClaims(r, []int64{letters[0].Route}) {
+		letters = r.letters("WHERE id = ?", id)
+	}
 	if len(letters) == 0 {
 		r.fail(ErrNotFound)
 		return nil, r.err

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"embed"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"github.com/pressly/goose/v3"
@@ -16,7 +17,7 @@ import (
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
-func (s *Store) migrate(ctx context.Context) error {
+func (s *Store) migrate(ctx context.Context, log *slog.Logger) error {
 	files, err := migrationFiles.ReadDir("migrations")
 	if err != nil {
 		return err
@@ -47,8 +48,18 @@ func (s *Store) migrate(ctx context.Context) error {
 		return fmt.Errorf("it has format %d, from a newer version of dlq; this one reads up to format %d, and has left it untouched",
 			version, len(migrations))
 	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
+	for next := version + 1; next <= int64(len(migrations)); next++ {
+		if version > 0 {
+			log.Info("migrating the store; it is safe to stop and start again", "step", next-version, "of", int64(len(migrations))-version)
+		}
+		if strings.HasSuffix(files[next-1].Name(), "_drop_items.sql") {
+			if err := s.packItems(ctx, log); err != nil {
+				return err
+			}
+		}
+		if _, err := provider.ApplyVersion(ctx, next, true); err != nil {
+			return err
+		}
 	}
 	r := s.reader(ctx)
 	if !r.row("SELECT id FROM store", nil, &s.id) {

@@ -71,6 +71,7 @@ type postgresEngine struct {
 	db      *sql.DB
 	replica string
 	begin   string
+	copier  copier
 }
 
 // beginPostgres opens a transaction in one round trip. The timeout keeps a frozen replica
@@ -140,6 +141,7 @@ func (e *postgresEngine) transact(_ bool, work func(*session)) error {
 	}
 	defer conn.Close()
 	s.conn = conn
+	s.bulkInsert = func(into string, values []any) error { return e.copier.copy(ctx, conn, into, values) }
 	s.exec(e.begin)
 	if s.err == nil {
 		work(s)

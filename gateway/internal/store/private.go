@@ -26,7 +26,7 @@ var privateTables = []privateTable{
 	{name: "events", key: []string{"letter", "seq"}, route: "(SELECT route FROM letters WHERE id = letter)", messages: map[string]proto.Message{"event": &dlqv1.Event{}}},
 	{name: "failure_groups", key: []string{"route", "id"}, route: "route", texts: []string{"error_type", "path", "pattern"}},
 	{name: "jobs", key: []string{"id"}, route: "route", texts: []string{"detail", "warnings"}, messages: map[string]proto.Message{"request": &dlqv1.CreateReplayRequest{}}},
-	{name: "items", key: []string{"job", "seq"}, route: "(SELECT route FROM jobs WHERE id = job)", texts: []string{"detail"}},
+	{name: "item_details", key: []string{"job", "seq"}, route: "(SELECT route FROM jobs WHERE id = job)", texts: []string{"detail"}},
 	{name: "audit", key: []string{"id"}, route: "route", texts: []string{"note", "detail"}},
 	{name: "alerts", key: []string{"id"}, route: "route", texts: []string{"summary"}},
 	{name: "notifications", key: []string{"id"}, route: "route", messages: map[string]proto.Message{"alert": &dlqv1.Alert{}}},

@@ -84,7 +84,8 @@ func (s *Store) ForgetJobs(ctx context.Context, route int64, endedBefore policy.
 func (s *Store) DeleteJob(ctx context.Context, route, job int64) error {
 	for more := true; more; {
 		err := s.Write(ctx, route, func(tx *Tx) error {
-			more = tx.exec("DELETE FROM items WHERE job = ? AND seq < (SELECT min(seq) FROM items WHERE job = ?) + 10000", job, job) > 0
+			more = tx.exec("DELETE FROM item_details WHERE job = ? AND seq < (SELECT min(seq) FROM item_details WHERE job = ?) + 10000", job, job) > 0 ||
+				tx.exec("DELETE FROM item_blocks WHERE job = ? AND block < (SELECT min(block) FROM item_blocks WHERE job = ?) + 100", job, job) > 0
 			if !more {
 				tx.exec("DELETE FROM item_counts WHERE job = ?", job)
 				tx.exec("DELETE FROM jobs WHERE id = ?", job)

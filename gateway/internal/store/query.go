@@ -146,6 +146,7 @@ type Cursor struct {
 // Find returns a cursor that starts after a letter, or at the start for 0.
 func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool) *Cursor {
 	c := &Cursor{session: s.reader(ctx), after: after, descending: descending}
+	s.closeClaims(c.session, q.Routes)
 	if descending && after == 0 {
 		c.after = math.MaxInt64
 	}
@@ -262,6 +263,7 @@ func (s *Store) CountByGroup(ctx context.Context, q Query) (map[GroupKey]int64, 
 		return counts, r.err
 	}
 	clear(counts)
+	s.closeClaims(r, q.Routes)
 	where, values := q.where(slices.Collect(maps.Keys(groups)))
 	var key GroupKey
 	var letters int64

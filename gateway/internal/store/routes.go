@@ -47,6 +47,7 @@ type Route struct {
 	ReturnDelay time.Duration
 	// Version grows whenever a letter of the route changes.
 	Version     int64
+	openClaims  int64
 	leaseHolder string
 	leaseEpoch  int64
 	leaseUntil  policy.Instant
@@ -57,6 +58,7 @@ type Route struct {
 var changingRouteColumns = []string{
 	"received", "purged", "failures", "version", "paused", "pause_detail", "unmarked", "return_delay",
 	"ladder_sent", "ladder_returned", "ladder_time", "outage_since", "outage_barred", "lease_holder", "lease_epoch", "lease_until",
+	"open_claims",
 }
 
 var (
@@ -69,7 +71,7 @@ func (r *Route) fields() []any {
 	return args(&r.ID, &r.Name, &r.Owner, &r.Redact, &r.keyState,
 		&r.Received, &r.Purged, &r.Failures, &r.Version, &r.Paused, &r.PauseDetail, &r.Unmarked, &r.ReturnDelay,
 		&r.Retries.Sent, &r.Retries.Returned, &r.Retries.LastSendTime, &r.Retries.OutageSince, &r.Retries.NoOutageUntil,
-		&r.leaseHolder, &r.leaseEpoch, &r.leaseUntil)
+		&r.leaseHolder, &r.leaseEpoch, &r.leaseUntil, &r.openClaims)
 }
 
 func (tx *Tx) flushRoute() {
@@ -79,7 +81,7 @@ func (tx *Tx) flushRoute() {
 	}
 	tx.exec(updateRoute, r.Received, r.Purged, r.Failures, r.Version, r.Paused, r.PauseDetail, r.Unmarked, int64(r.ReturnDelay),
 		r.Retries.Sent, r.Retries.Returned, int64(r.Retries.LastSendTime), int64(r.Retries.OutageSince), int64(r.Retries.NoOutageUntil),
-		r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.ID)
+		r.leaseHolder, r.leaseEpoch, int64(r.leaseUntil), r.openClaims, r.ID)
 	tx.storedRoute = r
 }
 

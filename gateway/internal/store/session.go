@@ -22,11 +22,15 @@ type session struct {
 	conn    connection
 	// timeout bounds each statement. Zero leaves that to ctx.
 	timeout time.Duration
-	err     error
+	// bulkInsert is the database's faster way to add many rows, if it has one.
+	bulkInsert func(into string, values []any) error
+	err        error
 
 	keys       *keyring
 	lastOpened textPair
 }
+
+const minBulkRows = 32
 
 func args(values ...any) []any { return values }
 
@@ -115,6 +119,10 @@ func (s *session) ints(query string, values ...any) (column []int64) {
 // insert adds rows, given one after another in values, to "table (columns)".
 func (s *session) insert(into string, values []any, onConflict string) {
 	width := strings.Count(into, ",") + 1
+	if s.bulkInsert != nil && onConflict == "" && len(values) >= minBulkRows*width && s.err == nil {
+		s.check(s.bulkInsert(into, values))
+		return
+	}
 	row := ",(?" + strings.Repeat(",?", width-1) + ")"
 	// Halving keeps the number of distinct statements small.
 	for rows := s.dialect.insertRows; len(values) > 0 && s.err == nil; rows /= 2 {

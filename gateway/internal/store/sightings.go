@@ -11,16 +11,14 @@ import (
 	"github.com/dlq-gateway/dlq/policy/match"
 )
 
-const sightingWidth = 6
-
 // Sightings returns what is known under each lookup key.
 func (tx *Tx) Sightings(lookups []string) map[string][]match.Sighting {
 	found := make(map[string][]match.Sighting, len(lookups))
+	add := func(s match.Sighting) { found[s.Lookup] = append(found[s.Lookup], s) }
+	tx.eachPagedSighting(lookups, add)
 	lookups = tx.possiblyKnown(tx.lookupForms(lookups))
 	if len(lookups) > 0 {
-		tx.eachSighting("FROM "+tx.dialect.rowsByKeys("sightings", "lookup"), args(tx.Route.ID, keyList(lookups)), func(s match.Sighting) {
-			found[s.Lookup] = append(found[s.Lookup], s)
-		})
+		tx.eachSighting("FROM "+tx.dialect.rowsByKeys("sightings", "lookup"), args(tx.Route.ID, keyList(lookups)), add)
 	}
 	return found
 }
@@ -68,12 +66,29 @@ func (tx *Tx) RecentPayloads(newest int) map[identity.Digest]int64 {
 // Sight records a sighting.
 func (tx *Tx) Sight(s match.Sighting) {
 	l := tx.byID[s.Letter]
-	later := l == nil || l.content == nil || s.Send != 0 || len(s.Lookup) > math.MaxUint8
-	if !later {
-		listed := append(slices.Grow(l.content.sightings, 64), byte(len(s.Lookup)))
-		l.content.sightings = append(append(listed, s.Lookup...), s.Proof[:]...)
+	if l == nil || l.content == nil || s.Send != 0 || len(s.Lookup) > math.MaxUint8 {
+		tx.laterSightings = append(tx.laterSightings, s)
+		return
 	}
-	tx.sightings = append(tx.sightings, tx.Route.ID, tx.storedLookup(s.Lookup), s.Letter, s.Send, tx.storedProof(&s.Proof), later)
+	if l.content.sightings == nil {
+		// Most letters have two.
+		l.content.sightings = make([]byte, 0, 96)
+	}
+	listed := append(l.content.sightings, byte(len(s.Lookup)))
+	l.content.sightings = append(append(listed, s.Lookup...), s.Proof[:]...)
+	tx.firstSightings = append(tx.firstSightings, s)
+}
+
+func (tx *Tx) flushSightings() {
+	var rows []any
+	add := func(sightings []match.Sighting, later bool) {
+		for _, s := range sightings {
+			rows = append(rows, tx.Route.ID, tx.storedLookup(s.Lookup), s.Letter, s.Send, tx.storedProof(&s.Proof), later)
+		}
+	}
+	add(tx.writePages(tx.firstSightings), false)
+	add(tx.laterSightings, true)
+	tx.insert("sightings (route, lookup, letter, send, proof, later)", rows, "ON CONFLICT DO NOTHING")
 }
 
 // SightingsOf returns the sightings of each letter.
@@ -89,6 +104,7 @@ func (s *Store) SightingsOf(ctx context.Context, ids []int64) (map[int64][]match
 func (tx *Tx) deleteSightings(ids []int64) {
 	var lookups keyList
 	tx.eachFirstSighting(ids, func(s match.Sighting) { lookups = append(lookups, s.Lookup) })
+	tx.deleteFromPages(lookups, ids)
 	tx.exec("DELETE FROM sightings WHERE route = ? AND lookup {in keys} AND letter + 0 {in ints}", tx.Route.ID, tx.lookupForms(lookups), ids)
 	tx.exec("DELETE FROM sightings WHERE letter {in ints} AND later", ids)
 }

@@ -8,10 +8,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -72,6 +74,8 @@ type Options struct {
 	MinFreeDisk int64
 	// Lease bounds how long PostgreSQL lets a silent replica hold a lock.
 	Lease time.Duration
+	// Log is told how a migration is going. It can be nil.
+	Log *slog.Logger
 }
 
 // Open connects and migrates. It refuses, untouched, a store from a newer version.
@@ -88,7 +92,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
-	if err := s.engine.exclusively(ctx, func() error { return s.migrate(ctx) }); err != nil {
+	if err := s.engine.exclusively(ctx, func() error { return s.migrate(ctx, cmp.Or(options.Log, slog.New(slog.DiscardHandler))) }); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.engine.close())
 	}
 	s.bodies = bodies.New(s.id, bodies.DefaultTimeout)

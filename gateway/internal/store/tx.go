@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/dlq-gateway/dlq/policy/lifecycle"
+	"github.com/dlq-gateway/dlq/policy/match"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -42,17 +43,21 @@ type Tx struct {
 	keyState    keyState
 	storedKeys  map[string]string
 	lastSealed  textPair
+	// claim is set by Claim.
+	claim *claim
 	pending
 }
 
 // pending is what waits for the next flush. Rows lie one after another.
 type pending struct {
-	events, sends, sightings []any
-	completions              map[completion]lifecycle.Completion
-	failures                 map[policy.Group]int64
-	itemResults              map[itemResult][]int64
-	counts                   map[countCell]countChange
-	vacatedKeys              keyList
+	events, sends []any
+	// firstSightings are of new letters, and laterSightings of stored ones.
+	firstSightings, laterSightings []match.Sighting
+	completions                    map[completion]lifecycle.Completion
+	failures                       map[policy.Group]int64
+	itemResults                    map[int64][]itemChange
+	counts                         map[countCell]countChange
+	vacatedKeys                    keyList
 }
 
 func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
@@ -71,24 +76,6 @@ func (s *Store) newTx(conn *session, route int64, rehearsal bool) *Tx {
 	tx.keyState = keyState
 	tx.storedRoute, tx.firstVersion, tx.Now = tx.Route, tx.Route.Version, Now()
 	return tx
-}
-
-// Continue takes over the letters of the first of some committed Txs, so that Load
-// need not read them again, provided that nothing but these has changed a letter of
-// the route since. The others must have left those letters alone.
-func (tx *Tx) Continue(chain []*Tx) {
-	for i, earlier := range chain {
-		next := tx
-		if i+1 < len(chain) {
-			next = chain[i+1]
-		}
-		if earlier.Route.Version != next.firstVersion {
-			return
-		}
-	}
-	if len(chain) > 0 && len(tx.tracked) == 0 {
-		tx.byID, tx.tracked = chain[0].byID, chain[0].tracked
-	}
 }
 
 // Load reads letters, so that Letter can return them.
@@ -127,7 +114,10 @@ func (tx *Tx) track(letters []*Letter) []*Letter {
 // Expect says about how many letters Create will make, to get their ids at once.
 func (tx *Tx) Expect(letters int) {
 	tx.expected = letters
-	tx.tracked, tx.sightings = slices.Grow(tx.tracked, letters), slices.Grow(tx.sightings, 2*letters*sightingWidth)
+	tx.tracked, tx.firstSightings = slices.Grow(tx.tracked, letters), slices.Grow(tx.firstSightings, 2*letters)
+	if len(tx.byID) == 0 {
+		tx.byID = make(map[int64]*Letter, letters)
+	}
 }
 
 // Create adds a letter and gives it an id, unless it has one.

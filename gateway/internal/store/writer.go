@@ -32,8 +32,10 @@ type write struct {
 	route   int64
 	change  func(*Tx) error
 	urgency urgency
-	err     error
-	done    chan struct{}
+	// besideClaims leaves the route's claims open.
+	besideClaims bool
+	err          error
+	done         chan struct{}
 }
 
 // Write runs change with the route locked, and returns once it is durable. If
@@ -62,8 +64,12 @@ func (s *Store) write(ctx context.Context, route int64, change func(*Tx) error, 
 }
 
 func (s *Store) enqueue(ctx context.Context, route int64, change func(*Tx) error, urgency urgency) error {
-	w := &write{ctx: ctx, route: route, change: change, urgency: urgency, done: make(chan struct{})}
-	lane := s.engine.lane(route)
+	return s.submit(&write{ctx: ctx, route: route, change: change, urgency: urgency})
+}
+
+func (s *Store) submit(w *write) error {
+	w.done = make(chan struct{})
+	lane := s.engine.lane(w.route)
 	s.mu.Lock()
 	if s.closed {
 		s.mu.Unlock()
@@ -83,6 +89,9 @@ func (s *Store) enqueue(ctx context.Context, route int64, change func(*Tx) error
 // change wanted to write.
 func (s *Store) Rehearse(ctx context.Context, route int64, change func(*Tx) error) (wrote bool, err error) {
 	tx := s.newTx(s.reader(ctx), route, true)
+	if tx.Route.openClaims > 0 && s.closeClaims(tx.session, []int64{route}) {
+		tx = s.newTx(tx.session, route, true)
+	}
 	if tx.err == nil {
 		tx.fail(change(tx))
 	}
@@ -163,6 +172,9 @@ func (s *Store) apply(own session, w *write) (err error) {
 		}
 	}()
 	tx := s.newTx(&own, w.route, false)
+	if !w.besideClaims {
+		tx.closeClaims()
+	}
 	if tx.err == nil {
 		tx.fail(w.change(tx))
 	}

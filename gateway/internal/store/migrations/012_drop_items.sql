@@ -1,0 +1,2 @@
+-- packItems has moved every row to item_blocks.
+DROP TABLE items;
