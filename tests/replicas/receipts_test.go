@@ -166,7 +166,7 @@ func (s servers) settleWhileFrozen(t *testing.T) {
 	defer db.Close(t.Context())
 	holder.Signal(syscall.SIGSTOP)
 	c.await("the holder to be silent", func() (silent bool) {
-		require.NoError(t, db.QueryRow(t.Context(), "SELECT min(alive_until) < extract(epoch FROM now()) * 1e6 FROM replicas").Scan(&silent))
+		require.NoError(t, db.QueryRow(t.Context(), "SELECT min(alive_until) < extract(epoch FROM now()) * 1e6 FROM mailboxes").Scan(&silent))
 		return silent
 	})
 

@@ -37,7 +37,7 @@ func (s *Store) Shared() bool { return s.dialect == postgresDialect }
 // RenewReplica says that a replica is alive for one more period.
 func (s *Store) RenewReplica(ctx context.Context, address string, period time.Duration) error {
 	r := s.reader(ctx)
-	r.exec(`INSERT INTO replicas (address, alive_until) VALUES (?, {now} + ?)
+	r.exec(`INSERT INTO mailboxes (address, alive_until) VALUES (?, {now} + ?)
 		ON CONFLICT (address) DO UPDATE SET alive_until = excluded.alive_until`, address, period.Microseconds())
 	return r.err
 }
@@ -45,7 +45,7 @@ func (s *Store) RenewReplica(ctx context.Context, address string, period time.Du
 // RemoveReplica says that a replica has stopped.
 func (s *Store) RemoveReplica(ctx context.Context, address string) error {
 	r := s.reader(ctx)
-	r.exec("DELETE FROM replicas WHERE address = ?", address)
+	r.exec("DELETE FROM mailboxes WHERE address = ?", address)
 	return r.err
 }
 
@@ -53,7 +53,7 @@ func (s *Store) RemoveReplica(ctx context.Context, address string) error {
 func (s *Store) FindReplica(ctx context.Context, address string) (Presence, error) {
 	var alive bool
 	r := s.reader(ctx)
-	switch found := r.row("SELECT alive_until > {now} FROM replicas WHERE address = ?", args(address), &alive); {
+	switch found := r.row("SELECT alive_until > {now} FROM mailboxes WHERE address = ?", args(address), &alive); {
 	case !found:
 		return Absent, r.err
 	case !alive:
@@ -93,6 +93,6 @@ func (s *Store) WithdrawMail(ctx context.Context, recipient, id string) (bool, e
 func (s *Store) ForgetMail(ctx context.Context) error {
 	r := s.reader(ctx)
 	r.exec("DELETE FROM mail WHERE expire_time < {now}")
-	r.exec("DELETE FROM replicas WHERE alive_until < {now} - ?", replicaLife.Microseconds())
+	r.exec("DELETE FROM mailboxes WHERE alive_until < {now} - ?", replicaLife.Microseconds())
 	return r.err
 }

@@ -1,5 +1,5 @@
 -- The replicas that share this store. Each renews its row while it runs, and deletes it when it stops.
-CREATE TABLE replicas (
+CREATE TABLE mailboxes (
     address     TEXT   PRIMARY KEY,
     alive_until BIGINT NOT NULL
 );
