@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"pgregory.net/rapid"
+
+	"github.com/dlq-gateway/dlq/drivers/kafka/wire"
 )
 
 // Owners come and go, and each reads some way and acknowledges at random. Every
@@ -137,7 +139,7 @@ func FuzzReadPointer(f *testing.F) {
 	f.Add([]byte("orders"), []byte("0"), []byte("7"))
 	f.Add([]byte("\xff"), []byte("-1"), []byte("9223372036854775808"))
 	f.Fuzz(func(t *testing.T, name, partition, offset []byte) {
-		p, ok := readPointer(toMessage(&kgo.Record{Headers: []kgo.RecordHeader{
+		p, ok := readPointer(wire.Decode(&kgo.Record{Headers: []kgo.RecordHeader{
 			{Key: sharePrefix + "topic", Value: name}, {Key: sharePrefix + "partition", Value: partition}, {Key: sharePrefix + "offset", Value: offset},
 		}}))
 		require.True(t, !ok || (p.topic != "" && p.partition >= 0 && p.offset >= 0), "%v", p)

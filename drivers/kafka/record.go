@@ -1,22 +1,20 @@
 package kafka
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/kafka/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
 
 const (
-	contentTypeHeader = "Content-Type"
 	// batchOverhead is the most that framing adds to a record alone in its batch,
 	// and fieldOverhead the most that it adds to each header.
 	batchOverhead = 96
@@ -25,42 +23,13 @@ const (
 
 // decode turns a record of the source into a delivery.
 func (s source) decode(_ context.Context, record *kgo.Record) (drivers.Delivery, error) {
-	m := toMessage(record)
+	m := wire.Decode(record)
 	m.Origin = s.origin(record.Partition, record.Offset)
 	return drivers.Delivery{Message: m}, nil
 }
 
 func (s source) origin(partition int32, offset int64) *dlqv1.Origin {
-	return &dlqv1.Origin{Address: s.topic, Consumer: s.group, Partition: &partition, Position: strconv.FormatInt(offset, 10)}
-}
-
-// toMessage copies the record's bytes. Otherwise one small message would keep a whole
-// fetch in memory.
-func toMessage(record *kgo.Record) *dlqv1.Message {
-	m := &dlqv1.Message{Headers: toHeaders(record.Headers)}
-	envelope.SetKey(m, bytes.Clone(record.Key))
-	envelope.SetRawBody(m, bytes.Clone(record.Value))
-	envelope.RestoreID(m)
-	liftContentType(m)
-	return m
-}
-
-// liftContentType moves the Content-Type header to its field. A header that repeats, or is
-// null, empty or binary, stays a header, because a replay could not restore it.
-func liftContentType(m *dlqv1.Message) {
-	i := slices.IndexFunc(m.Headers, func(h *dlqv1.Header) bool { return h.GetName() == contentTypeHeader })
-	if i >= 0 && m.Headers[i] == envelope.Find(m, contentTypeHeader) && m.Headers[i].GetText() != "" {
-		m.ContentType = m.Headers[i].GetText()
-		m.Headers = slices.Delete(m.Headers, i, i+1)
-	}
-}
-
-func toHeaders(native []kgo.RecordHeader) []*dlqv1.Header {
-	headers := slices.Grow([]*dlqv1.Header(nil), len(native))
-	for _, header := range native {
-		headers = append(headers, envelope.NewHeader(strings.Clone(header.Key), bytes.Clone(header.Value)))
-	}
-	return headers
+	return wire.Origin(s.topic, s.group, partition, offset)
 }
 
 // toRecord leaves the timestamp to the producer: with its old one, a replay could
@@ -70,7 +39,7 @@ func toRecord(out drivers.Outgoing) *kgo.Record {
 	record := &kgo.Record{Key: envelope.Key(m), Value: envelope.Body(m)}
 	added := out.Stamps(false)
 	if m.GetContentType() != "" {
-		added = slices.Insert(added, 0, envelope.NewHeader(contentTypeHeader, []byte(m.GetContentType())))
+		added = slices.Insert(added, 0, envelope.NewHeader(wire.ContentTypeHeader, []byte(m.GetContentType())))
 	}
 	// A header that already says the same keeps its place; one that differs is replaced.
 	added = slices.DeleteFunc(added, func(h *dlqv1.Header) bool {

@@ -13,6 +13,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/drivers/kafka/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 )
@@ -65,7 +66,7 @@ func shareFailure(m *dlqv1.Message, at time.Time) drivers.Failure {
 
 // decode turns a record of a dead-letter topic into a delivery.
 func (r *deadLetterReader) decode(ctx context.Context, letter *kgo.Record) (drivers.Delivery, error) {
-	m := toMessage(letter)
+	m := wire.Decode(letter)
 	p, ok := readPointer(m)
 	if !ok {
 		return drivers.Delivery{Message: m}, nil
@@ -77,7 +78,7 @@ func (r *deadLetterReader) decode(ctx context.Context, letter *kgo.Record) (driv
 			return drivers.Delivery{}, fmt.Errorf("read the record behind a share group's dead letter: %w", err)
 		}
 		if original != nil && couldBeBehind(original, letter) {
-			delivery.Message, delivery.Missing = toMessage(original), false
+			delivery.Message, delivery.Missing = wire.Decode(original), false
 			delivery.Message.Headers = append(delivery.Message.Headers, shareHeaders(m)...)
 		}
 	}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
-	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 const (
@@ -126,11 +125,7 @@ func (b *broker) Consume(ctx context.Context, route drivers.Route) (drivers.Rece
 }
 
 func readLiveMessage(from *amqp.Delivery, queue string) drivers.Delivery {
-	if from.Exchange == "" && from.RoutingKey == queue {
-		from.RoutingKey = "" // The origin says the same.
-	}
-	to := drivers.Delivery{Message: wire.Decode(from)}
-	to.Message.Origin = &dlqv1.Origin{Address: queue}
+	to := drivers.Delivery{Message: wire.DecodeFrom(*from, queue)}
 	if !from.Redelivered {
 		to.Count = 1
 	} else if returns := count(from.Headers["x-delivery-count"]); returns > 0 {

@@ -40,6 +40,16 @@ func Decode(d *amqp.Delivery) *dlqv1.Message {
 	return m
 }
 
+// DecodeFrom is Decode for a delivery of the queue that a consumer reads, which is its origin.
+func DecodeFrom(d amqp.Delivery, queue string) *dlqv1.Message {
+	if d.Exchange == "" && d.RoutingKey == queue {
+		d.RoutingKey = "" // The origin says the same.
+	}
+	m := Decode(&d)
+	m.Origin = &dlqv1.Origin{Address: queue}
+	return m
+}
+
 // Encode is the inverse of Decode. A message with no RabbitMQ properties is
 // persistent, and the values of a repeated header become one array. RoutingOf
 // gives the exchange and routing key.

@@ -3,7 +3,7 @@
 //
 // A program with no broker client calls [Client.Consume]. One that has its own
 // passes each message through [Client.Process], or through the middleware in the
-// packages natsdlq and servicebusdlq.
+// packages kafkadlq, natsdlq, rabbitmqdlq, servicebusdlq and sqsdlq.
 package dlq
 
 import (

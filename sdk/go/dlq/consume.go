@@ -23,6 +23,7 @@ type Delivery struct {
 
 // Handler handles a message. An error or a panic is a failure, which the route's
 // policy retries unless it is a [*PermanentError]. ctx ends only if the lease is lost.
+// It carries the message's OpenTelemetry trace context.
 type Handler func(ctx context.Context, delivery Delivery) error
 
 // ConsumeOptions tune [Client.Consume].
@@ -114,7 +115,7 @@ func (k consumer) settle(stop context.Context, delivery *dlqv1.Delivery) error {
 
 // handle calls the handler once, and extends the lease meanwhile.
 func (k consumer) handle(ctx context.Context, receipt string, delivery Delivery) *failure {
-	leased, lose := context.WithCancelCause(context.WithoutCancel(ctx))
+	leased, lose := context.WithCancelCause(withTrace(context.WithoutCancel(ctx), delivery.Message))
 	defer lose(nil)
 	defer renewal.Keep(ctx, k.lease, func(ctx context.Context) {
 		if err := k.extend(ctx, receipt); status.Code(err) == codes.NotFound {

@@ -6,14 +6,17 @@ import (
 	"fmt"
 	"reflect"
 	"runtime/debug"
+	"strings"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/reasons"
 )
 
-// maxErrorText is the most that the gateway keeps of any part of an error.
-const maxErrorText = 32 << 10
+const (
+	// maxErrorText is the most that the gateway keeps of any part of an error.
+	maxErrorText = 32 << 10
+	maxChain     = 16
+)
 
 // PermanentError, anywhere in the chain of a handler's error, has the message
 // dead-lettered at once instead of retried.
@@ -37,6 +40,28 @@ func (e *PermanentError) Error() string {
 
 func (e *PermanentError) Unwrap() error { return e.Err }
 
+// TransientError, anywhere in the chain of a handler's error, says why a retry may succeed.
+// Timeouts and connection errors need no such mark.
+type TransientError struct {
+	// Reason is REASON_TIMEOUT or REASON_RATE_LIMITED. Any other is sent as REASON_DEPENDENCY_UNAVAILABLE.
+	Reason dlqv1.Reason
+	Err    error
+}
+
+// Transient marks err as a failure that a retry may cure.
+func Transient(reason dlqv1.Reason, err error) error {
+	return &TransientError{Reason: reason, Err: err}
+}
+
+func (e *TransientError) Error() string {
+	if e.Err == nil {
+		return e.Reason.String()
+	}
+	return e.Err.Error()
+}
+
+func (e *TransientError) Unwrap() error { return e.Err }
+
 // failure is a handler's error as the gateway takes it.
 type failure struct {
 	description *dlqv1.Error
@@ -54,14 +79,22 @@ func try(ctx context.Context, handle func(context.Context) error) (failed *failu
 	if err == nil {
 		return nil
 	}
-	failed = &failure{description: &dlqv1.Error{Type: typeName(err), Message: fit(err.Error())}}
-	if permanent, ok := errors.AsType[*PermanentError](err); ok {
-		failed.reason = dlqv1.Reason_REASON_REJECTED
-		if reasons.ClassOf(permanent.Reason) == dlqv1.FailureClass_FAILURE_CLASS_PERMANENT {
-			failed.reason = permanent.Reason
+	return &failure{description: &dlqv1.Error{Type: typeName(err), Message: fit(fullMessage(err))}, reason: reasonOf(err)}
+}
+
+// fullMessage adds the causes that an error wraps but leaves out of its own text.
+func fullMessage(err error) string {
+	text := err.Error()
+	for range maxChain {
+		err = errors.Unwrap(err)
+		if err == nil {
+			break
+		}
+		if cause := err.Error(); !strings.Contains(text, cause) {
+			text += ": " + cause
 		}
 	}
-	return failed
+	return text
 }
 
 // fit keeps an error's own size or encoding from making its report fail.
@@ -74,7 +107,8 @@ func typeName(err error) string {
 		if kind.Kind() == reflect.Pointer {
 			kind = kind.Elem()
 		}
-		if kind != reflect.TypeFor[PermanentError]() && kind.PkgPath() != "fmt" && kind.PkgPath() != "errors" {
+		isMark := kind == reflect.TypeFor[PermanentError]() || kind == reflect.TypeFor[TransientError]()
+		if !isMark && kind.PkgPath() != "fmt" && kind.PkgPath() != "errors" {
 			return kind.Name()
 		}
 	}

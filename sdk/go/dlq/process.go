@@ -15,7 +15,8 @@ import (
 //
 // Set the message's Origin, so that a redelivery or the broker's own dead letter
 // lands on the same letter. While the gateway is away, Process backs off until ctx
-// ends. That is all that ctx ends: handle gets its values and runs to its end.
+// ends. That is all that ctx ends: handle gets its values, with the message's trace
+// context, and runs to its end.
 func (c *Client) Process(ctx context.Context, route string, message *dlqv1.Message, handle func(context.Context) error) error {
 	messages := []*dlqv1.Message{message}
 	verdict, err := c.ask(ctx, func(ctx context.Context) (*dlqv1.Verdict, error) {
@@ -23,7 +24,7 @@ func (c *Client) Process(ctx context.Context, route string, message *dlqv1.Messa
 	})
 	for attempt := int32(1); wantsHandler(verdict); attempt++ {
 		time.Sleep(verdict.GetRetryAfter().AsDuration())
-		failed, requestID := try(context.WithoutCancel(ctx), handle), rand.Text()
+		failed, requestID := try(withTrace(context.WithoutCancel(ctx), message), handle), rand.Text()
 		verdict, err = c.ask(ctx, func(ctx context.Context) (*dlqv1.Verdict, error) {
 			if failed == nil {
 				return sole(c.Messages.Complete(ctx, &dlqv1.CompleteRequest{Route: route, Messages: messages}))

@@ -2,30 +2,51 @@
 package natsdlq
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/dlq-gateway/dlq/drivers/nats/wire"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
-	"github.com/dlq-gateway/dlq/sdk/go/internal/renewal"
+	"github.com/dlq-gateway/dlq/sdk/go/internal/middleware"
 )
-
-const ackTimeout = 30 * time.Second
 
 // Handler handles a message and leaves acknowledging it to the middleware. An error
 // or a panic is a failure, which is retried unless it is a [*dlq.PermanentError].
 type Handler func(ctx context.Context, msg jetstream.Msg) error
 
-// Middleware ties a consumer to its route. Every field is required.
+// Middleware ties a consumer to its route.
 type Middleware struct {
 	Client *dlq.Client
 	Route  string
 	// Consumer is the route's source, with explicit acknowledgements.
 	Consumer jetstream.Consumer
+	// Wait is the length of a long poll of Run, which a stop waits out. The default is 5 seconds.
+	Wait time.Duration
+}
+
+// Run pulls and handles one message at a time until ctx ends, then finishes the one in
+// hand and returns nil. It returns an error if the consumer is gone or the gateway refuses it.
+func (m Middleware) Run(ctx context.Context, handler Handler) error {
+	return middleware.Run(ctx, m.Client, m.Route, m.pull, func(msg jetstream.Msg) error { return m.Handle(ctx, msg, handler) })
+}
+
+// pull is never cancelled. The server could still answer it, and spend one of a message's deliveries.
+func (m Middleware) pull() ([]jetstream.Msg, error) {
+	msg, err := m.Consumer.Next(jetstream.FetchMaxWait(cmp.Or(m.Wait, 5*time.Second)))
+	switch {
+	case err == nil:
+		return []jetstream.Msg{msg}, nil
+	case errors.Is(err, nats.ErrTimeout), errors.Is(err, jetstream.ErrConsumerLeadershipChanged), errors.Is(err, jetstream.ErrServerShutdown):
+		return nil, nil
+	}
+	return nil, err
 }
 
 // Wrap returns a callback for Consumer.Consume that calls Handle and logs its errors.
@@ -51,13 +72,11 @@ func (m Middleware) Handle(ctx context.Context, msg jetstream.Msg, handler Handl
 	message.Origin = wire.Origin(meta.Stream, meta.Consumer, msg.Subject(), meta.Sequence.Stream)
 
 	config := &m.Consumer.CachedInfo().Config
-	defer renewal.Keep(ctx, slices.Min(append([]time.Duration{config.AckWait}, config.BackOff...)), func(context.Context) {
-		_ = msg.InProgress() // If the server misses this, it delivers again.
-	})()
-	if err := m.Client.Process(ctx, m.Route, message, func(ctx context.Context) error { return handler(ctx, msg) }); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), ackTimeout)
-	defer cancel()
-	return msg.DoubleAck(ctx)
+	return middleware.Handle(ctx, m.Client, m.Route, middleware.Delivery{
+		Message: message,
+		Lock:    slices.Min(append([]time.Duration{config.AckWait}, config.BackOff...)),
+		Renew:   func(context.Context) error { return msg.InProgress() },
+		Handle:  func(ctx context.Context) error { return handler(ctx, msg) },
+		Ack:     msg.DoubleAck,
+	})
 }

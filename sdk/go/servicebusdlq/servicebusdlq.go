@@ -10,15 +10,12 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	"github.com/dlq-gateway/dlq/sdk/go/dlq"
-	"github.com/dlq-gateway/dlq/sdk/go/internal/renewal"
+	"github.com/dlq-gateway/dlq/sdk/go/internal/middleware"
 )
 
-const (
-	completeTimeout = 30 * time.Second
-	// shortestLock is the least that Service Bus allows. Renewing at this pace is
-	// safe whatever the entity's setting, and whatever this machine's clock says.
-	shortestLock = 5 * time.Second
-)
+// shortestLock is the least that Service Bus allows. Renewing at this pace is
+// safe whatever the entity's setting, and whatever this machine's clock says.
+const shortestLock = 5 * time.Second
 
 // Handler handles a message and leaves settling it to the middleware. An error or
 // a panic is a failure, which is retried unless it is a [*dlq.PermanentError].
@@ -45,22 +42,9 @@ type Middleware struct {
 // one in hand and returns nil. It returns an error if the receiver fails or the
 // gateway refuses it, as for an unknown route or a wrong token.
 func (m Middleware) Run(ctx context.Context, handler Handler) error {
-	for ctx.Err() == nil {
-		messages, err := m.Receiver.ReceiveMessages(ctx, 1, nil)
-		if err != nil && ctx.Err() == nil {
-			return err
-		}
-		for _, message := range messages {
-			err := m.Handle(ctx, message, handler)
-			if refusal, ok := errors.AsType[*dlq.Error](err); (ok && !refusal.Transient()) || errors.Is(err, errNoEntity) {
-				return err
-			}
-			if err != nil {
-				m.Client.Logger().WarnContext(ctx, "a message was left unsettled", "route", m.Route, "error", err)
-			}
-		}
-	}
-	return nil
+	return middleware.Run(ctx, m.Client, m.Route,
+		func() ([]*azservicebus.ReceivedMessage, error) { return m.Receiver.ReceiveMessages(ctx, 1, nil) },
+		func(received *azservicebus.ReceivedMessage) error { return m.Handle(ctx, received, handler) })
 }
 
 var errNoEntity = errors.New("servicebusdlq: Middleware.Entity must name the queue or topic")
@@ -72,29 +56,25 @@ func (m Middleware) Handle(ctx context.Context, received *azservicebus.ReceivedM
 	if m.Entity == "" {
 		return errNoEntity
 	}
-	message := wire.FromReceived(received, wire.Entity{Name: m.Entity, Subscription: m.Subscription})
-	stopRenewing := m.keepLocked(ctx, *received)
-	err := m.Client.Process(ctx, m.Route, message, func(ctx context.Context) error { return handler(ctx, received) })
-	stopRenewing()
-	if err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), completeTimeout)
-	defer cancel()
-	return m.Receiver.CompleteMessage(ctx, received, nil)
+	// A renewal writes to its message, and the handler is reading the original.
+	locked := *received
+	return middleware.Handle(ctx, m.Client, m.Route, middleware.Delivery{
+		Message: wire.FromReceived(received, wire.Entity{Name: m.Entity, Subscription: m.Subscription}),
+		Lock:    shortestLock,
+		Renew:   func(ctx context.Context) error { return m.renew(ctx, &locked) },
+		Handle:  func(ctx context.Context) error { return handler(ctx, received) },
+		Ack:     func(ctx context.Context) error { return m.Receiver.CompleteMessage(ctx, received, nil) },
+	})
 }
 
-// keepLocked takes a copy, since a renewal writes to the message that the handler is reading.
-// A lock that is lost shows when the message is completed.
-func (m Middleware) keepLocked(ctx context.Context, received azservicebus.ReceivedMessage) (stop func()) {
-	return renewal.Keep(ctx, shortestLock, func(ctx context.Context) {
-		switch receiver := m.Receiver.(type) {
-		case sessionLocker:
-			_ = receiver.RenewSessionLock(ctx, nil)
-		case messageLocker:
-			_ = receiver.RenewMessageLock(ctx, &received, nil)
-		}
-	})
+func (m Middleware) renew(ctx context.Context, received *azservicebus.ReceivedMessage) error {
+	switch receiver := m.Receiver.(type) {
+	case sessionLocker:
+		return receiver.RenewSessionLock(ctx, nil)
+	case messageLocker:
+		return receiver.RenewMessageLock(ctx, received, nil)
+	}
+	return nil
 }
 
 type sessionLocker interface {
