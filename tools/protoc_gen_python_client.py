@@ -1,4 +1,4 @@
-"""A protoc plugin that writes the dlq.v1 package: every type, and a typed client per service.
+"""A protoc plugin that writes the dlq.v1 package: every type, and a blocking and an asyncio client per service.
 
 gRPC's own Python stubs have no annotations, and offer no place to raise typed errors.
 """
@@ -29,22 +29,33 @@ class Transport(Protocol):
     """Makes one call of a method, with a timeout in seconds."""
 
     def __call__(self, method: str, request: _Message, response: type[_R], timeout: float | None) -> _R: ...
+
+
+class AsyncTransport(Protocol):
+    """Makes one call of a method from asyncio, with a timeout in seconds."""
+
+    async def __call__(self, method: str, request: _Message, response: type[_R], timeout: float | None) -> _R: ...
 '''
 
 SERVICE = '''
 
-class {name}Client:
+class {prefix}{name}Client:
     """{comment}"""
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: {prefix}Transport) -> None:
         self._transport = transport
 '''
 
 METHOD = '''
-    def {name}(self, request: {request}, *, timeout: float | None = None) -> {response}:
+    {define} {name}(self, request: {request}, *, timeout: float | None = None) -> {response}:
         """{comment}"""
-        return self._transport("{path}", request, {response}, timeout)
+        {result} self._transport("{path}", request, {response}, timeout)
 '''
+
+STYLES = [
+    {"prefix": "", "define": "def", "result": "return"},
+    {"prefix": "Async", "define": "async def", "result": "return await"},
+]
 
 
 def comment(file: FileDescriptorProto, path: list[int], indent: int) -> str:
@@ -54,11 +65,11 @@ def comment(file: FileDescriptorProto, path: list[int], indent: int) -> str:
     return textwrap.indent("\n".join(lines), " " * indent).strip()
 
 
-def clients(file: FileDescriptorProto) -> Iterator[str]:
+def clients(file: FileDescriptorProto, style: dict[str, str]) -> Iterator[str]:
     """Yield the source of a file's service clients."""
     for service_index, service in enumerate(file.service):
         path = [FileDescriptorProto.SERVICE_FIELD_NUMBER, service_index]
-        yield SERVICE.format(name=service.name, comment=comment(file, path, 4))
+        yield SERVICE.format(name=service.name, comment=comment(file, path, 4), **style)
         for method_index, method in enumerate(service.method):
             yield METHOD.format(
                 name=re.sub(r"(?<!^)(?=[A-Z])", "_", method.name).lower(),
@@ -66,6 +77,7 @@ def clients(file: FileDescriptorProto) -> Iterator[str]:
                 response=method.output_type.rpartition(".")[2],
                 comment=comment(file, [*path, ServiceDescriptorProto.METHOD_FIELD_NUMBER, method_index], 8),
                 path=f"/{file.package}.{service.name}/{method.name}",
+                **style,
             )
 
 
@@ -82,7 +94,8 @@ def main() -> None:
     """Answer the request on standard input."""
     request = CodeGeneratorRequest.FromString(sys.stdin.buffer.read())
     files = [file for file in request.proto_file if file.name in request.file_to_generate]
-    parts = [HEADER, *map(exports, files), TRANSPORT, *(part for file in files for part in clients(file))]
+    services = [part for style in STYLES for file in files for part in clients(file, style)]
+    parts = [HEADER, *map(exports, files), TRANSPORT, *services]
     response = CodeGeneratorResponse(supported_features=CodeGeneratorResponse.FEATURE_PROTO3_OPTIONAL)
     response.file.add(name="dlq/v1/__init__.py", content="".join(parts))
     response.file.add(name="dlq/v1/py.typed")

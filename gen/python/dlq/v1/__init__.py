@@ -358,6 +358,12 @@ class Transport(Protocol):
     def __call__(self, method: str, request: _Message, response: type[_R], timeout: float | None) -> _R: ...
 
 
+class AsyncTransport(Protocol):
+    """Makes one call of a method from asyncio, with a timeout in seconds."""
+
+    async def __call__(self, method: str, request: _Message, response: type[_R], timeout: float | None) -> _R: ...
+
+
 class LetterServiceClient:
     """Finds, reads and closes letters. When reading, route "-" means every route
     that the caller may see."""
@@ -622,3 +628,269 @@ class RouteServiceClient:
         """Reads the broker's settings and says what could lose messages. It consumes
         nothing."""
         return self._transport("/dlq.v1.RouteService/CheckRoute", request, CheckRouteResponse, timeout)
+
+
+class AsyncLetterServiceClient:
+    """Finds, reads and closes letters. When reading, route "-" means every route
+    that the caller may see."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def list_letters(self, request: ListLettersRequest, *, timeout: float | None = None) -> ListLettersResponse:
+        """Lists letters, oldest first. Pages stay stable while letters arrive."""
+        return await self._transport("/dlq.v1.LetterService/ListLetters", request, ListLettersResponse, timeout)
+
+    async def get_letter(self, request: GetLetterRequest, *, timeout: float | None = None) -> GetLetterResponse:
+        """Returns a letter with its body and history, redacted as its route says."""
+        return await self._transport("/dlq.v1.LetterService/GetLetter", request, GetLetterResponse, timeout)
+
+    async def get_payload(self, request: GetPayloadRequest, *, timeout: float | None = None) -> HttpBody:
+        """Returns a letter's body exactly as it arrived. The read is audited."""
+        return await self._transport("/dlq.v1.LetterService/GetPayload", request, HttpBody, timeout)
+
+    async def list_groups(self, request: ListGroupsRequest, *, timeout: float | None = None) -> ListGroupsResponse:
+        """Lists groups of like failures, largest first."""
+        return await self._transport("/dlq.v1.LetterService/ListGroups", request, ListGroupsResponse, timeout)
+
+    async def get_search_progress(self, request: GetSearchProgressRequest, *, timeout: float | None = None) -> GetSearchProgressResponse:
+        """Says how far a call has come with reading letters. Name the call with the header
+        Dlq-Search-Id. Only the replica that runs it knows it, and only while it runs."""
+        return await self._transport("/dlq.v1.LetterService/GetSearchProgress", request, GetSearchProgressResponse, timeout)
+
+    async def get_explanation(self, request: GetExplanationRequest, *, timeout: float | None = None) -> GetExplanationResponse:
+        """Says what sets a route's letters apart from its healthy messages."""
+        return await self._transport("/dlq.v1.LetterService/GetExplanation", request, GetExplanationResponse, timeout)
+
+    async def get_group(self, request: GetGroupRequest, *, timeout: float | None = None) -> GetGroupResponse:
+        """Returns a group, even one with no open letters."""
+        return await self._transport("/dlq.v1.LetterService/GetGroup", request, GetGroupResponse, timeout)
+
+    async def update_group(self, request: UpdateGroupRequest, *, timeout: float | None = None) -> UpdateGroupResponse:
+        """Sets a group's assignee, note or ticket link."""
+        return await self._transport("/dlq.v1.LetterService/UpdateGroup", request, UpdateGroupResponse, timeout)
+
+    async def get_summary(self, request: GetSummaryRequest, *, timeout: float | None = None) -> GetSummaryResponse:
+        """Returns the groups that are new, have regressed, were cleared, or have waited longest."""
+        return await self._transport("/dlq.v1.LetterService/GetSummary", request, GetSummaryResponse, timeout)
+
+    async def reclassify_letters(self, request: ReclassifyLettersRequest, *, timeout: float | None = None) -> ReclassifyLettersResponse:
+        """Applies the route's present schema, rules and grouping to stored letters. It sends
+        nothing, and changes no letter's state."""
+        return await self._transport("/dlq.v1.LetterService/ReclassifyLetters", request, ReclassifyLettersResponse, timeout)
+
+    async def discard_letters(self, request: DiscardLettersRequest, *, timeout: float | None = None) -> DiscardLettersResponse:
+        """Closes letters without sending them. They can be restored until purged."""
+        return await self._transport("/dlq.v1.LetterService/DiscardLetters", request, DiscardLettersResponse, timeout)
+
+    async def restore_letters(self, request: RestoreLettersRequest, *, timeout: float | None = None) -> RestoreLettersResponse:
+        """Makes discarded letters dead again."""
+        return await self._transport("/dlq.v1.LetterService/RestoreLetters", request, RestoreLettersResponse, timeout)
+
+    async def resolve_letters(self, request: ResolveLettersRequest, *, timeout: float | None = None) -> ResolveLettersResponse:
+        """Closes letters that were dealt with some other way."""
+        return await self._transport("/dlq.v1.LetterService/ResolveLetters", request, ResolveLettersResponse, timeout)
+
+    async def purge_letters(self, request: PurgeLettersRequest, *, timeout: float | None = None) -> PurgeLettersResponse:
+        """Deletes letters for good."""
+        return await self._transport("/dlq.v1.LetterService/PurgeLetters", request, PurgeLettersResponse, timeout)
+
+    async def erase_letters(self, request: EraseLettersRequest, *, timeout: float | None = None) -> EraseLettersResponse:
+        """Deletes letters in any state, with every copy and every quote of their
+        values that the gateway holds."""
+        return await self._transport("/dlq.v1.LetterService/EraseLetters", request, EraseLettersResponse, timeout)
+
+    async def export_letters(self, request: ExportLettersRequest, *, timeout: float | None = None) -> ExportLettersResponse:
+        """Returns whole, unredacted letters for ImportLetters. The read is audited."""
+        return await self._transport("/dlq.v1.LetterService/ExportLetters", request, ExportLettersResponse, timeout)
+
+    async def import_letters(self, request: ImportLettersRequest, *, timeout: float | None = None) -> ImportLettersResponse:
+        """Stores exported letters. Importing a letter twice stores it once."""
+        return await self._transport("/dlq.v1.LetterService/ImportLetters", request, ImportLettersResponse, timeout)
+
+
+class AsyncMessageServiceClient:
+    """What producers and consumers call. A consumer with its own broker client
+    reports, screens and completes. One without publishes, receives and acks."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def report_failure(self, request: ReportFailureRequest, *, timeout: float | None = None) -> ReportFailureResponse:
+        """Reports that a handler failed, and says what to do with the message."""
+        return await self._transport("/dlq.v1.MessageService/ReportFailure", request, ReportFailureResponse, timeout)
+
+    async def batch_report_failures(self, request: BatchReportFailuresRequest, *, timeout: float | None = None) -> BatchReportFailuresResponse:
+        """Reports several failures. Each has its own verdict and status."""
+        return await self._transport("/dlq.v1.MessageService/BatchReportFailures", request, BatchReportFailuresResponse, timeout)
+
+    async def screen(self, request: ScreenRequest, *, timeout: float | None = None) -> ScreenResponse:
+        """Says whether a handler should see each message. Invalid messages are
+        dead-lettered, and those behind a failed message of their key are parked."""
+        return await self._transport("/dlq.v1.MessageService/Screen", request, ScreenResponse, timeout)
+
+    async def complete(self, request: CompleteRequest, *, timeout: float | None = None) -> CompleteResponse:
+        """Records that messages were handled, which resolves their letters."""
+        return await self._transport("/dlq.v1.MessageService/Complete", request, CompleteResponse, timeout)
+
+    async def publish(self, request: PublishRequest, *, timeout: float | None = None) -> PublishResponse:
+        """Sends messages to the route's source. Invalid ones are dead-lettered instead."""
+        return await self._transport("/dlq.v1.MessageService/Publish", request, PublishResponse, timeout)
+
+    async def receive(self, request: ReceiveRequest, *, timeout: float | None = None) -> ReceiveResponse:
+        """Leases screened messages from the route's source. The broker keeps each one
+        until it is settled. An expired lease counts as a TIMEOUT failure."""
+        return await self._transport("/dlq.v1.MessageService/Receive", request, ReceiveResponse, timeout)
+
+    async def ack(self, request: AckRequest, *, timeout: float | None = None) -> AckResponse:
+        """Settles deliveries as handled."""
+        return await self._transport("/dlq.v1.MessageService/Ack", request, AckResponse, timeout)
+
+    async def nack(self, request: NackRequest, *, timeout: float | None = None) -> NackResponse:
+        """Settles a delivery as failed."""
+        return await self._transport("/dlq.v1.MessageService/Nack", request, NackResponse, timeout)
+
+    async def extend(self, request: ExtendRequest, *, timeout: float | None = None) -> ExtendResponse:
+        """Lengthens the leases of deliveries."""
+        return await self._transport("/dlq.v1.MessageService/Extend", request, ExtendResponse, timeout)
+
+
+class AsyncPlatformServiceClient:
+    """Alerts, approvals, the audit log, and who is calling."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def list_alerts(self, request: ListAlertsRequest, *, timeout: float | None = None) -> ListAlertsResponse:
+        """Lists the alerts that are firing, oldest first."""
+        return await self._transport("/dlq.v1.PlatformService/ListAlerts", request, ListAlertsResponse, timeout)
+
+    async def list_approvals(self, request: ListApprovalsRequest, *, timeout: float | None = None) -> ListApprovalsResponse:
+        """Lists requests for approval, newest first."""
+        return await self._transport("/dlq.v1.PlatformService/ListApprovals", request, ListApprovalsResponse, timeout)
+
+    async def get_approval(self, request: GetApprovalRequest, *, timeout: float | None = None) -> GetApprovalResponse:
+        """Returns a request for approval."""
+        return await self._transport("/dlq.v1.PlatformService/GetApproval", request, GetApprovalResponse, timeout)
+
+    async def approve(self, request: ApproveRequest, *, timeout: float | None = None) -> ApproveResponse:
+        """Approves a request and carries it out. The caller needs the role of the held
+        call, and must not be the requester."""
+        return await self._transport("/dlq.v1.PlatformService/Approve", request, ApproveResponse, timeout)
+
+    async def reject(self, request: RejectRequest, *, timeout: float | None = None) -> RejectResponse:
+        """Ends a request and changes no letter. The caller needs the role of the held call."""
+        return await self._transport("/dlq.v1.PlatformService/Reject", request, RejectResponse, timeout)
+
+    async def list_audit_entries(self, request: ListAuditEntriesRequest, *, timeout: float | None = None) -> ListAuditEntriesResponse:
+        """Lists who did what, newest first."""
+        return await self._transport("/dlq.v1.PlatformService/ListAuditEntries", request, ListAuditEntriesResponse, timeout)
+
+    async def get_encryption(self, request: GetEncryptionRequest, *, timeout: float | None = None) -> GetEncryptionResponse:
+        """Says which encryption keys the store needs, and how far a change of key is."""
+        return await self._transport("/dlq.v1.PlatformService/GetEncryption", request, GetEncryptionResponse, timeout)
+
+    async def get_caller(self, request: GetCallerRequest, *, timeout: float | None = None) -> GetCallerResponse:
+        """Says who the gateway takes the caller to be."""
+        return await self._transport("/dlq.v1.PlatformService/GetCaller", request, GetCallerResponse, timeout)
+
+
+class AsyncReplayServiceClient:
+    """Sends letters again, as durable jobs."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def create_replay(self, request: CreateReplayRequest, *, timeout: float | None = None) -> CreateReplayResponse:
+        """Freezes a selection of letters and starts sending it. With validate_only,
+        returns the plan and sends nothing."""
+        return await self._transport("/dlq.v1.ReplayService/CreateReplay", request, CreateReplayResponse, timeout)
+
+    async def list_replays(self, request: ListReplaysRequest, *, timeout: float | None = None) -> ListReplaysResponse:
+        """Lists replays, newest first."""
+        return await self._transport("/dlq.v1.ReplayService/ListReplays", request, ListReplaysResponse, timeout)
+
+    async def get_replay(self, request: GetReplayRequest, *, timeout: float | None = None) -> GetReplayResponse:
+        """Returns a replay with its progress."""
+        return await self._transport("/dlq.v1.ReplayService/GetReplay", request, GetReplayResponse, timeout)
+
+    async def list_replay_items(self, request: ListReplayItemsRequest, *, timeout: float | None = None) -> ListReplayItemsResponse:
+        """Lists what became of each selected letter, in sending order."""
+        return await self._transport("/dlq.v1.ReplayService/ListReplayItems", request, ListReplayItemsResponse, timeout)
+
+    async def pause_replay(self, request: PauseReplayRequest, *, timeout: float | None = None) -> PauseReplayResponse:
+        """Stops a replay after the batch under way."""
+        return await self._transport("/dlq.v1.ReplayService/PauseReplay", request, PauseReplayResponse, timeout)
+
+    async def resume_replay(self, request: ResumeReplayRequest, *, timeout: float | None = None) -> ResumeReplayResponse:
+        """Continues a paused replay, from the start of its canary if it has one."""
+        return await self._transport("/dlq.v1.ReplayService/ResumeReplay", request, ResumeReplayResponse, timeout)
+
+    async def cancel_replay(self, request: CancelReplayRequest, *, timeout: float | None = None) -> CancelReplayResponse:
+        """Ends a replay. Letters not yet sent keep their state."""
+        return await self._transport("/dlq.v1.ReplayService/CancelReplay", request, CancelReplayResponse, timeout)
+
+    async def approve_replay(self, request: ApproveReplayRequest, *, timeout: float | None = None) -> ApproveReplayResponse:
+        """Starts a replay that awaits approval. Its creator cannot approve it."""
+        return await self._transport("/dlq.v1.ReplayService/ApproveReplay", request, ApproveReplayResponse, timeout)
+
+    async def reject_replay(self, request: RejectReplayRequest, *, timeout: float | None = None) -> RejectReplayResponse:
+        """Cancels a replay that awaits approval."""
+        return await self._transport("/dlq.v1.ReplayService/RejectReplay", request, RejectReplayResponse, timeout)
+
+    async def update_replay(self, request: UpdateReplayRequest, *, timeout: float | None = None) -> UpdateReplayResponse:
+        """Changes a replay's rate."""
+        return await self._transport("/dlq.v1.ReplayService/UpdateReplay", request, UpdateReplayResponse, timeout)
+
+    async def list_auto_replays(self, request: ListAutoReplaysRequest, *, timeout: float | None = None) -> ListAutoReplaysResponse:
+        """Lists the auto_replay rules of a route, and where each stands."""
+        return await self._transport("/dlq.v1.ReplayService/ListAutoReplays", request, ListAutoReplaysResponse, timeout)
+
+    async def pause_auto_replay(self, request: PauseAutoReplayRequest, *, timeout: float | None = None) -> PauseAutoReplayResponse:
+        """Keeps a rule from starting replays, and cancels the one it has under way."""
+        return await self._transport("/dlq.v1.ReplayService/PauseAutoReplay", request, PauseAutoReplayResponse, timeout)
+
+    async def resume_auto_replay(self, request: ResumeAutoReplayRequest, *, timeout: float | None = None) -> ResumeAutoReplayResponse:
+        """Starts a rule again that a person paused, or that stopped itself."""
+        return await self._transport("/dlq.v1.ReplayService/ResumeAutoReplay", request, ResumeAutoReplayResponse, timeout)
+
+
+class AsyncRouteServiceClient:
+    """Shows and steers routes. A route is one consumer's failure path."""
+
+    def __init__(self, transport: AsyncTransport) -> None:
+        self._transport = transport
+
+    async def list_routes(self, request: ListRoutesRequest, *, timeout: float | None = None) -> ListRoutesResponse:
+        """Lists every route that the caller may see, by name."""
+        return await self._transport("/dlq.v1.RouteService/ListRoutes", request, ListRoutesResponse, timeout)
+
+    async def get_route(self, request: GetRouteRequest, *, timeout: float | None = None) -> GetRouteResponse:
+        """Returns a route with its policy, health and counts."""
+        return await self._transport("/dlq.v1.RouteService/GetRoute", request, GetRouteResponse, timeout)
+
+    async def get_schema(self, request: GetSchemaRequest, *, timeout: float | None = None) -> GetSchemaResponse:
+        """Returns the schemas that a route checks payloads against."""
+        return await self._transport("/dlq.v1.RouteService/GetSchema", request, GetSchemaResponse, timeout)
+
+    async def test_schema(self, request: TestSchemaRequest, *, timeout: float | None = None) -> TestSchemaResponse:
+        """Says what a new schema would make of a route's letters and of its healthy
+        messages. It changes nothing."""
+        return await self._transport("/dlq.v1.RouteService/TestSchema", request, TestSchemaResponse, timeout)
+
+    async def get_activity(self, request: GetActivityRequest, *, timeout: float | None = None) -> GetActivityResponse:
+        """Returns failures over time."""
+        return await self._transport("/dlq.v1.RouteService/GetActivity", request, GetActivityResponse, timeout)
+
+    async def pause_route(self, request: PauseRouteRequest, *, timeout: float | None = None) -> PauseRouteResponse:
+        """Stops a route's retries and replays. It still takes in failures."""
+        return await self._transport("/dlq.v1.RouteService/PauseRoute", request, PauseRouteResponse, timeout)
+
+    async def resume_route(self, request: ResumeRouteRequest, *, timeout: float | None = None) -> ResumeRouteResponse:
+        """Lets a paused route send again."""
+        return await self._transport("/dlq.v1.RouteService/ResumeRoute", request, ResumeRouteResponse, timeout)
+
+    async def check_route(self, request: CheckRouteRequest, *, timeout: float | None = None) -> CheckRouteResponse:
+        """Reads the broker's settings and says what could lose messages. It consumes
+        nothing."""
+        return await self._transport("/dlq.v1.RouteService/CheckRoute", request, CheckRouteResponse, timeout)
