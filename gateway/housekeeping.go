@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/alert"
+	"github.com/dlq-gateway/dlq/gateway/internal/approval"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/retention"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -20,6 +21,9 @@ func (g *instance) runHousekeeping(ctx context.Context, lease, sweep time.Durati
 			var tasks sync.WaitGroup
 			tasks.Go(func() { g.repeat(ctx, sweep, "retention", retention.New(g.Store).Sweep) })
 			tasks.Go(func() { g.repeat(ctx, sweep, "checking alerts", alert.NewWatcher(g.Store, g.Health, g.Log).Evaluate) })
+			tasks.Go(func() {
+				g.repeat(ctx, sweep, "expiring approvals", func(ctx context.Context, _ *catalog.Table) error { return approval.Expire(ctx, g.Store) })
+			})
 			alert.CallWebhooks(ctx, g.Store, g.Routes, g.Log)
 			tasks.Wait()
 		})

@@ -87,6 +87,9 @@ func explain(err error) (code int, text, advice string) {
 		return exitFailed, err.Error(), ""
 	}
 	text = strings.TrimSuffix(err.Error(), refusal.Error()) + describeStatus(refusal.GRPCStatus())
+	if ids := heldBy(refusal.GRPCStatus()); ids != nil {
+		return exitAttention, text, "Another person must run `dlq approvals approve " + display.Text(strings.Join(ids, "` and `dlq approvals approve ")) + "`."
+	}
 	switch refusal.GRPCStatus().Code() {
 	case codes.Unauthenticated:
 		return exitDenied, text, "Give a valid token with --token or DLQ_TOKEN."

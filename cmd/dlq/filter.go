@@ -108,7 +108,7 @@ func (s *selection) apply(count func() (int64, error), change func(expected int6
 	}
 	for try := 1; ; try++ {
 		refusal := change(expected)
-		if code := status.Code(refusal); try == tries || (code != codes.FailedPrecondition && code != codes.Aborted) {
+		if code := status.Code(refusal); try == tries || heldBy(status.Convert(refusal)) != nil || (code != codes.FailedPrecondition && code != codes.Aborted) {
 			return refusal
 		}
 		if s.filter.Until == nil && len(s.filter.Ids) == 0 {

@@ -95,6 +95,7 @@ func (v changeVerb) command() *cobra.Command {
 		}
 		err := chosen.apply(func() (int64, error) { return call(nil) }, func(expected int64) error {
 			warnUnreadable(result.GetUnreadable())
+			warnOfApproval(result)
 			if chosen.dryRun || expected == 0 {
 				return nil
 			}

@@ -61,7 +61,7 @@ Client commands call the gateway named by --server or DLQ_SERVER.`,
 	}
 	addGroup("Find and replay failures",
 		newRoutesCommand(), newGroupsCommand(), newLettersCommand(), newReplayCommand(), newReplaysCommand(),
-		newAlertsCommand(), newAuditCommand())
+		newApprovalsCommand(), newAlertsCommand(), newAuditCommand())
 	addGroup("Act as a producer or consumer",
 		newPublishCommand(), newReceiveCommand(), newAckCommand(), newNackCommand(), newReportCommand())
 	addGroup("Run a gateway",

@@ -173,6 +173,8 @@ func (o *replayOptions) run(ctx context.Context, c *apiClient) error {
 		return nil
 	case err != nil:
 		return err
+	case started.GetReplay().GetState() == awaitingApproval:
+		return replayIsHeld(c, started)
 	case !o.detach:
 		return watchReplay(ctx, c, started.GetReplay(), o.wait.AsDuration())
 	}
@@ -201,4 +203,7 @@ func printPlan(out *display.Printer, plan *dlqv1.Replay) {
 		out.Section("Still wrong with letter "+preview.GetLetterId(), violationTable(preview.GetViolations()).String())
 	}
 	out.Section("Warnings", warningLines(plan))
+	if plan.GetId() == "" {
+		warnOfApproval(plan)
+	}
 }

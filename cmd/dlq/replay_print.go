@@ -20,6 +20,7 @@ func printReplay(replay *dlqv1.Replay) {
 	fields.Field("State", display.Join(": ", display.Word(replay.GetState()), replay.GetStateDetail()))
 	fields.Field("Progress", describeCounts(replay.GetCounts()))
 	fields.Field("Started", display.Join(" by ", display.Time(replay.GetCreateTime()), replay.GetCreator()))
+	fields.Field("Approval", display.Join(", because ", replay.GetApprovalId(), replay.GetApprovalReason()))
 	fields.Field("Ended", display.Time(replay.GetEndTime()))
 	fields.Field("Note", replay.GetNote())
 	if filter, err := display.JSON(replay.GetFilter(), protojson.MarshalOptions{}); err == nil {

@@ -62,7 +62,7 @@ func watchReplay(ctx context.Context, c *apiClient, replay *dlqv1.Replay, wait t
 	var waitUntil time.Time
 	worthWatching := func() bool {
 		if replay.GetState() != dlqv1.ReplayState_REPLAY_STATE_DONE {
-			return replay.GetState() == dlqv1.ReplayState_REPLAY_STATE_RUNNING
+			return replay.GetState() == dlqv1.ReplayState_REPLAY_STATE_RUNNING || replay.GetState() == awaitingApproval
 		}
 		if waitUntil.IsZero() {
 			waitUntil = time.Now().Add(wait)

@@ -41,7 +41,9 @@ func Describe(route *catalog.Route, a store.Alert) *dlqv1.Alert {
 	described := &dlqv1.Alert{
 		Id: strconv.FormatInt(a.ID, 10), Route: route.Name, Owner: route.Owner, Kind: a.Kind, Summary: a.Summary, FireTime: a.FireTime.Proto(),
 	}
-	if a.Group != 0 {
+	if a.Kind == approvalKind {
+		described.ApprovalId = strconv.FormatInt(a.Group, 10)
+	} else if a.Group != 0 {
 		described.GroupId = search.GroupID(a.Group)
 	}
 	route.Inspector.Redaction().Alert(described)
@@ -55,6 +57,10 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 		return err
 	}
 	alerts, err := w.store.Alerts(ctx)
+	if err != nil {
+		return err
+	}
+	approvals, err := w.store.OpenApprovals(ctx)
 	if err != nil {
 		return err
 	}
@@ -78,6 +84,7 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 			}
 		}
 		view := &view{Watcher: w, route: route, summary: summaries[route.ID], firing: firing, wanted: map[store.Condition]string{}}
+		view.checkApprovals(approvals)
 		if err := view.evaluate(ctx, groupsByRoute[route.ID]); err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 
 var replayStates = []dlqv1.ReplayState{
 	dlqv1.ReplayState_REPLAY_STATE_RUNNING, dlqv1.ReplayState_REPLAY_STATE_PAUSED, dlqv1.ReplayState_REPLAY_STATE_DONE,
-	dlqv1.ReplayState_REPLAY_STATE_CANCELLED, dlqv1.ReplayState_REPLAY_STATE_FAILED,
+	dlqv1.ReplayState_REPLAY_STATE_CANCELLED, dlqv1.ReplayState_REPLAY_STATE_FAILED, dlqv1.ReplayState_REPLAY_STATE_AWAITING_APPROVAL,
 }
 
 // shown redacts a replay or a plan, which can be nil. Every one that the API returns passes here.
@@ -33,7 +33,11 @@ func (s *Services) CreateReplay(ctx context.Context, request *dlqv1.CreateReplay
 		return nil, err
 	}
 	created, err := s.Jobs.Create(ctx, route, request, auth.Name(ctx))
-	return &dlqv1.CreateReplayResponse{Replay: shown(ctx, route, created)}, err
+	if err != nil {
+		return nil, err
+	}
+	created, err = s.shownWithApproval(ctx, route, created)
+	return &dlqv1.CreateReplayResponse{Replay: created}, err
 }
 
 func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRequest) (*dlqv1.ListReplaysResponse, error) {
@@ -52,9 +56,8 @@ func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRe
 	found, err := s.Store.Jobs(ctx, catalog.IDs(routes), states, p.before(), p.size+1)
 	response := &dlqv1.ListReplaysResponse{}
 	found, response.NextPageToken = cut(p, found, func(job *store.Job) int64 { return job.ID })
-	for _, job := range found {
-		route := s.Routes.Load().ByID(job.Route)
-		response.Replays = append(response.Replays, shown(ctx, route, jobs.Describe(route, job)))
+	if err == nil {
+		response.Replays, err = s.shownJobs(ctx, found)
 	}
 	return response, err
 }
@@ -68,7 +71,8 @@ func (s *Services) GetReplay(ctx context.Context, request *dlqv1.GetReplayReques
 	if err != nil {
 		return nil, err
 	}
-	return &dlqv1.GetReplayResponse{Replay: shown(ctx, route, jobs.Describe(route, job))}, nil
+	replay, err := s.shownWithApproval(ctx, route, jobs.Describe(route, job))
+	return &dlqv1.GetReplayResponse{Replay: replay}, err
 }
 
 func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListReplayItemsRequest) (*dlqv1.ListReplayItemsResponse, error) {
@@ -98,7 +102,10 @@ func (s *Services) steer(ctx context.Context, id string, command jobs.Command) (
 		return nil, err
 	}
 	steered, err := s.Jobs.Steer(ctx, route, job.ID, command, auth.Name(ctx))
-	return shown(ctx, route, steered), err
+	if err != nil {
+		return nil, err
+	}
+	return s.shownWithApproval(ctx, route, steered)
 }
 
 func (s *Services) PauseReplay(ctx context.Context, request *dlqv1.PauseReplayRequest) (*dlqv1.PauseReplayResponse, error) {

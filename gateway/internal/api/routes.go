@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/approval"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
@@ -73,6 +74,7 @@ func (s *Services) describeRoute(route *catalog.Route, summary *store.Summary) *
 			InlineRetries: durations(route.Retry.Inline), DelayedRetries: durations(route.Retry.Delayed),
 			ReplayRate: route.Replay.Rate, MaxPerLetter: int32(route.Replay.MaxPerLetter),
 			DeadRetention: unlessForEver(route.Retention.Dead), ClosedRetention: unlessForEver(route.Retention.Closed), Redact: route.Redact,
+			Approval: approval.DescribePolicy(route),
 		},
 	}
 }

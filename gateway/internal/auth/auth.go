@@ -71,7 +71,7 @@ func (a *Authenticator) Reload(settings config.Auth) error {
 		if err != nil {
 			return fmt.Errorf("auth.tokens: %q: %w", entry.Name, err)
 		}
-		next.tokens = append(next.tokens, token{sha256.Sum256([]byte(entry.Token)), &Caller{entry.Name, []grant{granted}}})
+		next.tokens = append(next.tokens, token{sha256.Sum256([]byte(entry.Token)), &Caller{name: entry.Name, grants: []grant{granted}}})
 	}
 	for _, entry := range settings.Certificates {
 		granted, err := newGrant(entry.Grant)

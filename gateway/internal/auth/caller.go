@@ -12,8 +12,10 @@ import (
 
 // Caller is an authenticated client with what it was granted.
 type Caller struct {
-	name   string
-	grants []grant
+	name string
+	// subject is the identity provider's id for the caller, if it has one.
+	subject string
+	grants  []grant
 }
 
 var anonymous = &Caller{name: "anonymous", grants: []grant{{role: admin, includes: consumer | viewer | operator | admin}}}
@@ -115,6 +117,19 @@ func Allowed(ctx context.Context, route string) bool {
 	return ok && served.allows(route)
 }
 
+// CheckRole refuses a caller who could not use another RPC, given by its full method name, on a route.
+func CheckRole(ctx context.Context, method, route string) error {
+	served, ok := ctx.Value(callKey{}).(*call)
+	need, ruled := rules[method]
+	if !ok || !ruled {
+		return problem.New(problem.PermissionDenied, "%s has no access rule", method)
+	}
+	if other := (call{caller: served.caller, need: need, ownerOf: served.ownerOf}); !other.allows(route) {
+		return served.caller.denied(need, fmt.Sprintf("route %.100q", route))
+	}
+	return nil
+}
+
 // MayReadPayloads says whether the caller could read a route's raw payloads.
 func MayReadPayloads(ctx context.Context, route string) bool {
 	served, ok := ctx.Value(callKey{}).(*call)
@@ -127,6 +142,14 @@ func Name(ctx context.Context) string {
 		return served.caller.name
 	}
 	return anonymous.name
+}
+
+// Subject is the identity provider's id for the caller. It is empty for any other caller.
+func Subject(ctx context.Context) string {
+	if served, ok := ctx.Value(callKey{}).(*call); ok {
+		return served.caller.subject
+	}
+	return ""
 }
 
 // Roles lists the roles granted to the caller on at least one route, weakest

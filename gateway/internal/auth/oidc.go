@@ -74,7 +74,7 @@ func (o *oidcCallers) caller(ctx context.Context, jwt string) (*Caller, error) {
 		return nil, unauthenticated("the token's claims are not a JSON object")
 	}
 	name, _ := claim(claims, o.nameClaim).(string)
-	caller := &Caller{name: cmp.Or(name, verified.Subject)}
+	caller := &Caller{name: cmp.Or(name, verified.Subject), subject: verified.Subject}
 	if caller.name == "" {
 		return nil, unauthenticated("the token has no %q claim to name its caller", o.nameClaim)
 	}

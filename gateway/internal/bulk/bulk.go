@@ -42,6 +42,8 @@ type Result struct {
 	Unreadable int64
 	// Open counts the matches that a purge left because they are open.
 	Open int64
+	// ApprovalReason says why an order that only counts would need approval.
+	ApprovalReason string
 }
 
 // namesLetters says that the filter has ids or states. Only then does a purge take open letters.
@@ -81,26 +83,35 @@ func Apply(ctx context.Context, db *store.Store, route *catalog.Route, order Ord
 	if err := search.CheckCount(order.ExpectedCount, len(ids)); err != nil {
 		return Result{}, err
 	}
+	result.ApprovalReason, err = order.admit(ctx, db, route, ids)
+	if err != nil {
+		return Result{}, err
+	}
 	if order.ValidateOnly {
 		result.Changed = int64(len(ids))
 		return result, nil
 	}
+	result.Changed, err = order.commit(ctx, db, route, ids)
+	return result, err
+}
+
+// commit changes letters, given oldest first, and returns how many it changed.
+func (o Order) commit(ctx context.Context, db *store.Store, route *catalog.Route, ids []int64) (int64, error) {
 	run := Run{
-		Store: db, Route: route.ID, Verb: order.Verb, Note: order.Note,
+		Store: db, Route: route.ID, Verb: o.Verb, Note: o.Note,
 		Audit: store.Action{
-			Actor: order.Actor, Name: string(order.Verb), Note: order.Note,
-			Target: onlyID(order.Filter), Detail: search.DescribeFilter(order.Filter),
+			Actor: o.Actor, Name: string(o.Verb), Note: o.Note,
+			Target: onlyID(o.Filter), Detail: search.DescribeFilter(o.Filter),
 		},
 		Choose: func(_ *store.Tx, letters []*store.Letter) []*store.Letter {
-			return slices.DeleteFunc(letters, func(l *store.Letter) bool { return !order.applies(l) })
+			return slices.DeleteFunc(letters, func(l *store.Letter) bool { return !o.applies(l) })
 		},
 	}
 	// Newest first. Closing the first letter of a key would release the next, which is to be closed too.
 	slices.Reverse(ids)
 	// A caller that stops waiting must not leave its order half done.
-	err = run.Commit(context.WithoutCancel(ctx), ids)
-	result.Changed = run.Changed
-	return result, err
+	err := run.Commit(context.WithoutCancel(ctx), ids)
+	return run.Changed, err
 }
 
 // find returns the letters to change, and counts those that are left out.

@@ -89,6 +89,7 @@ type Route struct {
 	Ordering          Ordering
 	Retry             Retry
 	Replay            Replay
+	Approval          Approval
 	Retention         Retention
 	Capture           Capture
 	// MaxInFlight bounds the deliveries that one replica holds for Receive.

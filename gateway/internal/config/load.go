@@ -64,6 +64,7 @@ func Parse(data []byte, name, dir string) (*Config, error) {
 		config.Routes[name].Frameworks = known
 	}
 	config.Auth = l.readAuth(config.Listen)
+	l.checkApprovals(config)
 	if err := main.problems.err(); err != nil {
 		return nil, err
 	}

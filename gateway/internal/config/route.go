@@ -45,6 +45,7 @@ func (l *loader) newDraft() *draft {
 			Probe:   derived, OutageLimit: derived,
 		},
 		Replay:    Replay{Rate: 500, MaxPerLetter: 3},
+		Approval:  defaultApproval,
 		Retention: Retention{Closed: 7 * day, Warn: derived},
 		Capture:   Capture{Threshold: 256 << 10},
 		Alerts:    Alerts{Age: time.Hour, NewGroup: time.Hour, InDoubt: true, Parked: time.Hour, Stalled: 5 * time.Minute},
@@ -95,6 +96,7 @@ func (d *draft) keys() keys {
 		"idempotency_window": set(&d.IdempotencyWindow, (*value).duration),
 		"max_in_flight":      set(&d.MaxInFlight, (*value).count),
 		"unwrap":             set(&d.Unwrap, listOf((*value).text)),
+		"approval":           d.readApproval,
 		"redact":             d.addRedactions,
 		"ordering": section(keys{
 			"mode": func(v *value) { d.Ordering.Mode = OrderingMode(oneOf("none", "hold", "supersede")(v)) },

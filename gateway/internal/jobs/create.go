@@ -49,7 +49,7 @@ func (s *Service) Create(ctx context.Context, route *catalog.Route, request *dlq
 		ReturnDelay: max(measuredDelay, redeliveryTime(ctx, route)),
 	}
 	if request.GetValidateOnly() {
-		return s.plan(ctx, route, job, items)
+		return s.planWithApproval(ctx, route, job, items)
 	}
 	sample, err := preflight.Prepare(ctx, s.store, route, preflight.Terms{Destination: request.GetDestination()}, items[:min(len(items), previews)])
 	if err != nil {
@@ -59,7 +59,11 @@ func (s *Service) Create(ctx context.Context, route *catalog.Route, request *dlq
 	notes.addFor(sample)
 	job.Warnings = notes
 
-	started, err := s.start(ctx, route, job, items)
+	waits, err := s.admit(ctx, route, job, items)
+	if err != nil {
+		return nil, err
+	}
+	started, err := s.start(ctx, route, job, items, waits)
 	if err == nil {
 		s.wake(route.ID)
 	}
@@ -89,7 +93,7 @@ func startedBefore(tx *store.Tx, request *dlqv1.CreateReplayRequest) (*store.Job
 }
 
 // start stores a job, which no one sees until the commit that adds its last items.
-func (s *Service) start(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (started *store.Job, err error) {
+func (s *Service) start(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item, waits *gate) (started *store.Job, err error) {
 	for unstored := items; started == nil && err == nil; {
 		batch := unstored[:min(len(unstored), itemsPerCommit)]
 		unstored = unstored[len(batch):]
@@ -103,7 +107,7 @@ func (s *Service) start(ctx context.Context, route *catalog.Route, job *store.Jo
 			}
 			tx.AddItems(job.ID, batch)
 			if len(unstored) == 0 {
-				started = launch(tx, job, items)
+				started = launch(tx, job, items, waits)
 			}
 			return nil
 		})
@@ -113,12 +117,15 @@ func (s *Service) start(ctx context.Context, route *catalog.Route, job *store.Jo
 
 // launch makes a job visible. Doing this under the route's lock means that of two jobs
 // with the same letters, the second always sees the first.
-func launch(tx *store.Tx, job *store.Job, items []store.Item) *store.Job {
+func launch(tx *store.Tx, job *store.Job, items []store.Item, waits *gate) *store.Job {
 	held := heldByOthers(tx, job.Request)
 	for _, item := range items {
 		if detail := held.explain(item.Letter); detail != "" {
 			tx.SetResult(job.ID, item.Seq, store.Result{State: itemSkipped, Skip: dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY}, detail)
 		}
+	}
+	if waits != nil {
+		return waits.hold(tx, job)
 	}
 	job.State = running
 	if len(items) == 0 {

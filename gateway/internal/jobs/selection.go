@@ -9,6 +9,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // selectItems returns the letters of a request in sending order, and how many letters its
@@ -63,10 +64,10 @@ func heldByOthers(tx *store.Tx, request *dlqv1.CreateReplayRequest) (held holds)
 		return nil
 	}
 	for _, job := range tx.UnfinishedJobs() {
-		states, word := []dlqv1.ItemState{itemPending}, "running"
+		states, word := []dlqv1.ItemState{itemPending}, words.Enum(job.State)
 		if job.State == paused {
 			// Resuming it sends these again.
-			states, word = append(states, itemReturned), "paused"
+			states = append(states, itemReturned)
 		}
 		held = append(held, hold{tx.LettersOf(job.ID, states...), fmt.Sprintf("replay %d holds it, and is %s", job.ID, word)})
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/approval"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -72,11 +73,19 @@ func (s *Service) Steer(ctx context.Context, route *catalog.Route, id int64, com
 			return fmt.Errorf("replay %d: %w", id, store.ErrNotFound)
 		case command.isMet(job):
 			return nil
+		case job.State == awaitingApproval:
+			err := steerAwaiting(tx, route, job, command, approval.Caller(ctx, actor))
+			job = tx.Job(id)
+			return err
 		case job.State != running && job.State != paused:
 			return problem.New(problem.FailedPrecondition, "replay %d has ended: it is %s",
 				id, strings.ToLower(strings.TrimPrefix(job.State.String(), "REPLAY_STATE_")))
 		}
+		rateBefore := job.Rate
 		command.apply(tx, job, actor)
+		if err := checkApprovedRate(tx, job, rateBefore, approval.Caller(ctx, actor)); err != nil {
+			return err
+		}
 		tx.SaveJob(job)
 		tx.Audit(store.Action{
 			Actor: actor, Name: command.action, Target: strconv.FormatInt(id, 10), Letters: job.Tally.Count(itemPending), Detail: command.detail,

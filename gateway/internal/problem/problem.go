@@ -40,6 +40,9 @@ type Error struct {
 	Message string
 	// Fields lists the wrong fields of a BadRequest.
 	Fields []FieldError
+	// Reason, if set, names the error for programs. Metadata goes with it.
+	Reason   string
+	Metadata map[string]string
 }
 
 // FieldError is a mistake in one field of a request.

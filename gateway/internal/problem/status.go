@@ -8,6 +8,7 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/protoadapt"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -34,7 +35,7 @@ func Status(err error, log *slog.Logger) *status.Status {
 	typed, isTyped := errors.AsType[*Error](err)
 	message := envelope.Text(err.Error(), maxStatusMessage)
 	switch {
-	case isTyped && typed.Kind == BadRequest:
+	case isTyped && (typed.Kind == BadRequest || typed.Reason != ""):
 		return typed.GRPCStatus()
 	case isTyped && typed.Kind != StoreFailure:
 		return status.New(codeOf[typed.Kind], message)
@@ -66,17 +67,23 @@ func FromStatus(s *status.Status) error {
 // GRPCStatus lets gRPC itself answer with an error that is raised before a handler runs.
 func (e *Error) GRPCStatus() *status.Status {
 	plain := status.New(codeOf[e.Kind], e.Message)
-	if len(e.Fields) == 0 {
-		return plain
-	}
-	details := &errdetails.BadRequest{}
-	for _, field := range e.Fields {
-		details.FieldViolations = append(details.FieldViolations,
-			&errdetails.BadRequest_FieldViolation{Field: field.Path, Description: field.Description})
-	}
-	detailed, err := plain.WithDetails(details)
+	detailed, err := plain.WithDetails(e.details()...)
 	if err != nil {
 		return plain
 	}
 	return detailed
+}
+
+func (e *Error) details() (details []protoadapt.MessageV1) {
+	if len(e.Fields) > 0 {
+		bad := &errdetails.BadRequest{}
+		for _, field := range e.Fields {
+			bad.FieldViolations = append(bad.FieldViolations, &errdetails.BadRequest_FieldViolation{Field: field.Path, Description: field.Description})
+		}
+		details = append(details, bad)
+	}
+	if e.Reason != "" {
+		details = append(details, &errdetails.ErrorInfo{Reason: e.Reason, Domain: "dlq.v1", Metadata: e.Metadata})
+	}
+	return details
 }

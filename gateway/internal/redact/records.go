@@ -94,7 +94,7 @@ func (r *Rules) note(text string) string {
 // MaskQuotes is Mask for the gateway's own sentences about a whole replay. They can quote
 // an address or a broker's error, and their counts and times must stay readable.
 func (r *Rules) MaskQuotes(text string) string {
-	if !r.Active() || strings.HasPrefix(text, "paused by ") || strings.HasPrefix(text, "cancelled by ") {
+	if !r.Active() || strings.HasPrefix(text, "paused by ") || strings.HasPrefix(text, "cancelled by ") || strings.HasPrefix(text, "rejected by ") {
 		return text
 	}
 	words := strings.Split(r.note(text), " ")

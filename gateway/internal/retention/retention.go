@@ -142,6 +142,7 @@ func (s *Sweeper) forgetHistory(ctx context.Context, route *catalog.Route) error
 	return s.store.Write(ctx, route.ID, func(tx *store.Tx) error {
 		tx.ForgetActivity()
 		tx.ForgetParts()
+		tx.ForgetApprovals(endedBefore)
 		return nil
 	})
 }

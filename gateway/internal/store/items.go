@@ -215,7 +215,7 @@ func (tx *Tx) LettersOf(job int64, states ...dlqv1.ItemState) (letters []int64) 
 	return letters
 }
 
-// Selected returns those of the letters that a running or paused job has yet to send.
+// Selected returns those of the letters that an unfinished job has yet to send.
 func (tx *Tx) Selected(ids []int64) map[int64]bool {
 	selected := map[int64]bool{}
 	if len(ids) == 0 {
@@ -223,7 +223,7 @@ func (tx *Tx) Selected(ids []int64) map[int64]bool {
 	}
 	ids = slices.Sorted(slices.Values(ids))
 	for _, job := range tx.ints(`SELECT id FROM jobs WHERE route = ?
-		AND state IN ({REPLAY_STATE_UNSPECIFIED}, {REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED})`, tx.Route.ID) {
+		AND state IN ({REPLAY_STATE_UNSPECIFIED}, {REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}, {REPLAY_STATE_AWAITING_APPROVAL})`, tx.Route.ID) {
 		numbers := tx.ints("SELECT block FROM item_blocks WHERE job = ? AND pending > 0 AND low_letter <= ? AND high_letter >= ?",
 			job, ids[len(ids)-1], ids[0])
 		for _, number := range numbers {

@@ -99,9 +99,9 @@ func (tx *Tx) Job(id int64) *Job {
 	return first(tx.jobs("WHERE id = ? AND route = ?", id, tx.Route.ID))
 }
 
-// UnfinishedJobs returns the route's running and paused jobs, oldest first.
+// UnfinishedJobs returns the route's jobs that have not ended, oldest first.
 func (tx *Tx) UnfinishedJobs() []*Job {
-	return tx.jobs("WHERE route = ? AND state IN ({REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}) ORDER BY id", tx.Route.ID)
+	return tx.jobs("WHERE route = ? AND state IN ({REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}, {REPLAY_STATE_AWAITING_APPROVAL}) ORDER BY id", tx.Route.ID)
 }
 
 // JobByRequest returns the job that a request id started, or nil.

@@ -28,6 +28,7 @@ var privateTables = []privateTable{
 	{name: "jobs", key: []string{"id"}, route: "route", texts: []string{"detail", "warnings"}, messages: map[string]proto.Message{"request": &dlqv1.CreateReplayRequest{}}},
 	{name: "item_details", key: []string{"job", "seq"}, route: "(SELECT route FROM jobs WHERE id = job)", texts: []string{"detail"}},
 	{name: "audit", key: []string{"id"}, route: "route", texts: []string{"note", "detail"}},
+	{name: "approvals", key: []string{"id"}, route: "route", messages: map[string]proto.Message{"words": &dlqv1.Approval{}, "plan": &dlqv1.Replay{}}},
 	{name: "alerts", key: []string{"id"}, route: "route", texts: []string{"summary"}},
 	{name: "notifications", key: []string{"id"}, route: "route", messages: map[string]proto.Message{"alert": &dlqv1.Alert{}}},
 }

@@ -69,7 +69,7 @@ func (s *Store) ForgetCompletions(ctx context.Context, route int64, before polic
 func (s *Store) ForgetJobs(ctx context.Context, route int64, endedBefore policy.Instant) error {
 	r := s.reader(ctx)
 	jobs := r.ints(`SELECT id FROM jobs WHERE route = ? AND (
-		state NOT IN ({REPLAY_STATE_UNSPECIFIED}, {REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}) AND end_time < ?
+		state NOT IN ({REPLAY_STATE_UNSPECIFIED}, {REPLAY_STATE_RUNNING}, {REPLAY_STATE_PAUSED}, {REPLAY_STATE_AWAITING_APPROVAL}) AND end_time < ?
 		OR state = {REPLAY_STATE_UNSPECIFIED} AND create_time < ?)`,
 		route, int64(endedBefore), int64(Now().Add(-time.Hour)))
 	for _, job := range jobs {

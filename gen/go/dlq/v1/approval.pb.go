@@ -157,8 +157,8 @@ func (ApprovalState) EnumDescriptor() ([]byte, []int) {
 // A request for a second person's approval. Its letters are fixed when it is made.
 //
 // A replay that is held is created in REPLAY_STATE_AWAITING_APPROVAL. Any other
-// call that is held fails with FAILED_PRECONDITION, and has this message among
-// the error's details.
+// call that is held fails with FAILED_PRECONDITION and a google.rpc.ErrorInfo. Its
+// reason is APPROVAL_REQUIRED, and its metadata has approvalIds, with commas between.
 type Approval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The id.
@@ -181,7 +181,7 @@ type Approval struct {
 	Requester string `protobuf:"bytes,9,opt,name=requester,proto3" json:"requester,omitempty"`
 	// When.
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
-	// When it expires if nobody has decided.
+	// When it expires. Unset once it has ended.
 	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,11,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
 	// Who approved or rejected it.
 	Decider string `protobuf:"bytes,12,opt,name=decider,proto3" json:"decider,omitempty"`

@@ -20,8 +20,8 @@ export const file_dlq_v1_approval: GenFile = /*@__PURE__*/
  * A request for a second person's approval. Its letters are fixed when it is made.
  *
  * A replay that is held is created in REPLAY_STATE_AWAITING_APPROVAL. Any other
- * call that is held fails with FAILED_PRECONDITION, and has this message among
- * the error's details.
+ * call that is held fails with FAILED_PRECONDITION and a google.rpc.ErrorInfo. Its
+ * reason is APPROVAL_REQUIRED, and its metadata has approvalIds, with commas between.
  *
  * @generated from message dlq.v1.Approval
  */
@@ -97,7 +97,7 @@ export type Approval = Message<"dlq.v1.Approval"> & {
   createTime?: Timestamp | undefined;
 
   /**
-   * When it expires if nobody has decided.
+   * When it expires. Unset once it has ended.
    *
    * @generated from field: google.protobuf.Timestamp expire_time = 11;
    */
