@@ -7,18 +7,21 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 func newAuditCommand() *cobra.Command {
+	request := &dlqv1.ListAuditEntriesRequest{}
 	var limit uint
 	cmd := clientCommand(&cobra.Command{
 		Use:     "audit [ROUTE]",
 		Short:   "List who did what, newest first",
-		Example: "  dlq audit\n  dlq audit orders --limit 0 -o json",
+		Example: "  dlq audit\n  dlq audit --actor ann --action discard --since 7d\n  dlq audit orders --limit 0 -o json",
 		Args:    arguments("[ROUTE]"),
 	}, func(ctx context.Context, c *apiClient, args []string) error {
-		listed, err := listPages(ctx, c.platform.ListAuditEntries, &dlqv1.ListAuditEntriesRequest{Route: firstOr(args, "")}, limit)
+		request.Route = firstOr(args, "")
+		listed, err := listPages(ctx, c.platform.ListAuditEntries, request, limit)
 		if err != nil {
 			return err
 		}
@@ -31,5 +34,10 @@ func newAuditCommand() *cobra.Command {
 		return nil
 	})
 	addLimitFlag(cmd, &limit)
+	cmd.Flags().StringVar(&request.Actor, "actor", "", "entries of people whose name has this `text`")
+	cmd.Flags().StringVar(&request.Action, "action", "", "entries with this `action`, such as discard")
+	cmd.Flags().StringVar(&request.NoteContains, "note-contains", "", "entries whose note has this `text`")
+	flagvalue.Time(cmd, &request.Since, "since", "entries made at or after this: 2h, 7d, yesterday, 2026-03-01")
+	flagvalue.Time(cmd, &request.Until, "until", "entries made before this")
 	return cmd
 }

@@ -42,12 +42,15 @@ func addFilterFlags(cmd *cobra.Command, filter *dlqv1.Filter) {
 	flagvalue.Enums(cmd, &filter.Reason, "reason", "letters that failed for these reasons, such as timeout")
 	text(&filter.GroupId, "group", "id", "letters of this group")
 	text(&filter.ErrorType, "error-type", "type", "letters whose error has exactly this type")
-	text(&filter.Contains, "contains", "text", "letters with this text in the payload, id, key, headers or error")
+	text(&filter.Contains, "contains", "text", "letters with this text in the payload, id, key, headers, error or note")
 	text(&filter.Where, "where", "CEL", "letters for which this is true, such as 'payload.amount > 100'")
 	flagvalue.Time(cmd, &filter.Since, "since", "letters created at or after this: 2h, 7d, yesterday, 2026-03-01")
 	flagvalue.Time(cmd, &filter.Until, "until", "letters created before this")
 	flagvalue.Time(cmd, &filter.FailedSince, "failed-since", "letters whose latest failure was at or after this")
 	flagvalue.Time(cmd, &filter.FailedUntil, "failed-until", "letters whose latest failure was before this")
+	text(&filter.MaxId, "max-id", "id", "letters with this id or a lower one")
+	cmd.Flags().BoolVar(&filter.Blocking, "blocking", false, "letters that parked letters wait behind")
+	cmd.Flags().BoolVar(&filter.Expiring, "expiring", false, "dead letters that retention will soon discard")
 	cmd.Flags().BoolVar(&filter.All, "all", false, "every letter; a change needs this if it has no other filter")
 }
 
@@ -56,6 +59,13 @@ func warnUnreadable(letters int64) {
 	if letters > 0 {
 		stderr.Line("Warning: %s could not be checked, so this may be incomplete. "+
 			"Either the body cannot be read or decoded, or the expression costs too much.", display.Count(letters, "letter"))
+	}
+}
+
+// showWarnings passes on what the gateway says about a result.
+func showWarnings(warnings []string) {
+	for _, warning := range warnings {
+		stderr.Line("Warning: %s", warning)
 	}
 }
 
@@ -118,7 +128,7 @@ func (s *selection) apply(count func() (int64, error), change func(expected int6
 		if err != nil || now == expected {
 			return refusal
 		}
-		stderr.Line("The selection went from %d to %d letters in the meantime, so nothing was changed yet.", expected, now)
+		stderr.Line("The selection went from %d to %s in the meantime, so nothing was changed yet.", expected, display.Count(now, "letter"))
 		expected = now
 	}
 }

@@ -30,6 +30,7 @@ func newGroupsCommand() *cobra.Command {
 			return err
 		}
 		defer warnUnreadable(listed.GetUnreadable())
+		defer showWarnings(listed.GetWarnings())
 		groups := listed.GetGroups()
 		if request.GetBy() != "" {
 			table := display.Table{{"COUNT", "ROUTE", "VALUE"}}

@@ -65,6 +65,7 @@ func newLetterListCommand() *cobra.Command {
 		}
 		c.showList(listed, table, "No letters match.")
 		warnUnreadable(unreadable)
+		showWarnings(listed.GetWarnings())
 		return nil
 	})
 	addFilterFlags(cmd, request.Filter)

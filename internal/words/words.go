@@ -2,9 +2,11 @@
 package words
 
 import (
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize"
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
@@ -55,4 +57,19 @@ func Enums[E protoreflect.Enum](values []E) string {
 		names[i] = Enum(value)
 	}
 	return strings.Join(names, ", ")
+}
+
+// Nearest returns the choice that a word is most likely a misspelling of, or "" if none is near.
+func Nearest(word string, choices []string) string {
+	nearest, least := "", max(1, len(word)/3)+2
+	for _, choice := range slices.Sorted(slices.Values(choices)) {
+		// The lengths alone can tell that a choice is too far, however long it is.
+		if len(choice) >= len(word)+least {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); distance < least {
+			nearest, least = choice, distance
+		}
+	}
+	return nearest
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/dlq-gateway/dlq/internal/words"
 	"github.com/dlq-gateway/dlq/policy"
 )
 
@@ -73,5 +74,5 @@ func TimeOut(s Status, confirmTimeout time.Duration, now policy.Instant) Step {
 		s.DueTime = 0
 		return Step{Status: s}
 	}
-	return inDoubtStep(s, fmt.Sprintf("the broker took it, but no consumer completed it within %s", confirmTimeout), now)
+	return inDoubtStep(s, fmt.Sprintf("the broker took it, but no consumer completed it within %s", words.Duration(confirmTimeout)), now)
 }

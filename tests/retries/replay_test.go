@@ -150,7 +150,7 @@ func TestUnconfirmedSendsFallInDoubt(t *testing.T) {
 	b.Expect(&dlqv1.Counts{Received: 3, Resolved: 1, Dead: 1, InDoubt: 1})
 
 	letter := b.AllLetters(t, route, nil)[2]
-	assert.Contains(t, letter.GetStateDetail(), "no consumer completed it within 300ms")
+	assert.Contains(t, letter.GetStateDetail(), "no consumer completed it within 300 milliseconds")
 	assert.False(t, letter.GetPossibleDuplicate())
 	request := routebed.Only(letter.GetId())
 	request.Force = []dlqv1.Skip{dlqv1.Skip_SKIP_IN_DOUBT}

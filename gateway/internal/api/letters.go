@@ -57,7 +57,24 @@ func (s *Services) ListLetters(ctx context.Context, request *dlqv1.ListLettersRe
 		depth = search.WithBody
 	}
 	letters, err := selection.Show(ctx, rows, depth)
-	return &dlqv1.ListLettersResponse{Letters: letters, NextPageToken: next, Unreadable: selection.Unreadable()}, err
+	if err != nil {
+		return nil, err
+	}
+	response := &dlqv1.ListLettersResponse{Letters: letters, NextPageToken: next, Unreadable: selection.Unreadable()}
+	switch isOnlyPage := p.after == 0 && next == ""; {
+	case request.GetIncludeTotal() && isOnlyPage:
+		response.TotalSize = new(int64(len(letters)))
+	case request.GetIncludeTotal():
+		total, err := selection.Count(ctx)
+		if err != nil {
+			return nil, err
+		}
+		response.TotalSize = &total
+	}
+	if p.after == 0 && len(letters) == 0 {
+		response.Warnings, err = selection.Warnings(ctx)
+	}
+	return response, err
 }
 
 // letter reads one letter with Selection.Show or Selection.Assemble.
@@ -119,7 +136,14 @@ func (s *Services) ListGroups(ctx context.Context, request *dlqv1.ListGroupsRequ
 		list = selection.Regroup
 	}
 	groups, more, err := list(ctx, int(p.after), p.size)
-	response := &dlqv1.ListGroupsResponse{Groups: groups, Unreadable: selection.Unreadable()}
+	if err != nil {
+		return nil, err
+	}
+	addFilters(groups, request)
+	response := &dlqv1.ListGroupsResponse{Groups: groups, Unreadable: selection.Unreadable(), TotalSize: selection.GroupCount()}
+	if p.after == 0 && !more && !hasValues(groups) {
+		response.Warnings, err = selection.Warnings(ctx)
+	}
 	if more {
 		response.NextPageToken = p.token(p.after + int64(len(groups)))
 	}
@@ -131,6 +155,7 @@ type changeRequest interface {
 	GetFilter() *dlqv1.Filter
 	GetNote() string
 	GetValidateOnly() bool
+	GetRequestId() string
 }
 
 func (s *Services) change(ctx context.Context, verb bulk.Verb, request changeRequest, expected *int64) (bulk.Result, error) {
@@ -138,9 +163,13 @@ func (s *Services) change(ctx context.Context, verb bulk.Verb, request changeReq
 	if err != nil {
 		return bulk.Result{}, err
 	}
+	id, err := requestID(ctx, request.GetRequestId())
+	if err != nil {
+		return bulk.Result{}, err
+	}
 	result, err := bulk.Apply(ctx, s.Store, route, bulk.Order{
 		Verb: verb, Filter: request.GetFilter(), Actor: auth.Name(ctx), Note: request.GetNote(),
-		ValidateOnly: request.GetValidateOnly(), ExpectedCount: expected,
+		ValidateOnly: request.GetValidateOnly(), ExpectedCount: expected, RequestID: id,
 	})
 	if route.Holds() {
 		s.Senders.Wake(route.ID)

@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/alert"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
@@ -35,17 +34,22 @@ func (s *Services) ListAuditEntries(ctx context.Context, request *dlqv1.ListAudi
 	if err != nil {
 		return nil, err
 	}
-	entries, err := s.Store.AuditEntries(ctx, catalog.IDs(routes), p.before(), p.size+1)
-	entries, next := cut(p, entries, func(entry *dlqv1.AuditEntry) int64 {
-		id, _ := strconv.ParseInt(entry.GetId(), 10, 64)
-		return id
-	})
-	for _, entry := range entries {
-		s.Routes.Load().Named(entry.GetRoute()).Inspector.Redaction().AuditEntry(entry, auth.MayReadPayloads(ctx, entry.GetRoute()))
+	log, response := s.auditSearch(catalog.IDs(routes), request), &dlqv1.ListAuditEntriesResponse{}
+	response.Entries, response.NextPageToken, err = log.page(ctx, p)
+	if err != nil || !request.GetIncludeTotal() {
+		return response, err
 	}
-	return &dlqv1.ListAuditEntriesResponse{Entries: entries, NextPageToken: next}, err
+	total, err := log.count(ctx)
+	response.TotalSize = &total
+	return response, err
 }
 
 func (s *Services) GetCaller(ctx context.Context, _ *dlqv1.GetCallerRequest) (*dlqv1.GetCallerResponse, error) {
-	return &dlqv1.GetCallerResponse{Name: auth.Name(ctx), Roles: auth.Roles(ctx), Version: s.Version}, nil
+	response := &dlqv1.GetCallerResponse{Name: auth.Name(ctx), Roles: auth.Roles(ctx), Version: s.Version, RouteRoles: map[string]string{}}
+	for _, route := range s.Routes.Load().All {
+		if role := auth.RoleOn(ctx, route.Name); role != "" {
+			response.RouteRoles[route.Name] = role
+		}
+	}
+	return response, nil
 }

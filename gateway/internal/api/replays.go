@@ -54,7 +54,11 @@ func (s *Services) ListReplays(ctx context.Context, request *dlqv1.ListReplaysRe
 		states = replayStates
 	}
 	found, err := s.Store.Jobs(ctx, catalog.IDs(routes), states, p.before(), p.size+1)
+	if err != nil {
+		return nil, err
+	}
 	response := &dlqv1.ListReplaysResponse{}
+	response.TotalSize, err = s.Store.CountJobs(ctx, catalog.IDs(routes), states)
 	found, response.NextPageToken = cut(p, found, func(job *store.Job) int64 { return job.ID })
 	if err == nil {
 		response.Replays, err = s.shownJobs(ctx, found)
@@ -85,6 +89,9 @@ func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListRepla
 		return nil, err
 	}
 	items, err := s.Store.Items(ctx, job.ID, request.GetState(), p.after, p.size+1)
+	if err != nil {
+		return nil, err
+	}
 	response := &dlqv1.ListReplayItemsResponse{}
 	items, response.NextPageToken = cut(p, items, func(item store.ItemReport) int64 { return item.Seq })
 	for _, item := range items {
@@ -93,7 +100,7 @@ func (s *Services) ListReplayItems(ctx context.Context, request *dlqv1.ListRepla
 			Detail: route.Inspector.Redaction().Mask(item.Detail),
 		})
 	}
-	return response, err
+	return response, s.addReturnErrors(ctx, route, response.GetItems())
 }
 
 func (s *Services) steer(ctx context.Context, id string, command jobs.Command) (*dlqv1.Replay, error) {

@@ -7,7 +7,6 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/dlq-gateway/dlq/gateway/internal/approval"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
@@ -68,29 +67,8 @@ func (s *Services) describeRoute(route *catalog.Route, summary *store.Summary) *
 			Discarded: letters[dlqv1.State_STATE_DISCARDED], Purged: summary.Purged,
 		},
 		OldestDeadTime: summary.OldestDead.Proto(), StoredBytes: summary.Bytes,
-		Policy: &dlqv1.RoutePolicy{
-			ReplayTo: route.ReplayTo, Confirms: route.Confirms, HasSchema: route.Schema != nil, IdempotencyKey: route.IdempotencyKey.Source,
-			OrderingMode: string(route.Ordering.Mode), OrderingKey: route.Ordering.Key.Source,
-			InlineRetries: durations(route.Retry.Inline), DelayedRetries: durations(route.Retry.Delayed),
-			ReplayRate: route.Replay.Rate, MaxPerLetter: int32(route.Replay.MaxPerLetter),
-			DeadRetention: unlessForEver(route.Retention.Dead), ClosedRetention: unlessForEver(route.Retention.Closed), Redact: route.Redact,
-			Approval: approval.DescribePolicy(route),
-		},
+		Policy: describePolicy(route),
 	}
-}
-
-func durations(waits []time.Duration) (converted []*durationpb.Duration) {
-	for _, wait := range waits {
-		converted = append(converted, durationpb.New(wait))
-	}
-	return converted
-}
-
-func unlessForEver(keep time.Duration) *durationpb.Duration {
-	if keep == 0 {
-		return nil
-	}
-	return durationpb.New(keep)
 }
 
 func (s *Services) GetSchema(_ context.Context, request *dlqv1.GetSchemaRequest) (*dlqv1.GetSchemaResponse, error) {

@@ -163,3 +163,17 @@ func Roles(ctx context.Context) []string {
 	}
 	return granted.names()
 }
+
+// RoleOn returns the caller's strongest role on a route, or "" if it has none there.
+func RoleOn(ctx context.Context, route string) string {
+	served, ok := ctx.Value(callKey{}).(*call)
+	if !ok {
+		return ""
+	}
+	for _, role := range slices.Backward(roles) {
+		if served.caller.holds(role.bit, func(g grant) bool { return g.covers(route, served.ownerOf) }) {
+			return role.name
+		}
+	}
+	return ""
+}

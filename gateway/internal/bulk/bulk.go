@@ -33,6 +33,8 @@ type Order struct {
 	Actor, Note   string
 	ValidateOnly  bool
 	ExpectedCount *int64
+	// RequestID, if set, lets the order be repeated safely.
+	RequestID string
 }
 
 // Result is what an order did, or would do.
@@ -80,7 +82,16 @@ func Apply(ctx context.Context, db *store.Store, route *catalog.Route, order Ord
 	if err != nil {
 		return Result{}, err
 	}
-	if err := search.CheckCount(order.ExpectedCount, len(ids)); err != nil {
+	// This comes after the search, so that it sees an earlier try that changed letters meanwhile.
+	earlier, err := order.earlier(ctx, db, route.ID)
+	if err != nil {
+		return Result{}, err
+	}
+	if earlier.Finished {
+		result.Changed = earlier.Letters
+		return result, nil
+	}
+	if err := order.checkCount(len(ids), earlier); err != nil {
 		return Result{}, err
 	}
 	result.ApprovalReason, err = order.admit(ctx, db, route, ids)
@@ -92,13 +103,15 @@ func Apply(ctx context.Context, db *store.Store, route *catalog.Route, order Ord
 		return result, nil
 	}
 	result.Changed, err = order.commit(ctx, db, route, ids)
+	// An earlier try may have left nothing to commit.
+	result.Changed = max(result.Changed, earlier.Letters)
 	return result, err
 }
 
 // commit changes letters, given oldest first, and returns how many it changed.
 func (o Order) commit(ctx context.Context, db *store.Store, route *catalog.Route, ids []int64) (int64, error) {
 	run := Run{
-		Store: db, Route: route.ID, Verb: o.Verb, Note: o.Note,
+		Store: db, Route: route.ID, Verb: o.Verb, Note: o.Note, RequestKey: o.requestKey(),
 		Audit: store.Action{
 			Actor: o.Actor, Name: string(o.Verb), Note: o.Note,
 			Target: onlyID(o.Filter), Detail: search.DescribeFilter(o.Filter),
@@ -130,7 +143,7 @@ func (o Order) find(ctx context.Context, db *store.Store, route *catalog.Route) 
 		}
 	})
 	result.Unreadable = selection.Unreadable()
-	if err != nil || o.Verb != Purge || o.namesLetters() {
+	if err != nil || o.Verb != Purge || o.namesLetters() || o.Filter.GetBlocking() {
 		return ids, result, err
 	}
 	open, err := search.Select(db, []*catalog.Route{route}, o.Filter, search.UnsettledStates, "")

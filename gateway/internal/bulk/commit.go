@@ -22,6 +22,9 @@ type Run struct {
 	// Choose says which of the loaded letters to change. It runs with the route
 	// locked, because a letter can move after it was selected.
 	Choose func(*store.Tx, []*store.Letter) []*store.Letter
+	// RequestKey, if set, makes all runs with that key share one audit entry and one count.
+	// Such a run calls Commit only once.
+	RequestKey []byte
 
 	// Changed counts the letters changed so far.
 	Changed int64
@@ -36,7 +39,7 @@ func (r *Run) Commit(ctx context.Context, ids []int64) error {
 	}
 	for len(ids) > 0 {
 		n := min(len(ids), r.limit)
-		switch err := r.commitBatch(ctx, ids[:n]); {
+		switch err := r.commitBatch(ctx, ids[:n], n == len(ids)); {
 		case err == nil:
 			ids = ids[n:]
 		case errors.Is(err, store.ErrFull) && n > 1:
@@ -48,8 +51,8 @@ func (r *Run) Commit(ctx context.Context, ids []int64) error {
 	return nil
 }
 
-func (r *Run) commitBatch(ctx context.Context, ids []int64) error {
-	var changed, entry int64
+func (r *Run) commitBatch(ctx context.Context, ids []int64, last bool) error {
+	var progress store.Request
 	err := r.Store.WriteEvenIfFull(ctx, r.Route, func(tx *store.Tx) error {
 		tx.Load(ids)
 		var letters []*store.Letter
@@ -60,18 +63,31 @@ func (r *Run) commitBatch(ctx context.Context, ids []int64) error {
 		}
 		letters = r.Choose(tx, letters)
 		Change(tx, letters, r.Verb, r.Audit.Actor, r.Note)
-		changed, entry = int64(len(letters)), r.entry
-		if entry != 0 {
-			tx.AuditMore(entry, changed)
-		} else if changed > 0 {
-			action := r.Audit
-			action.Letters = changed
-			entry = tx.Audit(action)
-		}
+		progress = r.record(tx, int64(len(letters)), last)
 		return nil
 	})
 	if err == nil {
-		r.Changed, r.entry = r.Changed+changed, entry
+		r.Changed, r.entry = progress.Letters, progress.Entry
 	}
 	return err
+}
+
+// record adds one commit's letters to the audit entry, and returns the progress so far.
+func (r *Run) record(tx *store.Tx, changed int64, last bool) store.Request {
+	progress := store.Request{Entry: r.entry, Letters: r.Changed}
+	if r.RequestKey != nil {
+		progress = tx.Request(r.RequestKey)
+	}
+	progress.Letters += changed
+	if progress.Entry != 0 {
+		tx.AuditMore(progress.Entry, changed)
+	} else if changed > 0 {
+		action := r.Audit
+		action.Letters = changed
+		progress.Entry = tx.Audit(action)
+	}
+	if r.RequestKey != nil && progress.Entry != 0 {
+		tx.SaveRequest(r.RequestKey, progress.Entry, progress.Finished || last)
+	}
+	return progress
 }

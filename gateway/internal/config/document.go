@@ -44,6 +44,11 @@ type value struct {
 	broken bool
 }
 
+// isEmpty says that a value is absent, or is a mapping whose keys all lack a value.
+func (v *value) isEmpty() bool {
+	return v.kind == 0 || v.kind == yaml.MappingNode && !slices.ContainsFunc(v.children, func(child *value) bool { return child.kind != 0 })
+}
+
 var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 // parse returns the root of the file, which is empty if the file is not YAML.

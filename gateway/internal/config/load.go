@@ -29,6 +29,10 @@ func Parse(data []byte, name, dir string) (*Config, error) {
 	}
 	main := &source{name: name, dir: dir, problems: &problems{}}
 	root := main.parse(data)
+	// A file that a failed deployment left empty would otherwise remove every route, and all access control.
+	if root.isEmpty() && len(main.problems.found) == 0 {
+		return nil, fmt.Errorf("%s: the file has no settings: it needs a broker under brokers and a route under routes; see docs/configuration.md", name)
+	}
 	config := &Config{
 		Listen:       Listen{HTTP: "127.0.0.1:8080", GRPC: "127.0.0.1:8081"},
 		Store:        sqlitePrefix + main.resolve("dlq-data/dlq.db"),

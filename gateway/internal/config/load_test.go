@@ -63,15 +63,20 @@ func defaultRoute() *config.Route {
 	}
 }
 
-func TestEmptyFileHasTheDefaults(t *testing.T) {
+func TestSettingsThatAreLeftOutHaveTheirDefaults(t *testing.T) {
 	want := &config.Config{
 		Listen: config.Listen{HTTP: "127.0.0.1:8080", GRPC: "127.0.0.1:8081"},
 		Store:  "sqlite:" + filepath.Join(root, "dlq-data/dlq.db"), MinFreeDisk: 256 << 20, MemoryBudget: 512 << 20,
 		Lease: 10 * time.Second, Sweep: 5 * time.Second,
 		Log: config.Log{Level: "info", Format: "text"}, Tracing: config.Tracing{SampleRatio: 1},
 	}
-	for _, text := range []string{"", "# nothing yet\n", "---\n", "{}", "routes:\nbrokers:\ndefaults:\n---\n"} {
-		assert.Empty(t, cmp.Diff(want, mustParse(t, text), cmpopts.EquateEmpty()), text)
+	assert.Empty(t, cmp.Diff(want, mustParse(t, "routes: {}\nbrokers:\ndefaults:\n---\n"), cmpopts.EquateEmpty()))
+}
+
+func TestAnEmptyFileSaysWhatIsMissing(t *testing.T) {
+	for _, text := range []string{"", "\ufeff\r\n", "# nothing yet\n", "---\n", "{}", "routes:\nbrokers:\ndefaults:\n---\n"} {
+		_, err := parse(text)
+		assert.ErrorContains(t, err, "dlq.yaml: the file has no settings: it needs a broker under brokers and a route under routes", "%q", text)
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // String returns "file:line", or the file alone if the line is not known.
@@ -53,13 +53,7 @@ const longestList = 24
 // with all of them.
 func suggest(word string, choices []string) string {
 	choices = slices.Sorted(slices.Values(choices))
-	nearest, least := "", max(1, len(word)/3)+2
-	for _, choice := range choices {
-		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); distance < least {
-			nearest, least = choice, distance
-		}
-	}
-	switch {
+	switch nearest := words.Nearest(word, choices); {
 	case nearest != "":
 		return fmt.Sprintf("; did you mean %q?", nearest)
 	case len(choices) == 0 || len(choices) > longestList:

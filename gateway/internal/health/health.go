@@ -12,6 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 const maxMessage = 1024
@@ -66,12 +67,12 @@ func judge(e evidence, after intervals) (dlqv1.HealthState, string) {
 		return state, e.capture.Message
 	case olderThan(e.capture.WaitingSince, e.now, after.commit) && e.now.Sub(last) > after.commit:
 		return dlqv1.HealthState_HEALTH_STATE_STALLED, fmt.Sprintf(
-			"dead letters were received more than %s ago and are not stored yet; look at the store, the bucket and the schema registry", after.commit)
+			"dead letters were received more than %s ago and are not stored yet; look at the store, the bucket and the schema registry", words.Duration(after.commit))
 	case olderThan(e.silentSince, e.now, after.commit) && last.Before(e.silentSince):
 		return dlqv1.HealthState_HEALTH_STATE_BROKER_DOWN, "the broker does not answer in time"
 	case e.backlog.count > int64(e.capture.Held) && olderThan(e.backlog.stuckSince, e.backlog.time, after.stuck) && last.Before(e.backlog.stuckSince):
 		return dlqv1.HealthState_HEALTH_STATE_STALLED, fmt.Sprintf(
-			"dead letters wait on the broker, and none has been captured for more than %s", after.stuck)
+			"dead letters wait on the broker, and none has been captured for more than %s", words.Duration(after.stuck))
 	case e.probing:
 		return dlqv1.HealthState_HEALTH_STATE_PROBING, "most retries come back, so only probes are sent"
 	}

@@ -145,6 +145,9 @@ func auditStart(tx *store.Tx, job *store.Job, selected int64) {
 	if request.GetRedoOf() != "" {
 		action.Detail += " redo of " + request.GetRedoOf()
 	}
+	if request.GetRestOf() != "" {
+		action.Detail += " rest of " + request.GetRestOf()
+	}
 	if len(request.GetForce()) > 0 {
 		action.Detail += fmt.Sprint(" force ", request.GetForce())
 	}

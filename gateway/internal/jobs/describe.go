@@ -22,7 +22,7 @@ func Describe(route *catalog.Route, job *store.Job) *dlqv1.Replay {
 		Route: route.Name, State: job.State, StateDetail: stateDetail(route, job), Counts: countsOf(job.Tally), Skips: skipsOf(job.Tally),
 		Warnings: job.Warnings, Unreadable: job.Unreadable, Filter: request.GetFilter(), Rate: job.Rate, Force: request.GetForce(),
 		Patch: request.GetPatch(), Destination: request.GetDestination(), MaxReturnRatio: guard.Ratio, RedoOf: request.GetRedoOf(),
-		RequestId: request.GetRequestId(), Note: request.GetNote(), Creator: job.Creator,
+		RestOf: request.GetRestOf(), RequestId: request.GetRequestId(), Note: request.GetNote(), Creator: job.Creator,
 		CreateTime: job.CreateTime.Proto(), EndTime: job.EndTime.Proto(),
 	}
 	if job.ID != 0 {

@@ -20,7 +20,7 @@ import (
 	"github.com/dlq-gateway/dlq/policy"
 )
 
-// completeRequest checks a request, and for a redo adds what it takes over from the first job.
+// completeRequest checks a request, and adds what it takes over from an earlier job.
 func (s *Service) completeRequest(ctx context.Context, route *catalog.Route, request *dlqv1.CreateReplayRequest) (*dlqv1.CreateReplayRequest, error) {
 	if err := search.CheckDeliberate(request.GetFilter()); err != nil {
 		return nil, err
@@ -35,19 +35,29 @@ func (s *Service) completeRequest(ctx context.Context, route *catalog.Route, req
 			return nil, err
 		}
 	}
-	if request.GetRedoOf() == "" {
+	if request.GetRedoOf() != "" && request.GetRestOf() != "" {
+		return nil, problem.Field("restOf", "cannot go with redoOf")
+	}
+	if earlierJob(request) == 0 {
 		return request, nil
 	}
 
-	first, err := s.store.Job(ctx, redoneJob(request))
+	first, err := s.store.Job(ctx, earlierJob(request))
 	if errors.Is(err, store.ErrNotFound) || err == nil && first.Route != route.ID {
-		return nil, problem.Field("redoOf", "route %s has no replay %s", route.Name, request.GetRedoOf())
+		field := "redoOf"
+		if request.GetRestOf() != "" {
+			field = "restOf"
+		}
+		return nil, problem.Field(field, "route %s has no replay %d", route.Name, earlierJob(request))
 	} else if err != nil {
 		return nil, err
 	}
 	redo := proto.CloneOf(request)
 	redo.Patch = cmp.Or(request.GetPatch(), first.Request.GetPatch())
 	redo.Destination = cmp.Or(request.GetDestination(), first.Request.GetDestination())
+	if request.GetRestOf() != "" {
+		return redo, nil
+	}
 	redo.Force = append(redo.Force, dlqv1.Skip_SKIP_ALREADY_SENT, dlqv1.Skip_SKIP_IN_DOUBT)
 	// The payloads are the same as then, so what was overridden about them still is.
 	for _, cause := range []dlqv1.Skip{dlqv1.Skip_SKIP_STILL_INVALID, dlqv1.Skip_SKIP_KEY_CONFLICT} {
@@ -60,9 +70,9 @@ func (s *Service) completeRequest(ctx context.Context, route *catalog.Route, req
 	return redo, nil
 }
 
-// redoneJob returns the id of the job that a request repeats.
-func redoneJob(request *dlqv1.CreateReplayRequest) int64 {
-	id, _ := strconv.ParseInt(request.GetRedoOf(), 10, 64) // The API has checked its spelling.
+// earlierJob returns the id of the job that a request repeats or sends the rest of, or zero.
+func earlierJob(request *dlqv1.CreateReplayRequest) int64 {
+	id, _ := strconv.ParseInt(cmp.Or(request.GetRedoOf(), request.GetRestOf()), 10, 64) // The API has checked its spelling.
 	return id
 }
 

@@ -25,7 +25,10 @@ func (s *Service) selectItems(ctx context.Context, route *catalog.Route, request
 	}
 	items, err := selection.Items(ctx)
 	if err == nil && request.GetRedoOf() != "" {
-		items, err = s.keepSentBy(ctx, route, redoneJob(request), items)
+		items, err = s.keepOfJob(ctx, route, earlierJob(request), items, itemSent, itemInDoubt, itemReturned, itemResolved)
+	}
+	if err == nil && request.GetRestOf() != "" {
+		items, err = s.keepOfJob(ctx, route, earlierJob(request), items, itemPending, itemSkipped, itemFailed, itemInDoubt, itemReturned)
 	}
 	if err != nil {
 		return nil, 0, err
@@ -33,14 +36,15 @@ func (s *Service) selectItems(ctx context.Context, route *catalog.Route, request
 	return items, selection.Unreadable(), search.CheckCount(request.ExpectedCount, len(items))
 }
 
-func (s *Service) keepSentBy(ctx context.Context, route *catalog.Route, job int64, items []store.Item) ([]store.Item, error) {
-	var sent []int64
+// keepOfJob keeps the items whose letters had one of some results in another job.
+func (s *Service) keepOfJob(ctx context.Context, route *catalog.Route, job int64, items []store.Item, results ...dlqv1.ItemState) ([]store.Item, error) {
+	var letters []int64
 	_, err := s.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error {
-		sent = tx.LettersOf(job, itemSent, itemInDoubt, itemReturned, itemResolved)
+		letters = tx.LettersOf(job, results...)
 		return nil
 	})
 	items = slices.DeleteFunc(items, func(item store.Item) bool {
-		_, found := slices.BinarySearch(sent, item.Letter)
+		_, found := slices.BinarySearch(letters, item.Letter)
 		return !found
 	})
 	for i := range items {

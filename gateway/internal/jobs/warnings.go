@@ -9,6 +9,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/preflight"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // warnings are what a person should know before a job runs, each said once. One that is
@@ -23,7 +24,7 @@ func (w *warnings) add(warning string) {
 
 func warningsAbout(route *catalog.Route, request *dlqv1.CreateReplayRequest) (w warnings) {
 	if len(request.GetForce()) > 0 {
-		w.add(fmt.Sprintf("These checks are overridden: %v.", request.GetForce()))
+		w.add(fmt.Sprintf("These checks are overridden: %s.", words.Enums(request.GetForce())))
 	}
 	if route.Capture.Paused && !route.Confirms {
 		w.add("Capture is paused, so the replay cannot see letters that fail again, and will not pause itself.")

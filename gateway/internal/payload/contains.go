@@ -16,8 +16,12 @@ import (
 type needle string
 
 // find looks in a letter as it is shown, and then in the layers that the route leaves closed.
-func (n needle) find(ctx context.Context, in *Inspector, letter *dlqv1.Letter, shown *searchView) answer {
-	if n.isInMessage(shown) || n.isInBody(shown) {
+// compact is what asJSON returns.
+func (n needle) find(ctx context.Context, in *Inspector, letter *dlqv1.Letter, shown *searchView, compact needle) answer {
+	isInView := func(view *searchView) bool {
+		return n.isInMessage(view) || n.isInBody(view) || compact != "" && compact.isInCompactBody(view)
+	}
+	if n.isIDOf(letter) || isInView(shown) {
 		return yes
 	}
 	deep := in.storedBody(ctx, letter)
@@ -29,7 +33,7 @@ func (n needle) find(ctx context.Context, in *Inspector, letter *dlqv1.Letter, s
 	}
 	if len(deep.layers().Layers) > len(shown.stored.layers().Layers) {
 		shown = in.searchView(letter, deep)
-		if n.isInMessage(shown) || n.isInBody(shown) {
+		if isInView(shown) {
 			return yes
 		}
 	}
@@ -41,9 +45,23 @@ func (n needle) find(ctx context.Context, in *Inspector, letter *dlqv1.Letter, s
 
 func (n needle) isIn(text string) bool { return strings.Contains(strings.ToLower(text), string(n)) }
 
+// isIDOf says whether the needle names a letter, as "42" or "letter 42" does.
+func (n needle) isIDOf(letter *dlqv1.Letter) bool {
+	return letter.GetId() != "" && strings.TrimPrefix(string(n), "letter ") == letter.GetId()
+}
+
 func (n needle) isInMessage(shown *searchView) bool {
 	m, failure := shown.input.Message, shown.input.Error
-	texts := []string{string(envelope.ID(m)), string(envelope.Key(m)), failure.GetType(), failure.GetMessage(), failure.GetStack()}
+	texts := []string{string(envelope.ID(m)), string(envelope.Key(m)), failure.GetStack(), shown.letter.GetNativeReason(), shown.letter.GetStateDetail()}
+	// Lists show these parts joined, and people copy them from there.
+	if failure.GetType() != "" && failure.GetMessage() != "" {
+		texts = append(texts, failure.GetType()+": "+failure.GetMessage())
+	} else {
+		texts = append(texts, failure.GetType(), failure.GetMessage())
+	}
+	for _, violation := range shown.letter.GetViolations() {
+		texts = append(texts, violation.GetPath()+" "+violation.GetMessage())
+	}
 	for _, header := range m.GetHeaders() {
 		texts = append(texts, envelope.Name(header), string(envelope.Value(header)))
 	}

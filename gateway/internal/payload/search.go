@@ -18,7 +18,7 @@ import (
 
 const (
 	// maxGroupKey bounds the value of a `by` expression, in bytes.
-	maxGroupKey = 512
+	maxGroupKey = 256
 	// maxOverLimit is how many letters an expression may be too costly for before
 	// the search gives up, if it has been affordable for none.
 	maxOverLimit = 64
@@ -28,10 +28,13 @@ const (
 // as Display shows them, so it cannot be used to guess at what is hidden. It serves
 // one call, and is safe for concurrent use.
 type Search struct {
-	contains needle
+	contains, containsJSON needle
 	// errorType is set only if redaction can change a letter's error type.
 	errorType string
 	where, by *expression
+	// row is the filter's expression, whose value must be equals.
+	row    *expression
+	equals string
 }
 
 // Result is what a search makes of one letter.
@@ -49,12 +52,22 @@ type Result struct {
 // least one of the routes to search hides something. Its error is a bad request.
 func NewSearch(filter *dlqv1.Filter, by string, redacted bool) (*Search, error) {
 	s := &Search{contains: needle(strings.ToLower(filter.GetContains()))}
+	s.containsJSON, s.equals = s.contains.asJSON(), filter.GetEquals()
+	if filter != nil && (filter.Expression == nil) != (filter.Equals == nil) {
+		return nil, problem.Field("filter.expression", "goes together with filter.equals")
+	}
+	if filter.GetExpression() != "" && by != "" {
+		return nil, problem.Field("by", "cannot go with filter.expression; use filter.where")
+	}
 	if redacted {
 		s.errorType = envelope.Clean(filter.GetErrorType())
 	}
 	var err error
 	if filter != nil && filter.Where != nil {
 		s.where, err = newExpression("filter.where", filter.GetWhere(), expr.CompileCondition)
+	}
+	if err == nil && filter.GetExpression() != "" {
+		s.row, err = newExpression("filter.expression", filter.GetExpression(), expr.Compile)
 	}
 	if err == nil && by != "" {
 		s.by, err = newExpression("by", by, expr.Compile)
@@ -67,7 +80,7 @@ func NewSearch(filter *dlqv1.Filter, by string, redacted bool) (*Search, error) 
 
 // NeedsBody says whether the search does anything, and so needs whole letters.
 func (s *Search) NeedsBody() bool {
-	return s.contains != "" || s.errorType != "" || s.where != nil || s.by != nil
+	return s.contains != "" || s.errorType != "" || s.where != nil || s.row != nil || s.by != nil
 }
 
 // Match evaluates the search on a whole, unredacted letter. An error is a bad
@@ -83,7 +96,7 @@ func (s *Search) Match(ctx context.Context, in *Inspector, letter *dlqv1.Letter)
 	}
 	matches := yes
 	if s.contains != "" {
-		matches = s.contains.find(ctx, in, letter, shown)
+		matches = s.contains.find(ctx, in, letter, shown, s.containsJSON)
 	}
 	if matches != no && s.where != nil {
 		passes, err := s.where.test(shown)
@@ -92,13 +105,19 @@ func (s *Search) Match(ctx context.Context, in *Inspector, letter *dlqv1.Letter)
 		}
 		matches = min(matches, passes)
 	}
+	if matches != no && s.row != nil {
+		inRow, err := s.row.gives(shown, s.equals)
+		if err != nil {
+			return Result{}, err
+		}
+		matches = min(matches, inRow)
+	}
 	if matches != yes || s.by == nil {
 		return Result{Matches: matches == yes, Unreadable: matches == unknown}, nil
 	}
-	key, err := s.by.program.Text(&shown.input)
-	unreadable, err := s.by.judge(err)
+	key, unreadable, err := s.by.groupKey(shown)
 	// A letter whose value cannot be read still passed the filter, so it counts under the empty value.
-	return Result{Matches: true, Unreadable: unreadable, GroupKey: envelope.Text(key, maxGroupKey)}, err
+	return Result{Matches: true, Unreadable: unreadable, GroupKey: key}, err
 }
 
 // answer is the truth of a condition. That of two conditions together is the smaller.
@@ -152,17 +171,40 @@ func (e *expression) test(shown *searchView) (answer, error) {
 	return no, nil
 }
 
+// groupKey returns the expression's value as the id of a row, which is empty if there is no value.
+func (e *expression) groupKey(shown *searchView) (key string, unreadable bool, err error) {
+	key, failure := e.program.Text(&shown.input)
+	unreadable, err = e.judge(failure)
+	return envelope.Text(key, maxGroupKey), unreadable, err
+}
+
+// gives says whether grouping by the expression would put a letter in a row.
+func (e *expression) gives(shown *searchView, row string) (answer, error) {
+	key, unreadable, err := e.groupKey(shown)
+	switch {
+	case key == row:
+		return yes, err
+	case unreadable:
+		return unknown, err
+	}
+	return no, err
+}
+
 // searchView is a letter as Display shows it, ready for expressions.
 type searchView struct {
 	input  expr.Input
+	letter *dlqv1.Letter
 	stored *body
 	// redacted is nil on a route that hides nothing.
 	redacted *redact.View
 }
 
 func (in *Inspector) searchView(letter *dlqv1.Letter, stored *body) *searchView {
-	shown := &dlqv1.Letter{Message: letter.GetMessage(), Error: letter.GetError(), PayloadState: letter.GetPayloadState()}
-	view := &searchView{stored: stored, redacted: in.show(shown, stored)}
+	shown := &dlqv1.Letter{
+		Message: letter.GetMessage(), Error: letter.GetError(), PayloadState: letter.GetPayloadState(),
+		Violations: letter.GetViolations(), NativeReason: letter.GetNativeReason(), StateDetail: letter.GetStateDetail(),
+	}
+	view := &searchView{letter: shown, stored: stored, redacted: in.show(shown, stored)}
 	view.input = expr.Input{Payload: stored, Around: stored, Message: shown.GetMessage(), Error: shown.GetError(), Attempts: int(letter.GetAttempts())}
 	if view.redacted != nil {
 		view.input.Payload, view.input.Around = view.redacted, view.redacted

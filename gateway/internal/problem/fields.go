@@ -31,7 +31,7 @@ func Validate(message proto.Message) error {
 	}
 	err := protovalidate.Validate(message, options...)
 	if err == nil {
-		return nil
+		return checkNote(message)
 	}
 	invalid, ok := errors.AsType[*protovalidate.ValidationError](err)
 	if !ok {
@@ -45,6 +45,14 @@ func Validate(message proto.Message) error {
 		})
 	}
 	return badRequest(fields)
+}
+
+// checkNote refuses a note of only spaces, which would pass for a reason in the audit log.
+func checkNote(message proto.Message) error {
+	if noted, ok := message.(interface{ GetNote() string }); ok && noted.GetNote() != "" && strings.TrimSpace(noted.GetNote()) == "" {
+		return Field("note", "has only spaces; say why, or leave it out")
+	}
+	return nil
 }
 
 func outsideFailure(message protoreflect.Message, _ protoreflect.Descriptor) bool {

@@ -21,7 +21,7 @@ func (r *Rules) Replay(replay *dlqv1.Replay, trusted bool) {
 	}
 	if replay.GetFilter() != nil {
 		filter := proto.CloneOf(replay.GetFilter())
-		for _, text := range []*string{filter.Contains, filter.Where, filter.ErrorType} {
+		for _, text := range []*string{filter.Contains, filter.Where, filter.ErrorType, filter.Expression, filter.Equals} {
 			if text != nil {
 				*text = r.Mask(*text)
 			}
@@ -40,9 +40,9 @@ func (r *Rules) Replay(replay *dlqv1.Replay, trusted bool) {
 
 var (
 	// filterText matches a text field of a filter in JSON. The audit log can have cut it short.
-	filterText = regexp.MustCompile(`("(?:contains|where|errorType)":\s*)("(?:[^"\\]|\\.)*\\?"?)`)
+	filterText = regexp.MustCompile(`("(?:contains|where|errorType|expression|equals)":\s*)("(?:[^"\\]|\\.)*\\?"?)`)
 	// sentTo ends the detail of a replay that names a destination.
-	sentTo = regexp.MustCompile(`([}\]]|redo of \d+) to (.*)`)
+	sentTo = regexp.MustCompile(`([}\]]|(?:redo|rest) of \d+) to (.*)`)
 )
 
 // AuditEntry edits an entry for showing. trusted is as for Replay.

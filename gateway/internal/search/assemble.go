@@ -120,7 +120,7 @@ func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth)
 		}
 		rows = rows[n:]
 	}
-	return shown, nil
+	return shown, s.addBlockers(ctx, shown)
 }
 
 func (s *Selection) describe(letter *dlqv1.Letter, row *store.Letter, failure *dlqv1.Event) {

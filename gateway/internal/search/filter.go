@@ -6,6 +6,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // CheckDeliberate refuses an empty filter for a call that changes letters, unless it says "all".
@@ -19,8 +20,8 @@ func CheckDeliberate(filter *dlqv1.Filter) error {
 // CheckCount refuses a call whose selection is not the size that its caller saw.
 func CheckCount(expected *int64, selected int) error {
 	if expected != nil && *expected != int64(selected) {
-		return problem.New(problem.FailedPrecondition, "expectedCount is %d, but the filter selects %d letters; nothing was changed",
-			*expected, selected)
+		return problem.New(problem.FailedPrecondition, "expectedCount is %d, but the filter selects %s; nothing was changed",
+			*expected, words.Count(selected, "letter"))
 	}
 	return nil
 }

@@ -10,13 +10,11 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/internal/reasons"
 )
 
 const (
 	maxRegrouped = 100_000
-	maxGroupKey  = 256
 	trendHours   = 24
 )
 
@@ -26,6 +24,7 @@ func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Grou
 	if err != nil {
 		return nil, false, err
 	}
+	s.groups = len(counts)
 	keys, more := pageOf(offset, size, slices.SortedFunc(maps.Keys(counts), func(a, b store.GroupKey) int {
 		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a.Route, b.Route), cmp.Compare(a.Group, b.Group))
 	}))
@@ -109,7 +108,7 @@ func (s *Selection) countByGroup(ctx context.Context) (map[store.GroupKey]int64,
 func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Group, bool, error) {
 	groups := map[[2]string]*dlqv1.Group{}
 	add := func(row *store.Letter, letter *dlqv1.Letter, groupKey string) {
-		key := [2]string{s.routes[row.Route].Name, envelope.Text(groupKey, maxGroupKey)}
+		key := [2]string{s.routes[row.Route].Name, groupKey}
 		if groups[key] == nil {
 			groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: letter.GetCreateTime()}
 		}
@@ -132,11 +131,15 @@ func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Gro
 			return nil, false, problem.Field("by", "has more than %d different values; narrow the filter", maxRegrouped)
 		}
 	}
+	s.groups = len(groups)
 	page, more := pageOf(offset, size, slices.SortedFunc(maps.Values(groups), func(a, b *dlqv1.Group) int {
 		return cmp.Or(cmp.Compare(b.GetCount(), a.GetCount()), cmp.Compare(a.GetRoute(), b.GetRoute()), cmp.Compare(a.GetId(), b.GetId()))
 	}))
 	return page, more, nil
 }
+
+// GroupCount returns how many groups the latest call of Groups or Regroup found, on all pages.
+func (s *Selection) GroupCount() int64 { return int64(s.groups) }
 
 func pageOf[T any](offset, size int, all []T) ([]T, bool) {
 	all = all[min(offset, len(all)):]

@@ -30,10 +30,12 @@ type Selection struct {
 	matcher *payload.Search
 	// unreadable has the ids of the letters that the matcher could not evaluate.
 	unreadable []int64
+	// groups is how many groups the latest call of Groups or Regroup found.
+	groups int
 }
 
 // Select compiles a filter, which may be nil. usual is the states to match if the
-// filter names neither states nor ids, and by is an expression for Regroup.
+// filter names no states, ids or blocking letters, and by is an expression for Regroup.
 func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter, usual []dlqv1.State, by string) (*Selection, error) {
 	if filter == nil {
 		filter = &dlqv1.Filter{}
@@ -43,7 +45,7 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 		return nil, err
 	}
 	q := store.Query{Routes: catalog.IDs(routes), States: filter.GetState(), Reasons: filter.GetReason(), ErrorType: filter.ErrorType}
-	if len(q.States) == 0 && len(filter.GetIds()) == 0 {
+	if len(q.States) == 0 && len(filter.GetIds()) == 0 && !filter.GetBlocking() {
 		q.States = usual
 	}
 	for _, text := range filter.GetIds() {
@@ -63,8 +65,21 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 	if q.ErrorType != nil {
 		q.ErrorType = new(envelope.Clean(*q.ErrorType))
 	}
-	q.Since, q.Until = bound(filter.GetSince()), bound(filter.GetUntil())
-	q.FailedSince, q.FailedUntil = bound(filter.GetFailedSince()), bound(filter.GetFailedUntil())
+	q.Since, q.Until = Bound(filter.GetSince()), Bound(filter.GetUntil())
+	q.FailedSince, q.FailedUntil = Bound(filter.GetFailedSince()), Bound(filter.GetFailedUntil())
+	q.Blocking, q.Expiring = filter.GetBlocking(), filter.GetExpiring()
+	if q.Expiring {
+		for _, route := range routes {
+			q.Expiries = append(q.Expiries, route.Expiries(store.Now())...)
+		}
+	}
+	if filter.MaxId != nil {
+		id, err := strconv.ParseInt(filter.GetMaxId(), 10, 64)
+		if err != nil {
+			return nil, problem.Field("filter.maxId", "%q is not a letter's id", filter.GetMaxId())
+		}
+		q.MaxID = &id
+	}
 	s := &Selection{store: letters, routes: map[int64]*catalog.Route{}, query: q, matcher: matcher}
 	for _, route := range routes {
 		s.routes[route.ID] = route
@@ -72,7 +87,8 @@ func Select(letters *store.Store, routes []*catalog.Route, filter *dlqv1.Filter,
 	return s, nil
 }
 
-func bound(t *timestamppb.Timestamp) *policy.Instant {
+// Bound converts an optional time of a request.
+func Bound(t *timestamppb.Timestamp) *policy.Instant {
 	if t == nil {
 		return nil
 	}

@@ -29,16 +29,46 @@ func (tx *Tx) AuditMore(id, letters int64) {
 	tx.exec("UPDATE audit SET letters = letters + ? WHERE id = ?", letters, id)
 }
 
-// AuditEntries returns the entries of routes with ids below before, newest first.
-func (s *Store) AuditEntries(ctx context.Context, routes []int64, before int64, limit int) (entries []*dlqv1.AuditEntry, err error) {
+// AuditQuery selects entries of the audit log. A field left empty matches every entry, except Routes.
+type AuditQuery struct {
+	Routes       []int64
+	Action       string
+	Since, Until *policy.Instant
+}
+
+func (q AuditQuery) where() (where string, values []any) {
+	where, values = "a.route {in ints}", args(q.Routes)
+	if q.Action != "" {
+		where, values = where+" AND a.action = ?", append(values, envelope.Clean(q.Action))
+	}
+	if q.Since != nil {
+		where, values = where+" AND a.time >= ?", append(values, int64(*q.Since))
+	}
+	if q.Until != nil {
+		where, values = where+" AND a.time < ?", append(values, int64(*q.Until))
+	}
+	return where, values
+}
+
+// CountAuditEntries returns how many entries match.
+func (s *Store) CountAuditEntries(ctx context.Context, q AuditQuery) (total int64, err error) {
+	where, values := q.where()
+	r := s.reader(ctx)
+	r.row("SELECT count(*) FROM audit a WHERE "+where, values, &total)
+	return total, r.err
+}
+
+// AuditEntries returns the matching entries with ids below before, newest first.
+func (s *Store) AuditEntries(ctx context.Context, q AuditQuery, before int64, limit int) (entries []*dlqv1.AuditEntry, err error) {
 	var id int64
 	var time policy.Instant
 	var route string
 	var a Action
+	where, values := q.where()
 	r := s.reader(ctx)
 	r.each(`SELECT a.id, a.time, r.name, a.actor, a.action, a.target, a.letters, a.note, a.detail
-		FROM audit a JOIN routes r ON r.id = a.route WHERE a.route {in ints} AND a.id < ? ORDER BY a.id DESC LIMIT ?`,
-		args(routes, before, limit), args(&id, &time, &route, &a.Actor, &a.Name, &a.Target, &a.Letters, &a.Note, &a.Detail), func() {
+		FROM audit a JOIN routes r ON r.id = a.route WHERE `+where+` AND a.id < ? ORDER BY a.id DESC LIMIT ?`,
+		append(values, before, limit), args(&id, &time, &route, &a.Actor, &a.Name, &a.Target, &a.Letters, &a.Note, &a.Detail), func() {
 			entries = append(entries, &dlqv1.AuditEntry{
 				Id: strconv.FormatInt(id, 10), Time: time.Proto(), Route: route, Actor: a.Actor, Action: a.Name,
 				Target: a.Target, Count: a.Letters, Note: r.openText(a.Note), Detail: r.openText(a.Detail),

@@ -99,10 +99,10 @@ func (f *fixture) TestPagesAudit() {
 	f.writeTo(f.other, func(tx *store.Tx) { audit(tx) })
 	f.write(func(tx *store.Tx) { tx.AuditMore(oldest, 3) })
 
-	page := must(f.store.AuditEntries(f.ctx, []int64{f.route}, math.MaxInt64, 2))
+	page := must(f.store.AuditEntries(f.ctx, store.AuditQuery{Routes: []int64{f.route}}, math.MaxInt64, 2))
 	f.Len(page, 2)
 	f.Equal(strconv.FormatInt(newest, 10), page[0].GetId())
-	page = must(f.store.AuditEntries(f.ctx, []int64{f.route}, middle, 2))
+	page = must(f.store.AuditEntries(f.ctx, store.AuditQuery{Routes: []int64{f.route}}, middle, 2))
 	f.Len(page, 1)
 	entry := page[0]
 	f.Equal([]any{f.summary(f.route).Name, "oncall", "discard", "7", "all", int64(5)},

@@ -127,6 +127,13 @@ func (s *Store) Jobs(ctx context.Context, routes []int64, states []dlqv1.ReplayS
 	return jobs, r.err
 }
 
+// CountJobs returns how many jobs are in any of the states.
+func (s *Store) CountJobs(ctx context.Context, routes []int64, states []dlqv1.ReplayState) (total int64, err error) {
+	r := s.reader(ctx)
+	r.row("SELECT count(*) FROM jobs WHERE route {in ints} AND state {in ints}", args(routes, int64s(states)), &total)
+	return total, r.err
+}
+
 func (s *session) jobs(rest string, values ...any) (jobs []*Job) {
 	var row Job
 	var warnings string

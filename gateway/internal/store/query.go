@@ -31,6 +31,12 @@ type Query struct {
 	FailedSince, FailedUntil *policy.Instant
 	// StateBefore, if set, bounds the time of entering the state.
 	StateBefore policy.Instant
+	MaxID       *int64
+	// Blocking keeps the letters that parked letters wait behind.
+	Blocking bool
+	// Expiring keeps the letters that are in one of the Expiries.
+	Expiring bool
+	Expiries []Expiry
 }
 
 // GroupKey names a group of one route.
@@ -40,8 +46,10 @@ func (q Query) narrowsGroups() bool {
 	return len(q.Reasons) > 0 || q.Group != nil || q.ErrorType != nil
 }
 
-func (q Query) boundsTime() bool {
-	return q.Since != nil || q.Until != nil || q.FailedSince != nil || q.FailedUntil != nil || q.StateBefore != 0
+// needsRows says that the counts by group and state cannot answer the query.
+func (q Query) needsRows() bool {
+	return len(q.IDs) > 0 || q.MaxID != nil || q.Blocking || q.Expiring ||
+		q.Since != nil || q.Until != nil || q.FailedSince != nil || q.FailedUntil != nil || q.StateBefore != 0
 }
 
 // cell is the number of a route's letters in one group and state.
@@ -123,6 +131,16 @@ func (q Query) where(groups []int64) (where string, values []any) {
 	}
 	if q.StateBefore != 0 {
 		add("state_time <= ?", int64(q.StateBefore))
+	}
+	if q.MaxID != nil {
+		add("id + 0 <= ?", *q.MaxID)
+	}
+	if q.Blocking {
+		where += " AND " + isBlocking
+	}
+	if q.Expiring {
+		condition, more := isExpiring(q.Expiries)
+		where, values = where+" AND "+condition, append(values, more...)
 	}
 	return where, values
 }
@@ -259,7 +277,7 @@ func (s *Store) CountByGroup(ctx context.Context, q Query) (map[GroupKey]int64, 
 			groups[cell.Group] = true
 		}
 	}
-	if len(q.IDs) == 0 && !q.boundsTime() {
+	if !q.needsRows() {
 		return counts, r.err
 	}
 	clear(counts)
