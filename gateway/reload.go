@@ -7,6 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/signin"
 )
 
 // apply puts a configuration's brokers, routes and access rules in force, or
@@ -40,6 +41,7 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 		g.counters.Announce(route.Name)
 	}
 	g.Routes.Store(table)
+	g.sessions.Apply(signin.Settings{PublicURL: c.settings.PublicURL, Lifetime: c.settings.Auth.Session})
 	g.Pools.Apply(table)
 	g.drains.Apply(table.All)
 	g.Health.Apply(table.All)

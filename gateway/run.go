@@ -25,6 +25,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
 	"github.com/dlq-gateway/dlq/gateway/internal/relay"
 	"github.com/dlq-gateway/dlq/gateway/internal/sender"
+	"github.com/dlq-gateway/dlq/gateway/internal/signin"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/gateway/internal/transport"
 )
@@ -52,9 +53,10 @@ type Options struct {
 // instance is a running gateway.
 type instance struct {
 	api.Services
-	config *Config
-	links  links
-	auth   *auth.Authenticator
+	config   *Config
+	links    links
+	auth     *auth.Authenticator
+	sessions *signin.Sessions
 	// access is what auth was last given.
 	access   config.Auth
 	counters *metrics.Counters
@@ -150,6 +152,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	if err != nil {
 		return nil, err
 	}
+	g.sessions = signin.New(g.Store, g.Routes, g.auth, g.Log)
 
 	// Binding first means that a gateway which cannot serve has taken no message.
 	server, err := g.listen(ctx, options)
@@ -198,7 +201,7 @@ func (g *instance) listen(ctx context.Context, options Options) (*transport.Serv
 	listen.HTTP, listen.GRPC = cmp.Or(options.HTTP, listen.HTTP), cmp.Or(options.GRPC, listen.GRPC)
 	listen.AllowUnauthenticated = listen.AllowUnauthenticated || options.AllowUnauthenticated
 	return transport.Listen(transport.Options{
-		Listen: listen, Auth: g.auth, Memory: g.memory, Register: g.Register, MapError: g.MapError, Ready: g.Store.Ping,
+		Listen: listen, Auth: g.auth, SignIn: g.sessions, Memory: g.memory, Register: g.Register, MapError: g.MapError, Ready: g.Store.Ping,
 		Metrics: g.counters.Handler(g.Store, g.Routes, g.Health, g.memory), Console: console.Handler(), Tracer: tracer, Log: g.Log,
 	})
 }

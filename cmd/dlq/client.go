@@ -16,6 +16,7 @@ import (
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/rest"
+	"github.com/dlq-gateway/dlq/cmd/dlq/internal/saved"
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -68,6 +69,8 @@ type apiClient struct {
 	routes   dlqv1.RouteServiceClient
 	platform dlqv1.PlatformServiceClient
 
+	conn *rest.Conn
+
 	server, token string
 	tls           drivers.TLS
 	timeout       time.Duration
@@ -79,7 +82,7 @@ func clientCommand(cmd *cobra.Command, run func(ctx context.Context, c *apiClien
 	c := &apiClient{}
 	flags := cmd.Flags()
 	flags.StringVarP(&c.server, "server", "s", "", "the gateway's `URL` (default $DLQ_SERVER, or http://127.0.0.1:8080)")
-	flags.StringVar(&c.token, "token", "", "a bearer `token` (default $DLQ_TOKEN)")
+	flags.StringVar(&c.token, "token", "", "a bearer `token` (default $DLQ_TOKEN, or the session of dlq login)")
 	flags.StringVar(&c.tls.CA, "ca", "", "a PEM `file` of authorities to trust (default $DLQ_CA)")
 	flags.StringVar(&c.tls.Cert, "cert", "", "a client certificate's PEM `file` (default $DLQ_CERT)")
 	flags.StringVar(&c.tls.Key, "cert-key", "", "the PEM `file` of its key (default $DLQ_CERT_KEY)")
@@ -122,7 +125,7 @@ func (c *apiClient) connect() error {
 	}
 	conn := &rest.Conn{
 		Server: server,
-		Token:  strings.TrimSpace(cmp.Or(c.token, os.Getenv("DLQ_TOKEN"))),
+		Token:  strings.TrimSpace(cmp.Or(c.token, os.Getenv("DLQ_TOKEN"), saved.Session(server))),
 		Client: &http.Client{
 			Transport: transport,
 			Timeout:   c.timeout,
@@ -130,6 +133,7 @@ func (c *apiClient) connect() error {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
+	c.conn = conn
 	c.messages = dlqv1.NewMessageServiceClient(conn)
 	c.letters = dlqv1.NewLetterServiceClient(conn)
 	c.replays = dlqv1.NewReplayServiceClient(conn)

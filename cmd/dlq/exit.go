@@ -92,7 +92,7 @@ func explain(err error) (code int, text, advice string) {
 	}
 	switch refusal.GRPCStatus().Code() {
 	case codes.Unauthenticated:
-		return exitDenied, text, "Give a valid token with --token or DLQ_TOKEN."
+		return exitDenied, text, "Give a valid token with --token or DLQ_TOKEN, or sign in with `dlq login`."
 	case codes.PermissionDenied:
 		return exitDenied, text, "Use a token with the role that this needs. `dlq routes` lists the routes that yours can see."
 	case codes.NotFound:

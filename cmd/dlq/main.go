@@ -67,6 +67,6 @@ Client commands call the gateway named by --server or DLQ_SERVER.`,
 	addGroup("Run a gateway",
 		newServeCommand(), newConfigCommand(), newCheckCommand(), newDiscoverCommand(), newClassifyCommand(),
 		newBackupCommand(), newExportCommand(), newImportCommand())
-	root.AddCommand(newVersionCommand())
+	root.AddCommand(newLoginCommand(), newLogoutCommand(), newVersionCommand())
 	return root
 }

@@ -30,6 +30,14 @@ func (s *Services) auditSearch(routes []int64, request *dlqv1.ListAuditEntriesRe
 	}
 }
 
+// withSignIns adds the row of the entries that belong to no route, for a caller who asks for all and may see all.
+func (s *Services) withSignIns(ctx context.Context, request *dlqv1.ListAuditEntriesRequest, routes []int64) []int64 {
+	if name := request.GetRoute(); (name == "" || name == everyRoute) && request.GetOwner() == "" && auth.ViewsEveryRoute(ctx) {
+		return append(routes, s.Routes.Load().Housekeeping)
+	}
+	return routes
+}
+
 func entryID(entry *dlqv1.AuditEntry) int64 {
 	id, _ := strconv.ParseInt(entry.GetId(), 10, 64) // The store wrote it.
 	return id
@@ -43,7 +51,9 @@ func (a auditSearch) each(ctx context.Context, before int64, batch int, visit fu
 			return err
 		}
 		for _, entry := range entries {
-			a.Routes.Load().Named(entry.GetRoute()).Inspector.Redaction().AuditEntry(entry, auth.MayReadPayloads(ctx, entry.GetRoute()))
+			if route := a.Routes.Load().Named(entry.GetRoute()); route != nil {
+				route.Inspector.Redaction().AuditEntry(entry, auth.MayReadPayloads(ctx, route.Name))
+			}
 			matches := strings.Contains(strings.ToLower(entry.GetActor()), a.actor) && strings.Contains(strings.ToLower(entry.GetNote()), a.note)
 			if matches && !visit(entry) {
 				return nil

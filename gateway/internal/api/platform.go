@@ -34,7 +34,7 @@ func (s *Services) ListAuditEntries(ctx context.Context, request *dlqv1.ListAudi
 	if err != nil {
 		return nil, err
 	}
-	log, response := s.auditSearch(catalog.IDs(routes), request), &dlqv1.ListAuditEntriesResponse{}
+	log, response := s.auditSearch(s.withSignIns(ctx, request, catalog.IDs(routes)), request), &dlqv1.ListAuditEntriesResponse{}
 	response.Entries, response.NextPageToken, err = log.page(ctx, p)
 	if err != nil || !request.GetIncludeTotal() {
 		return response, err

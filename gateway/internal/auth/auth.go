@@ -23,6 +23,8 @@ import (
 type Authenticator struct {
 	ownerOf func(route string) string
 	current atomic.Pointer[directory]
+	// sessions is nil until UseSessions.
+	sessions func(ctx context.Context, secret string) (*Caller, error)
 
 	reloading sync.Mutex
 	required  bool
@@ -119,20 +121,37 @@ func (a *Authenticator) Authenticate(ctx context.Context, authorization []string
 	case len(authorization) > 1:
 		return nil, unauthenticated("more than one Authorization header")
 	case len(authorization) == 1:
-		return known.bearerCaller(ctx, authorization[0])
+		return a.bearerCaller(ctx, authorization[0])
 	case connection != nil && len(connection.VerifiedChains) > 0:
 		return known.certificateCaller(connection.VerifiedChains[0][0])
 	}
 	return nil, unauthenticated(`no credentials: send the header "Authorization: Bearer TOKEN"`)
 }
 
-func (d *directory) bearerCaller(ctx context.Context, header string) (*Caller, error) {
+func (a *Authenticator) bearerCaller(ctx context.Context, header string) (*Caller, error) {
 	scheme, secret, _ := strings.Cut(header, " ")
 	secret = strings.TrimSpace(secret)
 	if !strings.EqualFold(scheme, "Bearer") || secret == "" {
 		return nil, unauthenticated(`the Authorization header must be "Bearer TOKEN"`)
 	}
-	if caller := d.tokenCaller(secret); caller != nil {
+	if a.sessions != nil && strings.HasPrefix(secret, SessionPrefix) {
+		return a.sessions(ctx, secret)
+	}
+	return a.TokenCaller(ctx, secret)
+}
+
+// SessionPrefix starts the secret of every session.
+const SessionPrefix = "dlq_session_"
+
+// UseSessions says how to find who holds a session's secret. Call it before serving.
+func (a *Authenticator) UseSessions(find func(ctx context.Context, secret string) (*Caller, error)) {
+	a.sessions = find
+}
+
+// TokenCaller identifies a caller by a static token or by the issuer's JWT, but not by a session.
+func (a *Authenticator) TokenCaller(ctx context.Context, secret string) (*Caller, error) {
+	d := a.current.Load()
+	if caller := d.staticCaller(secret); caller != nil {
 		return caller, nil
 	}
 	if isJWT := strings.Count(secret, ".") == 2; isJWT && d.oidc != nil {
@@ -141,9 +160,9 @@ func (d *directory) bearerCaller(ctx context.Context, header string) (*Caller, e
 	return nil, unauthenticated("the token is not known")
 }
 
-// tokenCaller compares digests, and all of them, so that its timing reveals
+// staticCaller compares digests, and all of them, so that its timing reveals
 // neither the length of a token nor any part of it.
-func (d *directory) tokenCaller(secret string) *Caller {
+func (d *directory) staticCaller(secret string) *Caller {
 	digest := sha256.Sum256([]byte(secret))
 	var found *Caller
 	for i := range d.tokens {

@@ -18,6 +18,12 @@ type Caller struct {
 	grants  []grant
 }
 
+// Name is the caller's name for the audit log.
+func (c *Caller) Name() string { return c.name }
+
+// HasRole says whether the caller was granted anything.
+func (c *Caller) HasRole() bool { return len(c.grants) > 0 }
+
 var anonymous = &Caller{name: "anonymous", grants: []grant{{role: admin, includes: consumer | viewer | operator | admin}}}
 
 type grant struct {
@@ -128,6 +134,12 @@ func CheckRole(ctx context.Context, method, route string) error {
 		return served.caller.denied(need, fmt.Sprintf("route %.100q", route))
 	}
 	return nil
+}
+
+// ViewsEveryRoute says whether the caller may see what concerns the whole gateway.
+func ViewsEveryRoute(ctx context.Context) bool {
+	served, ok := ctx.Value(callKey{}).(*call)
+	return ok && served.caller.holds(viewer, grant.coversEveryRoute)
 }
 
 // MayReadPayloads says whether the caller could read a route's raw payloads.

@@ -27,6 +27,9 @@ type oidcCallers struct {
 	issuer              *issuer
 	audience, nameClaim string
 	grants              []claimGrant
+	// clientID is empty if people cannot sign in through the issuer.
+	clientID, clientSecret string
+	scopes                 []string
 }
 
 type claimGrant struct {
@@ -41,6 +44,7 @@ func newOIDCCallers(settings config.OIDC, previous *oidcCallers) (*oidcCallers, 
 		return nil, errors.New("issuer and audience are both required")
 	}
 	callers := &oidcCallers{audience: settings.Audience, nameClaim: cmp.Or(settings.NameClaim, "sub")}
+	callers.clientID, callers.clientSecret, callers.scopes = settings.ClientID, settings.ClientSecret, settings.Scopes
 	if previous != nil && previous.issuer.url == settings.Issuer {
 		callers.issuer = previous.issuer
 	} else {
@@ -61,20 +65,33 @@ func (o *oidcCallers) caller(ctx context.Context, jwt string) (*Caller, error) {
 	if err != nil {
 		return nil, issuerUnavailable(err)
 	}
-	verified, err := provider.Verifier(&oidc.Config{ClientID: o.audience}).Verify(ctx, jwt)
+	_, claims, err := verify(ctx, provider, o.audience, jwt)
+	if err != nil {
+		return nil, err
+	}
+	return o.callerOf(claims)
+}
+
+func verify(ctx context.Context, provider *oidc.Provider, audience, jwt string) (*oidc.IDToken, map[string]any, error) {
+	verified, err := provider.Verifier(&oidc.Config{ClientID: audience}).Verify(ctx, jwt)
 	if err != nil {
 		// The library has no error type for a key set that it could not fetch.
 		if strings.HasPrefix(err.Error(), "failed to verify signature: fetching keys") {
-			return nil, issuerUnavailable(err)
+			return nil, nil, issuerUnavailable(err)
 		}
-		return nil, unauthenticated("the token is not valid: %.300q", err.Error())
+		return nil, nil, unauthenticated("the token is not valid: %.300q", err.Error())
 	}
 	var claims map[string]any
 	if err := verified.Claims(&claims); err != nil {
-		return nil, unauthenticated("the token's claims are not a JSON object")
+		return nil, nil, unauthenticated("the token's claims are not a JSON object")
 	}
+	return verified, claims, nil
+}
+
+func (o *oidcCallers) callerOf(claims map[string]any) (*Caller, error) {
 	name, _ := claim(claims, o.nameClaim).(string)
-	caller := &Caller{name: cmp.Or(name, verified.Subject), subject: verified.Subject}
+	subject, _ := claims["sub"].(string)
+	caller := &Caller{name: cmp.Or(name, subject), subject: subject}
 	if caller.name == "" {
 		return nil, unauthenticated("the token has no %q claim to name its caller", o.nameClaim)
 	}

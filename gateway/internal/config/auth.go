@@ -2,13 +2,16 @@ package config
 
 import (
 	"strings"
+	"time"
 	"unicode"
 )
 
 func (l *loader) readAuth(listen Listen) (auth Auth) {
+	auth.Session = 12 * time.Hour
 	l.auth.read(keys{
-		"tokens": set(&auth.Tokens, l.readTokens),
-		"oidc":   set(&auth.OIDC, l.readOIDC),
+		"session": set(&auth.Session, (*value).duration),
+		"tokens":  set(&auth.Tokens, l.readTokens),
+		"oidc":    set(&auth.OIDC, l.readOIDC),
 		"certificates": func(v *value) {
 			auth.Certificates = listOf(l.readCertificate)(v)
 			if len(auth.Certificates) > 0 && (listen.TLS == nil || listen.TLS.ClientCA == "") {
@@ -67,7 +70,15 @@ func (l *loader) readOIDC(v *value) *OIDC {
 		"audience":   set(&oidc.Audience, (*value).text),
 		"name_claim": set(&oidc.NameClaim, (*value).text),
 		"grants":     set(&oidc.Grants, listOf(l.readClaimGrant)),
+
+		"client_id": set(&oidc.ClientID, (*value).text),
+		// A secret that comes from a file often ends in a newline.
+		"client_secret": func(v *value) { oidc.ClientSecret = strings.TrimSpace(v.text()) },
+		"scopes":        func(v *value) { oidc.Scopes = strings.Fields(strings.Join(listOf((*value).text)(v), " ")) },
 	})
+	if oidc.ClientSecret != "" || len(oidc.Scopes) > 0 {
+		v.require("client_id")
+	}
 	v.require("issuer", "audience", "grants")
 	return oidc
 }

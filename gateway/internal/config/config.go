@@ -14,6 +14,8 @@ import (
 // made absolute.
 type Config struct {
 	Listen Listen
+	// PublicURL is where people reach the console, with no slash at the end. It can be empty.
+	PublicURL string
 	// Store is "sqlite:" and a path, or a PostgreSQL URL.
 	Store string
 	// MinFreeDisk is the free space, in bytes, below which a SQLite store stops intake.
@@ -228,6 +230,8 @@ type Auth struct {
 	Tokens       []Token
 	OIDC         *OIDC
 	Certificates []Certificate
+	// Session is the longest that a sign-in lasts.
+	Session time.Duration
 }
 
 // Enabled says whether callers must identify themselves.
@@ -255,6 +259,10 @@ type OIDC struct {
 	// NameClaim names the caller in the audit log. The default is "sub".
 	NameClaim string
 	Grants    []ClaimGrant
+	// ClientID, if set, lets people sign in through the issuer. ClientSecret is empty for a public client.
+	ClientID, ClientSecret string
+	// Scopes is empty for the usual ones.
+	Scopes []string
 }
 
 // ClaimGrant applies to tokens whose claim equals, or is a list with, the value.

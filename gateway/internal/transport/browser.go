@@ -36,7 +36,7 @@ func isOwnAddress(r *http.Request, ip net.IP) bool {
 var crossOrigin http.CrossOriginProtection
 
 // checkSite refuses a request that another site made a browser send. It applies
-// with auth too, since a browser presents its client certificate unasked.
+// with auth too, since a browser presents its cookies and its client certificate unasked.
 func checkSite(r *http.Request) error {
 	// The check passes any GET, but here reads are sensitive and some are audited.
 	if crossOrigin.Check(&http.Request{Method: http.MethodPost, Host: r.Host, Header: r.Header}) != nil {

@@ -50,6 +50,9 @@ func (s *Server) dispatch(w http.ResponseWriter, r *http.Request, rest http.Hand
 			return
 		}
 	}
+	if strings.HasPrefix(path, "/auth/") && s.serveSignIn(w, r) {
+		return
+	}
 	switch page := s.page(path); {
 	case page == nil:
 		rest.ServeHTTP(w, r)
@@ -112,7 +115,7 @@ func (s *Server) authenticate(r *http.Request) (*auth.Caller, error) {
 	if err := checkSite(r); err != nil {
 		return nil, err
 	}
-	return s.options.Auth.Authenticate(r.Context(), r.Header.Values("Authorization"), r.TLS)
+	return s.options.Auth.Authenticate(r.Context(), s.authorization(r), r.TLS)
 }
 
 // withHTTPStatus is for the HTTP statuses that no gRPC code maps to.

@@ -29,6 +29,8 @@ import (
 type Options struct {
 	Listen config.Listen
 	Auth   *auth.Authenticator
+	// SignIn is nil if there are no sessions.
+	SignIn SignIn
 	// Memory bounds the requests that are read at once.
 	Memory *budget.Budget
 	// Register is called once, to add the API's services.

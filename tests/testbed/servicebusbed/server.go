@@ -2,9 +2,7 @@ package servicebusbed
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -13,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/gofrs/flock"
 	"github.com/stretchr/testify/require"
 
 	"github.com/dlq-gateway/dlq/tests/testbed"
@@ -30,7 +27,7 @@ type server struct {
 func startServer(t testing.TB) *server {
 	t.Helper()
 	dir := filepath.Join(testbed.Root(t), "tests", "testbed", "servicebusbed", "server")
-	if err := install(dir); err != nil {
+	if err := testbed.InstallNodeModules(dir); err != nil {
 		testbed.Unavailable(t, "the Service Bus test server", err)
 	}
 	cmd := exec.Command("node", filepath.Join(dir, "server.js"), Secret)
@@ -47,33 +44,6 @@ func startServer(t testing.TB) *server {
 	require.NoError(t, err)
 	s.address = "127.0.0.1:" + strings.TrimSpace(port)
 	return s
-}
-
-// install runs npm ci, unless it has been run for the present lock file.
-func install(dir string) error {
-	if _, err := exec.LookPath("node"); err != nil {
-		return err
-	}
-	lockFile := filepath.Join(dir, "package-lock.json")
-	lock := flock.New(lockFile)
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	wanted, err := os.ReadFile(lockFile)
-	if err != nil {
-		return err
-	}
-	receipt := filepath.Join(dir, "node_modules", ".installed")
-	if installed, err := os.ReadFile(receipt); err == nil && bytes.Equal(installed, wanted) {
-		return nil
-	}
-	cmd := exec.Command("npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts")
-	cmd.Dir = dir
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("npm ci: %w\n%s", err, output)
-	}
-	return os.WriteFile(receipt, wanted, 0o644)
 }
 
 // command runs one command and decodes its result, unless result is nil.

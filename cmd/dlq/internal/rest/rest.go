@@ -5,6 +5,7 @@ package rest
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -51,12 +52,44 @@ func (c *Conn) Invoke(ctx context.Context, method string, args, reply any, _ ...
 	if err != nil {
 		return err
 	}
-	target := strings.TrimRight(c.Server.String(), "/") + call.target
-	request, err := http.NewRequestWithContext(ctx, call.verb, target, bytes.NewReader(call.body))
+	header, body, err := c.send(ctx, call.verb, call.target, call.body)
 	if err != nil {
-		return c.noAnswer(err)
+		return err
 	}
-	if call.body != nil {
+	if raw, ok := reply.(*httpbody.HttpBody); ok {
+		raw.ContentType, raw.Data = header.Get("Content-Type"), body
+		return nil
+	}
+	if lenient.Unmarshal(body, reply.(proto.Message)) != nil {
+		return c.noAnswer(errors.New("the response is not the API's JSON"))
+	}
+	return nil
+}
+
+// JSON makes a call that is not part of the API. request can be nil.
+func (c *Conn) JSON(ctx context.Context, verb, path string, request, reply any) (err error) {
+	var content []byte
+	if request != nil {
+		content, err = json.Marshal(request)
+		if err != nil {
+			return err
+		}
+	}
+	_, body, err := c.send(ctx, verb, path, content)
+	if err == nil && json.Unmarshal(body, reply) != nil {
+		return c.noAnswer(errors.New("the response is not JSON"))
+	}
+	return err
+}
+
+// send returns the headers and the body of a successful answer.
+func (c *Conn) send(ctx context.Context, verb, path string, content []byte) (http.Header, []byte, error) {
+	target := strings.TrimRight(c.Server.String(), "/") + path
+	request, err := http.NewRequestWithContext(ctx, verb, target, bytes.NewReader(content))
+	if err != nil {
+		return nil, nil, c.noAnswer(err)
+	}
+	if content != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	if c.Token != "" {
@@ -64,28 +97,21 @@ func (c *Conn) Invoke(ctx context.Context, method string, args, reply any, _ ...
 	}
 	response, err := c.Client.Do(request)
 	if err != nil {
-		return c.noAnswer(err)
+		return nil, nil, c.noAnswer(err)
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	if err != nil {
-		return c.noAnswer(err)
+		return nil, nil, c.noAnswer(err)
 	}
 	if response.StatusCode != http.StatusOK {
 		var refusal statuspb.Status
 		if lenient.Unmarshal(body, &refusal) != nil || refusal.GetCode() == 0 {
-			return c.noAnswer(fmt.Errorf("HTTP %d: %.120q", response.StatusCode, bytes.TrimSpace(body)))
+			return nil, nil, c.noAnswer(fmt.Errorf("HTTP %d: %.120q", response.StatusCode, bytes.TrimSpace(body)))
 		}
-		return status.ErrorProto(&refusal)
+		return nil, nil, status.ErrorProto(&refusal)
 	}
-	if raw, ok := reply.(*httpbody.HttpBody); ok {
-		raw.ContentType, raw.Data = response.Header.Get("Content-Type"), body
-		return nil
-	}
-	if lenient.Unmarshal(body, reply.(proto.Message)) != nil {
-		return c.noAnswer(errors.New("the response is not the API's JSON"))
-	}
-	return nil
+	return response.Header, body, nil
 }
 
 // NewStream fails: the API has no streams.
