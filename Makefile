@@ -25,7 +25,7 @@ FUZZTIME ?= 50000x
 
 GOLANGCI_LINT := .cache/conda/golangci-lint/bin/golangci-lint
 BASELINE := tools/baseline.binpb
-GENERATED := gen openapi gateway/internal/console/api.d.ts
+GENERATED := gen openapi gateway/internal/console/api.d.ts gateway/internal/console/assets/vendor
 SKIPS := .cache/test-skips
 WITH_BINARY := DLQ_TEST_BINARY="$(CURDIR)/bin/dlq"
 

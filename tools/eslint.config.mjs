@@ -9,7 +9,7 @@ import typescript from "typescript-eslint";
 const root = fileURLToPath(new URL("..", import.meta.url));
 
 export default defineConfig(
-  globalIgnores([".cache", "gen", "gateway/internal/console/api.d.ts", "sdk/typescript/src/gen", "**/dist"]),
+  globalIgnores([".cache", "gen", "gateway/internal/console/api.d.ts", "gateway/internal/console/assets/vendor", "sdk/typescript/src/gen", "**/dist"]),
   js.configs.recommended,
   { files: ["**/*.{js,mjs}"], ignores: ["gateway/**"], languageOptions: { globals: globals.node } },
   // The console finds control characters in order to show them.

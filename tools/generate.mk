@@ -7,11 +7,12 @@ TYPESCRIPT_ENV := sdk/typescript/node_modules/.package-lock.json
 TSC := sdk/typescript/node_modules/.bin/tsc
 
 .PHONY: generate
-generate: $(BUF) .cache/proto $(PYTHON_ENV) ## Generate the Go, Python and TypeScript clients, the OpenAPI spec and the console's types
+generate: $(BUF) .cache/proto $(PYTHON_ENV) ## Generate the Go, Python and TypeScript clients, the OpenAPI spec and the console's types and Preact
 	$(BUF) format -w proto
 	rm -rf gen/go gen/python gen/typescript
 	$(BUF) generate
 	$(BUF) generate --template tools/buf.gen.google.yaml
+	bash tools/vendor_preact.sh
 
 .PHONY: sdk-packages sdk-wheel sdk-tarball
 sdk-packages: sdk-wheel sdk-tarball ## Build the Python wheel and the npm tarball in dist/

@@ -42,8 +42,32 @@ var chromium = sync.OnceValues(func() (context.Context, error) {
 	return ctx, chromedp.Do(ctx)
 })
 
+// screen is the size of a window, in CSS pixels.
+type screen struct {
+	name          string
+	width, height int64
+}
+
+var (
+	desktop = screen{"desktop", 1280, 800}
+	phone   = screen{"phone", 375, 667}
+	// usualScreen is the size that a new tab has.
+	usualScreen screen
+)
+
+// TestMain runs the tests on a desktop screen, and under `make test-full` again on a phone's.
+// DLQ_TEST_SCREEN=desktop or phone picks just one.
 func TestMain(m *testing.M) {
-	code := m.Run()
+	screens := []screen{desktop}
+	if chosen := os.Getenv("DLQ_TEST_SCREEN"); chosen == phone.name {
+		screens = []screen{phone}
+	} else if chosen == "" && os.Getenv("DLQ_TEST_FULL") != "" {
+		screens = append(screens, phone)
+	}
+	code := 0
+	for _, usualScreen = range screens {
+		code = max(code, m.Run())
+	}
 	stopChromium()
 	os.Exit(code)
 }
@@ -78,8 +102,38 @@ func openTab(t *testing.T, base string) *tab {
 		watching.Wait()
 	})
 	b := &tab{t: t, ctx: ctx, base: base}
-	b.do(chromedp.EmulateViewport(1280, 1400), chromedp.Navigate(base+"/"))
+	b.resize(usualScreen)
+	b.do(chromedp.Navigate(base + "/"))
 	return b
+}
+
+func (b *tab) resize(size screen) {
+	b.t.Helper()
+	b.t.Logf("the screen is a %s's", size.name)
+	b.do(chromedp.EmulateViewport(size.width, size.height))
+}
+
+// signIn fills in the form that asks for a token.
+func (b *tab) signIn(token string) {
+	b.t.Helper()
+	b.enter("[name=token]", token+"\r")
+	b.see(".caller", "")
+}
+
+// settle waits until nothing on the page is loading.
+func (b *tab) settle() {
+	b.t.Helper()
+	b.until(`document.querySelector("main") && !document.querySelector(".loading, [aria-busy=true]")`)
+}
+
+// screenshot saves the whole page as a PNG file.
+func (b *tab) screenshot(path string) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	image, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
+	require.NoError(b.t, err)
+	require.NoError(b.t, os.WriteFile(path, image, 0o644))
 }
 
 func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
@@ -120,7 +174,12 @@ func find(selector, text string) string {
 func (b *tab) visit(fragment string) {
 	b.t.Helper()
 	b.until(`document.querySelector("main")`)
-	eval[bool](b, `new Promise((done) => { addEventListener("hashchange", () => done(true)); location.hash = %q })`, fragment)
+	eval[bool](b, `new Promise((done) => {
+		const before = location.hash;
+		addEventListener("hashchange", () => setTimeout(done, 0, true), { once: true });
+		location.hash = %q;
+		if (location.hash === before) done(true);
+	})`, fragment)
 }
 
 func (b *tab) see(selector, text string) {
@@ -154,6 +213,35 @@ func (b *tab) enter(selector, keys string) {
 	b.click(selector, "")
 	eval[bool](b, "(document.activeElement.select(), true)")
 	b.do(chromedp.KeyEvent(keys))
+}
+
+// choose picks the option of a select by its text.
+func (b *tab) choose(selector, text string) {
+	b.t.Helper()
+	b.until(`(() => {
+		const select = document.querySelector(%q);
+		const option = [...select?.options ?? []].find((o) => o.text === %q);
+		if (!option) return false;
+		option.selected = true;
+		return select.dispatchEvent(new Event("change", { bubbles: true }));
+	})()`, selector, text)
+}
+
+// seeNo waits until no element that matches the selector shows the text.
+func (b *tab) seeNo(selector, text string) {
+	b.t.Helper()
+	b.until("!%s", find(selector, text))
+}
+
+// onScreen says whether an element is wholly inside the window, with nothing over it.
+func (b *tab) onScreen(selector, text string) bool {
+	b.t.Helper()
+	b.see(selector, text)
+	return eval[bool](b, `(() => {
+		const element = %s, box = element.getBoundingClientRect();
+		return box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth &&
+			element.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+	})()`, find(selector, text))
 }
 
 func (b *tab) lacks(selector string, texts ...string) {

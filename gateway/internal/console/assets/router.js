@@ -1,21 +1,17 @@
 // Shows the view that the address names.
 
-import { ApiError, Code } from "./lib/api.js";
-import { fill } from "./lib/dom.js";
-import { here } from "./lib/links.js";
-import { problem } from "./ui/parts.js";
-import { alertsView } from "./views/alerts.js";
-import { auditView } from "./views/audit.js";
-import { checkTab } from "./views/check.js";
-import { groupsTab } from "./views/groups.js";
-import { letterView } from "./views/letter.js";
-import { lettersTab } from "./views/letters.js";
-import { overviewView } from "./views/overview.js";
-import { planView } from "./views/plan.js";
-import { policyTab } from "./views/policy.js";
-import { replayView } from "./views/replay.js";
-import { replaysTab, replaysView } from "./views/replays.js";
-import { inRoute } from "./views/route.js";
+import { h, useErrorBoundary, useLayoutEffect, useRef, useState } from "./lib/dom.js";
+import { AddressError, here } from "./lib/links.js";
+import { earlierPosition, restorePosition, savePosition } from "./lib/position.js";
+import { problem } from "./ui/loading.js";
+import { Alerts } from "./views/alerts.js";
+import { Audit } from "./views/audit.js";
+import { Letter } from "./views/letter.js";
+import { Overview } from "./views/overview.js";
+import { Plan } from "./views/plan.js";
+import { Replay } from "./views/replay.js";
+import { Replays } from "./views/replays.js";
+import { Route, routeTabs } from "./views/route.js";
 
 /** @typedef {(page: import("./lib/links.js").Page) => import("./lib/dom.js").Content} View */
 
@@ -24,57 +20,82 @@ import { inRoute } from "./views/route.js";
  * @type {Record<string, [string, string, View]>}
  */
 const views = {
-  "": ["routes", "Routes", overviewView],
-  "routes/*": ["routes", "*", inRoute("", groupsTab)],
-  "routes/*/letters": ["routes", "Letters of *", inRoute("letters", lettersTab)],
-  "routes/*/replays": ["routes", "Replays of *", inRoute("replays", replaysTab)],
-  "routes/*/check": ["routes", "Check of *", inRoute("check", checkTab)],
-  "routes/*/policy": ["routes", "Policy of *", inRoute("policy", policyTab)],
-  "routes/*/plan": ["routes", "Plan a replay of *", planView],
-  "letters/*": ["routes", "Letter *", letterView],
-  replays: ["replays", "Replays", replaysView],
-  "replays/*": ["replays", "Replay *", replayView],
-  alerts: ["alerts", "Alerts", alertsView],
-  audit: ["audit", "Audit", auditView],
+  "": ["routes", "Routes", Overview],
+  ...Object.fromEntries(routeTabs.map(({ name, text }) => [name ? `routes/*/${name}` : "routes/*", ["routes", name ? `${text} of *` : "*", Route]])),
+  "routes/*/plan": ["routes", "Plan a replay of *", Plan],
+  "letters/*": ["routes", "Letter *", Letter],
+  replays: ["replays", "Replays", Replays],
+  "replays/*": ["replays", "Replay *", Replay],
+  alerts: ["alerts", "Alerts", Alerts],
+  audit: ["audit", "Audit", Audit],
 };
 
-/** @param {AbortSignal} signal */
-function draw(signal) {
-  const { pathname, query } = here();
-  const segments = pathname.split("/").slice(1).filter(Boolean);
+/** The view of the present address, if it has one, and the id that the address gives it. */
+function match() {
+  const segments = here().pathname.split("/").slice(1).filter(Boolean);
   const pattern = segments.map((segment, index) => (index === 1 ? "*" : segment)).join("/");
-  if (!Object.hasOwn(views, pattern)) throw new ApiError(Code.notFound, "The console has no page at this address.");
+  if (!Object.hasOwn(views, pattern)) return undefined;
   const [section, title, view] = views[pattern];
-  const id = decodeURIComponent(segments[1] ?? "");
-  document.title = `${title.split("*").join(id)} · DLQ Gateway`;
-  for (const link of document.querySelectorAll("[data-section]")) {
-    link.ariaCurrent = link.getAttribute("data-section") === section ? "page" : null;
+  try {
+    return { section, title, view, id: decodeURIComponent(segments[1] ?? "") };
+  } catch {
+    return undefined;
   }
-  return view({ id, query, signal });
+}
+
+export const currentSection = () => match()?.section;
+
+/** Returns the address, and draws the component again when that changes. */
+export function useAddress() {
+  const [address, setAddress] = useState(location.hash);
+  useLayoutEffect(() => {
+    /** @param {HashChangeEvent} event */
+    function onChange(event) {
+      savePosition(new URL(event.oldURL).hash);
+      document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+      setAddress(location.hash);
+    }
+    addEventListener("hashchange", onChange);
+    return () => removeEventListener("hashchange", onChange);
+  }, []);
+  return address;
 }
 
 /**
- * Keeps main in step with the address until the signal aborts.
- * @param {HTMLElement} main
- * @param {AbortSignal} signal
+ * Draws a view. It keeps its state while only the parameters of the address change.
+ * @param {{address: string}} props
  */
-export function startRouter(main, signal) {
-  let visit = new AbortController();
-  function show() {
-    const focusedId = document.activeElement?.id ?? "";
-    visit.abort();
-    visit = new AbortController();
-    document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
-    try {
-      fill(main, draw(visit.signal));
-    } catch (error) {
-      fill(main, problem(error));
-    }
-    // A filter that was just submitted keeps the focus.
-    (document.getElementById(focusedId) ?? main).focus({ preventScroll: true });
-    scrollTo(0, 0);
-  }
-  addEventListener("hashchange", show, { signal });
-  signal.addEventListener("abort", () => visit.abort());
-  show();
+function Page({ address }) {
+  const [error, clearError] = useErrorBoundary((thrown) => {
+    if (!(thrown instanceof AddressError)) reportError(thrown);
+  });
+  useLayoutEffect(() => {
+    if (error) clearError();
+  }, [address]);
+  const found = match();
+  document.title = `${found?.title.split("*").join(found.id) ?? "Not found"} · DLQ Gateway`;
+  if (!found || error) return [h("h1", {}, "This page cannot be shown"), problem(error ?? "The console has no page at this address.")];
+  return h(found.view, { key: found.id, id: found.id, query: here().query });
+}
+
+/** @param {{address: string}} props */
+export function Router({ address }) {
+  const main = useRef(/** @type {HTMLElement | null} */ (null));
+  const { pathname, query } = here();
+  const place = `${pathname} ${query.get("page")}`;
+  const lastPlace = useRef("");
+  // Read before the page is drawn, which can replace the focused field.
+  const focusedId = document.activeElement?.id ?? "";
+
+  useLayoutEffect(() => {
+    const element = /** @type {HTMLElement} */ (main.current);
+    const moved = lastPlace.current !== place;
+    lastPlace.current = place;
+    if (moved || document.activeElement === document.body) (document.getElementById(focusedId) ?? element).focus({ preventScroll: true });
+    const position = earlierPosition(address);
+    if (position) return restorePosition(element, position);
+    if (moved) scrollTo(0, 0);
+    return undefined;
+  }, [address]);
+  return h("main", { class: "stack", tabindex: -1, ref: main }, h(Page, { address }));
 }

@@ -1,41 +1,51 @@
-// The frame around every view: navigation, the caller and the footer.
+// The frame around every view: navigation, the caller, the warning of stale data and the footer.
 
-import { get, send } from "./lib/api.js";
+import { get } from "./lib/api.js";
 import { h } from "./lib/dom.js";
-import { count } from "./lib/format.js";
+import { count, moment } from "./lib/format.js";
+import { useCall, useStalest } from "./lib/load.js";
 import { token } from "./lib/session.js";
+import { currentSection, Router, useAddress } from "./router.js";
 import { showShortcuts } from "./ui/keyboard.js";
-import { badge, button, cluster, linkButton, muted } from "./ui/parts.js";
-import { region } from "./ui/region.js";
-import { themeButton } from "./ui/theme.js";
+import { explain } from "./ui/loading.js";
+import { badge, button, cluster, linkButton, muted, notice } from "./ui/parts.js";
+import { ThemeButton } from "./ui/theme.js";
 
-/** @param {AbortSignal} signal */
-const alertCount = (signal) => region(signal, 10_000, async () => {
-  // The view below reports failures; this count only disappears.
-  /** @type {{alerts: Api.Alert[]}} */
-  const { alerts } = await send(get("alerts"), signal).catch(() => ({ alerts: [] }));
-  return alerts.length > 0 && badge(count(alerts.length), "bad");
-});
+/** A count that cannot be loaded is unknown, and must not look as if the alerts had cleared. */
+function AlertCount() {
+  /** @type {import("./lib/load.js").Answer<Api.ListAlertsResponse>} */
+  const { data, error } = useCall(get("alerts"), { every: 5000 });
+  const firing = data?.alerts.length ?? 0;
+  if (error) return badge(firing ? `${count(firing)}?` : "unknown", "warn");
+  return firing > 0 && badge(count(firing), "bad");
+}
 
-/**
- * @param {Api.GetCallerResponse} caller
- * @param {HTMLElement} main
- * @param {() => void} signOut
- * @param {AbortSignal} signal
- */
-export const shell = (caller, main, signOut, signal) => [
-  button("Skip to content", () => main.focus(), "skip"),
-  h("header", { class: "topbar" },
-    h("a", { class: "brand", href: "#/" }, h("img", { src: "assets/icon.svg", alt: "" }), "DLQ Gateway"),
-    h("nav", { class: "tabs", "aria-label": "Sections" },
-      h("a", { href: "#/", "data-section": "routes" }, "Routes"),
-      h("a", { href: "#/replays", "data-section": "replays" }, "Replays"),
-      h("a", { href: "#/alerts", "data-section": "alerts" }, "Alerts", alertCount(signal)),
-      h("a", { href: "#/audit", "data-section": "audit" }, "Audit")),
-    cluster(h("span", { class: "caller" }, caller.name, " ", muted(caller.roles.at(-1))), token() && button("Sign out", signOut, "quiet"))),
-  main,
-  h("footer", { class: "page-foot cluster" },
-    muted(`DLQ Gateway ${caller.version}`),
-    linkButton("API", "openapi.json", "quiet"), button("Shortcuts", showShortcuts, "quiet"), themeButton()),
-  h("div", { class: "toasts", role: "status" }),
-];
+function StaleNotice() {
+  const stale = useStalest();
+  return h("div", { class: "stale", role: "status" }, stale && notice("warn",
+    h("strong", {}, "This page may be out of date. "), `It was last current at ${moment(stale.time ?? 0)}. ${explain(stale.error)}`));
+}
+
+/** @type {(section: string, href: string, ...content: import("./lib/dom.js").Content[]) => import("./lib/dom.js").Content} */
+const sectionLink = (section, href, ...content) => h("a", { href, "aria-current": section === currentSection() ? "page" : undefined }, ...content);
+
+/** @param {{caller: Api.GetCallerResponse, signOut: () => void}} props */
+export function Shell({ caller, signOut }) {
+  const address = useAddress();
+  return [
+    h("header", { class: "topbar" },
+      button("Skip to content", () => document.querySelector("main")?.focus(), "skip"),
+      h("a", { class: "brand", href: "#/" }, h("img", { src: "assets/icon.svg", alt: "" }), "DLQ Gateway"),
+      h("nav", { class: "tabs", "aria-label": "Sections" },
+        sectionLink("routes", "#/", "Routes"),
+        sectionLink("replays", "#/replays", "Replays"),
+        sectionLink("alerts", "#/alerts", "Alerts", h(AlertCount)),
+        sectionLink("audit", "#/audit", "Audit")),
+      cluster(h("span", { class: "caller" }, caller.name, " ", muted(caller.roles.at(-1))), token() && button("Sign out", signOut, "quiet"))),
+    h(StaleNotice),
+    h(Router, { address }),
+    h("footer", { class: "page-foot cluster" },
+      muted(`DLQ Gateway ${caller.version}`),
+      linkButton("API", "openapi.json", "quiet"), button("Shortcuts", showShortcuts, "quiet"), h(ThemeButton)),
+  ];
+}

@@ -1,8 +1,15 @@
-// Builds and updates DOM nodes. Strings only ever become text nodes.
+// The console's one door to Preact. Strings only ever become text nodes.
 
-/** @typedef {Node | string | false | null | undefined | ContentList} Content */
-/** @typedef {Content[]} ContentList */
-/** @typedef {Record<string, string | number | boolean | undefined | ((event: Event) => unknown)>} Attributes */
+import * as hooksModule from "../vendor/hooks.js";
+import * as preactModule from "../vendor/preact.js";
+
+const preact = /** @type {typeof import("preact")} */ (/** @type {unknown} */ (preactModule));
+const hooks = /** @type {typeof import("preact/hooks")} */ (/** @type {unknown} */ (hooksModule));
+
+export const { render, Fragment } = preact;
+export const { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } = hooks;
+
+/** @typedef {import("preact").ComponentChildren} Content */
 
 // Control characters other than tabs and line ends, and those that hide or reorder text.
 const invisible = /\r(?!\n)|[\0-\x08\v\f\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ufeff]/g;
@@ -15,81 +22,33 @@ export function visible(text) {
   return text.replace(invisible, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** @type {(content: Content) => Content} */
+const shown = (content) => (typeof content === "string" ? visible(content) : Array.isArray(content) ? content.map(shown) : content);
+
 /**
- * Replaces an element's children. False, null and empty strings are left out.
- * @template {Element} T
- * @param {T} element
+ * Preact's h, with every string among the content made visible.
+ * @template {object} [P=Record<string, unknown>]
+ * @param {string | ((props: P) => Content)} type An HTML or SVG tag, or a component.
+ * @param {NoInfer<Omit<P, "children">> & {key?: string}} [props]
  * @param {Content[]} content
+ * @returns {import("preact").VNode<any>}
  */
-export function fill(element, ...content) {
-  const children = /** @type {unknown[]} */ (content).flat(Infinity).filter(Boolean);
-  element.replaceChildren(...children.map((child) => (child instanceof Node ? child : visible(String(child)))));
-  return element;
+export function h(type, props, ...content) {
+  return preact.h(/** @type {string} */ (type), /** @type {{}} */ (props ?? {}), ...content.map(shown));
 }
 
 /**
- * @template {Element} T
- * @param {T} element
- * @param {Attributes} attributes
+ * The text fields of a form, by name and without outer spaces. A checkbox is there only when ticked.
+ * @param {HTMLFormElement} form
+ * @returns {Record<string, string>}
  */
-function configure(element, attributes) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") Object.assign(element, { [name]: value });
-    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
-  }
-  return element;
-}
+export const valuesOf = (form) => Object.fromEntries([...new FormData(form)].map(([name, value]) => [name, String(value).trim()]));
 
 /**
- * Makes an HTML element.
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} tag
- * @param {Attributes} attributes
- * @param {Content[]} content
+ * Makes a form's onsubmit.
+ * @param {(values: Record<string, string>) => unknown} handle
  */
-export function h(tag, attributes = {}, ...content) {
-  return fill(configure(document.createElement(tag), attributes), ...content);
-}
-
-/**
- * Makes an SVG element.
- * @param {string} tag
- * @param {Attributes} attributes
- * @param {Content[]} content
- */
-export function svg(tag, attributes, ...content) {
-  return fill(configure(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes), ...content);
-}
-
-/**
- * Makes target's children equal to source's while keeping the nodes that stay,
- * so that focus and selection survive a refresh. An element is reused only for
- * one with the same data-key. Of event handlers, only onclick is carried over.
- * @param {Element} target
- * @param {Element} source
- */
-export function morph(target, source) {
-  const current = [...target.childNodes];
-  const wanted = [...source.childNodes];
-  current.slice(wanted.length).forEach((node) => node.remove());
-  wanted.forEach((next, index) => {
-    const node = current[index];
-    if (!node) target.append(next);
-    else if (node instanceof Element && next instanceof Element && interchangeable(node, next)) update(node, next);
-    else if (node !== next && !(node instanceof Text && node.isEqualNode(next))) node.replaceWith(next);
-  });
-}
-
-/** @type {(a: Element, b: Element) => boolean} */
-const interchangeable = (a, b) => a.tagName === b.tagName && a.getAttribute("data-key") === b.getAttribute("data-key");
-
-/**
- * @param {Element} node
- * @param {Element} next
- */
-function update(node, next) {
-  for (const name of node.getAttributeNames()) if (!next.hasAttribute(name)) node.removeAttribute(name);
-  for (const { name, value } of next.attributes) if (node.getAttribute(name) !== value) node.setAttribute(name, value);
-  if (node instanceof HTMLElement && next instanceof HTMLElement) node.onclick = next.onclick;
-  morph(node, next);
-}
+export const submitting = (handle) => (/** @type {Event} */ event) => {
+  event.preventDefault();
+  handle(valuesOf(/** @type {HTMLFormElement} */ (event.currentTarget)));
+};

@@ -55,6 +55,24 @@ export function relative(time) {
 /** @param {string | number} time */
 export const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
+/** @type {[string, number][]} */
+const rateUnits = [["a second", 1], ["a minute", 60], ["an hour", 3600], ["a day", 86400]];
+
+/**
+ * Writes a rate in the first unit that makes it a short number: 1/6 is "10 a minute".
+ * @param {number} perSecond
+ */
+export function rate(perSecond) {
+  /** @param {number} value */
+  const isWhole = (value) => Math.abs(value - Math.round(value)) < 1e-9 * value;
+  const whole = rateUnits.find(([, seconds]) => isWhole(perSecond * seconds));
+  const [unit, seconds] = isWhole(perSecond * 100) ? rateUnits[0] : whole ?? rateUnits[0];
+  return `${(perSecond * seconds).toLocaleString("en-US", { maximumSignificantDigits: whole ? 12 : 3 })} ${unit}`;
+}
+
+/** @param {string} text */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+
 /** @param {Api.Int64} value */
 export function bytes(value) {
   const size = Number(value);

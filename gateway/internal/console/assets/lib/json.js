@@ -1,14 +1,13 @@
-// Lays out and compares JSON as text. No value passes through a JavaScript
+// Lays out JSON as text. No value passes through a JavaScript
 // number or object, so digits, key order and repeated keys all survive.
 
 /**
  * One line of laid-out JSON. Its pointer is that of the value it holds, opens or closes.
  * @typedef {{pointer: string, depth: number, key: string, value: string, comma: boolean}} Line
  */
-/** @typedef {{line: Line, change: "same" | "added" | "removed"}} DiffLine */
 
 const token = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\s*\}|\[\s*\]|[{}[\],:]|[^\s{}[\],:"]+/g;
-const maxLines = 5000;
+const maxLines = 200_000;
 const maxDepth = 64;
 
 /**
@@ -40,13 +39,25 @@ export function layOut(text) {
       key = value;
     } else {
       const pointer = parent ? `${parent.pointer}/${parent.isArray ? parent.length++ : pointerStep(key)}` : "";
-      lines.push({ pointer, depth: open.length, key, value, comma: false });
+      lines.push({ pointer, depth: open.length, key: readable(key), value: readable(value), comma: false });
       if (value === "{" || value === "[") open.push({ pointer, isArray: value === "[", length: 0 });
       key = "";
     }
   }
   return lines;
 }
+
+// A surrogate pair, one \u escape, or any other escape.
+const escape = /\\ud[89ab]..\\ud[c-f]..|\\u....|\\./gi;
+
+/**
+ * Writes \u escapes as their characters, except those that JSON must escape or that cannot be seen.
+ * @param {string} token
+ */
+const readable = (token) => token.replace(escape, (escaped) => {
+  const char = JSON.parse(`"${escaped}"`);
+  return escaped[1] === "u" && /[^\p{C}\p{Z}"\\]/u.test(char) ? char : escaped;
+});
 
 /** @param {string} quotedKey */
 const pointerStep = (quotedKey) => JSON.parse(quotedKey).replaceAll("~", "~0").replaceAll("/", "~1");
@@ -62,29 +73,28 @@ export function lineAt(lines, pointer) {
   return lines.find((line) => line.pointer === pointer) ?? lineAt(lines, parent);
 }
 
+/** @param {Line} line */
+export const opens = ({ value }) => value === "{" || value === "[";
+
+/** @param {Line} line */
+export const closes = ({ value }) => value === "}" || value === "]";
+
 /**
- * Compares two documents by pointer, so a field that only moved is not a change.
- * @param {Line[]} before
- * @param {Line[]} after
- * @returns {DiffLine[]}
+ * Adds to some wanted lines the brackets around them, so that each is seen in its true place.
+ * @param {Line[]} lines
+ * @param {boolean[]} wanted
  */
-export function diff(before, after) {
-  /** @param {Line} line */
-  const identity = (line) => `${line.pointer}\n${line.value}`;
-  const inBefore = new Set(before.map(identity));
-  const inAfter = new Set(after.map(identity));
-  /** @type {DiffLine[]} */
-  const result = [];
-  let next = 0;
-  const takeRemoved = () => {
-    while (next < before.length && !inAfter.has(identity(before[next]))) result.push({ line: before[next++], change: "removed" });
-  };
-  for (const line of after) {
-    takeRemoved();
-    const kept = inBefore.has(identity(line));
-    result.push({ line, change: kept ? "same" : "added" });
-    if (kept) next++;
-  }
-  takeRemoved();
-  return result;
+export function withBrackets(lines, wanted) {
+  const shown = [...wanted];
+  /** @type {number[]} */
+  const open = [];
+  lines.forEach((line, index) => {
+    if (closes(line)) {
+      const start = open.pop() ?? index;
+      shown[start] = shown[index] = shown[start] || shown[index];
+    }
+    if (opens(line)) open.push(index);
+    if (shown[index]) open.forEach((parent) => (shown[parent] = true));
+  });
+  return shown;
 }

@@ -5,9 +5,12 @@ import { path, withQuery } from "./api.js";
 /** @typedef {import("./api.js").Query} Query */
 
 /**
- * What a view is given. The signal aborts when the reader leaves it.
- * @typedef {{id: string, query: URLSearchParams, signal: AbortSignal}} Page
+ * What a view is given: the route, letter or replay that the address names, and its parameters.
+ * @typedef {{id: string, query: URLSearchParams}} Page
  */
+
+/** Says that an address is mistyped. A view throws it, and the router shows it. */
+export class AddressError extends Error {}
 
 /** @type {(route: string, tab?: string, query?: Query) => string} */
 export const routeLink = (route, tab = "", query = {}) => withQuery(path`#/routes/${route}` + (tab && `/${tab}`), query);
@@ -26,11 +29,11 @@ export function here() {
 
 /**
  * The present address, on its first page, with some parameters changed. An empty value removes one.
- * @param {Record<string, string>} changes
+ * @param {Record<string, string | undefined>} changes
  */
 export function hereWith(changes) {
   const { pathname, query } = here();
-  query.delete("page");
+  if (!("page" in changes)) query.delete("page");
   for (const [name, value] of Object.entries(changes)) {
     if (value) query.set(name, value);
     else query.delete(name);

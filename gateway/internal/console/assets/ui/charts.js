@@ -1,7 +1,7 @@
 // Bar charts and progress bars, as SVG: the content security policy forbids inline styles.
 
 import { get, path } from "../lib/api.js";
-import { h, svg } from "../lib/dom.js";
+import { h } from "../lib/dom.js";
 import { count, duration, moment, plural, sum } from "../lib/format.js";
 import { hereWith } from "../lib/links.js";
 import { card, choices, muted } from "./parts.js";
@@ -30,14 +30,14 @@ export function activityCall(route, query) {
  * @param {number[]} values
  * @param {number} top The value at full height.
  * @param {string} look
- * @param {SVGElement[]} [overlay]
+ * @param {import("../lib/dom.js").Content} [overlay]
  */
 function bars(values, top, look, overlay) {
   // Any failure at all gets a bar tall enough to see.
   const shape = values.map((value, x) => (value ? `M${x + 0.12} 100v-${Math.max(3, (100 * value) / top).toFixed(1)}h.76V100z` : ""));
   const description = `${plural(sum(values), "failure")} over time`;
-  return svg("svg", { class: look, viewBox: `0 0 ${values.length} 100`, preserveAspectRatio: "none", role: "img", "aria-label": description },
-    overlay, svg("path", { d: shape.join("") }));
+  return h("svg", { class: look, viewBox: `0 0 ${values.length} 100`, preserveAspectRatio: "none", role: "img", "aria-label": description },
+    overlay, h("path", { d: shape.join("") }));
 }
 
 /** @param {Api.Int64[]} values */
@@ -69,7 +69,7 @@ export function activityCard(series, query) {
   const tick = (index) => h("span", {}, new Date(timeAt(index))
     .toLocaleString(undefined, { weekday: chosen.name === "7d" ? "short" : undefined, hour: "numeric", minute: "2-digit" }));
   const tooltips = values.map((value, x) =>
-    svg("rect", { x, width: 1, height: 100 }, svg("title", {}, `${plural(value, "failure")} from ${moment(timeAt(x))}`)));
+    h("rect", { x, width: 1, height: 100 }, h("title", {}, `${plural(value, "failure")} from ${moment(timeAt(x))}`)));
 
   return card("Failures",
     [
@@ -92,9 +92,9 @@ export function progressBar({ selected, pending, sent, returned, skipped, failed
   const segments = Object.entries(shares).map(([tone, share]) => {
     const width = (100 * Math.max(0, share)) / (Number(selected) || 1);
     offset += width;
-    return svg("rect", { class: tone, x: offset - width, width, height: 1 });
+    return h("rect", { class: tone, x: offset - width, width, height: 1 });
   });
-  return svg("svg", {
+  return h("svg", {
     class: "progress", viewBox: "0 0 100 1", preserveAspectRatio: "none", role: "progressbar", "aria-label": "Letters with a result",
     "aria-valuemin": 0, "aria-valuemax": selected, "aria-valuenow": Number(selected) - Number(pending),
   }, segments);

@@ -1,7 +1,7 @@
 // Keyboard shortcuts. They only move around; none changes anything.
 
 import { h } from "../lib/dom.js";
-import { dialogButtons, openDialog } from "./dialogs.js";
+import { dialogButtons, dialogTitle, openDialog } from "./dialogs.js";
 import { button } from "./parts.js";
 
 /** @param {number} step */
@@ -29,6 +29,7 @@ const shortcuts = {
 
 export function showShortcuts() {
   openDialog("Keyboard shortcuts", (close) => [
+    dialogTitle("Keyboard shortcuts"),
     h("dl", { class: "facts" }, Object.entries(shortcuts).map(([keys, [purpose]]) =>
       [h("dt", {}, keys.split(" ").map((key) => h("kbd", {}, key))), h("dd", {}, purpose)])),
     dialogButtons(button("Close", close, "primary")),

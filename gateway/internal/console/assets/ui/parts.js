@@ -1,21 +1,21 @@
 // The small pieces that views are made of.
 
-import { Code, hasCode } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { label, moment, plural, relative } from "../lib/format.js";
+import { returnTo } from "../lib/position.js";
 
 /** @typedef {import("../lib/dom.js").Content} Content */
 /** @typedef {"good" | "bad" | "warn" | "info" | "plain"} Tone */
 
 /** @type {Record<string, Tone>} */
 const tones = {
-  Dead: "bad", Failed: "bad", Returned: "bad", Danger: "bad", "Broker down": "bad", "Intake stopped": "bad", "Not found": "bad", Stalled: "bad",
+  Dead: "bad", Failed: "bad", Danger: "bad", "Broker down": "bad", "Intake stopped": "bad", "Not found": "bad", Stalled: "bad",
   "In doubt": "warn", Paused: "warn", Warning: "warn", Probing: "warn", Connecting: "warn", "Capture paused": "warn",
   Retrying: "info", Sending: "info", Running: "info", Info: "info",
-  Sent: "good", Resolved: "good", Done: "good",
+  Sent: "good", Resolved: "good",
 };
 
-/** @type {(text: string, tone: Tone) => HTMLElement} */
+/** @type {(text: string, tone: Tone) => Content} */
 export const badge = (text, tone) => h("span", { class: `badge ${tone}` }, text);
 
 /** @param {string} name An enum value. */
@@ -33,22 +33,25 @@ export const muted = (...content) => h("span", { class: "muted" }, ...content);
 /** @param {Api.Time | undefined} time */
 export const when = (time) => (time ? h("time", { datetime: time, title: moment(time) }, relative(time)) : muted("–"));
 
-/** @type {(text: string, onclick: (event: Event) => unknown, kind?: string) => HTMLButtonElement} */
+/** @param {Api.Time | undefined} time */
+export const exactly = (time) => (time ? h("time", { datetime: time }, moment(time)) : muted("–"));
+
+/** @type {(text: string, onclick: (event: Event) => unknown, kind?: string) => Content} */
 export const button = (text, onclick, kind = "") => h("button", { type: "button", class: `button ${kind}`, onclick }, text);
 
-/** @type {(text: string, href: string, kind?: string) => HTMLElement} */
+/** @type {(text: string, href: string, kind?: string) => Content} */
 export const linkButton = (text, href, kind = "") => h("a", { class: `button ${kind}`, href }, text);
 
 /** @param {Content[]} content */
 export const cluster = (...content) => h("div", { class: "cluster" }, ...content);
 
 /** @param {string[]} phrases */
-export const chips = (phrases) => cluster(phrases.map((phrase) => h("span", { class: "chip" }, phrase)));
+export const chips = (phrases) => phrases.length > 0 && cluster(phrases.map((phrase) => h("span", { class: "chip" }, phrase)));
 
-/** @type {(name: string, control: HTMLElement, hint?: string) => HTMLElement} */
+/** @type {(name: string, control: Content, hint?: string) => Content} */
 export const field = (name, control, hint) => h("label", { class: "field" }, h("span", {}, name), control, hint && h("small", {}, hint));
 
-/** @type {(tone: Tone, ...content: Content[]) => HTMLElement} */
+/** @type {(tone: Tone, ...content: Content[]) => Content} */
 export const notice = (tone, ...content) => h("div", { class: `notice ${tone}`, role: tone === "bad" ? "alert" : "note" }, ...content);
 
 /**
@@ -59,38 +62,26 @@ export const unreadableNotice = (unreadable) => unreadable !== "0" && notice("wa
   h("strong", {}, `${plural(unreadable, "letter")} could not be checked`),
   ", so this may be incomplete. Either the body cannot be read or decoded, or the expression costs too much.");
 
-/** @param {unknown} error */
-export const explain = (error) => (error instanceof Error ? error.message : String(error));
+/** @param {string[]} warnings */
+export const warningNotices = (warnings) => warnings.map((warning) => notice("warn", warning));
 
-/** @type {(title: string, ...advice: Content[]) => HTMLElement} */
-export const empty = (title, ...advice) => h("div", { class: "empty" }, h("h3", {}, title), ...advice.map((part) => h("div", {}, part)));
+/** @type {(title: string, ...advice: Content[]) => Content} */
+export const empty = (title, ...advice) => h("div", { class: "empty" }, h("p", { class: "title" }, title), ...advice.map((part) => h("div", {}, part)));
 
-/**
- * Stands in for content that could not be loaded.
- * @param {unknown} error
- * @param {() => unknown} [retry]
- */
-export function problem(error, retry) {
-  const title = hasCode(error, Code.notFound) ? "Not found" : hasCode(error, Code.permissionDenied) ? "You do not have access to this" : "";
-  return h("div", { class: "problem", role: "alert" },
-    empty(title || "This could not be loaded", explain(error),
-      retry && !title ? button("Try again", retry) : linkButton("Go to the overview", "#/")));
-}
-
-/** @type {(title: string, tools: Content, ...content: Content[]) => HTMLElement} */
+/** @type {(title: string, tools: Content, ...content: Content[]) => Content} */
 export const card = (title, tools, ...content) => h("section", { class: "card" },
   h("header", {}, h("h2", {}, title), tools && cluster(tools)), ...content);
 
 /** @param {Content[]} content */
 export const padded = (...content) => h("div", { class: "padded stack" }, ...content);
 
-/** @type {(main: Content, side: Content) => HTMLElement} */
+/** @type {(main: Content, side: Content) => Content} */
 export const columns = (main, side) => h("div", { class: "columns" }, h("div", { class: "stack" }, main), h("div", { class: "stack" }, side));
 
 /** @param {{title: string, trail?: [string, string][], badges?: Content, about?: Content, actions?: Content}} heading */
 export const pageHead = ({ title, trail, badges, about, actions }) => h("header", { class: "page-head" },
   h("div", {},
-    trail && h("nav", { class: "trail", "aria-label": "Breadcrumb" }, trail.map(([name, href]) => h("a", { href }, name))),
+    trail && h("nav", { class: "trail", "aria-label": "Breadcrumb" }, trail.map(([name, href]) => h("a", { href, onclick: () => returnTo(href) }, name))),
     cluster(h("h1", {}, title), badges),
     about && h("p", { class: "muted" }, about)),
   actions && cluster(actions));
@@ -107,7 +98,7 @@ export const facts = (entries) => h("dl", { class: "facts" },
  * @param {{name: string, value: string, tone?: Tone, href?: string}[]} figures
  */
 export const stats = (figures) => h("div", { class: "stats" }, figures.map(({ name, value, tone = "plain", href }) =>
-  h(href ? "a" : "div", { class: `stat ${value === "0" ? "plain" : tone}`, href, "data-key": name },
+  h(href ? "a" : "div", { class: `stat ${value === "0" ? "plain" : tone}`, href, key: name, "data-key": name },
     h("span", {}, name), h("strong", {}, value))));
 
 /**
@@ -117,4 +108,4 @@ export const stats = (figures) => h("div", { class: "stats" }, figures.map(({ na
  * @param {{text: string, href: string, current: boolean}[]} options
  */
 export const choices = (look, name, options) => h("nav", { class: look, "aria-label": name },
-  options.map(({ text, href, current }) => h("a", { href, "aria-current": current && "page" }, text)));
+  options.map(({ text, href, current }) => h("a", { href, "aria-current": current ? "page" : undefined }, text)));

@@ -2,6 +2,7 @@
 
 import { h } from "../lib/dom.js";
 import { count, label } from "../lib/format.js";
+import { letterLink } from "../lib/links.js";
 import { table } from "./table.js";
 
 /** @type {Record<string, string>} */
@@ -43,7 +44,8 @@ export const skipTable = ({ skips, skipExamples }, override) => table(skips, ({ 
   { name: "Skipped because", kind: "main", cell: ({ cause }) => [
     h("strong", {}, label(cause)),
     h("div", { class: "detail" }, explanations[cause]),
-    skipExamples.filter(({ skip }) => skip === cause).map(({ letterId, detail }) => h("div", { class: "detail" }, `Letter ${letterId}: ${detail}`)),
+    skipExamples.filter(({ skip }) => skip === cause)
+      .map(({ letterId, detail }) => h("div", { class: "detail" }, h("a", { href: letterLink(letterId) }, `Letter ${letterId}`), detail && `: ${detail}`)),
   ] },
   { name: "Letters", kind: "number", cell: (skip) => count(skip.count) },
   !!override && { name: "Override", kind: "actions", cell: ({ cause }) => override(cause) },

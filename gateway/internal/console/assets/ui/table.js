@@ -1,16 +1,25 @@
-// Tables, which become lists of cards on a narrow screen, and their paging.
+// Tables, which become lists of cards on a narrow screen.
 
-import { h } from "../lib/dom.js";
-import { here, hereWith } from "../lib/links.js";
-import { linkButton } from "./parts.js";
+import { h, useLayoutEffect } from "../lib/dom.js";
 
 /** @typedef {import("../lib/dom.js").Content} Content */
 
 /**
  * The main column takes the spare width. A wide one is left out on a narrow screen.
+ * A text one wraps, so use it for names of any length.
  * @template T
- * @typedef {{name: string, cell: (row: T) => Content, kind?: "main" | "number" | "wide" | "actions" | "pick"}} Column
+ * @typedef {{name: string, cell: (row: T) => Content, kind?: "main" | "text" | "number" | "wide" | "actions" | "pick"}} Column
  */
+
+/** @param {{head: Content, body: Content}} props */
+function Table({ head, body }) {
+  // Some browsers drop the focus from a row that moves.
+  const focused = document.activeElement;
+  useLayoutEffect(() => {
+    if (focused instanceof HTMLElement && focused.isConnected && document.activeElement === document.body) focused.focus({ preventScroll: true });
+  });
+  return h("div", { class: "table" }, h("table", {}, h("thead", {}, h("tr", {}, head)), h("tbody", {}, body)));
+}
 
 /**
  * @template T
@@ -20,10 +29,11 @@ import { linkButton } from "./parts.js";
  */
 export function table(rows, key, columns) {
   const shown = columns.filter((column) => column !== false);
-  return h("div", { class: "table" }, h("table", {},
-    h("thead", {}, h("tr", {}, shown.map(({ name, kind }) => h("th", { scope: "col", class: kind }, h("span", {}, name))))),
-    h("tbody", {}, rows.map((row) => h("tr", { "data-key": key(row) },
-      shown.map(({ name, kind, cell }) => h("td", { class: kind, "data-label": name }, cell(row))))))));
+  return h(Table, {
+    head: shown.map(({ name, kind }) => h("th", { scope: "col", class: kind }, h("span", {}, name))),
+    body: rows.map((row) => h("tr", { key: key(row), "data-key": key(row) },
+      shown.map(({ name, kind, cell }) => h("td", { class: kind, "data-label": name }, cell(row))))),
+  });
 }
 
 /**
@@ -34,14 +44,3 @@ export const rowLink = (href, title, detail) => [
   h("a", { class: "row-link", href }, title),
   detail && h("div", { class: "detail" }, detail),
 ];
-
-/**
- * Links to the first and next pages. The page token is kept in the address.
- * @param {string} nextPageToken
- */
-export function pager(nextPageToken) {
-  const later = here().query.has("page");
-  return (later || nextPageToken) && h("nav", { class: "pager cluster", "aria-label": "Pages" },
-    later && linkButton("First page", hereWith({})),
-    nextPageToken && linkButton("Next page", hereWith({ page: nextPageToken })));
-}

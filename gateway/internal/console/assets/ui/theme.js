@@ -1,5 +1,6 @@
 // Light or dark: the system's choice, until the reader makes one.
 
+import { useState } from "../lib/dom.js";
 import { button } from "./parts.js";
 
 const themeKey = "dlq.theme";
@@ -11,11 +12,11 @@ export function applyTheme() {
   document.documentElement.dataset.theme = theme();
 }
 
-export function themeButton() {
-  const control = button(`Theme: ${theme()}`, () => {
-    localStorage.setItem(themeKey, themes[(themes.indexOf(theme()) + 1) % themes.length]);
+export function ThemeButton() {
+  const [shown, setShown] = useState(theme);
+  return button(`Theme: ${shown}`, () => {
+    localStorage.setItem(themeKey, themes[(themes.indexOf(shown) + 1) % themes.length]);
     applyTheme();
-    control.textContent = `Theme: ${theme()}`;
+    setShown(theme());
   }, "quiet");
-  return control;
 }

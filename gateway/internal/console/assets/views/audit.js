@@ -1,48 +1,96 @@
 // Who did what, newest first.
 
-import { get, send } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { search, withQuery } from "../lib/api.js";
+import { h, submitting } from "../lib/dom.js";
 import { count } from "../lib/format.js";
-import { letterLink, replayLink, routeLink } from "../lib/links.js";
-import { empty, muted, pageHead, when } from "../ui/parts.js";
-import { region } from "../ui/region.js";
-import { pager, table } from "../ui/table.js";
+import { AddressError, letterLink, replayLink, routeLink } from "../lib/links.js";
+import { useCall } from "../lib/load.js";
+import { visibleRoutes } from "../lib/roles.js";
+import { applyFilter, select, textInput, timeInput, timeOf } from "../ui/forms.js";
+import { show } from "../ui/loading.js";
+import { paged, pageToken } from "../ui/pages.js";
+import { empty, exactly, field, linkButton, muted, pageHead } from "../ui/parts.js";
+import { table } from "../ui/table.js";
+import { auditDetail } from "./audit-detail.js";
 
-/** @type {Record<string, string>} */
+/**
+ * By the action's name in the API.
+ * @type {Record<string, string>}
+ */
 const deeds = {
-  replay: "Started a replay", patch: "Started a replay with a patch", "replay.pause": "Paused a replay", "replay.resume": "Resumed a replay",
-  "replay.cancel": "Cancelled a replay", "replay.update": "Changed a replay's rate", discard: "Discarded", restore: "Restored",
-  resolve: "Resolved", purge: "Purged", "payload.read": "Read a raw payload", export: "Exported", import: "Imported",
-  "route.pause": "Paused the route", "route.resume": "Resumed the route",
+  replay: "Started a replay",
+  patch: "Started a replay with a patch",
+  "replay.pause": "Paused a replay",
+  "replay.resume": "Resumed a replay",
+  "replay.cancel": "Cancelled a replay",
+  "replay.update": "Changed a replay's rate",
+  discard: "Discarded",
+  restore: "Restored",
+  resolve: "Resolved",
+  purge: "Purged",
+  "payload.read": "Read a raw payload",
+  export: "Exported",
+  import: "Imported",
+  "route.pause": "Paused the route",
+  "route.resume": "Resumed the route",
 };
+
+/** The parameters that the address and the API share. */
+const filterNames = ["route", "actor", "action", "noteContains", "since", "until"];
 
 /** @param {Api.AuditEntry} entry */
 function targetLink({ action, target }) {
   if (!target) return muted("–");
-  return action.startsWith("replay") || action === "patch"
-    ? h("a", { href: replayLink(target) }, `Replay ${target}`)
-    : h("a", { href: letterLink(target) }, `Letter ${target}`);
+  if (action.startsWith("replay") || action === "patch") return h("a", { href: replayLink(target) }, `Replay ${target}`);
+  return ["discard", "restore", "resolve", "purge", "payload.read"].includes(action) ? h("a", { href: letterLink(target) }, `Letter ${target}`) : target;
 }
 
+/** @param {Record<string, string>} filter */
+function filterForm(filter) {
+  const onsubmit = submitting((values) => {
+    const chosen = { ...values, since: timeOf(values.since), until: timeOf(values.until) };
+    applyFilter(withQuery("#/audit", Object.fromEntries(Object.entries(chosen).filter(([, value]) => value))));
+  });
+  return h("form", { class: "filters", role: "search", key: JSON.stringify(filter), onsubmit },
+    h("div", { class: "fields" },
+      field("Note", textInput("noteContains", filter.noteContains, { type: "search", placeholder: "Text in the note" })),
+      field("Person", textInput("actor", filter.actor)),
+      field("Route", select("route", [["", "Any route"], ...visibleRoutes().map((route) => [route, route])], filter.route ?? "")),
+      field("Action", select("action", [["", "Any action"], ...Object.entries(deeds)], filter.action ?? ""))),
+    h("div", { class: "fields even" },
+      field("Since", timeInput("since", filter.since)),
+      field("Until", timeInput("until", filter.until)),
+      h("button", { id: "apply", class: "button" }, "Apply"),
+      Object.keys(filter).length > 0 && linkButton("Clear", "#/audit", "quiet")));
+}
+
+/** @param {Api.AuditEntry[]} entries */
+const entryTable = (entries) => table(entries, (entry) => entry.id, [
+  {
+    name: "Action", kind: "main",
+    cell: ({ action, note, detail }) => [h("strong", {}, deeds[action] ?? action), note && ` “${note}”`, auditDetail(detail)],
+  },
+  { name: "Letters", kind: "number", cell: (entry) => (entry.count === "0" ? muted("–") : count(entry.count)) },
+  { name: "Route", kind: "text", cell: ({ route }) => (route && route !== "-" ? h("a", { href: routeLink(route) }, route) : "All") },
+  { name: "Target", cell: targetLink },
+  { name: "By", kind: "text", cell: (entry) => entry.actor },
+  { name: "When", cell: (entry) => exactly(entry.time) },
+]);
+
 /** @param {import("../lib/links.js").Page} page */
-export const auditView = ({ query, signal }) => [
-  pageHead({ title: "Audit", about: "Every replay, discard and read of a raw payload, with who did it." }),
-  h("section", { class: "card" }, region(signal, 10_000, async () => {
-    /** @type {Api.Paged<{entries: Api.AuditEntry[]}>} */
-    const { entries, nextPageToken } = await send(get("audit", { pageToken: query.get("page") }), signal);
-    if (!entries.length) return empty("Nothing has been done yet", "Actions are recorded here whether they come from the console, the command line or the API.");
-    return [table(entries, (entry) => entry.id, [
-      {
-        name: "Action", kind: "main",
-        cell: ({ action, note, detail }) => [
-          h("strong", {}, deeds[action] ?? action), note && ` “${note}”`, detail && h("div", { class: "detail mono", title: detail }, detail),
-        ],
-      },
-      { name: "Letters", kind: "number", cell: (entry) => (entry.count === "0" ? muted("–") : count(entry.count)) },
-      { name: "Route", cell: ({ route }) => (route === "-" ? "All" : h("a", { href: routeLink(route) }, route)) },
-      { name: "Target", cell: targetLink },
-      { name: "By", cell: (entry) => entry.actor },
-      { name: "When", cell: (entry) => when(entry.time) },
-    ]), pager(nextPageToken)];
-  })),
-];
+export function Audit({ query }) {
+  const filter = Object.fromEntries([...query].filter(([name]) => name !== "page"));
+  const unknown = Object.keys(filter).find((name) => !filterNames.includes(name));
+  if (unknown) throw new AddressError(`The address has an unknown filter, "${unknown}".`);
+  /** @type {import("../lib/load.js").Answer<Api.ListAuditEntriesResponse>} */
+  const answer = useCall(search("audit", { ...filter, includeTotal: true, pageToken: pageToken(query) }), { every: 10_000 });
+  const none = Object.keys(filter).length
+    ? empty("No actions match", "Try fewer filters.")
+    : empty("Nothing has been done yet", "Actions are recorded here whether they come from the console, the command line or the API.");
+  return [
+    pageHead({ title: "Audit", about: "Every replay, discard and read of a raw payload, with who did it." }),
+    filterForm(filter),
+    h("section", { class: "card" }, show(answer, ({ entries, nextPageToken, totalSize }) =>
+      paged({ rows: entries, nextPageToken, total: totalSize, noun: "action", none }, entryTable(entries)))),
+  ];
+}

@@ -1,15 +1,17 @@
 // One letter: its failure, payload, headers and timeline.
 
-import { get, path, request, send } from "../lib/api.js";
+import { get, path, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { bytes, count, label, moment, textOrData } from "../lib/format.js";
-import { replayLink, routeLink } from "../lib/links.js";
-import { canOperate } from "../lib/session.js";
+import { letterLink, replayLink, routeLink } from "../lib/links.js";
+import { useCall } from "../lib/load.js";
+import { canOperate } from "../lib/roles.js";
 import { hexBlock, jsonBlock, textBlock, violationList } from "../ui/code.js";
 import { attempt, curlButton } from "../ui/dialogs.js";
-import { badge, button, card, columns, empty, facts, muted, notice, padded, pageHead, status, when } from "../ui/parts.js";
-import { region } from "../ui/region.js";
-import { letterActions } from "./letters.js";
+import { letterActions } from "../ui/letter-actions.js";
+import { show } from "../ui/loading.js";
+import { badge, button, card, columns, empty, exactly, facts, muted, notice, padded, pageHead, status, when } from "../ui/parts.js";
+import { lastList } from "./letters.js";
 
 /** @type {Record<string, string>} */
 const absentPayloads = {
@@ -25,22 +27,22 @@ function failureCard({ error, violations, reason, failureClass, nativeReason }) 
       !error && !violations.length && !nativeReason && muted("No error text came with it."),
       error?.type && h("h3", {}, error.type),
       error?.message && h("p", { class: "verbatim" }, error.message),
-      violationList(violations),
+      violationList(violations, true),
       nativeReason && muted(`The broker's reason: ${nativeReason}`),
       error?.stack && h("details", { open: true }, h("summary", {}, "Stack trace"), textBlock(error.stack))));
 }
 
 /** @param {string} id */
 async function download(id) {
-  const response = await request(get(path`letters/${id}/payload`));
+  const payload = await request({ ...get(path`letters/${id}/payload`), long: true }, (response) => response.arrayBuffer());
   // As plain bytes, so that the browser never renders a payload as a page of this origin.
-  const href = URL.createObjectURL(new Blob([await response.arrayBuffer()], { type: "application/octet-stream" }));
-  h("a", { href, download: `letter-${id}.bin` }).click();
+  const href = URL.createObjectURL(new Blob([payload], { type: "application/octet-stream" }));
+  Object.assign(document.createElement("a"), { href, download: `letter-${id}.bin` }).click();
   URL.revokeObjectURL(href);
 }
 
 /** @param {Api.Letter} letter */
-function payloadCard({ id, message, decodedPayload, payloadState, payloadProblem, payloadSize, violations }) {
+function payloadCard({ id, route, message, decodedPayload, payloadState, payloadProblem, payloadSize, violations }) {
   if (payloadState === "PAYLOAD_STATE_UNREADABLE") return card("Payload", null, padded(notice("bad", `The payload cannot be read: ${payloadProblem}.`)));
   if (payloadState in absentPayloads) return card("Payload", null, empty("No payload", absentPayloads[payloadState]));
   const text = decodedPayload || message.text;
@@ -49,7 +51,7 @@ function payloadCard({ id, message, decodedPayload, payloadState, payloadProblem
     [
       redacted && badge("Redacted", "warn"),
       muted([message.contentType, bytes(payloadSize), decodedPayload && "shown as JSON", payloadProblem].filter(Boolean).join(" · ")),
-      canOperate() && button("Download", attempt(() => download(id)), "quiet"),
+      canOperate(route) && button("Download", attempt(() => download(id)), "quiet"),
     ],
     text ? jsonBlock(text, violations) : message.data ? hexBlock(message.data) : empty(redacted ? "The body is hidden" : "The body is empty"));
 }
@@ -91,33 +93,39 @@ function detailsCard(letter) {
     ["First failed", letter.firstFailureTime && moment(letter.firstFailureTime)],
     ["Last failed", letter.lastFailureTime && moment(letter.lastFailureTime)],
     ["Arrived", moment(letter.createTime)],
-    ["Next retry", letter.retryTime && when(letter.retryTime)],
-    ["Expires", letter.expireTime && when(letter.expireTime)],
+    ["Next retry", letter.retryTime && [moment(letter.retryTime), " (", when(letter.retryTime), ")"]],
+    ["Expires", letter.expireTime && [moment(letter.expireTime), " (", when(letter.expireTime), ")"]],
   ])));
 }
 
 /** @param {Api.Event} event */
 const timelineEntry = ({ kind, time, actor, reason, error, detail, destination, replayId }) => h("li", {},
-  h("div", {}, h("strong", {}, label(kind)), actor && ` by ${actor}`, " ", muted(when(time))),
+  h("div", {}, h("strong", {}, label(kind)), actor && ` by ${actor}`, " ", muted(exactly(time))),
   [[label(reason), error?.message].filter(Boolean).join(": "), detail, destination && `To ${destination}`]
     .map((line) => line && h("div", { class: "detail" }, line)),
   replayId && h("a", { href: replayLink(replayId) }, `Replay ${replayId}`));
 
+/** @param {Api.Letter} letter */
+const stateNotice = ({ blockedBy, stateDetail }) => (blockedBy
+  ? notice("info", "This letter has not failed. It waits behind ", h("a", { href: letterLink(blockedBy) }, `letter ${blockedBy}`),
+    ", which has the same key. It is sent when that one is completed, resolved or discarded.")
+  : stateDetail && notice("info", stateDetail));
+
 /** @param {import("../lib/links.js").Page} page */
-export const letterView = ({ id, signal }) => region(signal, 0, async () => {
+export function Letter({ id }) {
   const call = get(path`letters/${id}`);
-  /** @type {{letter: Api.Letter}} */
-  const { letter } = await send(call, signal);
-  return [
+  /** @type {import("../lib/load.js").Answer<{letter: Api.Letter}>} */
+  const answer = useCall({ ...call, long: true });
+  return show(answer, ({ letter }) => [
     pageHead({
       title: `Letter ${letter.id}`,
-      trail: [["Routes", "#/"], [letter.route, routeLink(letter.route)], ["Letters", routeLink(letter.route, "letters")]],
+      trail: [["Routes", "#/"], [letter.route, routeLink(letter.route)], ["Letters", lastList(letter.route)]],
       badges: [status(letter.state), letter.possibleDuplicate && badge("Possible duplicate", "warn")],
       actions: [curlButton(() => call), letterActions(letter.route, { ids: [letter.id] }, [letter.state])],
     }),
-    letter.stateDetail && notice("info", letter.stateDetail),
+    stateNotice(letter),
     columns(
-      [failureCard(letter), payloadCard(letter), headersCard(letter.message.headers), propertiesCard(letter)],
+      [failureCard(letter), h("div", { id: "payload", tabindex: -1 }, payloadCard(letter)), headersCard(letter.message.headers), propertiesCard(letter)],
       [detailsCard(letter), card("Timeline", null, h("ol", { class: "timeline padded" }, letter.history.map(timelineEntry)))]),
-  ];
-});
+  ]);
+}

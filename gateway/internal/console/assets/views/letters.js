@@ -1,131 +1,132 @@
 // A route's letters, narrowed by the filter in the address.
 
-import { get, path, send } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
-import { filterQuery, openByDefault, openStates, readFilter, states } from "../lib/filter.js";
-import { count, label, textOrData } from "../lib/format.js";
+import { path, search } from "../lib/api.js";
+import { h } from "../lib/dom.js";
+import { filterQuery, openByDefault, readFilter, states } from "../lib/filter.js";
+import { count, label, plural, textOrData } from "../lib/format.js";
 import { letterLink, routeLink } from "../lib/links.js";
-import { canOperate } from "../lib/session.js";
-import { sparkline } from "../ui/charts.js";
+import { useCall } from "../lib/load.js";
+import { recall, remember, useRemembered } from "../lib/memory.js";
+import { canOperate } from "../lib/roles.js";
 import { curlButton } from "../ui/dialogs.js";
-import { actionButton } from "../ui/letter-actions.js";
-import { cluster, empty, linkButton, muted, status, unreadableNotice, when } from "../ui/parts.js";
-import { region } from "../ui/region.js";
-import { pager, rowLink, table } from "../ui/table.js";
-import { groupDetail, groupTitle } from "./groups.js";
+import { letterActions } from "../ui/letter-actions.js";
+import { show } from "../ui/loading.js";
+import { paged, pageToken } from "../ui/pages.js";
+import { button, cluster, empty, linkButton, muted, notice, status, unreadableNotice, warningNotices, when } from "../ui/parts.js";
+import { rowLink, table } from "../ui/table.js";
+import { GroupBanner } from "./group.js";
 import { filterForm } from "./letter-filters.js";
 
+/** @typedef {import("../lib/load.js").Answer<Api.ListLettersResponse>} LetterPage */
 /**
- * @param {string} route
- * @param {Api.Filter} filter
- * @param {AbortSignal} signal
+ * The state of each ticked letter, by its id.
+ * @typedef {Record<string, string>} Ticks
  */
-export const groupBanner = (route, filter, signal) => region(signal, 0, async () => {
-  /** @type {{groups: Api.Group[]}} */
-  const { groups: [group] } = await send(get(path`routes/${route}/groups`, filterQuery(filter)), signal);
-  return group && h("section", { class: "card padded group" },
-    h("div", {},
-      h("h2", {}, groupTitle(group)),
-      h("p", { class: "mono" }, groupDetail(group)),
-      h("p", { class: "muted" }, `${label(group.reason)} · first seen `, when(group.firstSeenTime), " · last seen ", when(group.lastSeenTime))),
-    sparkline(group.trend),
-    h("div", { class: "stat" }, h("span", {}, "Letters"), h("strong", {}, count(group.count))));
-});
 
 /**
- * The actions that can apply to letters in some states.
+ * The address of the list of a route's letters that the reader saw last.
  * @param {string} route
- * @param {Api.Filter} filter
- * @param {string[]} present The states that the letters may be in.
+ * @returns {string}
  */
-export function letterActions(route, filter, present) {
-  /** @param {string[]} wanted */
-  const any = (...wanted) => canOperate() && present.some((state) => wanted.includes(state));
-  const selection = () => openByDefault(filter);
-  return [
-    any("STATE_DISCARDED") && actionButton("restore", route, selection),
-    any(...openStates, "STATE_SENT") && actionButton("resolve", route, selection),
-    any(...openStates) && actionButton("discard", route, selection),
-    any("STATE_DEAD", "STATE_RETRYING", "STATE_IN_DOUBT") && linkButton("Replay", routeLink(route, "plan", { ...filter }), "primary plan-replay"),
-  ];
-}
+export const lastList = (route) => recall(`list ${route}`) ?? routeLink(route, "letters");
 
 /** @param {Api.Letter} letter */
-function failureOf({ error, violations: [violation], reason }) {
+function failureOf({ error, violations: [violation], reason, blockedBy }) {
+  if (blockedBy) return ["Waits behind ", h("a", { href: letterLink(blockedBy) }, `letter ${blockedBy}`)];
   const detail = error?.message || (violation && `${violation.path} ${violation.message}`);
   return [error?.type || label(reason), detail].filter(Boolean).join(": ");
 }
 
 /**
- * The table, under actions for the ticked letters or else for all that match.
- * @param {string} route
- * @param {Api.Filter} filter
  * @param {Api.Letter[]} letters
- * @param {import("../lib/api.js").Call} call
+ * @param {Api.Filter} filter
+ * @param {false | ((letter: Api.Letter) => import("../lib/dom.js").Content)} tickBox
  */
-function selectableTable(route, filter, letters, call) {
-  /** @type {Set<Api.Letter>} */
-  const ticked = new Set();
-  const toolbar = h("header");
-  function drawToolbar() {
-    const chosen = [...ticked];
-    fill(toolbar,
-      h("h2", {}, chosen.length ? `${count(chosen.length)} selected` : "All matching letters"),
-      cluster(curlButton(() => call), chosen.length
-        ? letterActions(route, { ids: chosen.map(({ id }) => id) }, chosen.map(({ state }) => state))
-        : letterActions(route, filter, openByDefault(filter).state ?? states)));
-  }
-  /** @param {Api.Letter} letter */
-  const tickBox = (letter) => h("input", {
-    type: "checkbox", "aria-label": `Select letter ${letter.id}`,
-    onchange() {
-      if (!ticked.delete(letter)) ticked.add(letter);
-      drawToolbar();
-    },
-  });
-  drawToolbar();
-  return [toolbar, table(letters, (letter) => letter.id, [
-    canOperate() && { name: "Select", kind: "pick", cell: tickBox },
-    {
-      name: "Message", kind: "main",
-      cell: (letter) => rowLink(letterLink(letter.id), textOrData(letter.message.id, letter.message.idData) || `Letter ${letter.id}`, failureOf(letter)),
-    },
-    { name: "State", cell: (letter) => status(letter.state) },
-    { name: "Reason", cell: (letter) => label(letter.reason) || muted("–") },
-    { name: "Attempts", kind: "number", cell: (letter) => (letter.attempts === undefined ? muted("–") : count(letter.attempts)) },
-    { name: "Failed", cell: (letter) => when(letter.lastFailureTime) },
-    { name: "Arrived", cell: (letter) => when(letter.createTime) },
-  ])];
-}
+const letterTable = (letters, filter, tickBox) => table(letters, (letter) => letter.id, [
+  tickBox && { name: "Select", kind: "pick", cell: tickBox },
+  {
+    name: "Message", kind: "main",
+    cell: (letter) => rowLink(letterLink(letter.id), textOrData(letter.message.id, letter.message.idData) || `Letter ${letter.id}`, failureOf(letter)),
+  },
+  { name: "Letter", kind: "number", cell: (letter) => letter.id },
+  { name: "State", cell: (letter) => status(letter.state) },
+  { name: "Reason", cell: (letter) => label(letter.reason) || muted("–") },
+  { name: "Attempts", kind: "number", cell: (letter) => (letter.attempts === undefined ? muted("–") : count(letter.attempts)) },
+  { name: "Failed", cell: (letter) => when(letter.lastFailureTime) },
+  filter.expiring ? { name: "Expires", cell: (letter) => when(letter.expireTime) } : { name: "Arrived", cell: (letter) => when(letter.createTime) },
+]);
 
 /**
  * @param {string} route
  * @param {Api.Filter} filter
- * @param {string} nextPageToken
  */
-function noMatch(route, filter, nextPageToken) {
-  if (nextPageToken) return empty("No match so far", "There are more letters to search.");
-  if (filter.state) return empty("No letters match", "Try fewer filters.");
+function noMatch(route, filter) {
+  if (filter.state || filter.ids || filter.blocking || filter.expiring) return empty("No letters match", "Try fewer filters.");
   return empty("No open letters match", "Letters that were sent, resolved or discarded are not shown.",
     linkButton("Look in every state", routeLink(route, "letters", { ...filter, state: states })));
 }
 
-/** @param {import("../lib/links.js").Page} page */
-export function lettersTab({ id, query, signal }) {
-  const filter = readFilter(query);
-  const order = query.get("order");
-  const call = get(path`routes/${id}/letters`, { ...filterQuery(openByDefault(filter)), newestFirst: order !== "oldest", pageToken: query.get("page") });
+/**
+ * How many letters match, once that is known. A count can read every letter, so the list does not wait for it.
+ * @param {string} resource
+ * @param {import("../lib/api.js").Query} matching
+ * @param {Api.ListLettersResponse | undefined} page
+ * @param {boolean} isFirstPage
+ */
+function useTotal(resource, matching, page, isFirstPage) {
+  const needsCount = !isFirstPage || !!page?.nextPageToken;
+  /** @type {LetterPage} */
+  const counted = useCall(needsCount ? search(resource, { ...matching, includeTotal: true, pageSize: 1 }) : null);
+  if (!needsCount) return page?.letters.length;
+  return counted.busy ? undefined : counted.data?.totalSize;
+}
+
+/** @param {{route: string, filter: Api.Filter, query: URLSearchParams}} props */
+function LetterList({ route, filter, query }) {
+  const resource = path`routes/${route}/letters`;
+  const matching = filterQuery(openByDefault(filter));
+  const call = search(resource, { ...matching, newestFirst: query.get("order") !== "oldest", pageToken: pageToken(query) });
+  /** @type {LetterPage} */
+  const answer = useCall(call, { remembered: true });
+  const total = useTotal(resource, matching, answer.data, !pageToken(query));
+  const [ticks, setTicks] = useRemembered(`ticks ${route} ${JSON.stringify(filter)}`, /** @type {Ticks} */ ({}));
+  const ticked = Object.keys(ticks);
+
+  /** @param {Api.Letter} letter */
+  const tickBox = ({ id, state }) => h("input", {
+    type: "checkbox", "aria-label": `Select letter ${id}`, checked: id in ticks,
+    onchange: () => setTicks(id in ticks ? Object.fromEntries(Object.entries(ticks).filter(([other]) => other !== id)) : { ...ticks, [id]: state }),
+  });
+
+  /** @param {Api.Letter[]} letters */
+  function toolbar(letters) {
+    const all = total === undefined ? "All matching letters" : Number(total) === 1 ? "1 matching letter" : `All ${plural(total, "matching letter")}`;
+    const present = total === letters.length ? letters.map(({ state }) => state) : openByDefault(filter).state ?? states;
+    return h("header", { class: "toolbar" },
+      cluster(h("h2", {}, ticked.length ? `${count(ticked.length)} selected` : all), ticked.length > 0 && button("Select none", () => setTicks({}), "quiet")),
+      cluster(curlButton(() => call), ticked.length
+        ? letterActions(route, { ids: ticked }, Object.values(ticks), () => setTicks({}))
+        : letterActions(route, filter, present)));
+  }
+
+  return h("section", { class: "card" }, show(answer, ({ letters, nextPageToken, unreadable, warnings }) => [
+    unreadableNotice(unreadable),
+    warningNotices(warnings),
+    paged({ rows: letters, nextPageToken, total, noun: "letter", none: noMatch(route, filter) },
+      [toolbar(letters), letterTable(letters, filter, canOperate(route) && tickBox)]),
+  ], "Searching…"));
+}
+
+/** @param {import("./route.js").Tab} tab */
+export function LettersTab({ id: route, query }) {
+  const filter = readFilter(query, ["page", "order"]);
+  remember(`list ${route}`, location.hash);
   return [
-    filter.groupId && groupBanner(id, filter, signal),
-    filterForm(id, filter, order),
-    h("section", { class: "card" }, region(signal, 0, async () => {
-      /** @type {Api.ListLettersResponse} */
-      const { letters, nextPageToken, unreadable } = await send(call, signal);
-      return [
-        unreadableNotice(unreadable),
-        letters.length ? selectableTable(id, filter, letters, call) : noMatch(id, filter, nextPageToken),
-        (letters.length > 0 || nextPageToken) && pager(nextPageToken),
-      ];
-    })),
+    filter.groupId && h(GroupBanner, { route, filter }),
+    filter.blocking && notice("info", "Later messages with the same key are parked behind these letters. Replay, resolve or discard a letter to let them go on."),
+    String(filter.state) === "STATE_PARKED" && notice("info", "Parked letters have not failed: they wait behind a letter that has. ",
+      h("a", { href: routeLink(route, "letters", { blocking: true }) }, "See the letters that block them.")),
+    filterForm(route, filter, query.get("order")),
+    h(LetterList, { route, filter, query }),
   ];
 }

@@ -1,13 +1,15 @@
 // Every route, worst first.
 
 import { curl, get, path, post, send } from "../lib/api.js";
-import { h } from "../lib/dom.js";
+import { h, useState } from "../lib/dom.js";
 import { age, count, plural, sum } from "../lib/format.js";
-import { hereWith, routeLink } from "../lib/links.js";
+import { here, hereWith, routeLink } from "../lib/links.js";
+import { useLoad } from "../lib/load.js";
+import { canOperate } from "../lib/roles.js";
 import { activityCall, activityCard, sparkline } from "../ui/charts.js";
 import { textBlock } from "../ui/code.js";
+import { show } from "../ui/loading.js";
 import { badge, card, empty, health, muted, notice, pageHead, stats } from "../ui/parts.js";
-import { refresh, region } from "../ui/region.js";
 import { rowLink, table } from "../ui/table.js";
 
 const broken = ["HEALTH_STATE_BROKER_DOWN", "HEALTH_STATE_INTAKE_STOPPED", "HEALTH_STATE_NOT_FOUND", "HEALTH_STATE_STALLED"];
@@ -19,7 +21,7 @@ const broken = ["HEALTH_STATE_BROKER_DOWN", "HEALTH_STATE_INTAKE_STOPPED", "HEAL
  * @param {Row} row
  */
 const severity = ({ route: { health, counts }, alerts }) =>
-  [Number(broken.includes(health.state)), Math.sign(alerts), sum([counts.dead, counts.inDoubt]), Number(counts.retrying)];
+  [Number(broken.includes(health.state)), Math.sign(alerts), sum([counts.dead, counts.inDoubt]), sum([counts.retrying, counts.parked])];
 
 /** @type {(a: Row, b: Row) => number} */
 const worstFirst = (a, b) => severity(b).map((value, index) => value - severity(a)[index]).find(Boolean) ?? 0;
@@ -34,14 +36,15 @@ const routeTable = (rows) => table(rows, ({ route }) => route.name, [
     cell: ({ route, alerts }) => rowLink(routeLink(route.name),
       [route.name, " ", alerts > 0 && badge(plural(alerts, "alert"), "bad")], [route.driver, route.source].filter(Boolean).join(" · ")),
   },
+  { name: "Health", cell: ({ route }) => health(route) },
   { name: "Dead", kind: "number", cell: ({ route }) => depth(route.counts.dead) },
   { name: "In doubt", kind: "number", cell: ({ route }) => depth(route.counts.inDoubt) },
   { name: "Retrying", kind: "number", cell: ({ route }) => depth(route.counts.retrying) },
+  { name: "Parked", kind: "number", cell: ({ route }) => depth(route.counts.parked) },
   { name: "On the broker", kind: "number", cell: ({ route }) => (route.backlog === undefined ? muted("–") : depth(route.backlog)) },
   { name: "Oldest", kind: "number", cell: ({ route }) => (route.oldestDeadTime ? age(route.oldestDeadTime) : muted("–")) },
   { name: "Failures", kind: "wide", cell: ({ failures }) => sparkline(failures) },
-  { name: "Owner", cell: ({ route }) => route.owner || muted("–") },
-  { name: "Health", cell: ({ route }) => health(route) },
+  { name: "Owner", kind: "text", cell: ({ route }) => route.owner || muted("–") },
 ]);
 
 /** @param {Api.Route} route */
@@ -51,44 +54,58 @@ const firstSteps = ({ name }) => card("No failures yet", null, empty("Send one t
     message: { id: "example-1", text: '{"hello":"world"}' }, error: { type: "Example", message: "a first failure" }, reason: "REASON_REJECTED",
   })))));
 
-/** @param {import("../lib/links.js").Page} page */
-export function overviewView({ query, signal }) {
-  const search = h("input", {
-    type: "search", placeholder: "Find a route, owner or broker", "aria-label": "Find a route", value: query.get("q") ?? "",
-    oninput() {
-      history.replaceState(null, "", hereWith({ q: search.value }));
-      refresh();
-    },
-  });
-  /** @param {Row} row */
-  const matches = ({ route: { name, owner, broker, driver, source } }) =>
-    [name, owner, broker, driver, source].join("\n").toLowerCase().includes(search.value.trim().toLowerCase());
+/** @typedef {{routes: Api.Route[], activity: Api.Activity[], alerts: Api.Alert[]}} Everything */
 
-  return [pageHead({ title: "Routes", about: "Failed messages across all brokers, worst first.", actions: search }), region(signal, 3000, async () => {
-    /** @type {[{routes: Api.Route[]}, {activity: Api.Activity[]}, {alerts: Api.Alert[]}]} */
-    const [{ routes }, { activity }, { alerts }] = await Promise.all(
-      [send(get("routes"), signal), send(activityCall("-", query), signal), send(get("alerts"), signal)]);
-    if (!routes.length) return empty("No routes", "None is configured, or your token covers none. Add routes in the configuration file, under “routes”.");
-    const rows = routes.map((route) => ({
+/**
+ * @param {Everything} everything
+ * @param {string} wanted The text in the search field.
+ * @param {URLSearchParams} query
+ */
+function content({ routes, activity, alerts }, wanted, query) {
+  if (!routes.length) return empty("No routes", "None is configured, or your token covers none. Add routes in the configuration file, under “routes”.");
+  const rows = routes
+    .filter(({ name, owner, broker, driver, source }) => [name, owner, broker, driver, source].join("\n").toLowerCase().includes(wanted.trim().toLowerCase()))
+    .map((route) => ({
       route,
       alerts: alerts.filter((alert) => alert.route === route.name).length,
       failures: activity.find((series) => series.route === route.name)?.failures ?? [],
-    })).filter(matches).sort(worstFirst);
-    if (!rows.length) return empty("No route matches", "The search looks at names, owners, brokers and sources.");
-    /** @param {keyof Api.Counts} state */
-    const total = (state) => count(sum(rows.map(({ route }) => route.counts[state])));
-    const untouched = routes.every((route) => route.counts.received === "0");
-    const selfPaused = rows.map(({ route }) => route).filter((route) => route.pauseDetail);
-    return [
-      selfPaused.length > 0 && notice("warn", `The gateway paused ${plural(selfPaused.length, "route")}. ${selfPaused[0].name}: ${selfPaused[0].pauseDetail}`),
-      stats([
-        { name: "Dead", value: total("dead"), tone: "bad" },
-        { name: "In doubt", value: total("inDoubt"), tone: "warn" },
-        { name: "Retrying", value: total("retrying") },
-        { name: "Alerts firing", value: count(sum(rows.map((row) => row.alerts))), tone: "bad", href: "#/alerts" },
-      ]),
-      untouched ? firstSteps(routes[0]) : activityCard(activity.filter((series) => rows.some(({ route }) => route.name === series.route)), query),
-      card(plural(rows.length, "route"), null, routeTable(rows)),
-    ];
-  })];
+    })).sort(worstFirst);
+  if (!rows.length) return empty("No route matches", "The search looks at names, owners, brokers and sources.");
+  /** @param {keyof Api.Counts} state */
+  const total = (state) => count(sum(rows.map(({ route }) => route.counts[state])));
+  const firstRoute = routes.every((route) => route.counts.received === "0") && routes.find((route) => canOperate(route.name));
+  const selfPaused = rows.map(({ route }) => route).filter((route) => route.pauseDetail);
+  return [
+    selfPaused.length > 0 && notice("warn", `The gateway paused ${plural(selfPaused.length, "route")}. ${selfPaused[0].name}: ${selfPaused[0].pauseDetail}`),
+    stats([
+      { name: "Dead", value: total("dead"), tone: "bad" },
+      { name: "In doubt", value: total("inDoubt"), tone: "warn" },
+      { name: "Retrying", value: total("retrying") },
+      { name: "Parked", value: total("parked") },
+      { name: "Alerts firing", value: count(sum(rows.map((row) => row.alerts))), tone: "bad", href: "#/alerts" },
+    ]),
+    firstRoute ? firstSteps(firstRoute) : activityCard(activity.filter((series) => rows.some(({ route }) => route.name === series.route)), query),
+    card(plural(rows.length, "route"), null, routeTable(rows)),
+  ];
+}
+
+/** @param {import("../lib/links.js").Page} page */
+export function Overview({ query }) {
+  const [, redraw] = useState({});
+  const wanted = here().query.get("q") ?? "";
+  const calls = [get("routes"), activityCall("-", query), get("alerts")];
+  /** @type {import("../lib/load.js").Answer<Everything>} */
+  const answer = useLoad(JSON.stringify(calls),
+    async (signal) => Object.assign({}, ...await Promise.all(calls.map((call) => send(call, signal)))), { every: 3000 });
+  const search = h("input", {
+    type: "search", placeholder: "Find a route, owner or broker", "aria-label": "Find a route", value: wanted,
+    oninput(/** @type {Event} */ event) {
+      history.replaceState(history.state, "", hereWith({ q: /** @type {HTMLInputElement} */ (event.currentTarget).value }));
+      redraw({});
+    },
+  });
+  return [
+    pageHead({ title: "Routes", about: "Failed messages across all brokers, worst first.", actions: search }),
+    show(answer, (everything) => content(everything, wanted, query)),
+  ];
 }

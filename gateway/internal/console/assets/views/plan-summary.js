@@ -3,7 +3,7 @@
 import { h } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
 import { diffBlock, violationList } from "../ui/code.js";
-import { badge, card, empty, notice, padded, stats, unreadableNotice } from "../ui/parts.js";
+import { badge, card, empty, notice, padded, stats, unreadableNotice, warningNotices } from "../ui/parts.js";
 import { skipTable } from "../ui/skips.js";
 
 /**
@@ -41,7 +41,7 @@ export function planSummary(plan, override) {
       { name: "Time needed", value: timeNeeded(plan) },
     ]),
     unreadableNotice(unreadable),
-    warnings.map((warning) => notice("warn", warning)),
+    warningNotices(warnings),
     card("Checks", null, skips.length
       ? skipTable(plan, override)
       : padded(h("p", { class: "muted" }, "No letter is held back. The checks run again as each one is sent."))),

@@ -1,132 +1,132 @@
 // Plans a replay, and starts exactly the one that is on the screen.
 
-import { Code, hasCode, path, post, send } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { Code, hasCode, path, post, randomId, send } from "../lib/api.js";
+import { h, submitting, useRef, useState } from "../lib/dom.js";
 import { describe, readFilter } from "../lib/filter.js";
-import { label, plural } from "../lib/format.js";
-import { replayLink, routeLink } from "../lib/links.js";
+import { duration, label, plural } from "../lib/format.js";
+import { AddressError, replayLink, routeLink } from "../lib/links.js";
+import { useLoad, useSettled } from "../lib/load.js";
+import { useSaved } from "../lib/memory.js";
+import { canOperate } from "../lib/roles.js";
 import { freeze } from "../lib/selection.js";
-import { curlButton } from "../ui/dialogs.js";
-import { button, card, chips, cluster, columns, explain, field, notice, padded, pageHead } from "../ui/parts.js";
+import { curlButton, failureNotice } from "../ui/dialogs.js";
+import { explain, loading } from "../ui/loading.js";
+import { button, card, chips, cluster, empty, notice, padded, pageHead } from "../ui/parts.js";
 import { canForce } from "../ui/skips.js";
-import { groupBanner } from "./letters.js";
+import { GroupBanner } from "./group.js";
+import { noOptions, optionsForm, requestOf } from "./plan-options.js";
 import { planSummary } from "./plan-summary.js";
+
+/** @typedef {import("./plan-options.js").Options} Options */
+/**
+ * A plan, with the request that would start it. Trying that again keeps its id, so it cannot start twice.
+ * @typedef {{plan: Api.Replay, approved: Api.CreateReplayRequest}} Planned
+ */
 
 const typingPause = 400;
 
-// crypto.randomUUID is missing from pages served over plain HTTP.
-const newRequestId = () => `console-${crypto.getRandomValues(new BigUint64Array(2)).join("-")}`;
+/**
+ * Plans again whenever the options have settled. `shown` is the latest plan, and `current` is set only if that fits the options.
+ * @param {string} route
+ * @param {Api.CreateReplayRequest} selection
+ * @param {Options} options
+ */
+function usePlan(route, selection, options) {
+  const typed = JSON.stringify(options);
+  const settled = useSettled(typed, typingPause);
+  /** @type {import("../lib/load.js").Answer<Planned>} */
+  const answer = useLoad(settled, async (signal, onProgress) => {
+    const request = { ...requestOf(JSON.parse(settled)), ...selection, filter: await freeze(route, selection.filter ?? {}, signal) };
+    /** @type {{replay: Api.Replay}} */
+    const { replay } = await send(post(path`routes/${route}/replays`, { ...request, validateOnly: true }), signal, onProgress);
+    return { plan: replay, approved: { ...request, expectedCount: replay.counts.selected, requestId: randomId() } };
+  }, { once: true });
+  const shown = useRef(/** @type {Planned | undefined} */ (undefined));
+  if (!answer.busy) shown.current = answer.data;
+  const busy = answer.busy || typed !== settled;
+  return { ...answer, busy, shown: shown.current, current: busy ? undefined : answer.data };
+}
 
-/** @param {(event: Event) => void} oninput */
-function optionsForm(oninput) {
-  const rate = h("input", { name: "rate", type: "number", min: 0, step: "any", placeholder: "The route's limit" });
-  const canary = h("input", { name: "canary", type: "checkbox" });
-  const patch = h("textarea", { name: "patch", class: "mono", rows: 4, spellcheck: "false", placeholder: '{"currency": "EUR"}' });
-  const destination = h("input", { name: "destination", placeholder: "The route's usual one", spellcheck: "false" });
-  const element = h("form", { class: "padded stack", oninput, onsubmit: (event) => event.preventDefault() },
-    field("Letters a second", rate),
-    h("label", { class: "check" }, canary, "Start with a few, and speed up while none comes back"),
-    field("Patch", patch, "A JSON merge patch for each payload; null removes a field. The stored letters stay as they are."),
-    field("Destination", destination));
-  /** Returns undefined when a field is invalid, after saying which. The patch stays text. */
-  const read = () => (element.reportValidity() ? {
-    rate: rate.valueAsNumber || undefined,
-    canary: canary.checked ? {} : undefined,
-    patch: patch.value.trim() || undefined,
-    destination: destination.value.trim() || undefined,
-  } : undefined);
-  return { element, read };
+/** @param {{route: string, planned: Planned | undefined, replan: () => void}} props */
+function StartForm({ route, planned, replan }) {
+  const [note, setNote] = useSaved("note", "");
+  const [{ sending, error }, setProgress] = useState(/** @type {{sending?: boolean, error?: unknown}} */ ({}));
+  const pending = planned?.plan.counts.pending;
+  const call = () => post(path`routes/${route}/replays`, { ...planned?.approved, note: note.trim() || undefined });
+  /** @param {unknown} failure */
+  const isOutdated = (failure) => hasCode(failure, Code.failedPrecondition, Code.aborted);
+  async function start() {
+    setProgress({ sending: true });
+    try {
+      /** @type {{replay: Api.Replay}} */
+      const { replay } = await send(call());
+      location.assign(replayLink(replay.id));
+    } catch (failure) {
+      setProgress({ error: failure });
+      if (isOutdated(failure)) replan();
+    }
+  }
+  const cannotStart = !pending || pending === "0";
+  return h("form", { class: "card start", onsubmit: submitting(start) }, padded(
+    !!error && (isOutdated(error)
+      ? notice("bad", h("strong", {}, "Nothing was sent, and the plan was made again. "),
+        String(error).includes("expectedCount") ? "The number of letters changed in the meantime." : explain(error))
+      : failureNotice(error)),
+    cluster(
+      h("input", {
+        name: "note", value: note, maxlength: 1024, autocomplete: "off", placeholder: "Why, for the audit log", "aria-label": "Note",
+        // A repeat must be the same request as the one whose answer was lost.
+        readOnly: hasCode(error, Code.unanswered),
+        oninput: (/** @type {Event} */ event) => setNote(/** @type {HTMLInputElement} */ (event.currentTarget).value),
+      }),
+      curlButton(call, cannotStart),
+      h("button", { class: "button primary", disabled: cannotStart || sending },
+        !pending ? "Start replay" : pending === "0" ? "Nothing to send" : `Replay ${plural(pending, "letter")}`))));
+}
+
+/** @param {Api.Replay} plan */
+const planNotes = ({ restOf, patch, destination, canary }) => [
+  restOf && (patch || destination) && notice("info", `Unless you give your own, this replay takes over the patch and the destination of replay ${restOf}.`),
+  canary?.observe && notice("info", `The canary sends ${plural(canary.size, "letter")} first, and watches for ${duration(canary.observe)} after each step.`),
+];
+
+/** @param {{route: string, selection: Api.CreateReplayRequest}} props */
+function Planner({ route, selection }) {
+  const [options, setOptions] = useSaved("options", noOptions);
+  const { shown, current, error, busy, progress, reload } = usePlan(route, selection, options);
+  /** @param {Partial<Options>} changes */
+  const change = (changes) => setOptions({ ...options, ...changes });
+  /** @param {string} cause */
+  const toggleForce = (cause) => change({ force: options.force.includes(cause) ? options.force.filter((other) => other !== cause) : [...options.force, cause] });
+  return h("div", { class: "columns plan" },
+    h("div", { class: "stack" },
+      selection.filter?.groupId && h(GroupBanner, { route, filter: selection.filter }),
+      busy && (progress || !shown) && loading(progress, "Checking every letter…"),
+      !busy && !!error && notice("bad", cluster(explain(error), button("Plan again", reload))),
+      h("div", { class: "stack", "aria-busy": busy }, shown && [
+        planSummary(shown.plan, (cause) => canForce(cause) && button("Send anyway", () => toggleForce(cause))),
+        planNotes(shown.plan),
+      ]),
+      options.force.map((cause) => notice("bad", cluster(`The check “${label(cause)}” is overridden.`, button("Undo", () => toggleForce(cause)))))),
+    card("Options", null, optionsForm(options, change)),
+    h(StartForm, { route, planned: current, replan: reload }));
 }
 
 /** @param {import("../lib/links.js").Page} page */
-export function planView({ id: route, query, signal }) {
-  const chosen = readFilter(query);
-  const resource = path`routes/${route}/replays`;
-  /** @type {Set<string>} */
-  const forced = new Set();
-  const options = optionsForm(() => replan(typingPause));
-  const summary = h("div", { class: "stack" }, h("div", { class: "loading", role: "status" }, "Checking every letter…"));
-  const failure = h("div", { class: "stack" });
-  const note = h("input", { name: "note", maxlength: 1024, autocomplete: "off", placeholder: "Why, for the audit log", "aria-label": "Note" });
-  const start = h("button", { class: "button primary" }, "Start replay");
-  const asCurl = curlButton(startCall);
-  /** The request behind the plan on the screen. Trying it again keeps its id, so it cannot start twice. */
-  let approved = {};
-  let planning = new AbortController();
-  let timer = 0;
-
-  function startCall() {
-    return post(resource, { ...approved, note: note.value || undefined });
-  }
-
-  /** @param {string} cause */
-  function toggleForce(cause) {
-    if (!forced.delete(cause)) forced.add(cause);
-    replan(0);
-  }
-
-  /** @param {number} delay */
-  function replan(delay) {
-    planning.abort();
-    planning = new AbortController();
-    start.disabled = asCurl.disabled = true;
-    summary.ariaBusy = "true";
-    clearTimeout(timer);
-    timer = setTimeout(plan, delay, AbortSignal.any([signal, planning.signal]));
-  }
-
-  /** @param {AbortSignal} wanted Aborts when the options change again. */
-  async function plan(wanted) {
-    const settings = options.read();
-    if (!settings) return;
-    try {
-      const request = { filter: await freeze(route, chosen), ...settings, force: forced.size ? [...forced] : undefined };
-      /** @type {{replay: Api.Replay}} */
-      const { replay } = await send(post(resource, { ...request, validateOnly: true }), wanted);
-      approved = { ...request, expectedCount: replay.counts.selected, requestId: newRequestId() };
-      fill(summary,
-        planSummary(replay, (cause) => canForce(cause) && button("Send anyway", () => toggleForce(cause))),
-        [...forced].map((cause) => notice("bad", cluster(`The check “${label(cause)}” is overridden.`, button("Undo", () => toggleForce(cause))))));
-      start.disabled = asCurl.disabled = replay.counts.pending === "0";
-      fill(start, start.disabled ? "Nothing to send" : `Replay ${plural(replay.counts.pending, "letter")}`);
-    } catch (error) {
-      if (wanted.aborted) return;
-      fill(summary, notice("bad", cluster(explain(error), button("Plan again", () => replan(0)))));
-    }
-    summary.ariaBusy = null;
-  }
-
-  /** @param {Event} event */
-  async function onsubmit(event) {
-    event.preventDefault();
-    const submitted = planning;
-    start.disabled = true;
-    try {
-      /** @type {{replay: Api.Replay}} */
-      const { replay } = await send(startCall());
-      location.assign(replayLink(replay.id));
-    } catch (error) {
-      const stale = hasCode(error, Code.failedPrecondition, Code.aborted);
-      fill(failure, notice("bad", stale && h("strong", {}, "Nothing was sent, and the plan was made again. "), explain(error)));
-      if (stale) replan(0);
-      else if (submitted === planning) start.disabled = false;
-    }
-  }
-
-  replan(0);
+export function Plan({ id: route, query }) {
+  const filter = readFilter(query, ["restOf"]);
+  const restOf = query.get("restOf") ?? undefined;
+  if (restOf === "") throw new AddressError("The address does not say which replay to send the rest of.");
+  const phrases = [...(restOf ? [`The rest of replay ${restOf}`] : []), ...describe(filter)];
   return [
     pageHead({
       title: "Plan a replay",
-      trail: [["Routes", "#/"], [route, routeLink(route)], ["Letters", routeLink(route, "letters", { ...chosen })]],
+      trail: [["Routes", "#/"], [route, routeLink(route)], restOf ? [`Replay ${restOf}`, replayLink(restOf)] : ["Letters", routeLink(route, "letters", { ...filter })]],
       about: "Nothing is sent until you start it. Letters that arrive after the plan is made are left out.",
-      actions: chips(Object.keys(chosen).length ? describe(chosen) : ["Every dead, retrying and in-doubt letter"]),
+      actions: chips(phrases.length ? phrases : ["Every dead, retrying and in-doubt letter"]),
     }),
-    columns(
-      [
-        chosen.groupId && groupBanner(route, chosen, signal),
-        summary,
-        h("form", { class: "card start", onsubmit }, padded(failure, cluster(note, asCurl, start))),
-      ],
-      card("Options", null, options.element)),
+    canOperate(route)
+      ? h(Planner, { key: String(query), route, selection: { filter, restOf } })
+      : empty("You cannot replay this route", `There is no route ${route}, or you do not have the operator role on it.`),
   ];
 }

@@ -1,94 +1,60 @@
-// A replay's progress and controls.
+// A replay's progress and results.
 
-import { get, path, post, send } from "../lib/api.js";
+import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { describe } from "../lib/filter.js";
-import { count, duration, label, moment, plural } from "../lib/format.js";
-import { hereWith, letterLink, routeLink } from "../lib/links.js";
-import { canOperate } from "../lib/session.js";
+import { count, duration, label, moment, plural, rate, sentence, span } from "../lib/format.js";
+import { hereWith, letterLink, replayLink, routeLink } from "../lib/links.js";
+import { useCall } from "../lib/load.js";
 import { progressBar } from "../ui/charts.js";
 import { jsonBlock } from "../ui/code.js";
-import { confirmCall, curlButton } from "../ui/dialogs.js";
-import { button, card, chips, choices, columns, empty, facts, field, muted, notice, padded, pageHead, stats, status } from "../ui/parts.js";
-import { region } from "../ui/region.js";
+import { curlButton } from "../ui/dialogs.js";
+import { show } from "../ui/loading.js";
+import { paged, pageToken } from "../ui/pages.js";
+import { badge, card, chips, choices, columns, empty, facts, muted, notice, padded, pageHead, stats, status } from "../ui/parts.js";
 import { skipTable } from "../ui/skips.js";
-import { pager, rowLink, table } from "../ui/table.js";
+import { rowLink, table } from "../ui/table.js";
+import { replayControls } from "./replay-controls.js";
+import { hasEnded, hasFailures, outcome, replayBadge, restOf } from "./replay-outcome.js";
 
-const results = ["SENT", "RESOLVED", "RETURNED", "SKIPPED", "FAILED", "IN_DOUBT", "PENDING"].map((name) => `ITEM_STATE_${name}`);
-
-/** @param {Api.Replay} replay */
-const isActive = ({ state }) => state === "REPLAY_STATE_RUNNING" || state === "REPLAY_STATE_PAUSED";
-
-/** @param {Api.Replay} replay */
-const pause = ({ id }) => confirmCall({
-  title: `Pause replay ${id}?`,
-  body: muted("It stops after the batch under way, and can be resumed."),
-  verb: "Pause",
-  call: () => post(path`replays/${id}:pause`),
-  done: () => "Paused the replay.",
-});
+/** Letters can still come back after a replay has ended, so the page never stops asking. */
+const every = 1000;
 
 /** @param {Api.Replay} replay */
-function resume({ id, counts }) {
-  const skipReturned = h("input", { type: "checkbox" });
-  confirmCall({
-    title: `Resume replay ${id}?`,
-    body: [
-      muted(`${plural(counts.pending, "letter")} to go.`),
-      counts.returned !== "0" && h("label", { class: "check" }, skipReturned, "Leave the letters that came back dead"),
-    ],
-    verb: "Resume",
-    call: () => post(path`replays/${id}:resume`, { skipReturned: skipReturned.checked }),
-    done: () => "Resumed the replay.",
-  });
+function stateNotices(replay) {
+  const { state, stateDetail, watchEndTime } = replay;
+  if (watchEndTime) {
+    const left = (Date.parse(watchEndTime) - Date.now()) / 1000;
+    return notice("info", h("strong", {}, "The canary is watching for letters that come back. "),
+      `If they stay away, the next step starts ${left >= 1 ? `in ${span(left)}` : "now"}.`);
+  }
+  return [
+    state !== "REPLAY_STATE_DONE" && stateDetail && notice(state === "REPLAY_STATE_FAILED" ? "bad" : "warn", sentence(stateDetail)),
+    hasEnded(replay) && restOf(replay) > 0 && notice(hasFailures(replay) ? "bad" : "warn", outcome(replay)),
+  ];
 }
 
 /** @param {Api.Replay} replay */
-function changeRate({ id, rate }) {
-  const input = h("input", { name: "rate", type: "number", min: 0, step: "any", required: true, value: rate });
-  confirmCall({
-    title: "Change the rate",
-    body: field("Letters a second", input, "The route's own limit always applies; 0 leaves only that."),
-    verb: "Set rate",
-    call: () => ({ method: "PATCH", path: path`replays/${id}`, body: { rate: input.valueAsNumber } }),
-    done: () => "Changed the rate.",
-  });
-}
-
-/** @param {Api.Replay} replay */
-const cancel = ({ id }) => confirmCall({
-  title: `Cancel replay ${id}?`,
-  body: muted("Letters that were sent stay sent. The rest keep their state, and can go in another replay."),
-  verb: "Cancel replay",
-  danger: true,
-  call: () => post(path`replays/${id}:cancel`),
-  done: () => "Cancelled the replay.",
-});
-
-/** @param {Api.Replay} replay */
-const controls = (replay) => canOperate() && isActive(replay) && [
-  button("Change rate", () => changeRate(replay)),
-  button("Cancel", () => cancel(replay)),
-  replay.state === "REPLAY_STATE_PAUSED" ? button("Resume", () => resume(replay), "primary") : button("Pause", () => pause(replay), "primary"),
-];
-
-/** @param {Api.Replay} replay */
-function progress({ counts, state, estimatedDuration }) {
-  const running = state === "REPLAY_STATE_RUNNING";
+function progress(replay) {
+  const { counts, state, estimatedDuration } = replay;
+  const timeLeft = state === "REPLAY_STATE_RUNNING" && estimatedDuration && `, about ${duration(estimatedDuration)}`;
   return [
     card(`${count(counts.sent)} of ${plural(counts.selected, "letter")} sent`,
-      counts.pending !== "0" && muted(`${count(counts.pending)} left`, running && estimatedDuration && `, about ${duration(estimatedDuration)}`),
+      counts.pending !== "0" && muted(`${count(counts.pending)} ${hasEnded(replay) ? "not sent" : "left"}`, timeLeft),
       padded(progressBar(counts))),
     stats([
-      { name: "Sent", value: count(counts.sent), tone: "good" },
+      { name: "Sent", value: count(counts.sent), tone: counts.returned === "0" ? "good" : "plain" },
       { name: "Resolved", value: count(counts.resolved), tone: "good" },
-      { name: "Returned", value: count(counts.returned), tone: "bad" },
+      { name: "Came back", value: count(counts.returned), tone: "bad" },
       { name: "Skipped", value: count(counts.skipped), tone: "warn" },
-      { name: "Failed", value: count(counts.failed), tone: "bad" },
+      { name: "Refused", value: count(counts.failed), tone: "bad" },
       { name: "In doubt", value: count(counts.inDoubt), tone: "warn" },
     ]),
   ];
 }
+
+/** @param {string} id */
+const otherReplay = (id) => id && h("a", { href: replayLink(id) }, `Replay ${id}`);
 
 /** @param {Api.Replay} replay */
 const settingsCard = (replay) => card("Details", null, padded(
@@ -97,8 +63,10 @@ const settingsCard = (replay) => card("Details", null, padded(
     ["Started by", replay.creator],
     ["Started", replay.createTime && moment(replay.createTime)],
     ["Ended", replay.endTime && moment(replay.endTime)],
-    ["Rate", replay.rate ? `${replay.rate} a second` : "The route's limit"],
-    ["Canary", replay.canary && "Starts with a few letters"],
+    ["The rest of", otherReplay(replay.restOf)],
+    ["Repeats", otherReplay(replay.redoOf)],
+    ["Rate", replay.rate ? rate(replay.rate) : "The route's limit"],
+    ["Canary", replay.canary?.observe && `${plural(replay.canary.size, "letter")} first, and a watch of ${duration(replay.canary.observe)} after each step`],
     ["Destination", replay.destination],
     ["Overrides", replay.force.map(label).join(", ")],
     ["Note", replay.note],
@@ -107,36 +75,63 @@ const settingsCard = (replay) => card("Details", null, padded(
   replay.patch && [h("h3", {}, "Patch"), jsonBlock(replay.patch)]));
 
 /**
- * @param {Api.Paged<{items: Api.ReplayItem[]}>} page
- * @param {string} result
+ * Each result that a letter can have, by its name in the API: what to call it, and how many letters have it.
+ * @param {Api.Replay} replay
+ * @returns {Record<string, [string, number]>}
  */
-const itemsCard = ({ items, nextPageToken }, result) => card("Letters",
-  choices("segments", "Result", ["", ...results].map((name) => ({ text: label(name) || "All", href: hereWith({ result: name }), current: name === result }))),
-  items.length ? table(items, (item) => item.letterId, [
-    {
-      name: "Letter", kind: "main",
-      cell: (item) => rowLink(letterLink(item.letterId), `Letter ${item.letterId}`, [label(item.skip), item.detail].filter(Boolean).join(": ")),
-    },
-    { name: "Result", cell: (item) => status(item.state) },
-  ]) : empty("No letter has this result"),
-  pager(nextPageToken));
+function resultsOf(replay) {
+  const { selected, sent, resolved, returned, skipped, failed, inDoubt, pending } = replay.counts;
+  return {
+    "": ["All", Number(selected)],
+    ITEM_STATE_SENT: ["Sent", Number(sent) - Number(resolved) - Number(returned)],
+    ITEM_STATE_RESOLVED: ["Resolved", Number(resolved)],
+    ITEM_STATE_RETURNED: ["Came back", Number(returned)],
+    ITEM_STATE_SKIPPED: ["Skipped", Number(skipped)],
+    ITEM_STATE_FAILED: ["Refused", Number(failed)],
+    ITEM_STATE_IN_DOUBT: ["In doubt", Number(inDoubt)],
+    ITEM_STATE_PENDING: [hasEnded(replay) ? "Not sent" : "Waiting", Number(pending)],
+  };
+}
+
+/** @param {Api.ReplayItem} item */
+const itemDetail = ({ skip, detail, reason, error }) =>
+  (label(reason) ? [error?.type || label(reason), error?.message] : [label(skip), detail]).filter(Boolean).join(": ");
+
+/** @param {{replay: Api.Replay, query: URLSearchParams}} props */
+function Items({ replay, query }) {
+  const result = query.get("result") ?? "";
+  /** @type {import("../lib/load.js").Answer<Api.ListReplayItemsResponse>} */
+  const answer = useCall(get(path`replays/${replay.id}/items`, { state: result || undefined, pageSize: 10, pageToken: pageToken(query) }), { every });
+  const results = resultsOf(replay);
+  const offered = Object.entries(results).filter(([name, [, letters]]) => letters > 0 || name === result);
+  /** @param {string} state */
+  const resultBadge = (state) => (["ITEM_STATE_RETURNED", "ITEM_STATE_FAILED", "ITEM_STATE_PENDING"].includes(state)
+    ? badge(results[state][0], state === "ITEM_STATE_PENDING" ? "plain" : "bad")
+    : status(state));
+  return card("Letters",
+    choices("segments", "Result", offered.map(([name, [text]]) => ({ text, href: hereWith({ result: name }), current: name === result }))),
+    show(answer, ({ items, nextPageToken }) => paged(
+      { rows: items, nextPageToken, total: results[result]?.[1], noun: "letter", none: empty("No letter has this result") },
+      table(items, (item) => item.letterId, [
+        { name: "Letter", kind: "main", cell: (item) => rowLink(letterLink(item.letterId), `Letter ${item.letterId}`, itemDetail(item)) },
+        { name: "Result", cell: (item) => resultBadge(item.state) },
+      ]))));
+}
 
 /** @param {import("../lib/links.js").Page} page */
-export const replayView = ({ id, query, signal }) => region(signal, 1000, async () => {
+export function Replay({ id, query }) {
   const call = get(path`replays/${id}`);
-  const result = query.get("result");
-  /** @type {[{replay: Api.Replay}, Api.Paged<{items: Api.ReplayItem[]}>]} */
-  const [{ replay }, items] = await Promise.all(
-    [send(call, signal), send(get(path`replays/${id}/items`, { state: result, pageSize: 10, pageToken: query.get("page") }), signal)]);
-  return [
+  /** @type {import("../lib/load.js").Answer<{replay: Api.Replay}>} */
+  const answer = useCall(call, { every });
+  return show(answer, ({ replay }) => [
     pageHead({
       title: `Replay ${replay.id}`,
       trail: [["Routes", "#/"], [replay.route, routeLink(replay.route)], ["Replays", routeLink(replay.route, "replays")]],
-      badges: h("span", { role: "status" }, status(replay.state)),
-      actions: [curlButton(() => call), controls(replay)],
+      badges: h("span", { role: "status" }, replayBadge(replay)),
+      actions: [curlButton(() => call), replayControls(replay)],
     }),
-    replay.stateDetail && notice(replay.state === "REPLAY_STATE_FAILED" ? "bad" : "warn", replay.stateDetail),
+    stateNotices(replay),
     progress(replay),
-    columns([replay.skips.length > 0 && card("Checks", null, skipTable(replay)), itemsCard(items, result ?? "")], settingsCard(replay)),
-  ];
-});
+    columns([replay.skips.length > 0 && card("Checks", null, skipTable(replay)), h(Items, { replay, query })], settingsCard(replay)),
+  ]);
+}
