@@ -201,7 +201,7 @@ func (g *instance) listen(ctx context.Context, options Options) (*transport.Serv
 	listen.HTTP, listen.GRPC = cmp.Or(options.HTTP, listen.HTTP), cmp.Or(options.GRPC, listen.GRPC)
 	listen.AllowUnauthenticated = listen.AllowUnauthenticated || options.AllowUnauthenticated
 	return transport.Listen(transport.Options{
-		Listen: listen, Auth: g.auth, SignIn: g.sessions, Memory: g.memory, Register: g.Register, MapError: g.MapError, Ready: g.Store.Ping,
+		Listen: listen, Auth: g.auth, SignIn: g.sessions, Memory: g.memory, Register: g.Register, Around: g.WatchSearch, MapError: g.MapError, Ready: g.Store.Ping,
 		Metrics: g.counters.Handler(g.Store, g.Routes, g.Health, g.memory), Console: console.Handler(), Tracer: tracer, Log: g.Log,
 	})
 }

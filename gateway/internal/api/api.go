@@ -19,6 +19,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/sender"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 
@@ -43,7 +44,9 @@ type Services struct {
 	Jobs    *jobs.Service
 	Senders *sender.Senders
 	Version string
-	Log     *slog.Logger
+
+	searches search.Watched
+	Log      *slog.Logger
 }
 
 // Register adds the services to a server.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/preflight"
+	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -46,11 +47,14 @@ func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job
 		p.held = heldByOthers(tx, job.Request)
 		return nil
 	})
+	progress := search.ProgressOf(ctx)
+	progress.Start(int64(len(items)))
 	for len(items) > 0 && err == nil {
 		var candidates []*preflight.Candidate
 		candidates, err = s.planBatch(ctx, p, items[:min(len(items), pacing.MaxBatch)])
 		notes.addFor(candidates)
 		items = items[len(candidates):]
+		progress.Advance(len(candidates))
 	}
 	if err != nil {
 		return nil, err

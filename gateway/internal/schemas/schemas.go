@@ -43,6 +43,17 @@ type Set struct {
 // None returns the set of a route with no schema: any JSON decodes.
 func None() *Set { return &Set{only: &jsonCodec{}} }
 
+// OnlyJSON says that every payload is read as JSON, whatever its message says.
+func (s *Set) OnlyJSON() bool {
+	for _, version := range s.versions {
+		if _, isJSON := version.(*jsonCodec); !isJSON {
+			return false
+		}
+	}
+	_, isJSON := s.only.(*jsonCodec)
+	return isJSON || s.only == nil
+}
+
 // Compile reads the files that a route's schema names. It contacts no registry.
 func Compile(schema *config.Schema) (*Set, error) {
 	set := &Set{versions: map[string]codec{}, defaultVersion: schema.DefaultVersion}

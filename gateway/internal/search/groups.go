@@ -107,29 +107,25 @@ func (s *Selection) countByGroup(ctx context.Context) (map[store.GroupKey]int64,
 // Regroup is Groups by the value of the selection's `by` expression.
 func (s *Selection) Regroup(ctx context.Context, offset, size int) ([]*dlqv1.Group, bool, error) {
 	groups := map[[2]string]*dlqv1.Group{}
-	add := func(row *store.Letter, letter *dlqv1.Letter, groupKey string) {
+	add := func(row *store.Letter, groupKey string) {
 		key := [2]string{s.routes[row.Route].Name, groupKey}
 		if groups[key] == nil {
-			groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: letter.GetCreateTime()}
+			groups[key] = &dlqv1.Group{Route: key[0], Id: key[1], FirstSeenTime: row.CreateTime.Proto()}
 		}
 		groups[key].Count++
-		groups[key].LastSeenTime = letter.GetCreateTime()
+		groups[key].LastSeenTime = row.CreateTime.Proto()
 	}
-	cursor := s.store.Find(ctx, s.query, 0, false)
-	for {
-		rows, err := cursor.Next(scanBatch)
-		if err != nil {
-			return nil, false, err
+	err := s.eachMatch(ctx, s.store.Find(ctx, s.query, 0, false), scanBatch, func(found matches) bool {
+		for i, row := range found.rows {
+			add(row, found.groupKeys[i])
 		}
-		if len(rows) == 0 {
-			break
-		}
-		if err := s.eachMatch(ctx, rows, add); err != nil {
-			return nil, false, err
-		}
-		if len(groups) > maxRegrouped {
-			return nil, false, problem.Field("by", "has more than %d different values; narrow the filter", maxRegrouped)
-		}
+		return len(groups) <= maxRegrouped
+	})
+	if err != nil {
+		return nil, false, err
+	}
+	if len(groups) > maxRegrouped {
+		return nil, false, problem.Field("by", "has more than %d different values; narrow the filter", maxRegrouped)
 	}
 	s.groups = len(groups)
 	page, more := pageOf(offset, size, slices.SortedFunc(maps.Values(groups), func(a, b *dlqv1.Group) int {

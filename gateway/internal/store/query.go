@@ -145,11 +145,16 @@ func (q Query) where(groups []int64) (where string, values []any) {
 	return where, values
 }
 
+// anyOfRoutes is the scope of a cursor that uses no index range.
+const anyOfRoutes = "route + 0 {in ints}"
+
 // Cursor reads the letters of a query in the order of their ids.
 type Cursor struct {
 	// AtMost bounds the number of letters that matched at the start.
 	AtMost int64
 
+	store   *Store
+	routes  []int64
 	session *session
 	// scope is the condition that uses an index, and a range is one set of arguments for it.
 	// Each inner list of ranges is read in one statement, so a letter that moves between them is not missed.
@@ -163,7 +168,7 @@ type Cursor struct {
 
 // Find returns a cursor that starts after a letter, or at the start for 0.
 func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool) *Cursor {
-	c := &Cursor{session: s.reader(ctx), after: after, descending: descending}
+	c := &Cursor{store: s, routes: q.Routes, session: s.reader(ctx), after: after, descending: descending}
 	s.closeClaims(c.session, q.Routes)
 	if descending && after == 0 {
 		c.after = math.MaxInt64
@@ -208,50 +213,56 @@ func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool)
 	case len(q.IDs) == 0 && len(byState) <= maxRanges:
 		c.scope, c.ranges = "route = ? AND state = ?", byState
 	default:
-		c.scope, c.ranges = "route + 0 {in ints}", [][][]any{{args(q.Routes)}}
+		c.scope, c.ranges = anyOfRoutes, [][][]any{{args(q.Routes)}}
 	}
 	return c
 }
 
 // Next returns up to limit letters, and none at the end.
 func (c *Cursor) Next(limit int) ([]*Letter, error) {
-	rest, values := c.nextRows(limit)
-	letters := c.session.letters(rest, values...)
+	var letters []*Letter
+	if len(c.ranges) == 1 && len(c.ranges[0]) == 1 {
+		rest, values := c.nextOfRange(c.ranges[0][0], c.end(), limit)
+		letters = c.session.letters(rest, values...)
+	} else {
+		letters = c.session.letters("WHERE id {in ints}"+c.order(), c.nextIDs(limit))
+	}
 	if len(letters) > 0 {
 		c.after = letters[len(letters)-1].ID
 	}
 	return letters, c.session.err
 }
 
-// NextItems is Next for a job's selection, which needs few columns. It appends to
-// items, with each letter's position as its Seq.
-func (c *Cursor) NextItems(items []Item, limit int) ([]Item, error) {
-	var item Item
-	rest, values := c.nextRows(limit)
-	c.session.each("SELECT position, id, replays, size + record_size FROM letters "+rest, values, args(&item.Seq, &item.Letter, &item.Replays, &item.Size),
-		func() { items, c.after = append(items, item), item.Letter })
-	return items, c.session.err
+func (c *Cursor) order() string {
+	if c.descending {
+		return " ORDER BY id DESC"
+	}
+	return " ORDER BY id"
 }
 
-// nextRows returns the end of a query for the next letters, with its arguments.
-func (c *Cursor) nextRows(limit int) (string, []any) {
-	beyond, before, order := " AND id > ?", " AND id < ?", " ORDER BY id"
-	bound := int64(math.MaxInt64)
+// end is beyond every id.
+func (c *Cursor) end() int64 {
 	if c.descending {
-		beyond, before, order, bound = before, beyond, " ORDER BY id DESC", 0
+		return 0
 	}
-	rest := "WHERE " + c.scope + beyond + before + c.where + order + " LIMIT ?"
-	values := func(scope []any) []any { return slices.Concat(scope, args(c.after, bound), c.values, args(limit)) }
+	return math.MaxInt64
+}
 
-	if len(c.ranges) == 1 && len(c.ranges[0]) == 1 {
-		return rest, values(c.ranges[0][0])
-	}
-	var ids []int64
+// nextOfRange returns the end of a query for one range's next letters before an id, with its arguments.
+func (c *Cursor) nextOfRange(scope []any, bound int64, limit int) (string, []any) {
+	return "WHERE " + c.scope + " AND id > ? AND id < ?" + c.where + c.order() + " LIMIT ?",
+		slices.Concat(scope, args(min(c.after, bound), max(c.after, bound)), c.values, args(limit))
+}
+
+// nextIDs returns the ids of the next letters, in order.
+func (c *Cursor) nextIDs(limit int) (ids []int64) {
+	bound := c.end()
 	for _, together := range c.ranges {
 		var parts []string
 		var all []any
 		for _, scope := range together {
-			parts, all = append(parts, "SELECT id FROM (SELECT id FROM letters "+rest+") part"), append(all, values(scope)...)
+			rest, values := c.nextOfRange(scope, bound, limit)
+			parts, all = append(parts, "SELECT id FROM (SELECT id FROM letters "+rest+") part"), append(all, values...)
 		}
 		ids = append(ids, c.session.ints(strings.Join(parts, " UNION ALL "), all...)...)
 		slices.Sort(ids)
@@ -264,7 +275,7 @@ func (c *Cursor) nextRows(limit int) (string, []any) {
 			ids, bound = ids[:limit], ids[limit-1]
 		}
 	}
-	return "WHERE id {in ints}" + order, args(ids)
+	return ids
 }
 
 // CountByGroup returns how many of a query's letters each group has.

@@ -108,8 +108,8 @@ func openSQLite(path string, minFree int64) (engine, error) {
 	if err := e.openFiles(); err != nil {
 		return nil, errors.Join(err, e.lock.Close())
 	}
-	e.db.SetMaxOpenConns(6)
-	e.db.SetMaxIdleConns(6)
+	e.db.SetMaxOpenConns(maxPartReads + 4)
+	e.db.SetMaxIdleConns(maxPartReads + 4)
 	e.readers = &prepared{on: e.db}
 	return e, nil
 }

@@ -18,6 +18,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/dlq-gateway/dlq/gateway/internal/bodies"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 )
@@ -34,12 +36,13 @@ var (
 
 // Store is an open database, safe for concurrent use.
 type Store struct {
-	engine  engine
-	dialect *dialect
-	id      string
-	isCopy  bool
-	bodies  *bodies.Keeper
-	keys    keyring
+	engine    engine
+	dialect   *dialect
+	id        string
+	isCopy    bool
+	bodies    *bodies.Keeper
+	partReads *semaphore.Weighted
+	keys      keyring
 
 	mu     sync.Mutex
 	lanes  map[int64][]*write // the writes that wait in each busy lane
@@ -80,7 +83,7 @@ type Options struct {
 
 // Open connects and migrates. It refuses, untouched, a store from a newer version.
 func Open(ctx context.Context, options Options) (*Store, error) {
-	s := &Store{lanes: map[int64][]*write{}}
+	s := &Store{partReads: semaphore.NewWeighted(int64(maxPartReads)), lanes: map[int64][]*write{}}
 	var err error
 	if path, ok := strings.CutPrefix(options.URL, sqliteScheme); ok {
 		s.dialect = sqliteDialect

@@ -167,6 +167,11 @@ func (s *Server) serveCall(ctx context.Context, caller *auth.Caller, method stri
 	if err := problem.Validate(request.(proto.Message)); err != nil {
 		return nil, err
 	}
+	if s.options.Around != nil {
+		var end func()
+		ctx, end = s.options.Around(ctx)
+		defer end()
+	}
 	response, err := handler(ctx, request)
 	if err != nil && s.options.MapError != nil {
 		err = s.options.MapError(err)

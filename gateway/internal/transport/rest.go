@@ -35,7 +35,7 @@ const (
 var jsonOutput = protojson.MarshalOptions{EmitDefaultValues: true}
 
 // forwarded lists the headers that become gRPC metadata.
-var forwarded = []string{ticketName, "idempotency-key", "traceparent", "tracestate"}
+var forwarded = []string{ticketName, "idempotency-key", "dlq-search-id", "traceparent", "tracestate"}
 
 func (s *Server) newREST() (http.Handler, error) {
 	mux := runtime.NewServeMux(

@@ -35,6 +35,8 @@ type Options struct {
 	Memory *budget.Budget
 	// Register is called once, to add the API's services.
 	Register func(grpc.ServiceRegistrar)
+	// Around, if set, gives an authorized call its context. end is called after the handler.
+	Around func(context.Context) (_ context.Context, end func())
 	// MapError turns the error of a handler into a status.
 	MapError func(error) error
 	// Ready answers /readyz and gRPC health checks. Its error is logged, not shown.

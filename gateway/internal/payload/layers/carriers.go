@@ -63,6 +63,22 @@ func startsWithCarrierField(text []byte) bool {
 	return carrierFields[string(name)]
 }
 
+// MayBeWrapped is false only for a JSON object that no option opens. headers has the
+// names of the message's headers among any other bytes.
+func MayBeWrapped(body, headers []byte) bool {
+	if !isPlainObject(body) || bytes.Contains(headers, []byte(packedHeaders)) {
+		return true
+	}
+	mayBeDefault := startsWithCarrierField(body)
+	for i := range carriers {
+		c := &carriers[i]
+		if (mayBeDefault || slices.Contains(inlineKinds, c.kind)) && c.isMarked(body) {
+			return true
+		}
+	}
+	return false
+}
+
 // openJSON opens an envelope that is JSON.
 func (o *opener) openJSON() *Layer {
 	text := bytes.TrimLeft(bytes.TrimPrefix(o.body, byteOrderMark), " \t\r\n")
