@@ -135,8 +135,8 @@ func (c *apiClient) connect() error {
 	}
 	c.conn = conn
 	c.messages = dlqv1.NewMessageServiceClient(conn)
-	c.letters = dlqv1.NewLetterServiceClient(conn)
-	c.replays = dlqv1.NewReplayServiceClient(conn)
+	c.letters = dlqv1.NewLetterServiceClient(withProgress{conn})
+	c.replays = dlqv1.NewReplayServiceClient(withProgress{conn})
 	c.routes = dlqv1.NewRouteServiceClient(conn)
 	c.platform = dlqv1.NewPlatformServiceClient(conn)
 	return nil

@@ -176,6 +176,28 @@ func (m *model) checkQuery(t *rapid.T) {
 		slices.Reverse(want)
 	}
 	require.Equal(t, want, m.pages(t, q, descending, rapid.IntRange(2, 20).Draw(t, "page size")))
+	require.Equal(t, want, m.parts(t, q, descending, rapid.IntRange(1, 8).Draw(t, "part size")))
+}
+
+// parts reads a query to its end, and checks that every way to read a part gives the same letters.
+func (f *fixture) parts(t require.TestingT, q store.Query, descending bool, size int) (ids []int64) {
+	cursor := f.store.Find(f.ctx, q, 0, descending)
+	for part := must(cursor.NextPart(size)); part != nil; part = must(cursor.NextPart(size)) {
+		rows := must(part.Letters(f.ctx))
+		letters := store.IDs(rows)
+		ids = append(ids, letters...)
+
+		var items, sifted []int64
+		for _, item := range must(part.Items(f.ctx)) {
+			items = append(items, item.Letter)
+		}
+		require.ElementsMatch(t, letters, items)
+		if kept := must(part.Sift(f.ctx, func(raw store.Raw) bool { return raw.ID%2 == 0 })); kept != nil {
+			sifted = store.IDs(must(kept.Letters(f.ctx)))
+		}
+		require.ElementsMatch(t, store.IDs(slices.DeleteFunc(rows, func(l *store.Letter) bool { return l.ID%2 == 0 && l.Payload == present })), sifted)
+	}
+	return ids
 }
 
 func (m *model) matching(q store.Query) (ids []int64) {

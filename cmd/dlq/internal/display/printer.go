@@ -68,6 +68,12 @@ func (p *Printer) Status(line string) {
 // EndStatus leaves the status line, if there is one.
 func (p *Printer) EndStatus() { p.write("") }
 
+// EraseStatus removes the status line.
+func (p *Printer) EraseStatus() {
+	p.status = false
+	p.write("\r\x1b[K")
+}
+
 // Block writes text of several lines, each after the indent.
 func (p *Printer) Block(indent, text string) {
 	var out strings.Builder

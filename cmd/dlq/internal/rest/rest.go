@@ -17,6 +17,7 @@ import (
 	_ "google.golang.org/genproto/googleapis/rpc/errdetails" // Errors carry these types.
 	statuspb "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -91,6 +92,10 @@ func (c *Conn) send(ctx context.Context, verb, path string, content []byte) (htt
 	}
 	if content != nil {
 		request.Header.Set("Content-Type", "application/json")
+	}
+	headers, _ := metadata.FromOutgoingContext(ctx)
+	for name, values := range headers {
+		request.Header[http.CanonicalHeaderKey(name)] = values
 	}
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
