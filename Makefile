@@ -87,7 +87,7 @@ faults-clusters: build ## Run over 1,000 faults on clusters of NATS, RabbitMQ an
 	$(WITH_BINARY) bash tests/faults/clusters.sh
 
 bench: build ## Measure speed beside baselines; CONTRIBUTING.md lists the settings
-	$(WITH_BINARY) DLQ_BENCH="$${DLQ_BENCH:-all}" go test -count=1 -timeout 0 -v -run '^TestBench$$' ./tests/bench
+	$(WITH_BINARY) DLQ_BENCH="$${DLQ_BENCH:-default}" go test -count=1 -timeout 0 -v -run '^TestBench$$' ./tests/bench
 
 dist: ## Build archives and checksums for PLATFORMS in DIST
 	bash tools/dist.sh "$(VERSION)" "$(DIST)" $(PLATFORMS)

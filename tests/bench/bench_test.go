@@ -2,9 +2,10 @@
 // a baseline from the same run. It checks that the work was done, and never
 // fails on speed.
 //
-//	DLQ_BENCH           all, or some of plain,schema,rabbitmq,report,screen,receive,scale,routes
+//	DLQ_BENCH           some of plain,schema,encrypted,report,screen,receive, which is the default,
+//	                    and at most one of scale,kafka,rabbitmq,replicas,routes
 //	DLQ_BENCH_STORES    sqlite,postgres
-//	DLQ_BENCH_MESSAGES  144000; scale takes ten times that, and the slower workloads a part
+//	DLQ_BENCH_MESSAGES  144000; scale takes 2,000,000 for that, and the slower workloads a part
 //	DLQ_BENCH_RUNS      3; the table shows medians. Scale and idling are measured once
 //	DLQ_BENCH_PROFILE   1 writes CPU and heap profiles of each timed step to .cache/bench
 //
@@ -26,20 +27,23 @@ import (
 	"github.com/dlq-gateway/dlq/tests/testbed"
 )
 
-const scaleFactor = 10
-
+// A large workload needs much memory, disk or time, so it runs only when it is named.
 var workloads = []struct {
-	name string
-	run  func(*suite, *testing.T)
+	name  string
+	run   func(*suite, *testing.T)
+	large bool
 }{
-	{"plain", (*suite).plain},
-	{"schema", (*suite).schema},
-	{"rabbitmq", (*suite).rabbitMQ},
-	{"report", (*suite).report},
-	{"screen", (*suite).screen},
-	{"receive", (*suite).receive},
-	{"scale", (*suite).scale},
-	{"routes", (*suite).routes},
+	{"plain", (*suite).plain, false},
+	{"schema", (*suite).schema, false},
+	{"encrypted", (*suite).encrypted, false},
+	{"report", (*suite).report, false},
+	{"screen", (*suite).screen, false},
+	{"receive", (*suite).receive, false},
+	{"scale", (*suite).scale, true},
+	{"kafka", (*suite).kafka, true},
+	{"rabbitmq", (*suite).rabbitMQ, true},
+	{"replicas", (*suite).replicas, true},
+	{"routes", (*suite).routes, true},
 }
 
 // suite is what the environment asked for, and what has been measured so far.
@@ -55,12 +59,18 @@ func TestBench(t *testing.T) {
 	if os.Getenv("DLQ_BENCH") == "" {
 		t.Skip("run make bench, or set DLQ_BENCH")
 	}
-	var names []string
+	var small, large []string
 	for _, workload := range workloads {
-		names = append(names, workload.name)
+		if workload.large {
+			large = append(large, workload.name)
+		} else {
+			small = append(small, workload.name)
+		}
 	}
-	chosen := choose(t, "DLQ_BENCH", names)
-	if slices.Contains(chosen, "schema") || slices.Contains(chosen, "scale") {
+	chosen := choose(t, "DLQ_BENCH", small, large...)
+	require.LessOrEqual(t, len(slices.DeleteFunc(large, func(name string) bool { return !slices.Contains(chosen, name) })), 1,
+		"run one large workload at a time")
+	if slices.Contains(chosen, "schema") || slices.Contains(chosen, "encrypted") || slices.Contains(chosen, "scale") {
 		chosen = append(chosen, "plain") // It is their baseline.
 	}
 	s := &suite{
@@ -100,13 +110,13 @@ func (s *suite) each(t *testing.T, runs int, measure func(*trial)) {
 	}
 }
 
-func choose(t *testing.T, variable string, known []string) []string {
-	value := strings.ToLower(cmp.Or(os.Getenv(variable), "all"))
-	if value == "all" {
-		return known
+func choose(t *testing.T, variable string, usual []string, others ...string) []string {
+	value := strings.ToLower(cmp.Or(os.Getenv(variable), "default"))
+	if value == "default" {
+		return usual
 	}
 	chosen := strings.Fields(strings.ReplaceAll(value, ",", " "))
-	require.Subset(t, known, chosen, "%s takes all, or a list of these", variable)
+	require.Subset(t, slices.Concat(usual, others), chosen, "%s takes a list of these", variable)
 	return chosen
 }
 

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"encoding/base64"
 	"testing"
 	"time"
 
@@ -21,30 +22,42 @@ func (s *suite) schema(t *testing.T) {
 	s.each(t, s.runs, func(tr *trial) { tr.captureAndReplay(tr.startNATS(), "schema", s.messages, checkedKeys) })
 }
 
+func (s *suite) encrypted(t *testing.T) {
+	s.each(t, s.runs, func(tr *trial) {
+		tr.settings = "encryption: {keys: [" + base64.StdEncoding.EncodeToString([]byte(eventID(0))) + "]}\n"
+		tr.captureAndReplay(tr.startNATS(), "encrypted", s.messages, "")
+	})
+}
+
+func (s *suite) scaleMessages() int { return s.messages * 2000 / 144 }
+
 func (s *suite) scale(t *testing.T) {
-	s.each(t, 1, func(tr *trial) { tr.captureAndReplay(tr.startNATS(), "scale", s.messages*scaleFactor, "") })
+	s.each(t, 1, func(tr *trial) { tr.captureAndReplay(tr.startNATS(), "scale", s.scaleMessages(), "") })
 }
 
 // captureAndReplay takes n dead letters through the store and back to their source.
 func (tr *trial) captureAndReplay(server natsServer, name string, n int, keys string) {
 	source, _ := server.source("ORDERS", orderSubject)
 	deadLetters := server.deadLetters(n)
-	config := func(paused string) string {
-		return tr.routeConfig("nats", server.URL(), "source: ORDERS/billing, dead_letters: ORDERS_DLQ, capture: {paused: "+paused+"}, "+keys)
-	}
-	// Capture begins at a reload, so that the time to start is not counted.
-	tr.start(config("true"))
-	peakMemory := tr.watchMemory()
-
-	tr.gatewayRate(name+".capture", n, func() {
-		tr.gateway.Reload(config("false"))
+	config := tr.routeConfig("nats", server.URL(), "source: ORDERS/billing, dead_letters: ORDERS_DLQ, "+keys)
+	var peakMemory func() float64
+	tr.rateFromStart(name+".capture", n, config, func() {
+		peakMemory = tr.watchMemory()
 		tr.awaitDead(n)
 		drain, err := deadLetters.Consumer(tr.Context(), "dlq-gateway")
 		require.NoError(tr, err)
 		server.awaitAcks(drain, n)
 	})
 	tr.profiled(name+".queries", func() { tr.queries(name, n) })
-	tr.gatewayRate(name+".replay", n, func() { tr.replayAll(n) })
+	tr.searches(name, n)
+
+	firstSend := server.watchFirst(orderSubject)
+	var requested time.Time
+	tr.gatewayRate(name+".replay", n, func() {
+		requested = time.Now()
+		tr.replayAll(n)
+	})
+	tr.record(name+".first", (<-firstSend).Sub(requested).Seconds())
 
 	tr.record(name+".memory", peakMemory())
 	server.requireOrders(source, n)

@@ -117,11 +117,37 @@ func (s *suite) screen(t *testing.T) {
 			})
 		})
 
+		tr.oneAtATime(n, screen)
+
 		// The completions must have reached the store.
 		tr.gateway.Kill()
 		tr.gateway.Restart()
 		tr.parallel(consumers, len(batches), func(i int) error { return screen(batches[i], dlqv1.Action_ACTION_SKIP) })
 	})
+}
+
+// oneAtATime records what one message waits for, when it is screened and completed alone.
+func (tr *trial) oneAtATime(first int, screen func([]*dlqv1.Message, dlqv1.Action) error) {
+	const messages = 1000
+	waits := map[string][]float64{}
+	timed := func(metric string, call func() error) {
+		start := time.Now()
+		require.NoError(tr, call())
+		waits[metric] = append(waits[metric], time.Since(start).Seconds()*1000)
+	}
+	for i := range messages {
+		one := []*dlqv1.Message{orderMessage(first + i)}
+		timed("screen", func() error { return screen(one, dlqv1.Action_ACTION_PROCESS) })
+		timed("complete", func() error {
+			_, err := tr.gateway.Messages.Complete(tr.Context(), &dlqv1.CompleteRequest{Route: route, Messages: one})
+			return err
+		})
+	}
+	for metric, values := range waits {
+		slices.Sort(values)
+		tr.record(metric+".p50", values[messages/2])
+		tr.record(metric+".p99", values[messages*99/100])
+	}
 }
 
 func (s *suite) receive(t *testing.T) {

@@ -105,15 +105,26 @@ func (s natsServer) baselines(name string, n int) {
 func (s natsServer) deadLetters(n int) jetstream.Stream {
 	const subject = "dead.orders"
 	stream := s.stream("ORDERS_DLQ", subject)
-	s.publish(stream, n, func(i int) *nats.Msg {
-		message, failure := natsOrder(subject, i), orderError(i)
-		message.Header.Set("dlq-origin", orderSubject)
-		message.Header.Set("dlq-origin-position", strconv.Itoa(i+1))
-		message.Header.Set("dlq-error-type", failure.GetType())
-		message.Header.Set("dlq-error-message", failure.GetMessage())
-		return message
-	})
+	s.publish(stream, n, func(i int) *nats.Msg { return natsDeadLetter(subject, orderSubject, i) })
 	return stream
+}
+
+func natsDeadLetter(subject, origin string, i int) *nats.Msg {
+	message, failure := natsOrder(subject, i), orderError(i)
+	message.Header.Set("dlq-origin", origin)
+	message.Header.Set("dlq-origin-position", strconv.Itoa(i+1))
+	message.Header.Set("dlq-error-type", failure.GetType())
+	message.Header.Set("dlq-error-message", failure.GetMessage())
+	return message
+}
+
+// watchFirst gives the time at which the next message on a subject arrives.
+func (s natsServer) watchFirst(subject string) <-chan time.Time {
+	arrived := make(chan time.Time, 1)
+	subscription, err := s.JetStream().Conn().Subscribe(subject, func(*nats.Msg) { arrived <- time.Now() })
+	require.NoError(s.tr, err)
+	require.NoError(s.tr, subscription.AutoUnsubscribe(1))
+	return arrived
 }
 
 // requireOrders reads a stream, which must hold each of n orders once.

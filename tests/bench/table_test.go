@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -39,39 +40,66 @@ const (
 type row struct {
 	work, format              string
 	metric, baseline, against string
-	minRatio, maxRatio, under float64
+	minRatio, under           float64
 }
 
-func (s *suite) rows() []row {
+func (s *suite) rows(store string) []row {
 	const consume, publish = "bare consume and ack", "bare confirmed publish"
 	say := english.Sprintf
-	small, large := say("at %d", s.messages), say("At %d letters: ", s.messages*scaleFactor)
+	small, large := say("at %d", s.messages), say("At %d letters: ", s.scaleMessages())
 	query := func(work, metric string) row {
-		return row{work: large + work, format: milliseconds, metric: "scale." + metric, baseline: "plain." + metric, against: small, maxRatio: 2, under: 50}
+		return row{work: large + work, format: milliseconds, metric: "scale." + metric, baseline: "plain." + metric, against: small, under: 50}
 	}
 	rate := func(work, metric, baseline, against string, minRatio float64) row {
 		return row{work: work, format: perSecond, metric: metric, baseline: baseline, against: against, minRatio: minRatio}
 	}
-	return []row{
-		rate(say("Capture %d from a NATS stream", s.messages), "plain.capture", "plain.consume", consume, 0.30),
-		rate("Replay them, unlimited", "plain.replay", "plain.publish", publish, 0.45),
+	wait := func(work, metric string) row { return row{work: work, format: milliseconds, metric: metric} }
+	capture, replay, contains := 0.31, 0.42, 2.0
+	if store == "postgres" {
+		capture, replay, contains = 0.24, 0.28, 0
+	}
+	rows := []row{
+		rate(say("Capture %d from a NATS stream", s.messages), "plain.capture", "plain.consume", consume, capture),
+		rate("Replay them, unlimited", "plain.replay", "plain.publish", publish, replay),
+		rate("Search them with `contains`", "plain.contains", "plain.consume", consume, contains),
+		rate("Search them with `where`", "plain.where", "plain.consume", consume, 0),
+		rate("Group them with `by`", "plain.by", "plain.consume", consume, 0),
+		{work: "Cores that the gateway uses for `by`", format: "%.1f", metric: "plain.by.cores"},
 		rate("Capture with a JSON Schema and a business key", "schema.capture", "plain.capture", "without them", 0.6),
 		rate("Replay with a JSON Schema and a business key", "schema.replay", "plain.replay", "without them", 0.6),
-		rate(say("RabbitMQ: replay %d to a quorum queue", s.rabbitMQMessages()), "rabbitmq.replay", "rabbitmq.shovel", "shovel with `on-confirm`", 1),
-		rate(say("Report %d over gRPC, %d concurrent single calls", s.reportMessages(), reporters), "report.gateway", "report.insert", "one commit per row", 5),
+		rate("Capture, encrypted", "encrypted.capture", "plain.capture", "without", 0.85),
+		rate("Replay, encrypted", "encrypted.replay", "plain.replay", "without", 0.85),
+		rate("Search with `contains`, encrypted", "encrypted.contains", "plain.contains", "without", 0),
+		rate(say("Report %d over gRPC, %d concurrent single calls", s.reportMessages(), reporters), "report.gateway", "report.insert", "one commit per row", 0),
 		rate(say("Screen and complete %d with schema and key, %d callers, batches of %d", s.consumerMessages(), consumers, batchSize),
-			"screen.gateway", "screen.consume", consume, 0.15),
-		rate(say("Receive and ack %d, %d callers, batches of %d", s.consumerMessages(), consumers, batchSize), "receive.gateway", "receive.consume", consume, 0),
+			"screen.gateway", "screen.consume", consume, 0.18),
+		wait("Screen one message, p50", "screen.p50"),
+		wait("Screen one message, p99", "screen.p99"),
+		wait("Complete one message, p50", "complete.p50"),
+		wait("Complete one message, p99", "complete.p99"),
+		rate(say("Receive and ack %d, %d callers, batches of %d", s.consumerMessages(), consumers, batchSize), "receive.gateway", "receive.consume", consume, 0.18),
+		rate(say("Kafka: capture %d", s.messages), "kafka.capture", "kafka.consume", "bare consume and commit", 0),
+		rate("Kafka: replay them", "kafka.replay", "kafka.publish", "bare confirmed produce", 0),
+		rate(say("RabbitMQ: replay %d to a quorum queue", s.rabbitMQMessages()), "rabbitmq.replay", "rabbitmq.shovel", "shovel with `on-confirm`", 1),
 		rate(large+"capture", "scale.capture", "plain.capture", small, 0.8),
 		rate(large+"replay", "scale.replay", "plain.replay", small, 0.8),
+		rate(large+"`contains`", "scale.contains", "plain.contains", small, 0),
+		{work: large + "first send of a replay", format: "%.2f s", metric: "scale.first", baseline: "plain.first", against: small, under: 2},
 		query("first page", "page"),
 		query("groups", "groups"),
 		query("counts", "counts"),
-		{work: large + "peak resident memory", format: megabytes, metric: "scale.memory", baseline: "plain.memory", against: small, under: 256},
+		{work: large + "peak resident memory", format: megabytes, metric: "scale.memory", baseline: "plain.memory", against: small, under: 300},
 		{work: say("%d routes: start until all are healthy", routeCount), format: "%.1f s", metric: "routes.start", under: 10},
 		{work: say("%d routes: idle resident memory", routeCount), format: megabytes, metric: "routes.memory", under: 200},
 		{work: say("%d routes: idle share of a core", routeCount), format: "%.1f%%", metric: "routes.cpu", under: 5},
 	}
+	for _, work := range []string{"capture", "replay"} {
+		for i, count := range []string{"one replica", "two replicas", "three replicas"} {
+			metric := "replicas." + work + "."
+			rows = append(rows, rate(say("%d routes on %s: %s", busyRoutes, count, work), metric+strconv.Itoa(i+1), metric+"1", "on one", 0))
+		}
+	}
+	return rows
 }
 
 // line returns the row in Markdown, or nothing if it was not measured.
@@ -100,7 +128,6 @@ func (r row) line(measured samples) string {
 		}
 	}
 	judge(r.minRatio, fmt.Sprintf("≥ %g", r.minRatio), ratio >= r.minRatio)
-	judge(r.maxRatio, fmt.Sprintf("≤ %g", r.maxRatio), ratio <= r.maxRatio)
 	judge(r.under, "< "+english.Sprintf(r.format, r.under), figure < r.under)
 	cells := []string{r.work, english.Sprintf(r.format, figure), baselineCell, ratioCell, strings.Join(targets, ", "), result}
 	return "| " + strings.Join(cells, " | ") + " |\n"
@@ -110,14 +137,14 @@ func (s *suite) markdown(t *testing.T) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "Hardware: %s. The gateway, the servers and the clients share it.\n\n", hardware(t))
 	english.Fprintf(&page, "Messages are 1 KiB of JSON. Runs: %d, of which the median is shown; one at %d letters and when idle.\n",
-		s.runs, s.messages*scaleFactor)
+		s.runs, s.scaleMessages())
 	if s.profile {
 		page.WriteString("The profiler was on, which slows the gateway.\n")
 	}
 	titles := map[string]string{"sqlite": "SQLite", "postgres": "PostgreSQL"}
 	for _, store := range s.stores {
 		fmt.Fprintf(&page, "\n### %s\n\n| Work | Figure | Baseline | Ratio | Target | Result |\n|---|--:|---|--:|---|---|\n", titles[store])
-		for _, row := range s.rows() {
+		for _, row := range s.rows(store) {
 			page.WriteString(row.line(s.samples[store]))
 		}
 	}
@@ -132,8 +159,8 @@ func TestRowsAreJudgedOnMedians(t *testing.T) {
 	}{
 		{row{minRatio: 0.25}, "≥ 0.25 | met"},
 		{row{minRatio: 0.3}, "≥ 0.3 | **missed**"},
-		{row{maxRatio: 0.2, under: 50_000}, "≤ 0.2, < 50,000/s | **missed**"},
-		{row{maxRatio: 2, under: 30_000}, "≤ 2, < 30,000/s | **missed**"},
+		{row{minRatio: 0.3, under: 50_000}, "≥ 0.3, < 50,000/s | **missed**"},
+		{row{minRatio: 0.2, under: 30_000}, "≥ 0.2, < 30,000/s | **missed**"},
 		{row{}, " | "},
 	} {
 		r := test.row

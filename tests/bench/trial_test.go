@@ -30,7 +30,9 @@ type trial struct {
 	first   bool
 	samples samples
 	url     string
-	gateway *gatewaybed.Gateway
+	// settings are more lines for the top of the configuration.
+	settings string
+	gateway  *gatewaybed.Gateway
 }
 
 func (tr *trial) record(metric string, value float64) {
@@ -53,6 +55,14 @@ func (tr *trial) gatewayRate(metric string, n int, work func()) {
 	tr.profiled(metric, func() { tr.rate(metric, n, work) })
 }
 
+// rateFromStart is gatewayRate for work that begins by starting the gateway's process.
+func (tr *trial) rateFromStart(metric string, n int, config string, work func()) {
+	tr.rate(metric, n, func() {
+		tr.start(config)
+		tr.profiled(metric, work)
+	})
+}
+
 // storeURL creates the trial's store when first called.
 func (tr *trial) storeURL() string {
 	switch {
@@ -67,7 +77,7 @@ func (tr *trial) storeURL() string {
 
 // config is a file with one broker and these routes, each a line of YAML.
 func (tr *trial) config(driver, url, routes string) string {
-	return fmt.Sprintf(`store: %q
+	return tr.settings + fmt.Sprintf(`store: %q
 brokers:
   main: {driver: %s, url: %q}
 defaults: {broker: main, replay: {rate: unlimited}}
