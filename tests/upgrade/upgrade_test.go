@@ -105,16 +105,21 @@ func (s *site) checkArrivals(replayID string) {
 	assert.True(t, s.queue.Empty(t))
 }
 
-func unpack(t *testing.T, fixture string) (dir string) {
+func gunzip(t *testing.T, fixture string) []byte {
 	t.Helper()
 	packed, err := os.ReadFile(fixture)
 	require.NoError(t, err)
 	reader, err := gzip.NewReader(bytes.NewReader(packed))
 	require.NoError(t, err)
-	store, err := io.ReadAll(reader)
+	data, err := io.ReadAll(reader)
 	require.NoError(t, err)
+	return data
+}
+
+func unpack(t *testing.T, fixture string) (dir string) {
+	t.Helper()
 	dir = t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "dlq.db"), store, 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "dlq.db"), gunzip(t, fixture), 0o600))
 	return dir
 }
 

@@ -92,13 +92,16 @@ func TestWriteFixture(t *testing.T) {
 	s.cli("backup", backup, "--config", filepath.Join(s.Dir, "dlq.yaml"))
 	store, err := os.ReadFile(backup)
 	require.NoError(t, err)
+	writeGzip(t, storeFixture, store)
+	require.NoError(t, os.WriteFile(exportFixture, []byte(export), 0o600))
+}
+
+func writeGzip(t *testing.T, fixture string, data []byte) {
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	_, err = packer.Write(store)
+	_, err := packer.Write(data)
 	require.NoError(t, err)
 	require.NoError(t, packer.Close())
-
-	require.NoError(t, os.MkdirAll(filepath.Dir(storeFixture), 0o755))
-	require.NoError(t, os.WriteFile(storeFixture, packed.Bytes(), 0o600))
-	require.NoError(t, os.WriteFile(exportFixture, []byte(export), 0o600))
+	require.NoError(t, os.MkdirAll(filepath.Dir(fixture), 0o755))
+	require.NoError(t, os.WriteFile(fixture, packed.Bytes(), 0o600))
 }
