@@ -174,6 +174,15 @@ type Recorder interface {
 	Record(context.Context, Route) error
 }
 
+// LogReader is a Broker whose sources keep messages after they have been handled.
+type LogReader interface {
+	// ReadLog returns up to limit messages of a route's source, oldest first, with their
+	// origins. It starts about back messages before the place that the consumer has reached,
+	// or before the end if it has no place yet. It stops at that place, or at about BatchBytes.
+	// It consumes nothing. A source that keeps no handled messages gives none.
+	ReadLog(ctx context.Context, route Route, back int64, limit int) (_ []*dlqv1.Message, hasOlder bool, _ error)
+}
+
 // SideDrainer is a Broker on which a route can get dead letters in a second queue,
 // besides the one that Route.DeadLetters names.
 type SideDrainer interface {

@@ -37,6 +37,7 @@ func Run(t *testing.T, h Harness) {
 		{"CutAndReconnect", cutAndReconnect},
 		{"OpenWhileDown", openWhileDown},
 		{"OpenRefusesUnknownKeys", openRefusesUnknownKeys},
+		{"ReadLogConsumesNothing", readLogConsumesNothing},
 		{"CheckAndDiscoverConsumeNothing", checkAndDiscoverConsumeNothing},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.run(newFixture(t, h)) })
