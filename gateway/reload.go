@@ -40,6 +40,9 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 	for _, route := range routes {
 		g.counters.Announce(route.Name)
 	}
+	for _, route := range table.All {
+		route.PublicURL = c.settings.PublicURL
+	}
 	g.Routes.Store(table)
 	g.sessions.Apply(signin.Settings{PublicURL: c.settings.PublicURL, Lifetime: c.settings.Auth.Session})
 	g.Pools.Apply(table)

@@ -19,6 +19,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/console"
 	"github.com/dlq-gateway/dlq/gateway/internal/demo"
 	"github.com/dlq-gateway/dlq/gateway/internal/health"
+	"github.com/dlq-gateway/dlq/gateway/internal/healthy"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/metrics"
@@ -135,7 +136,8 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 		Store: g.Store, Routes: g.Routes, Memory: g.memory.Sends, Lease: settings.Lease, Log: g.Log, Published: g.counters.Published,
 	})
 	g.Jobs = jobs.New(g.Store, g.Senders.Wake)
-	g.Intake = intake.New(g.Store, intake.Hooks{Due: g.Senders.Wake, Failed: g.counters.Failed})
+	g.Healthy = &healthy.Samples{}
+	g.Intake = intake.New(g.Store, intake.Hooks{Traffic: g.Healthy, Due: g.Senders.Wake, Failed: g.counters.Failed})
 	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)
 	replicas := relay.New(g.Store, settings.Lease, g.Log)
 	g.Pools = receive.New(g.Intake, g.Routes, g.memory.Leases, replicas, g.Log)

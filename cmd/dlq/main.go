@@ -60,8 +60,9 @@ Client commands call the gateway named by --server or DLQ_SERVER.`,
 		}
 	}
 	addGroup("Find and replay failures",
-		newRoutesCommand(), newGroupsCommand(), newLettersCommand(), newReplayCommand(), newReplaysCommand(),
+		newRoutesCommand(), newGroupsCommand(), newExplainCommand(), newLettersCommand(), newReplayCommand(), newReplaysCommand(),
 		newApprovalsCommand(), newAlertsCommand(), newAuditCommand())
+	addGroup("Stop a failure from happening again", newFixturesCommand(), newSchemaCommand())
 	addGroup("Act as a producer or consumer",
 		newPublishCommand(), newReceiveCommand(), newAckCommand(), newNackCommand(), newReportCommand())
 	addGroup("Run a gateway",

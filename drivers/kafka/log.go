@@ -107,9 +107,11 @@ func (b *broker) readSpan(ctx context.Context, src source, t topic, partition in
 		}
 		for _, record := range fetched.Records {
 			if record.Offset < wanted.end && room > 0 {
-				m := toMessage(record)
-				m.Origin = src.origin(partition, record.Offset)
-				read, room = append(read, dated{m, record.Timestamp}), room-size(record)
+				delivery, err := src.decode(ctx, record)
+				if err != nil {
+					return nil, err
+				}
+				read, room = append(read, dated{delivery.Message, record.Timestamp}), room-size(record)
 			}
 			wanted.start = record.Offset + 1
 		}

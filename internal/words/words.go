@@ -2,7 +2,9 @@
 package words
 
 import (
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -72,4 +74,16 @@ func Nearest(word string, choices []string) string {
 		}
 	}
 	return nearest
+}
+
+// Percent writes a share from 0 to 1. Only none is "0%", and only all is "100%".
+func Percent(share float64) string {
+	switch rounded := int(math.Round(100 * share)); {
+	case rounded == 0 && share > 0:
+		return "<1%"
+	case rounded == 100 && share < 1:
+		return ">99%"
+	default:
+		return strconv.Itoa(rounded) + "%"
+	}
 }

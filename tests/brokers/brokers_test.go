@@ -37,6 +37,7 @@ var scenarios = []struct {
 	{"framework headers are read and stripped", testFrameworks},
 	{"a shared error queue is dispatched by origin", testSharedErrorQueue},
 	{"one consumer works through the gateway", testConsumer},
+	{"an explanation finds the cause and not the broker's marks", testExplain},
 	{"a check names what is wrong", testCheck},
 	{"a cut loses nothing and stops no other route", testCut},
 }

@@ -38,10 +38,10 @@ auth:
 var mayCall = map[string]string{
 	"consumer viewer operator admin": "GetCaller GetSchema",
 	"consumer operator admin":        "ReportFailure BatchReportFailures Screen Complete Publish Receive Ack Nack Extend",
-	"viewer operator admin": `ListLetters GetLetter ListGroups ListReplays GetReplay ListReplayItems ListRoutes GetRoute GetActivity
+	"viewer operator admin": `ListLetters GetLetter GetExplanation ListGroups ListReplays GetReplay ListReplayItems ListRoutes GetRoute GetActivity
 		ListAlerts ListAuditEntries`,
 	"operator admin": `GetPayload ExportLetters DiscardLetters RestoreLetters ResolveLetters CreateReplay PauseReplay ResumeReplay
-		CancelReplay UpdateReplay PauseRoute ResumeRoute CheckRoute`,
+		CancelReplay UpdateReplay PauseRoute ResumeRoute CheckRoute TestSchema`,
 	"admin": "PurgeLetters ImportLetters",
 }
 
@@ -64,6 +64,7 @@ func (s *site) validFields(route string) fields {
 	return fields{
 		"route": route, "letter": ids[0], "replay": replay.GetId(), "filter": fields{"ids": ids[:1]}, "rate": 0.002, "wait": "0s",
 		"message": message, "messages": []fields{message}, "failures": []fields{{"message": message}},
+		"schema":  fields{"format": "json", "definition": "{}"},
 		"receipt": "unknown", "receipts": []string{"unknown"},
 		"letters": []json.RawMessage{must(protojson.Marshal(exported.GetLetters()[0]))(s.t)},
 	}

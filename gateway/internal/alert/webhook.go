@@ -127,7 +127,7 @@ func call(ctx context.Context, webhook config.Webhook, a *dlqv1.Alert) error {
 var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 
 func bodyOf(webhook config.Webhook, a *dlqv1.Alert) ([]byte, error) {
-	if webhook.Slack {
+	if webhook.Format == config.FormatSlack {
 		route := a.GetRoute()
 		if a.GetOwner() != "" {
 			route += " (" + a.GetOwner() + ")"

@@ -15,6 +15,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/health"
+	"github.com/dlq-gateway/dlq/gateway/internal/healthy"
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
@@ -40,6 +41,7 @@ type Services struct {
 	Routes  *catalog.Current
 	Intake  *intake.Intake
 	Health  *health.Monitor
+	Healthy *healthy.Samples
 	Pools   *receive.Pools
 	Jobs    *jobs.Service
 	Senders *sender.Senders

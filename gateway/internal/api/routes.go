@@ -58,7 +58,7 @@ func (s *Services) describeRoute(route *catalog.Route, summary *store.Summary) *
 	letters, health := summary.Letters, s.Health.Of(route, summary)
 	return &dlqv1.Route{
 		Name: route.Name, Broker: route.Broker, Driver: route.Driver, Source: route.Source, DeadLetters: route.DeadLetters,
-		Owner: route.Owner, Paused: summary.Paused, PauseDetail: summary.PauseDetail, Removed: route.Removed,
+		Owner: route.Owner, Runbook: route.Runbook, Paused: summary.Paused, PauseDetail: summary.PauseDetail, Removed: route.Removed,
 		Health: &dlqv1.Health{State: health.State, Message: health.Message, Dangers: health.Dangers}, Backlog: health.Backlog,
 		Counts: &dlqv1.Counts{
 			Received: summary.Received, Retrying: letters[dlqv1.State_STATE_RETRYING], Parked: letters[dlqv1.State_STATE_PARKED],

@@ -30,6 +30,8 @@ type Route struct {
 	Link drivers.Broker
 	// Queue names the dead-letter queue on that broker. It is empty if there is none.
 	Queue string
+	// PublicURL is where people reach the console. It can be empty.
+	PublicURL string
 
 	sources      memo[drivers.Source]
 	destinations memo[drivers.Destination]

@@ -72,9 +72,11 @@ type Broker struct {
 // Route is one entry of `routes`, merged over its policies and the defaults.
 type Route struct {
 	drivers.Route
-	At       Position
-	Broker   string
-	Owner    string
+	At     Position
+	Broker string
+	Owner  string
+	// Runbook is a link to the owner's instructions. It can be empty.
+	Runbook  string
 	Confirms bool
 	// ConfirmTimeout is how long a sent letter waits for its completion.
 	ConfirmTimeout time.Duration
@@ -214,15 +216,6 @@ type Alerts struct {
 	Parked   time.Duration
 	Stalled  time.Duration
 	Webhooks []Webhook
-}
-
-// Webhook receives a route's alerts.
-type Webhook struct {
-	URL string
-	// Secret, if set, signs each request.
-	Secret string
-	// Slack selects Slack's message format.
-	Slack bool
 }
 
 // Auth says who may call. With nothing set, every caller is an admin.

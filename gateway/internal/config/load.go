@@ -116,6 +116,7 @@ func (l *loader) rootKeys(c *Config) keys {
 			"hosts":                 set(&c.Listen.Hosts, listOf((*value).text)),
 			"allow_unauthenticated": set(&c.Listen.AllowUnauthenticated, (*value).boolean),
 		}),
+		"public_url":    set(&c.PublicURL, readPublicURL),
 		"store":         set(&c.Store, readStore),
 		"min_free_disk": set(&c.MinFreeDisk, (*value).size),
 		"memory_budget": set(&c.MemoryBudget, readMemoryBudget),

@@ -167,7 +167,7 @@ func TestRouteKeys(t *testing.T) {
 		"alerts: {new_group: off, age: off}": func(r *route) { r.Alerts.NewGroup, r.Alerts.Age = 0, 0 },
 		"alerts: {new_group: 5m, webhook: ['http://a', {url: 'https://b', secret: s, format: slack}]}": func(r *route) {
 			r.Alerts.NewGroup = 5 * time.Minute
-			r.Alerts.Webhooks = []config.Webhook{{URL: "http://a"}, {URL: "https://b", Secret: "s", Slack: true}}
+			r.Alerts.Webhooks = []config.Webhook{{URL: "http://a"}, {URL: "https://b", Secret: "s", Format: config.FormatSlack}}
 		},
 		"schema: {registry: {url: 'http://r', username: u, password: p, tls: {ca: ca.pem}}}": func(r *route) {
 			r.Schema = &config.Schema{At: at(7), Registry: &config.Registry{

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/dlq-gateway/dlq/gateway/internal/bodies"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
@@ -86,6 +84,7 @@ func (d *draft) keys() keys {
 		"dead_letters":       set(&d.DeadLetters, (*value).optionalText),
 		"replay_to":          set(&d.ReplayTo, (*value).optionalText),
 		"owner":              set(&d.Owner, (*value).optionalText),
+		"runbook":            set(&d.Runbook, zeroFor("none", (*value).webURL)),
 		"confirms":           set(&d.Confirms, (*value).boolean),
 		"confirm_timeout":    set(&d.ConfirmTimeout, (*value).duration),
 		"catch_all":          set(&d.CatchAll, (*value).boolean),
@@ -269,17 +268,4 @@ func readBucket(v *value) string {
 	// Files are written beside their final place, as a rename cannot cross disks.
 	path := "/" + strings.TrimPrefix(filepath.ToSlash(v.file()), "/")
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: "create_dir=true&no_tmp_dir=true"}).String()
-}
-
-func readWebhook(v *value) (hook Webhook) {
-	if v.kind != yaml.MappingNode {
-		return Webhook{URL: v.webURL()}
-	}
-	v.read(keys{
-		"url":    set(&hook.URL, (*value).webURL),
-		"secret": set(&hook.Secret, (*value).text),
-		"format": set(&hook.Slack, either("json", "slack")),
-	})
-	v.require("url")
-	return hook
 }

@@ -32,6 +32,16 @@ type Hooks struct {
 	Due func(route int64)
 	// Failed counts a failure that was stored.
 	Failed func(route string, reason dlqv1.Reason)
+	// Traffic can be nil.
+	Traffic Traffic
+}
+
+// Traffic is told how a route's messages fare.
+type Traffic interface {
+	// Passed tells of a message that was published, or that a handler may see.
+	Passed(*catalog.Route, *dlqv1.Message)
+	// Failed counts the failures of one commit.
+	Failed(route *catalog.Route, failures int)
 }
 
 // Result is what became of one message: a verdict, or why there is none.
@@ -117,6 +127,9 @@ func (in *Intake) write(ctx context.Context, route *catalog.Route, arrivals []*a
 	}
 	if g.wakeSender {
 		in.hooks.Due(route.ID)
+	}
+	if len(g.failures) > 0 && in.hooks.Traffic != nil {
+		in.hooks.Traffic.Failed(route, len(g.failures))
 	}
 	for _, reason := range g.failures {
 		in.hooks.Failed(route.Name, reason)

@@ -68,6 +68,7 @@ func (in *Intake) Publish(ctx context.Context, route *catalog.Route, messages []
 		}
 		valid, addresses = valid[len(run):], addresses[len(run):]
 	}
+	in.tellPassed(route, arrivals)
 	return results(arrivals), nil
 }
 

@@ -57,8 +57,12 @@ func (in *Intake) Screen(ctx context.Context, route *catalog.Route, examined []*
 		in.openLedger(tx, route, arrivals).screen()
 		return nil
 	})
-	if err != nil || !wrote {
+	if err != nil {
 		return results(arrivals), err
+	}
+	in.tellPassed(route, arrivals)
+	if !wrote {
+		return results(arrivals), nil
 	}
 	rehearsed := arrivals
 	arrivals = arrivalsOf(examined)
@@ -74,6 +78,15 @@ func (in *Intake) Screen(ctx context.Context, route *catalog.Route, examined []*
 	}
 	err = in.write(ctx, route, arrivals, (*ledger).screen)
 	return results(arrivals), err
+}
+
+func (in *Intake) tellPassed(route *catalog.Route, arrivals []*arrival) {
+	for _, a := range arrivals {
+		action := a.result.Verdict.GetAction()
+		if in.hooks.Traffic != nil && (action == dlqv1.Action_ACTION_PROCESS || action == dlqv1.Action_ACTION_PUBLISHED) {
+			in.hooks.Traffic.Passed(route, a.message)
+		}
+	}
 }
 
 func (g *ledger) screen() {

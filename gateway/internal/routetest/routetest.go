@@ -30,13 +30,13 @@ type Bed struct {
 	Routes *catalog.Current
 	Log    *slog.Logger
 
-	t    *testing.T
+	t    testing.TB
 	dir  string
 	link drivers.Broker
 }
 
 // New returns a bed with no routes.
-func New(t *testing.T) *Bed {
+func New(t testing.TB) *Bed {
 	t.Helper()
 	b := &Bed{NATS: natsbed.New(t), Routes: &catalog.Current{}, Log: slog.New(slog.NewTextHandler(t.Output(), nil)), t: t, dir: t.TempDir()}
 	settings := b.parse("")

@@ -27,8 +27,8 @@ type avroField struct {
 	hasFallback bool
 }
 
-func loadAvro(path string) (*avroType, string, error) {
-	root, err := readSource(path)
+func loadAvro(path string, read reader) (*avroType, string, error) {
+	root, err := read(path)
 	if err != nil {
 		return nil, "", err
 	}

@@ -25,8 +25,8 @@ type jsonCodec struct {
 	patterns *patterns
 }
 
-func loadJSON(path string) (*jsonCodec, string, error) {
-	root, err := readSource(path)
+func loadJSON(path string, read reader) (*jsonCodec, string, error) {
+	root, err := read(path)
 	if err != nil {
 		return nil, "", err
 	}
@@ -40,10 +40,10 @@ func loadJSON(path string) (*jsonCodec, string, error) {
 
 	compiled, err := compileJSON(location, root, jsonschema.Draft2020, func(ref string) (source, error) {
 		if file, err := (jsonschema.FileLoader{}).ToFile(ref); err == nil {
-			return readSource(file)
+			return read(file)
 		}
 		if relative, beside := strings.CutPrefix(ref, idFolder); beside && idFolder != "" {
-			return readSource(filepath.Join(filepath.Dir(path), relative))
+			return read(filepath.Join(filepath.Dir(path), relative))
 		}
 		return source{}, errors.New("a schema can refer only to local files")
 	})

@@ -28,8 +28,8 @@ type protoFiles struct {
 	validator protovalidate.Validator
 }
 
-func loadProto(schema *config.Schema) (*protoCodec, string, error) {
-	set, definition, err := readDescriptors(schema)
+func loadProto(schema *config.Schema, read reader) (*protoCodec, string, error) {
+	set, definition, err := readDescriptors(schema, read)
 	if err != nil {
 		return nil, "", err
 	}
@@ -48,7 +48,7 @@ func loadProto(schema *config.Schema) (*protoCodec, string, error) {
 	return &protoCodec{protoFiles: linked, message: message}, definition, nil
 }
 
-func readDescriptors(schema *config.Schema) (set *descriptorpb.FileDescriptorSet, definition string, err error) {
+func readDescriptors(schema *config.Schema, read reader) (set *descriptorpb.FileDescriptorSet, definition string, err error) {
 	if !strings.EqualFold(filepath.Ext(schema.Proto), ".proto") {
 		data, err := os.ReadFile(schema.Proto)
 		if err != nil {
@@ -60,14 +60,14 @@ func readDescriptors(schema *config.Schema) (set *descriptorpb.FileDescriptorSet
 		}
 		return set, "", nil
 	}
-	root, err := readSource(schema.Proto)
+	root, err := read(schema.Proto)
 	if err != nil {
 		return nil, "", err
 	}
 	folders := append([]string{filepath.Dir(schema.Proto)}, schema.ImportPaths...)
 	set, err = compileProto(root, func(name string) (source, error) {
 		for _, folder := range folders {
-			if found, err := readSource(filepath.Join(folder, name)); !os.IsNotExist(err) {
+			if found, err := read(filepath.Join(folder, name)); !os.IsNotExist(err) {
 				return found, err
 			}
 		}

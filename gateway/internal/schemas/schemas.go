@@ -88,13 +88,13 @@ func (s *Set) load(version string, schema *config.Schema) (loaded codec, err err
 	switch {
 	case schema.JSON != "":
 		described.Format = "json"
-		loaded, described.Definition, err = loadJSON(schema.JSON)
+		loaded, described.Definition, err = loadJSON(schema.JSON, readSource)
 	case schema.Proto != "":
 		described.Format = "proto"
-		loaded, described.Definition, err = loadProto(schema)
+		loaded, described.Definition, err = loadProto(schema, readSource)
 	case schema.Avro != "":
 		described.Format = "avro"
-		loaded, described.Definition, err = loadAvro(schema.Avro)
+		loaded, described.Definition, err = loadAvro(schema.Avro, readSource)
 	case schema.Registry != nil:
 		described.Format = "registry"
 		loaded, err = newRegistry(schema.Registry)

@@ -17,6 +17,13 @@ type source struct {
 	name, text string
 }
 
+func newSource(name, text string) source {
+	return source{name: name, text: strings.ReplaceAll(strings.TrimPrefix(text, byteOrderMark), "\r\n", "\n")}
+}
+
+// reader returns the file at a path.
+type reader func(path string) (source, error)
+
 func readSource(path string) (source, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
@@ -25,7 +32,7 @@ func readSource(path string) (source, error) {
 	if !utf8.Valid(data) {
 		return source{}, fmt.Errorf("%s: the file is not UTF-8 text", path)
 	}
-	return source{name: path, text: strings.ReplaceAll(strings.TrimPrefix(string(data), byteOrderMark), "\r\n", "\n")}, nil
+	return newSource(path, string(data)), nil
 }
 
 func (s source) errorAt(offset int, err error) error {

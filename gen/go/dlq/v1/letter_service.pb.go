@@ -626,8 +626,8 @@ type GetExplanationRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The route.
 	Route string `protobuf:"bytes,1,opt,name=route,proto3" json:"route,omitempty"`
-	// The letters. With no state given, those that are retrying, dead, sending or
-	// in doubt.
+	// The letters. With no state given, those that are retrying, dead or in doubt,
+	// as in a replay.
 	Filter        *Filter `protobuf:"bytes,2,opt,name=filter,proto3" json:"filter,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

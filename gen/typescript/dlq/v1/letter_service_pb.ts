@@ -367,8 +367,8 @@ export type GetExplanationRequest = Message<"dlq.v1.GetExplanationRequest"> & {
   route: string;
 
   /**
-   * The letters. With no state given, those that are retrying, dead, sending or
-   * in doubt.
+   * The letters. With no state given, those that are retrying, dead or in doubt,
+   * as in a replay.
    *
    * @generated from field: dlq.v1.Filter filter = 2;
    */
