@@ -173,7 +173,10 @@ func Copy(m *dlqv1.Message) *dlqv1.Message {
 // cuts it to at most limit bytes on a character boundary. It is for descriptions,
 // never for payloads.
 func Text(s string, limit int) string {
-	s = strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "\uFFFD")
+	if !utf8.ValidString(s) {
+		s = strings.ToValidUTF8(s, "\uFFFD")
+	}
+	s = strings.ReplaceAll(s, "\x00", "\uFFFD")
 	if len(s) <= limit {
 		return s
 	}

@@ -118,7 +118,7 @@ func (s *Services) Complete(ctx context.Context, request *dlqv1.CompleteRequest)
 	if err != nil {
 		return nil, err
 	}
-	verdicts, err := s.verdicts(s.Intake.Complete(ctx, route, s.Intake.Examine(ctx, route, request.GetMessages())))
+	verdicts, err := s.verdicts(s.Intake.Complete(ctx, route, s.Intake.Identify(ctx, route, request.GetMessages())))
 	return &dlqv1.CompleteResponse{Verdicts: verdicts}, err
 }
 

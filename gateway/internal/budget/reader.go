@@ -6,8 +6,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/dlq-gateway/dlq/drivers"
 )
 
@@ -100,9 +98,17 @@ func (r *Reader) Release(deliveries ...drivers.Delivery) {
 // ReleaseAll gives back whatever is still charged. The reader must not be used afterwards.
 func (r *Reader) ReleaseAll() { r.share.add(-r.held.Swap(0)) }
 
+// sizeOf counts what can be large. proto.Size would take far longer.
 func sizeOf(deliveries []drivers.Delivery) (bytes int64) {
+	const headerOverhead = 16
 	for _, d := range deliveries {
-		bytes += int64(proto.Size(d.Message)) + messageOverhead
+		m := d.Message
+		size := len(m.GetData()) + len(m.GetText()) + len(m.GetId()) + len(m.GetIdData()) + len(m.GetKey()) + len(m.GetKeyData()) +
+			len(m.GetContentType()) + len(m.GetProperties().GetData()) + len(m.GetOrigin().GetAddress())
+		for _, h := range m.GetHeaders() {
+			size += len(h.GetName()) + len(h.GetNameData()) + len(h.GetText()) + len(h.GetData()) + headerOverhead
+		}
+		bytes += int64(size) + messageOverhead
 	}
 	return bytes
 }

@@ -55,6 +55,11 @@ type arrival struct {
 
 // examine starts an arrival. missing says that the broker no longer has the body.
 func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Message, missing bool) (*arrival, *payload.Examination) {
+	return in.arrive(ctx, route, m, missing, route.Inspector.Examine)
+}
+
+func (in *Intake) arrive(ctx context.Context, route *catalog.Route, m *dlqv1.Message, missing bool,
+	inspect func(context.Context, *dlqv1.Message) *payload.Examination) (*arrival, *payload.Examination) {
 	a := &arrival{message: envelope.Copy(m), seen: store.Now(), body: envelope.Body(m), payload: dlqv1.PayloadState_PAYLOAD_STATE_PRESENT}
 	envelope.SetRawBody(a.message, a.body)
 	envelope.RestoreID(a.message)
@@ -65,7 +70,7 @@ func (in *Intake) examine(ctx context.Context, route *catalog.Route, m *dlqv1.Me
 	if missing {
 		a.payload, exam = dlqv1.PayloadState_PAYLOAD_STATE_MISSING, route.Inspector.ExamineBodiless(a.message)
 	} else {
-		a.clues.Digest, exam = identity.DigestOf(a.body), route.Inspector.Examine(ctx, a.message)
+		a.clues.Digest, exam = identity.DigestOf(a.body), inspect(ctx, a.message)
 		if a.body == nil {
 			a.payload = dlqv1.PayloadState_PAYLOAD_STATE_NULL
 		} else if route.Capture.OmitPayload {

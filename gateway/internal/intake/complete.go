@@ -13,10 +13,20 @@ import (
 	"github.com/dlq-gateway/dlq/policy/match"
 )
 
+// Identify is Examine for messages that will only be completed. It leaves out the schema check.
+func (in *Intake) Identify(ctx context.Context, route *catalog.Route, messages []*dlqv1.Message) []*Examined {
+	examined := make([]*Examined, len(messages))
+	for i, m := range messages {
+		a, _ := in.arrive(ctx, route, m, false, route.Inspector.Identify)
+		examined[i] = &Examined{*a}
+	}
+	return examined
+}
+
 // Complete records that messages were handled, and resolves their letters.
 func (in *Intake) Complete(ctx context.Context, route *catalog.Route, examined []*Examined) ([]Result, error) {
 	arrivals := arrivalsOf(examined)
-	err := in.write(ctx, route, arrivals, (*ledger).complete)
+	err := in.merge(ctx, queue{route: route, completions: true}, arrivals)
 	return results(arrivals), err
 }
 

@@ -14,16 +14,13 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
-// maxMerged bounds how many arrivals of different callers share one transaction.
-const maxMerged = 1000
-
 // Intake is safe for concurrent use.
 type Intake struct {
 	store *store.Store
 	hooks Hooks
 
 	mu      sync.Mutex
-	waiting map[*catalog.Route][]*submission
+	waiting map[queue][]*submission
 }
 
 // Hooks are called after a commit.
@@ -54,16 +51,10 @@ type Result struct {
 
 // New returns an intake that writes to a store.
 func New(letters *store.Store, hooks Hooks) *Intake {
-	return &Intake{store: letters, hooks: hooks, waiting: map[*catalog.Route][]*submission{}}
+	return &Intake{store: letters, hooks: hooks, waiting: map[queue][]*submission{}}
 }
 
-type submission struct {
-	arrivals []*arrival
-	done     chan error
-}
-
-// fail commits failures. Those of concurrent callers share one transaction,
-// which costs far less than one each, even in a shared commit.
+// fail commits failures.
 func (in *Intake) fail(ctx context.Context, route *catalog.Route, arrivals []*arrival) error {
 	if len(arrivals) == 0 {
 		return nil
@@ -71,43 +62,7 @@ func (in *Intake) fail(ctx context.Context, route *catalog.Route, arrivals []*ar
 	if err := in.encodeAll(ctx, route, arrivals); err != nil {
 		return err
 	}
-	own := &submission{arrivals: arrivals, done: make(chan error, 1)}
-	in.mu.Lock()
-	waiting, busy := in.waiting[route]
-	in.waiting[route] = append(waiting, own)
-	in.mu.Unlock()
-	if !busy {
-		go in.commitWaiting(context.WithoutCancel(ctx), route)
-	}
-	return <-own.done
-}
-
-func (in *Intake) commitWaiting(ctx context.Context, route *catalog.Route) {
-	for {
-		in.mu.Lock()
-		waiting := in.waiting[route]
-		if len(waiting) == 0 {
-			delete(in.waiting, route)
-			in.mu.Unlock()
-			return
-		}
-		n := store.Fitting(waiting, maxMerged, func(s *submission) int64 { return int64(len(s.arrivals)) })
-		in.waiting[route] = waiting[n:]
-		in.mu.Unlock()
-
-		var arrivals []*arrival
-		for _, s := range waiting[:n] {
-			arrivals = append(arrivals, s.arrivals...)
-		}
-		err := in.write(ctx, route, arrivals, func(g *ledger) {
-			for _, a := range arrivals {
-				g.fail(a)
-			}
-		})
-		for _, s := range waiting[:n] {
-			s.done <- err
-		}
-	}
+	return in.merge(ctx, queue{route: route}, arrivals)
 }
 
 func (in *Intake) write(ctx context.Context, route *catalog.Route, arrivals []*arrival, enter func(*ledger)) error {

@@ -59,9 +59,14 @@ func (in *Inspector) ExamineBodiless(m *dlqv1.Message) *Examination {
 	return in.newExamination(body{inspector: in, message: m, missing: true})
 }
 
+// Identify is Examine without the schema check, for a caller that wants only the keys.
+func (in *Inspector) Identify(ctx context.Context, m *dlqv1.Message) *Examination {
+	return in.newExamination(in.bodyOf(ctx, m))
+}
+
 // Examine checks a message against the route's schema.
 func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination {
-	e := in.newExamination(in.bodyOf(ctx, m))
+	e := in.Identify(ctx, m)
 	if !in.validates {
 		return e
 	}
