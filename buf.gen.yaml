@@ -24,7 +24,7 @@ plugins:
     protoc_path: .cache/conda/python/bin/protoc
     out: gen/python
     # Only the server reads these options, and each would add a dependency to the SDKs.
-    exclude_types: &server-options [buf.validate.field, google.api.http]
+    exclude_types: &server-options [buf.validate.field, buf.validate.message, buf.validate.oneof, google.api.http]
   - protoc_builtin: pyi
     protoc_path: .cache/conda/python/bin/protoc
     out: gen/python

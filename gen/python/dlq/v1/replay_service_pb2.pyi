@@ -1,6 +1,5 @@
 import datetime
 
-from buf.validate import validate_pb2 as _validate_pb2
 from dlq.v1 import letter_pb2 as _letter_pb2
 from dlq.v1 import message_pb2 as _message_pb2
 from google.protobuf import duration_pb2 as _duration_pb2
