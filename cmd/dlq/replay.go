@@ -26,6 +26,7 @@ type replayOptions struct {
 	patchFile      string
 	maxReturnRatio float64
 	detach         bool
+	suggested      bool
 	wait           *durationpb.Duration
 }
 
@@ -38,6 +39,8 @@ func newReplayCommand() *cobra.Command {
 then follows the replay. Ctrl-C stops watching; the replay goes on.`,
 		Example: `  dlq replay orders --reason timeout --since 2h
   dlq replay orders --group 9f2c41d07be3a655 --patch '{"currency":"EUR"}'
+  dlq replay orders --all --set 'payload.amount=decimal(payload.amount)' --remove payload.debug
+  dlq replay orders --reason schema_violation --suggested
   dlq replay orders --all --canary 10 --rate 50 --wait 2m
   dlq replay orders 42 --force in_doubt --yes`,
 		Args: arguments("ROUTE", "[ID...]"),
@@ -53,8 +56,8 @@ func newReplayRedoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "redo ID",
 		Short: "Send again what a replay sent",
-		Long: `Send again what a replay sent, with its patch and destination. Use this when the
-letters arrived but were lost or mishandled. A letter that was sent, resolved or in
+		Long: `Send again what a replay sent, with its patch, repair and destination. Use this when
+the letters arrived but were lost or mishandled. A letter that was sent, resolved or in
 doubt is flagged as a possible duplicate.`,
 		Example: "  dlq replays redo 7\n  dlq replays redo 7 --state sent --rate 50",
 		Args:    arguments("ID"),
@@ -85,6 +88,8 @@ func (o *replayOptions) attach(cmd *cobra.Command, choose func(context.Context, 
 	flagvalue.Enums(cmd, &o.request.Force, "force", "send despite these checks, such as still_invalid,replay_limit")
 	flags.StringVar(&o.request.Patch, "patch", "", "a `JSON` merge patch for each payload; the originals are kept")
 	flags.StringVar(&o.patchFile, "patch-file", "", "read the patch from this `file`")
+	addRepairFlags(cmd, &o.request.Repair)
+	flags.BoolVar(&o.suggested, "suggested", false, "use the repair that the plan suggests for invalid payloads")
 	flags.StringVar(&o.request.Destination, "destination", "", "send to this subject, queue or topic instead")
 	flags.Int32Var(&o.canary.Size, "canary", 0, "send this many first, and double while they stay away")
 	flagvalue.Duration(cmd, &o.canary.Observe, "observe", "how long to watch each step of the canary (default: as long as returns take, at least 10s)")
@@ -93,6 +98,8 @@ func (o *replayOptions) attach(cmd *cobra.Command, choose func(context.Context, 
 	flags.BoolVar(&o.detach, "detach", false, "start the replay and do not watch it")
 	addWaitFlag(cmd, &o.wait)
 	cmd.MarkFlagsMutuallyExclusive("patch", "patch-file")
+	// A repeat would get another suggestion, or none, once the letters are sent.
+	cmd.MarkFlagsMutuallyExclusive("suggested", "request-id")
 	cmd.MarkFlagsMutuallyExclusive("detach", "wait")
 	return cmd
 }
@@ -140,9 +147,7 @@ func (o *replayOptions) run(ctx context.Context, c *apiClient) error {
 	}
 	var plan, started *dlqv1.CreateReplayResponse
 	err := o.apply(func() (_ int64, err error) {
-		request := proto.CloneOf(&o.request)
-		request.ValidateOnly, request.RequestId, request.ExpectedCount = true, "", nil
-		plan, err = c.replays.CreateReplay(ctx, request)
+		plan, err = o.plan(ctx, c)
 		return plan.GetReplay().GetCounts().GetSelected(), err
 	}, func(selected int64) (err error) {
 		if o.dryRun {
@@ -183,6 +188,26 @@ func (o *replayOptions) run(ctx context.Context, c *apiClient) error {
 	return nil
 }
 
+// plan asks for the plan. With --suggested, it takes the suggestion once, and plans with that.
+func (o *replayOptions) plan(ctx context.Context, c *apiClient) (*dlqv1.CreateReplayResponse, error) {
+	request := proto.CloneOf(&o.request)
+	request.ValidateOnly, request.RequestId, request.ExpectedCount = true, "", nil
+	plan, err := c.replays.CreateReplay(ctx, request)
+	if err == nil && len(request.GetRepair()) > 0 {
+		// A route that redacts masks the steps, but these came from this very command.
+		plan.Replay.Repair = request.GetRepair()
+	}
+	if err != nil || !o.suggested || plan.GetReplay().GetCounts().GetSelected() == 0 {
+		return plan, err
+	}
+	if len(plan.GetReplay().GetSuggestedRepair()) == 0 {
+		printPlan(stderr, plan.GetReplay())
+		return nil, errors.New("the plan suggests no repair, so nothing was sent; give your own with --set, --rename or --remove")
+	}
+	o.request.Repair, o.suggested = plan.GetReplay().GetSuggestedRepair(), false
+	return o.plan(ctx, c)
+}
+
 func nothingToSend(c *apiClient, plan *dlqv1.CreateReplayResponse) error {
 	c.show(plan, func() { stdout.Line("Nothing to send.") })
 	if plan.GetReplay().GetCounts().GetSelected() > 0 {
@@ -196,12 +221,18 @@ func printPlan(out *display.Printer, plan *dlqv1.Replay) {
 	out.Line("Plan for %s: %s selected, %d to send, %d to skip.",
 		plan.GetRoute(), display.Count(counts.GetSelected(), "letter"), counts.GetPending(), counts.GetSkipped())
 	out.Block("  ", replaySettings(plan).String())
+	out.Section("Repair", repairLines(plan.GetRepair()))
 	out.Section("Skipped", skipTable(plan).String())
+	change := "Patch"
+	if len(plan.GetRepair()) > 0 {
+		change = "Repair"
+	}
 	for _, preview := range plan.GetPreviews() {
-		changes := cmp.Or(preview.GetProblem(), display.Changes(preview.GetBefore(), preview.GetAfter()), "(no visible change)")
-		out.Section("Patch of letter "+preview.GetLetterId(), changes)
+		changes := cmp.Or(preview.GetProblem(), previewChanges(preview), "(no visible change)")
+		out.Section(change+" of letter "+preview.GetLetterId(), changes)
 		out.Section("Still wrong with letter "+preview.GetLetterId(), violationTable(preview.GetViolations()).String())
 	}
+	printSuggestion(out, plan)
 	out.Section("Warnings", warningLines(plan))
 	if plan.GetId() == "" {
 		warnOfApproval(plan)

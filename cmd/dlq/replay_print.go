@@ -28,6 +28,7 @@ func printReplay(replay *dlqv1.Replay) {
 	}
 	stdout.Table(append(fields, replaySettings(replay)...))
 	stdout.Section("Patch", display.Indent(replay.GetPatch()))
+	stdout.Section("Repair", repairLines(replay.GetRepair()))
 	stdout.Section("Skipped", skipTable(replay).String())
 	stdout.Section("Warnings", warningLines(replay))
 }
@@ -78,7 +79,7 @@ var skipAdvice = map[dlqv1.Skip]string{
 	dlqv1.Skip_SKIP_DUPLICATE:         "another letter with this key and payload is sent",
 	dlqv1.Skip_SKIP_KEY_CONFLICT:      "this key was completed or sent with another payload",
 	dlqv1.Skip_SKIP_SUPERSEDED:        "a later message of this key was completed",
-	dlqv1.Skip_SKIP_STILL_INVALID:     "the payload fails the schema; repair it with --patch",
+	dlqv1.Skip_SKIP_STILL_INVALID:     "the payload fails the schema; see --suggested, --set and --patch",
 	dlqv1.Skip_SKIP_REPLAY_LIMIT:      "replayed as often as the route allows; see --force",
 	dlqv1.Skip_SKIP_IN_DOUBT:          "may already have arrived; check, then resolve it or use --force",
 	dlqv1.Skip_SKIP_WRONG_STATE:       "not waiting to be sent",

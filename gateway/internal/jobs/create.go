@@ -14,6 +14,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/repair"
 )
 
 // itemsPerCommit lets other writes in while a large selection is stored.
@@ -157,6 +158,10 @@ func auditStart(tx *store.Tx, job *store.Job, selected int64) {
 	tx.Audit(action)
 	if request.GetPatch() != "" {
 		action.Name = "patch"
+		tx.Audit(action)
+	}
+	if len(request.GetRepair()) > 0 {
+		action.Name, action.Detail = "repair", repair.Describe(request.GetRepair())
 		tx.Audit(action)
 	}
 }

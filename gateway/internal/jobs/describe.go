@@ -23,7 +23,7 @@ func Describe(route *catalog.Route, job *store.Job) *dlqv1.Replay {
 		Warnings: job.Warnings, Unreadable: job.Unreadable, Filter: request.GetFilter(), Rate: job.Rate, Force: request.GetForce(),
 		Patch: request.GetPatch(), Destination: request.GetDestination(), MaxReturnRatio: guard.Ratio, RedoOf: request.GetRedoOf(),
 		RestOf: request.GetRestOf(), RequestId: request.GetRequestId(), Note: request.GetNote(), Creator: job.Creator,
-		CreateTime: job.CreateTime.Proto(), EndTime: job.EndTime.Proto(),
+		CreateTime: job.CreateTime.Proto(), EndTime: job.EndTime.Proto(), Repair: request.GetRepair(),
 	}
 	if job.ID != 0 {
 		replay.Id = strconv.FormatInt(job.ID, 10)

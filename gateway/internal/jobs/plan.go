@@ -1,8 +1,10 @@
 package jobs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
@@ -15,8 +17,14 @@ import (
 	"github.com/dlq-gateway/dlq/policy/pacing"
 )
 
-// previews is how many letters show what a patch does.
-const previews = 3
+const (
+	// previews is how many letters show what a patch or a repair does. Up to maxPreviews
+	// do, where the first letters leave a step of the repair unseen.
+	previews    = 3
+	maxPreviews = 8
+	// maxExamples is how many letters show a cause to skip, if their payloads fail in different ways.
+	maxExamples = 3
+)
 
 // planner runs a job's checks over its selection, batch by batch.
 type planner struct {
@@ -28,16 +36,17 @@ type planner struct {
 	heads       map[int64]bool
 
 	tally    store.Tally
-	examples map[dlqv1.Skip]*dlqv1.ReplayItem
+	examples map[dlqv1.Skip][]*dlqv1.ReplayItem
 	flagged  int
 	previews []*dlqv1.PatchPreview
+	repairs  repairNotes
 }
 
 // plan says what a job would do, and changes nothing.
 func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (*dlqv1.Replay, error) {
 	p := &planner{
 		route: route, terms: preflight.JobTerms(route, job), outstanding: preflight.Outstanding{},
-		heads: map[int64]bool{}, tally: store.Tally{}, examples: map[dlqv1.Skip]*dlqv1.ReplayItem{},
+		heads: map[int64]bool{}, tally: store.Tally{}, examples: map[dlqv1.Skip][]*dlqv1.ReplayItem{},
 	}
 	notes := warningsAbout(route, job.Request)
 	_, err := s.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error {
@@ -49,11 +58,11 @@ func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job
 	})
 	progress := search.ProgressOf(ctx)
 	progress.Start(int64(len(items)))
-	for len(items) > 0 && err == nil {
+	for rest := items; len(rest) > 0 && err == nil; {
 		var candidates []*preflight.Candidate
-		candidates, err = s.planBatch(ctx, p, items[:min(len(items), pacing.MaxBatch)])
+		candidates, err = s.planBatch(ctx, p, rest[:min(len(rest), pacing.MaxBatch)])
 		notes.addFor(candidates)
-		items = items[len(candidates):]
+		rest = rest[len(candidates):]
 		progress.Advance(len(candidates))
 	}
 	if err != nil {
@@ -62,14 +71,15 @@ func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job
 	if p.flagged > 0 {
 		notes.add(fmt.Sprintf("Letters to send that are flagged as possible duplicates: %d.", p.flagged))
 	}
+	p.repairs.warn(&notes, len(p.terms.Repair))
 
 	job.Tally, job.Warnings = p.tally, notes
 	planned := Describe(route, job)
 	planned.Previews = p.previews
 	for _, skip := range planned.GetSkips() {
-		planned.SkipExamples = append(planned.SkipExamples, p.examples[skip.GetCause()])
+		planned.SkipExamples = append(planned.SkipExamples, p.examples[skip.GetCause()]...)
 	}
-	return planned, nil
+	return planned, s.suggestRepair(ctx, p, items, planned)
 }
 
 // planBatch plans as many of the items as fit in one batch, and returns them.
@@ -79,9 +89,11 @@ func (s *Service) planBatch(ctx context.Context, p *planner, items []store.Item)
 		return nil, err
 	}
 	for _, c := range candidates {
-		if p.terms.Patch != "" && c.Message != nil && len(p.previews) < previews {
+		showsNewStep := c.ChangedBy&^p.repairs.changedBy != 0 && len(p.previews) < maxPreviews
+		if p.terms.Changes() && c.Message != nil && (len(p.previews) < previews || showsNewStep) {
 			p.previews = append(p.previews, preview(ctx, p.route, c))
 		}
+		p.repairs.add(ctx, p.route, c)
 	}
 	_, err = s.store.Rehearse(ctx, p.route.ID, func(tx *store.Tx) error {
 		checker := preflight.NewChecker(tx, p.route, p.terms, candidates, p.outstanding)
@@ -116,18 +128,24 @@ func (p *planner) predict(checker *preflight.Checker, c *preflight.Candidate) {
 
 func (p *planner) skip(c *preflight.Candidate, cause dlqv1.Skip, detail string) {
 	p.tally[store.Result{State: itemSkipped, Skip: cause}]++
-	if p.examples[cause] == nil {
-		p.examples[cause] = &dlqv1.ReplayItem{LetterId: strconv.FormatInt(c.Letter, 10), State: itemSkipped, Skip: cause, Detail: envelope.Clean(detail)}
+	examples, wanted := p.examples[cause], 1
+	if cause == dlqv1.Skip_SKIP_REPAIR_FAILED || cause == dlqv1.Skip_SKIP_PATCH_FAILED || cause == dlqv1.Skip_SKIP_STILL_INVALID {
+		wanted = maxExamples
+	}
+	detail = envelope.Clean(detail)
+	if len(examples) < wanted && !slices.ContainsFunc(examples, func(e *dlqv1.ReplayItem) bool { return e.GetDetail() == detail }) {
+		p.examples[cause] = append(examples, &dlqv1.ReplayItem{LetterId: strconv.FormatInt(c.Letter, 10), State: itemSkipped, Skip: cause, Detail: detail})
 	}
 }
 
 func preview(ctx context.Context, route *catalog.Route, c *preflight.Candidate) *dlqv1.PatchPreview {
 	p := &dlqv1.PatchPreview{
 		LetterId: strconv.FormatInt(c.Letter, 10), Before: route.Inspector.Render(ctx, c.Stored),
-		Violations: c.Violations, Problem: c.PatchProblem,
+		Violations: c.Violations, Problem: cmp.Or(c.PatchProblem, c.RepairProblem),
 	}
 	if c.Patched {
 		p.After = route.Inspector.RenderPatched(ctx, c.Stored, c.Message)
+		p.HeaderChanges = route.Inspector.HeaderChanges(ctx, c.Stored, c.Outgoing)
 	} else if c.Unchecked != nil {
 		p.Problem = c.Unchecked.Error()
 	}

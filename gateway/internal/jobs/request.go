@@ -35,6 +35,9 @@ func (s *Service) completeRequest(ctx context.Context, route *catalog.Route, req
 			return nil, err
 		}
 	}
+	if _, err := payload.CompileRepair(request.GetRepair()); err != nil {
+		return nil, err
+	}
 	if request.GetRedoOf() != "" && request.GetRestOf() != "" {
 		return nil, problem.Field("restOf", "cannot go with redoOf")
 	}
@@ -54,6 +57,9 @@ func (s *Service) completeRequest(ctx context.Context, route *catalog.Route, req
 	}
 	redo := proto.CloneOf(request)
 	redo.Patch = cmp.Or(request.GetPatch(), first.Request.GetPatch())
+	if len(request.GetRepair()) == 0 {
+		redo.Repair = first.Request.GetRepair()
+	}
 	redo.Destination = cmp.Or(request.GetDestination(), first.Request.GetDestination())
 	if request.GetRestOf() != "" {
 		return redo, nil

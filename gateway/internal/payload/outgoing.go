@@ -12,6 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/repair"
 )
 
 // Outgoing is a stored message made ready to send. Its texts quote nothing that
@@ -24,13 +25,19 @@ type Outgoing struct {
 	// BodyChanged says that the body is not the stored one, because it was patched,
 	// taken out of a failure record or rid of failure headers. The send's digest must be that of Message's body.
 	BodyChanged bool
-	// Patched says that the patch was applied.
+	// Patched says that the patch and the repair were applied. It is false with neither.
 	Patched bool
+	// ChangedBy has a bit for each step of the repair that changed something.
+	ChangedBy      uint64
+	changedHeaders []string
+	headersBefore  []*dlqv1.Header
 
 	// NotAMessage says why this is nothing that the consumer can handle, or is empty.
 	NotAMessage string
 	// PatchProblem says why the patch does not fit this payload, or is empty.
 	PatchProblem string
+	// RepairProblem says which step of the repair failed and why, or is empty.
+	RepairProblem string
 	// Invalid says how the payload breaks the route's schema, or is empty.
 	Invalid    string
 	Violations []*dlqv1.Violation
@@ -44,6 +51,11 @@ type Outgoing struct {
 // failure record, removes failure headers, applies the patch, which can be empty, and
 // checks the schema in force now.
 func (in *Inspector) Outgoing(ctx context.Context, stored *dlqv1.Message, patch string) Outgoing {
+	return in.Repaired(ctx, stored, patch, nil)
+}
+
+// Repaired is Outgoing with a repair after the patch. The repair can be nil.
+func (in *Inspector) Repaired(ctx context.Context, stored *dlqv1.Message, patch string, steps *repair.Repair) Outgoing {
 	out := Outgoing{Message: envelope.Copy(stored)}
 	// This also opens the carriers that the route leaves closed, to warn of them.
 	stack := layers.Open(stored, nil, in.unwrap.WithInline().WithoutCompression())
@@ -59,6 +71,9 @@ func (in *Inspector) Outgoing(ctx context.Context, stored *dlqv1.Message, patch 
 	}
 	out.Warnings = in.envelopeWarnings(stack)
 	if patch != "" && !in.applyPatch(ctx, &out, patch) {
+		return out
+	}
+	if steps != nil && !in.applyRepair(ctx, &out, stored, steps) {
 		return out
 	}
 	if in.validates {

@@ -20,6 +20,7 @@ import (
 	"github.com/dlq-gateway/dlq/policy"
 	"github.com/dlq-gateway/dlq/policy/identity"
 	"github.com/dlq-gateway/dlq/policy/lifecycle"
+	"github.com/dlq-gateway/dlq/policy/repair"
 )
 
 // Terms are the conditions under which a job or the ladder sends.
@@ -28,7 +29,11 @@ type Terms struct {
 	Job                int64
 	Force              []dlqv1.Skip
 	Patch, Destination string
+	Repair             []*dlqv1.RepairStep
 }
+
+// Changes says whether the terms have a patch or a repair.
+func (t Terms) Changes() bool { return t.Patch != "" || len(t.Repair) > 0 }
 
 // LadderTerms are those of a retry.
 var LadderTerms = Terms{Force: lifecycle.LadderForce}
@@ -36,7 +41,7 @@ var LadderTerms = Terms{Force: lifecycle.LadderForce}
 // JobTerms returns the terms of a job, or of its plan.
 func JobTerms(route *catalog.Route, job *store.Job) Terms {
 	request := job.Request
-	t := Terms{Job: job.ID, Force: request.GetForce(), Patch: request.GetPatch(), Destination: request.GetDestination()}
+	t := Terms{Job: job.ID, Force: request.GetForce(), Patch: request.GetPatch(), Repair: request.GetRepair(), Destination: request.GetDestination()}
 	if route.Replay.ResendInDoubt {
 		t.Force = append(slices.Clone(t.Force), dlqv1.Skip_SKIP_IN_DOUBT)
 	}
@@ -75,12 +80,16 @@ func Prepare(ctx context.Context, letters *store.Store, route *catalog.Route, t 
 	if err != nil {
 		return nil, err
 	}
+	steps, err := payload.CompileRepair(t.Repair)
+	if err != nil {
+		return nil, err
+	}
 	elsewhere := isElsewhere(ctx, route, t.Destination)
 	candidates := make([]*Candidate, len(items))
 	for i, item := range items {
 		candidates[i] = &Candidate{Item: item, Elsewhere: elsewhere}
 		if content := contents[item.Letter]; content != nil {
-			candidates[i].build(ctx, route, t, content)
+			candidates[i].build(ctx, route, t, steps, content)
 		}
 	}
 	return candidates, nil
@@ -94,7 +103,7 @@ func isElsewhere(ctx context.Context, route *catalog.Route, address string) bool
 	return errors.Is(err, catalog.ErrNoDestination)
 }
 
-func (c *Candidate) build(ctx context.Context, route *catalog.Route, t Terms, content *dlqv1.Letter) {
+func (c *Candidate) build(ctx context.Context, route *catalog.Route, t Terms, steps *repair.Repair, content *dlqv1.Letter) {
 	c.Stored = content.GetMessage()
 	switch content.GetPayloadState() {
 	case dlqv1.PayloadState_PAYLOAD_STATE_UNREADABLE:
@@ -105,9 +114,10 @@ func (c *Candidate) build(ctx context.Context, route *catalog.Route, t Terms, co
 		return
 	}
 
-	c.Outgoing = route.Inspector.Outgoing(ctx, c.Stored, t.Patch)
+	c.Outgoing = route.Inspector.Repaired(ctx, c.Stored, t.Patch, steps)
 	c.note(dlqv1.Skip_SKIP_NOT_A_MESSAGE, c.NotAMessage)
 	c.note(dlqv1.Skip_SKIP_PATCH_FAILED, c.PatchProblem)
+	c.note(dlqv1.Skip_SKIP_REPAIR_FAILED, c.RepairProblem)
 	c.note(dlqv1.Skip_SKIP_STILL_INVALID, c.Invalid)
 
 	c.Locate(ctx, route, t.Destination)
@@ -186,7 +196,7 @@ func Blocker(candidates []*Candidate, t Terms) error {
 			return c.Unreachable
 		}
 		// The ladder never waits for a registry, and a job need not if it would send anyway.
-		needsRegistry := t.Patch != "" && !c.Patched || !slices.Contains(t.Force, dlqv1.Skip_SKIP_STILL_INVALID)
+		needsRegistry := t.Changes() && !c.Patched || !slices.Contains(t.Force, dlqv1.Skip_SKIP_STILL_INVALID)
 		if c.Unchecked != nil && t.Job != 0 && needsRegistry {
 			return c.Unchecked
 		}

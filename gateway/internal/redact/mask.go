@@ -18,7 +18,7 @@ var commonWordList string
 var commonWords = sync.OnceValue(func() map[string]bool { return wordsOf([]string{commonWordList}) })
 
 // countedWords come before a small number that is no part of a payload, as in "replay 12".
-var countedWords = []string{"replay", "letter", "byte", "line", "column", "status", "http"}
+var countedWords = []string{"replay", "letter", "byte", "line", "column", "status", "http", "step"}
 
 const longestCount = 7
 

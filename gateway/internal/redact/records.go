@@ -31,6 +31,7 @@ func (r *Rules) Replay(replay *dlqv1.Replay, trusted bool) {
 	if replay.GetPatch() != "" {
 		replay.Patch = `"` + Hidden + `"`
 	}
+	replay.Repair = r.maskRepair(replay.GetRepair())
 	replay.Destination, replay.StateDetail = r.Mask(replay.GetDestination()), r.MaskQuotes(replay.GetStateDetail())
 	replay.Note, replay.RequestId = r.noteFor(replay.GetNote(), trusted), r.noteFor(replay.GetRequestId(), trusted)
 	for _, example := range replay.GetSkipExamples() {
@@ -60,6 +61,9 @@ func (r *Rules) AuditEntry(entry *dlqv1.AuditEntry, trusted bool) {
 	})
 	if found := sentTo.FindStringSubmatchIndex(detail); found != nil {
 		detail = detail[:found[4]] + r.Mask(detail[found[4]:])
+	}
+	if entry.GetAction() == "repair" {
+		detail = r.Mask(entry.GetDetail())
 	}
 	entry.Detail, entry.Note = detail, r.noteFor(entry.GetNote(), trusted)
 }

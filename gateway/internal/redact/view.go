@@ -31,6 +31,8 @@ type View struct {
 	rules   *Rules
 	source  Source
 	secrets secrets
+	// paths are those that apply to the payload.
+	paths selector
 	// payload and fields are without the values that paths name. They still have copies.
 	payload any
 	fields  map[string]any
@@ -49,7 +51,8 @@ type View struct {
 func (r *Rules) View(source Source) *View {
 	v := &View{rules: r, source: source, fields: map[string]any{}, headers: map[*dlqv1.Header]string{}}
 	w := &walker{rules: r, secrets: &v.secrets}
-	v.hidePayload(w, v.hideEnvelopes(w))
+	v.paths = v.hideEnvelopes(w)
+	v.hidePayload(w, v.paths)
 	v.bodyHits = w.hits
 	v.hideHeaders(w)
 	v.addProperties(source.Properties)

@@ -117,12 +117,13 @@ func (c *jsonCodec) decode(_ context.Context, body string) (document, error) {
 	if err != nil {
 		return nil, malformed(err.Error())
 	}
-	return &jsonDocument{codec: c, root: root}, nil
+	return &jsonDocument{codec: c, root: root, text: body}, nil
 }
 
 type jsonDocument struct {
 	codec *jsonCodec
 	root  any
+	text  string
 }
 
 func (d *jsonDocument) value() any { return d.root }

@@ -1,4 +1,4 @@
-// Package schemas decodes, validates and patches payloads in JSON, Protobuf and
+// Package schemas decodes, validates and changes payloads in JSON, Protobuf and
 // Avro. Every format decodes to the values of encoding/json with UseNumber.
 package schemas
 
@@ -13,6 +13,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy/expr"
+	"github.com/dlq-gateway/dlq/policy/repair"
 )
 
 // codec reads the payloads of one schema. An error that is not a *Fault means that
@@ -26,6 +27,8 @@ type document interface {
 	value() any
 	validate() error
 	patch(changes map[string]any) ([]byte, error)
+	rewrite(repaired repair.Result) ([]byte, error)
+	expect(path repair.Path) repair.Expectation
 }
 
 // Set is the schemas of one route. It is safe for concurrent use.
@@ -186,7 +189,7 @@ func (g *versionGuess) reopen(chosen codec) *Payload {
 	}
 	if schema, ok := chosen.(*jsonCodec); ok && g.payload != nil {
 		if parsed, ok := g.payload.doc.(*jsonDocument); ok {
-			return &Payload{doc: &jsonDocument{codec: schema, root: parsed.root}}
+			return &Payload{doc: &jsonDocument{codec: schema, root: parsed.root, text: parsed.text}}
 		}
 	}
 	return open(g.ctx, forMessage(chosen, g.message), g.body)

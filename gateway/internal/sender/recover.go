@@ -58,7 +58,7 @@ func (s *routeSender) loadUnanswered(ctx context.Context, limit int) ([]*claimed
 
 	job, err := s.Store.Job(ctx, terms.Job)
 	if err == nil {
-		terms.Patch = job.Request.GetPatch()
+		terms.Patch, terms.Repair = job.Request.GetPatch(), job.Request.GetRepair()
 	} else if !errors.Is(err, store.ErrNotFound) {
 		return nil, err
 	}

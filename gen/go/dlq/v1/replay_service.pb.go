@@ -911,8 +911,8 @@ type RepairStep struct {
 	Action isRepairStep_Action `protobuf_oneof:"action"`
 	// For rename, the new path.
 	To string `protobuf:"bytes,4,opt,name=to,proto3" json:"to,omitempty"`
-	// For set, a CEL expression. It sees what a filter sees, after the earlier
-	// steps. Under [*], item is the element that is being changed.
+	// For set, a CEL expression. It sees payload and headers after the earlier steps,
+	// and envelope, properties and message. Under [*], item is the current element.
 	Value         string `protobuf:"bytes,5,opt,name=value,proto3" json:"value,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -1,0 +1,121 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
+	"github.com/dlq-gateway/dlq/gateway/internal/preflight"
+	"github.com/dlq-gateway/dlq/gateway/internal/store"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/pacing"
+	"github.com/dlq-gateway/dlq/policy/repair"
+)
+
+// A plan looks for fixes in a few letters of each kind, where a kind is a set of violations.
+const (
+	triesPerKind = 20
+	maxKinds     = 100
+)
+
+// repairNotes is what a plan learns about repairs while it goes through its letters.
+type repairNotes struct {
+	// changedBy has a bit for each step of the request that changed a letter.
+	changedBy uint64
+	repaired  bool
+	// invalid has the letters that fail the schema, and unfit those that no new step can help.
+	invalid, unfit map[int64]bool
+	tries          map[string]int
+	fixes          []repair.Fix
+}
+
+var pathIndex = regexp.MustCompile(`/\d+\b`)
+
+func (n *repairNotes) add(ctx context.Context, route *catalog.Route, c *preflight.Candidate) {
+	if n.tries == nil {
+		n.invalid, n.unfit, n.tries = map[int64]bool{}, map[int64]bool{}, map[string]int{}
+	}
+	n.changedBy, n.repaired = n.changedBy|c.ChangedBy, n.repaired || c.Patched
+	if c.PatchProblem != "" || c.RepairProblem != "" || len(c.Violations) == 1 && c.Violations[0].GetPath() == "" {
+		n.unfit[c.Letter] = true
+	}
+	if c.Invalid == "" {
+		return
+	}
+	n.invalid[c.Letter] = true
+	var parts []string
+	for _, violation := range c.Violations {
+		parts = append(parts, pathIndex.ReplaceAllString(violation.GetPath(), "/*")+violation.GetMessage())
+	}
+	slices.Sort(parts)
+	kind := strings.Join(slices.Compact(parts), "\n")
+	if n.tries[kind] == triesPerKind || n.tries[kind] == 0 && len(n.tries) == maxKinds {
+		return
+	}
+	n.tries[kind]++
+	for _, fix := range route.Inspector.Suggest(ctx, c.Outgoing) {
+		if !slices.Contains(n.fixes, fix) {
+			n.fixes = append(n.fixes, fix)
+		}
+	}
+}
+
+// warn names the steps that did nothing. Most are a misspelt path.
+func (n *repairNotes) warn(notes *warnings, steps int) {
+	for i := range steps {
+		if n.repaired && n.changedBy&(1<<i) == 0 {
+			notes.add(fmt.Sprintf("Step %d of the repair changes none of the letters. Check its path.", i+1))
+		}
+	}
+}
+
+// suggestRepair tries the fixes on the whole selection. It offers them if they make more
+// letters valid than they spoil.
+func (s *Service) suggestRepair(ctx context.Context, p *planner, items []store.Item, planned *dlqv1.Replay) error {
+	if len(p.repairs.fixes) == 0 {
+		return nil
+	}
+	// The short form reads better, but fails on a letter that lacks the field.
+	for _, guarded := range []bool{false, true} {
+		terms := p.terms
+		terms.Repair = slices.Concat(terms.Repair, repair.Steps(p.repairs.fixes, guarded))
+		terms.Repair = terms.Repair[:min(len(terms.Repair), repair.MaxSteps)]
+		fixed, spoiled, err := s.tryRepair(ctx, p, terms, items, !guarded)
+		if err != nil {
+			return err
+		}
+		if fixed > spoiled {
+			planned.SuggestedRepair, planned.SuggestedRepairFixes = terms.Repair, fixed
+			return nil
+		}
+	}
+	return nil
+}
+
+// tryRepair counts the invalid letters that become valid, and the valid ones that do not stay so.
+// With strict, it gives up with no count at the first letter that a new step fails on.
+func (s *Service) tryRepair(ctx context.Context, p *planner, terms preflight.Terms, items []store.Item, strict bool) (fixed, spoiled int64, err error) {
+	for len(items) > 0 {
+		candidates, err := preflight.Prepare(ctx, s.store, p.route, terms, items[:min(len(items), pacing.MaxBatch)])
+		if err != nil {
+			return 0, 0, err
+		}
+		for _, c := range candidates {
+			wasInvalid := p.repairs.invalid[c.Letter]
+			switch {
+			case p.repairs.unfit[c.Letter]:
+			case strict && c.RepairProblem != "":
+				return 0, 0, nil
+			case wasInvalid && c.Patched && c.Invalid == "" && c.Unchecked == nil:
+				fixed++
+			case !wasInvalid && (c.RepairProblem != "" || c.Invalid != ""):
+				spoiled++
+			}
+		}
+		items = items[len(candidates):]
+	}
+	return fixed, spoiled, nil
+}

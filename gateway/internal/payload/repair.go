@@ -1,0 +1,133 @@
+package payload
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/redact"
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/expr"
+	"github.com/dlq-gateway/dlq/policy/repair"
+)
+
+// CompileRepair returns nil for no steps. Its error is a bad request.
+func CompileRepair(steps []*dlqv1.RepairStep) (*repair.Repair, error) {
+	compiled, err := repair.Compile(steps)
+	if mistake, ok := errors.AsType[*repair.Mistake](err); ok {
+		return nil, problem.Field(mistake.Field, "%s", mistake.Err)
+	}
+	return compiled, err
+}
+
+// applyRepair says whether the repair could be applied.
+func (in *Inspector) applyRepair(ctx context.Context, out *Outgoing, stored *dlqv1.Message, steps *repair.Repair) bool {
+	// Only one large body may be open at a time, so this view comes first.
+	var storedView *redact.View
+	if in.Redacts() {
+		storedView = in.viewOf(ctx, stored)
+	}
+	original := in.bodyOf(ctx, out.Message)
+	defer original.release()
+	result, err := steps.Apply(original.repairSubject(storedView))
+	repaired := envelope.Copy(out.Message)
+	repaired.Headers = result.Headers
+	if err == nil && len(result.Edits) > 0 {
+		err = original.rewrite(result, repaired)
+	}
+	switch {
+	case isOutage(err):
+		out.Unchecked, out.Patched = err, false
+		return false
+	case err != nil:
+		out.RepairProblem, out.Patched = envelope.Text(original.describe(err), maxViolationText), false
+		return false
+	}
+	out.headersBefore, out.changedHeaders, out.ChangedBy = out.Message.GetHeaders(), result.ChangedHeaders, result.ChangedBy
+	out.Message, out.Patched = repaired, true
+	if len(result.Edits) > 0 {
+		out.BodyChanged = true
+		out.Warnings = append(out.Warnings, in.patchWarnings(repaired)...)
+	}
+	return true
+}
+
+// repairSubject takes the view of the stored message on a route that redacts, and else nil.
+func (b *body) repairSubject(stored *redact.View) repair.Subject {
+	subject := repair.Subject{
+		Input: &expr.Input{Payload: b, Around: b, Message: b.message}, Size: len(b.layers().Body),
+		FixedFields: func() bool { return b.decoded != nil && b.decoded.FixedFields() },
+	}
+	if stored != nil {
+		view := b.view()
+		view.AlsoHide(stored)
+		subject.Redaction = &repair.Redaction{
+			Shown: &expr.Input{Payload: view, Around: view, Message: view.Message()},
+			Mark:  redact.Hidden, HidePaths: view.HidePaths, HidesHeader: b.inspector.redaction.HidesHeader,
+		}
+	}
+	return subject
+}
+
+// rewrite gives the repaired message its body: the edited payload, back in its envelopes.
+func (b *body) rewrite(result repair.Result, repaired *dlqv1.Message) error {
+	if !b.present() {
+		return errors.New("the message has no body to repair")
+	}
+	decoded, err := b.decode()
+	if err == nil {
+		_, err = decoded.Value()
+	}
+	if err != nil {
+		return err
+	}
+	encoded, err := b.inspector.schemas.Rewrite(b.ctx, decoded, result, repaired, b)
+	if err != nil {
+		return fmt.Errorf("the result does not fit the payload's format: %w", err)
+	}
+	encoded, err = b.layers().Close(encoded)
+	envelope.SetBody(repaired, encoded)
+	return err
+}
+
+// HeaderChanges returns what the repair of a stored message did to its headers, redacted.
+func (in *Inspector) HeaderChanges(ctx context.Context, stored *dlqv1.Message, out Outgoing) (changes []*dlqv1.HeaderChange) {
+	if len(out.changedHeaders) == 0 {
+		return nil
+	}
+	before := envelope.Copy(stored)
+	before.Headers = out.headersBefore
+	// shown returns the last header of each changed name, or nil.
+	shown := func(m *dlqv1.Message) []*dlqv1.Header {
+		headers := m.GetHeaders()
+		if in.Redacts() {
+			view := in.viewOf(ctx, m)
+			view.AlsoHide(in.viewOf(ctx, stored))
+			headers = view.Message().GetHeaders()
+		}
+		found := make([]*dlqv1.Header, len(out.changedHeaders))
+		for i, header := range m.GetHeaders() {
+			if at := slices.Index(out.changedHeaders, envelope.Name(header)); at >= 0 {
+				found[at] = headers[i]
+			}
+		}
+		return found
+	}
+	text := func(header *dlqv1.Header) *string {
+		if header == nil {
+			return nil
+		}
+		return new(envelope.Clean(string(envelope.Value(header))))
+	}
+	after := shown(out.Message)
+	for i, old := range shown(before) {
+		if either := cmp.Or(old, after[i]); either != nil {
+			changes = append(changes, &dlqv1.HeaderChange{Name: envelope.Clean(envelope.Name(either)), Before: text(old), After: text(after[i])})
+		}
+	}
+	return changes
+}
