@@ -433,8 +433,8 @@ export type RepairStep = Message<"dlq.v1.RepairStep"> & {
   to: string;
 
   /**
-   * For set, a CEL expression. It sees what a filter sees, after the earlier
-   * steps. Under [*], item is the element that is being changed.
+   * For set, a CEL expression. It sees payload and headers after the earlier steps,
+   * and envelope, properties and message. Under [*], item is the current element.
    *
    * @generated from field: string value = 5;
    */
