@@ -50,7 +50,7 @@ test-full: ## Run the tests, with the slow ones on clusters and real frameworks
 test-race: ## Run the concurrent packages under the race detector, which needs a C compiler
 	CGO_ENABLED=1 go test -race -count=1 -timeout $(TESTTIMEOUT) $(TESTFLAGS) $(CONCURRENT)
 
-lint: $(GOLANGCI_LINT) $(BUF) .cache/proto $(TYPESCRIPT_ENV) lint-sdks ## Run every linter and type checker
+lint: $(GOLANGCI_LINT) $(BUF) .cache/proto $(TYPESCRIPT_ENV) lint-sdks lint-java ## Run every linter and type checker
 	$(BUF) lint proto
 	$(BUF) format --diff --exit-code proto
 	$(TSC) --project gateway/internal/console

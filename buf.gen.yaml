@@ -1,3 +1,4 @@
+# Java has a template of its own, in tools/.
 version: v2
 inputs:
   - directory: proto

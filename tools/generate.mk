@@ -5,14 +5,20 @@ PYTHON_TOOLS := .cache/conda/python/bin
 PYTHON_ENV := .cache/conda/python/.installed
 TYPESCRIPT_ENV := sdk/typescript/node_modules/.package-lock.json
 TSC := sdk/typescript/node_modules/.bin/tsc
+MVN := mvn --batch-mode --quiet
+GRPC_JAVA_VERSION := 1.85.1
+GRPC_JAVA := .cache/maven/protoc-gen-grpc-java/$(GRPC_JAVA_VERSION)
 
 .PHONY: generate
-generate: $(BUF) .cache/proto $(PYTHON_ENV) ## Generate the Go, Python and TypeScript clients, the OpenAPI spec and the console's types and Preact
+generate: $(BUF) .cache/proto $(PYTHON_ENV) $(GRPC_JAVA) ## Generate the Go, Python, TypeScript and Java clients, the OpenAPI spec and the console's types and Preact
 	$(BUF) format -w proto
-	rm -rf gen/go gen/python gen/typescript
+	rm -rf gen/go gen/python gen/typescript gen/java
 	$(BUF) generate
 	$(BUF) generate --template tools/buf.gen.google.yaml
 	bash tools/vendor_preact.sh
+	$(BUF) generate --template tools/buf.gen.java.yaml
+# protoc repeats a field's comment on each of its accessors, which is a third of the code.
+	find gen/java -name '*Proto.java' -exec sed -i -e '\|^ */\*\*.*\*/$$|d' -e '\|^ */\*\*|,\|\*/$$|d' {} +
 
 .PHONY: sdk-packages sdk-wheel sdk-tarball
 sdk-packages: sdk-wheel sdk-tarball ## Build the Python wheel and the npm tarball in dist/
@@ -33,6 +39,17 @@ lint-sdks: $(BUF) $(PYTHON_ENV) $(TYPESCRIPT_ENV) ## Lint and type-check the han
 	$(PYTHON_TOOLS)/mypy
 	$(TSC) --project sdk/typescript
 	$(NODE_TOOLS)/eslint --max-warnings 0
+
+.PHONY: lint-java
+lint-java: ## Run Checkstyle on the handwritten Java
+	$(MVN) --file sdk/java --non-recursive checkstyle:check
+
+$(GRPC_JAVA):
+	rm -rf $(@D)
+	$(MVN) org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy -DoutputDirectory=$(CURDIR)/$(@D) -Dmdep.stripVersion -Dmdep.stripClassifier \
+		-Dartifact=io.grpc:protoc-gen-grpc-java:$(GRPC_JAVA_VERSION):exe:linux-$(subst aarch64,aarch_64,$(shell uname -m))
+	chmod +x $(@D)/protoc-gen-grpc-java.exe
+	touch $@
 
 $(BUF): tools/package-lock.json
 	cd tools && npm ci --no-audit --no-fund
