@@ -24,12 +24,25 @@ func (g *instance) runHousekeeping(ctx context.Context, lease, sweep time.Durati
 			tasks.Go(func() {
 				g.repeat(ctx, sweep, "expiring approvals", func(ctx context.Context, _ *catalog.Table) error { return approval.Expire(ctx, g.Store) })
 			})
+			tasks.Go(func() {
+				g.repeat(ctx, min(sweep, time.Second), "encrypting older data", g.reencrypt(g.Store.NewReencrypter()))
+			})
 			alert.CallWebhooks(ctx, g.Store, g.Routes, g.Log)
 			tasks.Wait()
 		})
 		if err != nil {
 			g.Log.Debug("taking the housekeeping lease failed", "error", err)
 		}
+	}
+}
+
+func (g *instance) reencrypt(reencrypter *store.Reencrypter) func(context.Context, *catalog.Table) error {
+	return func(ctx context.Context, _ *catalog.Table) error {
+		finished, err := reencrypter.Run(ctx)
+		if finished {
+			g.Log.Info("all stored data is now encrypted with the first key")
+		}
+		return err
 	}
 }
 

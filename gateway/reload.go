@@ -29,6 +29,9 @@ func (g *instance) apply(ctx context.Context, c *Config) error {
 			}
 			return c.settings.DefaultWebhooks
 		})
+		if err == nil && c != g.config {
+			err = g.Store.SetKeys(ctx, c.settings.Keys)
+		}
 		if err != nil {
 			err = errors.Join(err, g.auth.Reload(g.access))
 		}

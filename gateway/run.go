@@ -110,7 +110,7 @@ func (g *instance) onStop(cleanup func()) { g.cleanups = append(g.cleanups, clea
 func (g *instance) start(ctx context.Context, options Options) (*transport.Server, error) {
 	settings := g.config.settings
 	var err error
-	g.Store, err = store.Open(ctx, store.Options{URL: settings.Store, MinFreeDisk: settings.MinFreeDisk, Lease: settings.Lease, Log: g.Log})
+	g.Store, err = store.Open(ctx, store.Options{URL: settings.Store, MinFreeDisk: settings.MinFreeDisk, Lease: settings.Lease, Log: g.Log, Keys: settings.Keys})
 	if err != nil {
 		return nil, err
 	}
@@ -179,6 +179,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	if err := g.apply(ctx, g.config); err != nil {
 		return nil, err
 	}
+	workers.Go(func() { g.Store.Attend(background) })
 	workers.Go(func() { g.Senders.Run(background) })
 	workers.Go(func() { g.runHousekeeping(background, settings.Lease, settings.Sweep) })
 	if name := g.config.demoBroker; name != "" {

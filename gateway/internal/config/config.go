@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/gateway/internal/seal"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
@@ -33,6 +34,8 @@ type Config struct {
 	Auth            Auth
 	Log             Log
 	Tracing         Tracing
+	// Keys encrypt the store. The first is for new data.
+	Keys seal.Ring
 }
 
 // Position is a place in a configuration or schema file.
@@ -184,6 +187,8 @@ type Replay struct {
 // Retention says how long letters are kept. Zero is for ever.
 type Retention struct {
 	Dead, Closed time.Duration
+	// Audit is for the route's entries in the audit log.
+	Audit time.Duration
 	// Reasons overrides Dead.
 	Reasons map[dlqv1.Reason]time.Duration
 	// Warn is how long before a dead letter expires that an alert fires.

@@ -122,6 +122,7 @@ func (l *loader) rootKeys(c *Config) keys {
 		"memory_budget": set(&c.MemoryBudget, readMemoryBudget),
 		"lease":         set(&c.Lease, (*value).duration),
 		"sweep":         set(&c.Sweep, (*value).duration),
+		"encryption":    set(&c.Keys, readEncryption),
 		"log": section(keys{
 			"level":  set(&c.Log.Level, oneOf("debug", "info", "warn", "error")),
 			"format": set(&c.Log.Format, oneOf("text", "json")),

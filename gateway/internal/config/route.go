@@ -116,6 +116,7 @@ func (d *draft) keys() keys {
 		"retention": section(keys{
 			"dead":    set(&d.Retention.Dead, readKeep),
 			"closed":  set(&d.Retention.Closed, readKeep),
+			"audit":   set(&d.Retention.Audit, readKeep),
 			"reasons": d.addRetentionReasons,
 			"warn":    set(&d.Retention.Warn, zeroFor("off", (*value).duration)),
 		}),

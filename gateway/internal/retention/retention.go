@@ -62,6 +62,7 @@ func (s *Sweeper) Sweep(ctx context.Context, table *catalog.Table) error {
 			{"purge", route.Retention.Closed, s.purgeClosed},
 			{"forget completions", route.IdempotencyWindow, s.forgetCompletions},
 			{"forget history", minJobAge, s.forgetHistory},
+			{"forget audit entries", route.Retention.Audit, s.forgetAudit},
 		} {
 			key := taskKey{route.ID, task.name}
 			if task.period == 0 || time.Now().Before(s.next[key]) || ctx.Err() != nil {
@@ -76,6 +77,9 @@ func (s *Sweeper) Sweep(ctx context.Context, table *catalog.Table) error {
 	}
 	if err := s.store.DeleteOrphans(ctx, table.Housekeeping); err != nil {
 		failures = append(failures, fmt.Errorf("delete purged bodies: %w", err))
+	}
+	if err := s.store.Shrink(ctx); err != nil {
+		failures = append(failures, fmt.Errorf("give free space back to the disk: %w", err))
 	}
 	return errors.Join(failures[:min(len(failures), 3)]...)
 }
@@ -129,6 +133,10 @@ func (s *Sweeper) expire(ctx context.Context, route *catalog.Route, verb bulk.Ve
 
 func (s *Sweeper) forgetCompletions(ctx context.Context, route *catalog.Route) error {
 	return s.store.ForgetCompletions(ctx, route.ID, store.Now().Add(-route.IdempotencyWindow))
+}
+
+func (s *Sweeper) forgetAudit(ctx context.Context, route *catalog.Route) error {
+	return s.store.ForgetAudit(ctx, route.ID, store.Now().Add(-route.Retention.Audit))
 }
 
 func (s *Sweeper) forgetHistory(ctx context.Context, route *catalog.Route) error {

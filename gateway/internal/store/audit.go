@@ -58,6 +58,29 @@ func (s *Store) CountAuditEntries(ctx context.Context, q AuditQuery) (total int6
 	return total, r.err
 }
 
+// ForgetAudit deletes a route's entries from before a time, a few at once.
+func (s *Store) ForgetAudit(ctx context.Context, route int64, before policy.Instant) error {
+	r := s.reader(ctx)
+	for {
+		// Ids grow with time, so the oldest entries are the first.
+		var old []int64
+		var id int64
+		var time policy.Instant
+		r.each("SELECT id, time FROM audit WHERE route = ? ORDER BY id LIMIT 1000", args(route), args(&id, &time), func() {
+			if time < before {
+				old = append(old, id)
+			}
+		})
+		if len(old) == 0 {
+			return r.err
+		}
+		r.fail(s.WriteEvenIfFull(ctx, route, func(tx *Tx) error {
+			tx.exec("DELETE FROM audit WHERE id {in ints}", old)
+			return nil
+		}))
+	}
+}
+
 // AuditEntries returns the matching entries with ids below before, newest first.
 func (s *Store) AuditEntries(ctx context.Context, q AuditQuery, before int64, limit int) (entries []*dlqv1.AuditEntry, err error) {
 	var id int64

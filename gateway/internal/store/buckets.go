@@ -24,6 +24,8 @@ const (
 	orphanBatch = 100
 )
 
+var errUploadExpired = fmt.Errorf("%w: a body waited so long for its letter that it may have been deleted", ErrUnavailable)
+
 // Offload moves the bodies of contents to a bucket, before their letters are created.
 // After an error the contents are unchanged.
 func (s *Store) Offload(ctx context.Context, route int64, contents []*Encoded, bucketURL string) error {
@@ -89,7 +91,7 @@ func (tx *Tx) flushUploads() {
 		}
 	}
 	if tx.endUploads(pointers) != len(pointers) {
-		tx.fail(fmt.Errorf("%w: a body waited so long for its letter that it may have been deleted", ErrUnavailable))
+		tx.fail(errUploadExpired)
 	}
 }
 

@@ -25,6 +25,13 @@ func (tx *Tx) Complete(key string, c lifecycle.Completion) {
 }
 
 func (tx *Tx) flushCompletions() {
+	if tx.keyState.rewriting() {
+		var keys []string
+		for of := range tx.completions {
+			keys = append(keys, of.key)
+		}
+		tx.rewriteKeys(completionsTable, "business_key", tx.oldKeyForms(keys))
+	}
 	rows := make([]any, 0, 6*len(tx.completions))
 	for of, c := range tx.completions {
 		key := tx.storedKey(of.key)

@@ -35,6 +35,7 @@ func (s *Store) noticeCopy(ctx context.Context) error {
 		r.exec("UPDATE letters SET flags = flags | ? WHERE "+isOpen, int64(lifecycle.PossibleDuplicate))
 		// The original may have given these objects to letters since. They are not the copy's to delete.
 		r.exec("DELETE FROM uploads")
+		r.exec("DELETE FROM replicas")
 		r.exec(`INSERT INTO audit (route, time, actor, action, target, letters, note, detail)
 			SELECT id, ?, 'gateway', 'route.pause', '', 0, '', pause_detail FROM routes WHERE name <> ?`, int64(Now()), Housekeeping)
 	}

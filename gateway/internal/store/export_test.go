@@ -12,3 +12,13 @@ func (tx *Tx) Exec(query string, values ...any) { tx.exec(query, values...) }
 
 // KeyHash is keyHash.
 var KeyHash = keyHash
+
+// SealedColumns returns "table.column" for each column that a change of key rewrites.
+func SealedColumns() (names []string) {
+	for _, table := range privateTables {
+		for _, column := range table.columns() {
+			names = append(names, table.name+"."+column.name)
+		}
+	}
+	return names
+}

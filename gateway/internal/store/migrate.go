@@ -66,6 +66,9 @@ func (s *Store) migrate(ctx context.Context, log *slog.Logger) error {
 		s.id = strings.ToLower(rand.Text()[:10])
 		r.exec("INSERT INTO store (id) VALUES (?)", s.id)
 	}
+	if !r.row("SELECT id FROM routes WHERE name = ?", args(Housekeeping), &s.housekeeping) {
+		r.row("INSERT INTO routes (name) VALUES (?) RETURNING id", args(Housekeeping), &s.housekeeping)
+	}
 	if r.err != nil {
 		return r.err
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"database/sql"
+	"maps"
 	"slices"
 
 	"github.com/dlq-gateway/dlq/policy/lifecycle"
@@ -75,6 +76,7 @@ func (tx *Tx) Marks(keys []string) map[string]lifecycle.Mark {
 
 // SetMarks replaces the marks of some keys.
 func (tx *Tx) SetMarks(marks map[string]lifecycle.Mark) {
+	tx.rewriteKeys(marksTable, "order_key", tx.oldKeyForms(slices.Collect(maps.Keys(marks))))
 	var rows []any
 	for key, mark := range marks {
 		rows = append(rows, tx.Route.ID, []byte(tx.storedKey(key)), []byte(mark.Log), mark.Position, int64(mark.Time))

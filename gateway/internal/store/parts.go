@@ -9,6 +9,7 @@ import (
 
 // SavePart keeps a piece of a body that is being imported. Any replica can then finish the import.
 func (tx *Tx) SavePart(digest identity.Digest, offset int64, data []byte) {
+	tx.rewriteKeys(partsTable, "digest", tx.digestForms(digest))
 	tx.insert("import_parts (route, digest, start, expire_time, data)",
 		args(tx.Route.ID, tx.storedDigest(&digest), offset, int64(tx.Now.Add(uploadLife)), tx.seal(data)),
 		"ON CONFLICT (route, digest, start) DO UPDATE SET expire_time = excluded.expire_time, data = excluded.data")

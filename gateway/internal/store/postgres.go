@@ -95,6 +95,10 @@ func (e *postgresEngine) holder() string         { return e.replica }
 func (e *postgresEngine) room() error            { return nil }
 func (e *postgresEngine) close() error           { return e.db.Close() }
 
+// PostgreSQL's own vacuum reuses the space of deleted rows. Rewriting a table would lock out every replica.
+func (e *postgresEngine) compact() error               { return nil }
+func (e *postgresEngine) shrink(context.Context) error { return nil }
+
 func (e *postgresEngine) reader(ctx context.Context) *session {
 	return &session{ctx: ctx, dialect: postgresDialect, conn: e.db, timeout: postgresReadTimeout}
 }

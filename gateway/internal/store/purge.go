@@ -52,11 +52,16 @@ func (s *Store) ForgetCompletions(ctx context.Context, route int64, before polic
 			if len(keys) == 0 {
 				break
 			}
+			var rewriting bool
 			err := s.Write(ctx, route, func(tx *Tx) error {
-				tx.exec("DELETE"+expired+" {in keys}", route, int64(before), keys)
+				// During a change of encryption key, equal keys can be stored in different forms.
+				rewriting = tx.keyState.rewriting()
+				if !rewriting {
+					tx.exec("DELETE"+expired+" {in keys}", route, int64(before), keys)
+				}
 				return nil
 			})
-			if err != nil {
+			if err != nil || rewriting {
 				return err
 			}
 		}

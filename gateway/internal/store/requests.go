@@ -10,12 +10,12 @@ type Request struct {
 
 // Request returns the progress of the request with this key.
 func (tx *Tx) Request(key []byte) (r Request) {
-	tx.row("SELECT id, letters, finished FROM audit WHERE request_key = ? AND request_key IS NOT NULL AND route + 0 = ?",
-		args(key, tx.Route.ID), &r.Entry, &r.Letters, &r.Finished)
+	tx.row("SELECT id, letters, finished FROM audit WHERE request_key {in keys} AND request_key IS NOT NULL AND route + 0 = ?",
+		args(tx.keyForms([]string{string(key)}), tx.Route.ID), &r.Entry, &r.Letters, &r.Finished)
 	return r
 }
 
 // SaveRequest ties an audit entry to the key of its request.
 func (tx *Tx) SaveRequest(key []byte, entry int64, finished bool) {
-	tx.exec("UPDATE audit SET request_key = ?, finished = ? WHERE id = ?", key, finished, entry)
+	tx.exec("UPDATE audit SET request_key = ?, finished = ? WHERE id = ?", nullKey(tx.storedKey(string(key))), finished, entry)
 }

@@ -85,20 +85,26 @@ func (tx *Tx) flushRoute() {
 	tx.storedRoute = r
 }
 
-// Register gives each route, and Housekeeping, a row with its profile. It returns
+// Register gives each route a row with its profile. It returns
 // every row by name, those of routes that are no longer configured included.
 func (s *Store) Register(ctx context.Context, profiles map[string]Profile) (map[string]Route, error) {
 	r := s.reader(ctx)
 	known := r.routes()
-	wanted := map[string]Profile{Housekeeping: {}}
-	maps.Copy(wanted, profiles)
-	var rows []any
-	for _, name := range slices.Sorted(maps.Keys(wanted)) {
-		if row, ok := known[name]; !ok || row.Profile != wanted[name] {
-			rows = append(rows, name, wanted[name].Owner, wanted[name].Redact)
-		}
+	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(profiles)), func(name string) bool {
+		row, found := known[name]
+		return found && row.Profile == profiles[name]
+	})
+	if len(changed) > 0 && r.err == nil {
+		// With this row locked, the encryption key cannot change.
+		r.fail(s.WriteEvenIfFull(ctx, s.housekeeping, func(tx *Tx) error {
+			var rows []any
+			for _, name := range changed {
+				rows = append(rows, name, profiles[name].Owner, profiles[name].Redact, tx.Route.keyState)
+			}
+			tx.insert("routes (name, owner, redact, key_state)", rows, "ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, redact = excluded.redact")
+			return nil
+		}))
 	}
-	r.insert("routes (name, owner, redact)", rows, "ON CONFLICT (name) DO UPDATE SET owner = excluded.owner, redact = excluded.redact")
 	known = r.routes()
 	return known, r.err
 }

@@ -81,13 +81,18 @@ func (tx *Tx) Sight(s match.Sighting) {
 
 func (tx *Tx) flushSightings() {
 	var rows []any
+	var sealed []string
 	add := func(sightings []match.Sighting, later bool) {
 		for _, s := range sightings {
 			rows = append(rows, tx.Route.ID, tx.storedLookup(s.Lookup), s.Letter, s.Send, tx.storedProof(&s.Proof), later)
+			if tx.keyState.rewriting() && !identity.IsPosition(s.Lookup) {
+				sealed = append(sealed, s.Lookup)
+			}
 		}
 	}
 	add(tx.writePages(tx.firstSightings), false)
 	add(tx.laterSightings, true)
+	tx.rewriteKeys(sightingsTable, "lookup", tx.lookupForms(sealed))
 	tx.insert("sightings (route, lookup, letter, send, proof, later)", rows, "ON CONFLICT DO NOTHING")
 }
 

@@ -20,7 +20,11 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
-const sqliteScheme = "sqlite:"
+const (
+	sqliteScheme = "sqlite:"
+	// busyMilliseconds is how long a connection waits for a lock.
+	busyMilliseconds = 10_000
+)
 
 var sqliteDialect = &dialect{
 	goose: goose.DialectSQLite3,
@@ -76,7 +80,8 @@ type sqliteEngine struct {
 	lock            *flock.Flock
 	minFree         int64
 
-	// Only the goroutine that commits uses these. conn is the writer's connection.
+	// writing guards these. conn is the writer's connection.
+	writing                  sync.Mutex
 	conn                     *sql.Conn
 	reserve                  *reserve
 	committedBytes, logBytes int64
@@ -89,7 +94,7 @@ type sqliteEngine struct {
 }
 
 func sqliteDSN(path string, query url.Values) string {
-	query["_pragma"] = append([]string{"busy_timeout(10000)"}, query["_pragma"]...)
+	query["_pragma"] = append([]string{fmt.Sprintf("busy_timeout(%d)", busyMilliseconds)}, query["_pragma"]...)
 	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + query.Encode()
 }
 
@@ -151,6 +156,12 @@ func (e *sqliteEngine) reader(ctx context.Context) *session {
 func (e *sqliteEngine) holder() string { return "sqlite" }
 
 func (e *sqliteEngine) exclusively(ctx context.Context, migrate func() error) error {
+	if fileSize(e.path) == 0 {
+		// This lets shrink work. It can be set only before the first table is made.
+		if _, err := e.db.ExecContext(ctx, "PRAGMA auto_vacuum = INCREMENTAL"); err != nil {
+			return err
+		}
+	}
 	if err := migrate(); err != nil {
 		return err
 	}
@@ -167,6 +178,8 @@ func (e *sqliteEngine) exclusively(ctx context.Context, migrate func() error) er
 }
 
 func (e *sqliteEngine) transact(useReserve bool, work func(*session)) error {
+	e.writing.Lock()
+	defer e.writing.Unlock()
 	if useReserve {
 		e.reserve.shrink(0)
 		defer e.fitToDisk()
@@ -193,6 +206,8 @@ func (e *sqliteEngine) transact(useReserve bool, work func(*session)) error {
 }
 
 func (e *sqliteEngine) close() error {
+	e.writing.Lock()
+	defer e.writing.Unlock()
 	// Closing ends with a checkpoint, which pays the debt.
 	e.reserve.shrink(purgeRoom)
 	var err error

@@ -22,6 +22,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/bodies"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/seal"
 )
 
 var (
@@ -43,6 +44,9 @@ type Store struct {
 	bodies    *bodies.Keeper
 	partReads *semaphore.Weighted
 	keys      keyring
+	// housekeeping is the id of the row named Housekeeping.
+	housekeeping int64
+	replica      replica
 
 	mu     sync.Mutex
 	lanes  map[int64][]*write // the writes that wait in each busy lane
@@ -66,6 +70,10 @@ type engine interface {
 	holder() string
 	// room returns ErrFull when the disk is too low for more letters.
 	room() error
+	// compact removes every trace of deleted values from the database's files, if it can.
+	compact() error
+	// shrink gives free space back to the disk, if there is much of it.
+	shrink(ctx context.Context) error
 	close() error
 }
 
@@ -79,6 +87,8 @@ type Options struct {
 	Lease time.Duration
 	// Log is told how a migration is going. It can be nil.
 	Log *slog.Logger
+	// Keys encrypt the store. The first is for new data.
+	Keys seal.Ring
 }
 
 // Open connects and migrates. It refuses, untouched, a store from a newer version.
@@ -96,6 +106,9 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, fmt.Errorf("open the store: %w", err)
 	}
 	if err := s.engine.exclusively(ctx, func() error { return s.migrate(ctx, cmp.Or(options.Log, slog.New(slog.DiscardHandler))) }); err != nil {
+		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.engine.close())
+	}
+	if err := s.join(ctx, options); err != nil {
 		return nil, errors.Join(fmt.Errorf("open the store: %w", err), s.engine.close())
 	}
 	s.bodies = bodies.New(s.id, bodies.DefaultTimeout)
@@ -121,6 +134,7 @@ func (s *Store) Close() error {
 	s.closed = true
 	s.mu.Unlock()
 	s.busy.Wait()
+	s.leave()
 	return errors.Join(s.bodies.Close(), s.engine.close())
 }
 
