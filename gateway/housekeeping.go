@@ -7,6 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/alert"
 	"github.com/dlq-gateway/dlq/gateway/internal/approval"
+	"github.com/dlq-gateway/dlq/gateway/internal/autoreplay"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/retention"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -26,6 +27,9 @@ func (g *instance) runHousekeeping(ctx context.Context, lease, sweep time.Durati
 			})
 			tasks.Go(func() {
 				g.repeat(ctx, min(sweep, time.Second), "encrypting older data", g.reencrypt(g.Store.NewReencrypter()))
+			})
+			tasks.Go(func() {
+				g.AutoReplay.Run(ctx, autoreplay.RunOptions{Routes: g.Routes, Sweep: sweep, Memory: g.memory.Sends, Log: g.Log})
 			})
 			alert.CallWebhooks(ctx, g.Store, g.Routes, g.Log)
 			tasks.Wait()

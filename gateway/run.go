@@ -12,6 +12,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/gateway/internal/api"
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/autoreplay"
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
@@ -137,6 +138,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	})
 	g.Jobs = jobs.New(g.Store, g.Senders.Wake)
 	g.Healthy = &healthy.Samples{}
+	g.AutoReplay = autoreplay.New(g.Store, g.Jobs)
 	g.Intake = intake.New(g.Store, intake.Hooks{Traffic: g.Healthy, Due: g.Senders.Wake, Failed: g.counters.Failed})
 	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)
 	replicas := relay.New(g.Store, settings.Lease, g.Log)

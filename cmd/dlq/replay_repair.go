@@ -69,11 +69,11 @@ func repairLines(steps []*dlqv1.RepairStep) string {
 	for _, step := range steps {
 		switch {
 		case step.GetRename() != "":
-			lines.Add("--rename " + shellQuote(step.GetRename()+"="+step.GetTo()))
+			lines.Add("--rename " + shellWord(step.GetRename()+"="+step.GetTo()))
 		case step.GetRemove() != "":
-			lines.Add("--remove " + shellQuote(step.GetRemove()))
+			lines.Add("--remove " + shellWord(step.GetRemove()))
 		default:
-			lines.Add("--set " + shellQuote(step.GetSet()+"="+step.GetValue()))
+			lines.Add("--set " + shellWord(step.GetSet()+"="+step.GetValue()))
 		}
 	}
 	return lines.String()
@@ -97,6 +97,3 @@ func previewChanges(preview *dlqv1.PatchPreview) string {
 	}
 	return display.Join("\n", lines...)
 }
-
-// shellQuote returns text as one word of a POSIX shell.
-func shellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

@@ -86,14 +86,19 @@ var supersededDetail = map[Certainty]string{
 // OtherReplays counts the jobs, apart from one, that have sent a letter. A job that is
 // resumed and sends a letter again counts once.
 func OtherReplays(s Status, sends []*Send, job int64) int64 {
+	// A refused send is in the list, but not in s.Replays.
+	return min(JobsThatTried(sends, job), s.Replays)
+}
+
+// JobsThatTried counts the jobs, apart from one, that have a send in the list.
+func JobsThatTried(sends []*Send, job int64) int64 {
 	var jobs []int64
 	for _, send := range sends {
 		if send.Job != 0 && send.Job != job && !slices.Contains(jobs, send.Job) {
 			jobs = append(jobs, send.Job)
 		}
 	}
-	// A refused send is in the list, but not in s.Replays.
-	return min(int64(len(jobs)), s.Replays)
+	return int64(len(jobs))
 }
 
 // Turn says when a job may send a letter.

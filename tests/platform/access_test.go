@@ -19,7 +19,7 @@ import (
 
 // Each role has a token for the route billing, and there are two admins of search.
 const teams = `
-defaults: {alerts: {depth: 1, new_group: off}}
+defaults: {alerts: {depth: 1, new_group: off}, auto_replay: [{name: rare, after: 1d}]}
 routes:
   billing: {source: @billing, owner: team-billing}
   search: {source: @search, owner: team-search}
@@ -39,9 +39,9 @@ var mayCall = map[string]string{
 	"consumer viewer operator admin": "GetCaller GetSchema",
 	"consumer operator admin":        "ReportFailure BatchReportFailures Screen Complete Publish Receive Ack Nack Extend",
 	"viewer operator admin": `ListLetters GetLetter GetExplanation ListGroups ListReplays GetReplay ListReplayItems ListRoutes GetRoute GetActivity
-		ListAlerts ListAuditEntries`,
+		ListAlerts ListAuditEntries ListAutoReplays`,
 	"operator admin": `GetPayload ExportLetters DiscardLetters RestoreLetters ResolveLetters CreateReplay PauseReplay ResumeReplay
-		CancelReplay UpdateReplay PauseRoute ResumeRoute CheckRoute TestSchema`,
+		CancelReplay UpdateReplay PauseAutoReplay ResumeAutoReplay PauseRoute ResumeRoute CheckRoute TestSchema`,
 	"admin": "PurgeLetters ImportLetters",
 }
 
@@ -64,8 +64,8 @@ func (s *site) validFields(route string) fields {
 	return fields{
 		"route": route, "letter": ids[0], "replay": replay.GetId(), "filter": fields{"ids": ids[:1]}, "rate": 0.002, "wait": "0s",
 		"message": message, "messages": []fields{message}, "failures": []fields{{"message": message}},
-		"schema":  fields{"format": "json", "definition": "{}"},
-		"receipt": "unknown", "receipts": []string{"unknown"},
+		"schema": fields{"format": "json", "definition": "{}"},
+		"name":   "rare", "receipt": "unknown", "receipts": []string{"unknown"},
 		"letters": []json.RawMessage{must(protojson.Marshal(exported.GetLetters()[0]))(s.t)},
 	}
 }

@@ -71,6 +71,9 @@ func (v *view) evaluate(ctx context.Context, newGroups []store.Group) error {
 	if err := v.checkGroups(ctx, newGroups, now); err != nil {
 		return err
 	}
+	if err := v.checkAutoReplay(ctx); err != nil {
+		return err
+	}
 	return v.checkExpiry(ctx, now)
 }
 

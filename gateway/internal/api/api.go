@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/auth"
+	"github.com/dlq-gateway/dlq/gateway/internal/autoreplay"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/health"
 	"github.com/dlq-gateway/dlq/gateway/internal/healthy"
@@ -37,15 +38,16 @@ type Services struct {
 	dlqv1.UnimplementedReplayServiceServer
 	dlqv1.UnimplementedRouteServiceServer
 
-	Store   *store.Store
-	Routes  *catalog.Current
-	Intake  *intake.Intake
-	Health  *health.Monitor
-	Healthy *healthy.Samples
-	Pools   *receive.Pools
-	Jobs    *jobs.Service
-	Senders *sender.Senders
-	Version string
+	Store      *store.Store
+	Routes     *catalog.Current
+	Intake     *intake.Intake
+	Health     *health.Monitor
+	Healthy    *healthy.Samples
+	Pools      *receive.Pools
+	Jobs       *jobs.Service
+	Senders    *sender.Senders
+	AutoReplay *autoreplay.Service
+	Version    string
 
 	searches search.Watched
 	Log      *slog.Logger

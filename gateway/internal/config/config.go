@@ -8,6 +8,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/seal"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/autorule"
 	"github.com/dlq-gateway/dlq/policy/frameworks"
 )
 
@@ -99,6 +100,8 @@ type Route struct {
 	Approval          Approval
 	Retention         Retention
 	Capture           Capture
+	// AutoReplay has the rules that start replays by themselves.
+	AutoReplay []autorule.Rule
 	// MaxInFlight bounds the deliveries that one replica holds for Receive.
 	MaxInFlight int
 	// Redact lists fields to hide, such as payload.card.number or headers.token.

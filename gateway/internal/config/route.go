@@ -96,6 +96,7 @@ func (d *draft) keys() keys {
 		"max_in_flight":      set(&d.MaxInFlight, (*value).count),
 		"unwrap":             set(&d.Unwrap, listOf((*value).text)),
 		"approval":           d.readApproval,
+		"auto_replay":        set(&d.AutoReplay, readAutoReplay),
 		"redact":             d.addRedactions,
 		"ordering": section(keys{
 			"mode": func(v *value) { d.Ordering.Mode = OrderingMode(oneOf("none", "hold", "supersede")(v)) },

@@ -23,6 +23,15 @@ const itemsPerCommit = 250 * store.ItemsPerBlock
 // Create starts a job, or with validate_only returns its plan. A request whose id
 // has started a job returns that job.
 func (s *Service) Create(ctx context.Context, route *catalog.Route, request *dlqv1.CreateReplayRequest, actor string) (*dlqv1.Replay, error) {
+	return s.create(ctx, route, request, actor, func(complete *dlqv1.CreateReplayRequest) ([]store.Item, int64, error) {
+		return s.selectItems(ctx, route, complete)
+	})
+}
+
+// selector returns the letters of a complete request, as selectItems does.
+type selector func(*dlqv1.CreateReplayRequest) (items []store.Item, unreadable int64, err error)
+
+func (s *Service) create(ctx context.Context, route *catalog.Route, request *dlqv1.CreateReplayRequest, actor string, choose selector) (*dlqv1.Replay, error) {
 	request, err := s.completeRequest(ctx, route, request)
 	if err != nil {
 		return nil, err
@@ -41,7 +50,7 @@ func (s *Service) Create(ctx context.Context, route *catalog.Route, request *dlq
 		return nil, err
 	}
 
-	items, unreadable, err := s.selectItems(ctx, route, request)
+	items, unreadable, err := choose(request)
 	if err != nil {
 		return nil, err
 	}

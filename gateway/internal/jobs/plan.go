@@ -42,12 +42,16 @@ type planner struct {
 	repairs  repairNotes
 }
 
-// plan says what a job would do, and changes nothing.
-func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (*dlqv1.Replay, error) {
-	p := &planner{
+func newPlanner(route *catalog.Route, job *store.Job) *planner {
+	return &planner{
 		route: route, terms: preflight.JobTerms(route, job), outstanding: preflight.Outstanding{},
 		heads: map[int64]bool{}, tally: store.Tally{}, examples: map[dlqv1.Skip][]*dlqv1.ReplayItem{},
 	}
+}
+
+// plan says what a job would do, and changes nothing.
+func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job, items []store.Item) (*dlqv1.Replay, error) {
+	p := newPlanner(route, job)
 	notes := warningsAbout(route, job.Request)
 	_, err := s.store.Rehearse(ctx, route.ID, func(tx *store.Tx) error {
 		if tx.Route.Paused {
@@ -105,16 +109,17 @@ func (s *Service) planBatch(ctx context.Context, p *planner, items []store.Item)
 	return candidates, err
 }
 
-func (p *planner) predict(checker *preflight.Checker, c *preflight.Candidate) {
+// predict counts a letter, and says whether the job would send it.
+func (p *planner) predict(checker *preflight.Checker, c *preflight.Candidate) bool {
 	if detail := p.held.explain(c.Letter); detail != "" {
 		p.skip(c, dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY, detail)
-		return
+		return false
 	}
 	finding := checker.Check(c)
 	turn, cause, detail := checker.ForJob(finding, p.heads)
 	if turn == lifecycle.Never {
 		p.skip(c, cause, detail)
-		return
+		return false
 	}
 	checker.Going(finding.Letter)
 	p.tally[store.Result{State: itemPending}]++
@@ -124,6 +129,7 @@ func (p *planner) predict(checker *preflight.Checker, c *preflight.Candidate) {
 	if finding.Letter.Flags.Has(lifecycle.PossibleDuplicate) {
 		p.flagged++
 	}
+	return true
 }
 
 func (p *planner) skip(c *preflight.Candidate, cause dlqv1.Skip, detail string) {

@@ -29,9 +29,9 @@ type Query struct {
 	Since, Until *policy.Instant
 	// FailedSince and FailedUntil bound the time of the latest failure, or of creation if that is unknown.
 	FailedSince, FailedUntil *policy.Instant
-	// StateBefore, if set, bounds the time of entering the state.
-	StateBefore policy.Instant
-	MaxID       *int64
+	// StateAfter and StateBefore, if set, bound the time of entering the state.
+	StateAfter, StateBefore policy.Instant
+	MaxID                   *int64
 	// Blocking keeps the letters that parked letters wait behind.
 	Blocking bool
 	// Expiring keeps the letters that are in one of the Expiries.
@@ -49,7 +49,7 @@ func (q Query) narrowsGroups() bool {
 // needsRows says that the counts by group and state cannot answer the query.
 func (q Query) needsRows() bool {
 	return len(q.IDs) > 0 || q.MaxID != nil || q.Blocking || q.Expiring ||
-		q.Since != nil || q.Until != nil || q.FailedSince != nil || q.FailedUntil != nil || q.StateBefore != 0
+		q.Since != nil || q.Until != nil || q.FailedSince != nil || q.FailedUntil != nil || q.StateAfter != 0 || q.StateBefore != 0
 }
 
 // cell is the number of a route's letters in one group and state.
@@ -128,6 +128,9 @@ func (q Query) where(groups []int64) (where string, values []any) {
 	}
 	if q.FailedUntil != nil {
 		add(failureTime+" < ?", int64(*q.FailedUntil))
+	}
+	if q.StateAfter != 0 {
+		add("state_time > ?", int64(q.StateAfter))
 	}
 	if q.StateBefore != 0 {
 		add("state_time <= ?", int64(q.StateBefore))

@@ -1277,7 +1277,7 @@ type AutoReplay struct {
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// The expression that chooses its dead letters. Empty chooses all.
 	Where string `protobuf:"bytes,3,opt,name=where,proto3" json:"where,omitempty"`
-	// How long after its latest failure a letter is sent. Unset with a schedule.
+	// How long a letter is dead before it is sent. Unset with a schedule.
 	After *durationpb.Duration `protobuf:"bytes,4,opt,name=after,proto3" json:"after,omitempty"`
 	// When it runs, as a cron expression. Empty with after.
 	Schedule string `protobuf:"bytes,5,opt,name=schedule,proto3" json:"schedule,omitempty"`

@@ -623,7 +623,7 @@ export type AutoReplay = Message<"dlq.v1.AutoReplay"> & {
   where: string;
 
   /**
-   * How long after its latest failure a letter is sent. Unset with a schedule.
+   * How long a letter is dead before it is sent. Unset with a schedule.
    *
    * @generated from field: google.protobuf.Duration after = 4;
    */
