@@ -34,38 +34,23 @@ auth:
     - {name: other-owner, token: other-owner-token, role: admin, owners: [team-search]}
 `
 
-// mayCall lists the RPCs of each set of roles.
-var mayCall = map[string]string{
-	"consumer viewer operator admin": "GetCaller GetSchema",
-	"consumer operator admin":        "ReportFailure BatchReportFailures Screen Complete Publish Receive Ack Nack Extend",
-	"viewer operator admin": `ListLetters GetLetter GetExplanation ListGroups ListReplays GetReplay ListReplayItems ListRoutes GetRoute GetActivity
-		ListAlerts ListAuditEntries ListAutoReplays`,
-	"operator admin": `GetPayload ExportLetters DiscardLetters RestoreLetters ResolveLetters CreateReplay PauseReplay ResumeReplay
-		CancelReplay UpdateReplay PauseAutoReplay ResumeAutoReplay PauseRoute ResumeRoute CheckRoute TestSchema`,
-	"admin": "PurgeLetters ImportLetters",
-}
+// teamsWithApproval adds what the calls about approvals need. Only a patch is held.
+var teamsWithApproval = strings.Replace(teams, "defaults: {", "defaults: {approval: {over: 100000}, ", 1)
 
-func rolesOf(r rpc) []string {
-	for roles, names := range mayCall {
-		if slices.Contains(strings.Fields(names), r.name()) {
-			return strings.Fields(roles)
-		}
-	}
-	return nil
-}
-
-// validFields gives the route new letters and a slow replay, and returns fields
-// that make a valid request of any kind about them.
+// validFields gives the route new letters, a slow replay and one that awaits approval,
+// and returns fields that make a valid request of any kind about them.
 func (s *site) validFields(route string) fields {
 	ids := s.reject(route, "{}", "{}", "{}", "{}")
+	held := s.StartReplay(s.t, &dlqv1.CreateReplayRequest{Route: route, Filter: &dlqv1.Filter{Ids: s.reject(route, "{}")}, Patch: "{}"})
 	replay := s.StartReplay(s.t, &dlqv1.CreateReplayRequest{Route: route, Filter: &dlqv1.Filter{Ids: ids[1:]}, Rate: 0.001})
 	exported := must(s.Letters.ExportLetters(s.t.Context(), &dlqv1.ExportLettersRequest{Route: route, Filter: &dlqv1.Filter{Ids: ids[:1]}}))(s.t)
 	message := fields{"id": "after-" + ids[0], "text": "{}"}
 	return fields{
 		"route": route, "letter": ids[0], "replay": replay.GetId(), "filter": fields{"ids": ids[:1]}, "rate": 0.002, "wait": "0s",
 		"message": message, "messages": []fields{message}, "failures": []fields{{"message": message}},
-		"schema": fields{"format": "json", "definition": "{}"},
-		"name":   "rare", "receipt": "unknown", "receipts": []string{"unknown"},
+		"heldReplay": held.GetId(), "approval": held.GetApprovalId(), "group": s.Letter(s.t, ids[0]).GetGroupId(), "assignee": "ann", "name": "rare",
+		"schema":  fields{"format": "json", "definition": "{}"},
+		"receipt": "unknown", "receipts": []string{"unknown"},
 		"letters": []json.RawMessage{must(protojson.Marshal(exported.GetLetters()[0]))(s.t)},
 	}
 }
@@ -77,7 +62,7 @@ func (s *site) trail(route string) string {
 
 func TestEveryRPCChecksItsCaller(t *testing.T) {
 	t.Parallel()
-	s := newBroker(t).start(t, gatewaybed.Options{Config: teams, Token: "root-token"})
+	s := newBroker(t).start(t, gatewaybed.Options{Config: teamsWithApproval, Token: "root-token"})
 	clients := map[string]*gatewaybed.Client{"nobody": s.As("")}
 	for _, name := range []string{"wrong", "consumer", "viewer", "operator", "admin", "other-route", "other-owner"} {
 		clients[name] = s.As(name + "-token")
@@ -85,7 +70,7 @@ func TestEveryRPCChecksItsCaller(t *testing.T) {
 	for _, r := range allRPCs() {
 		allowed := rolesOf(r)
 		require.NotEmpty(t, allowed, "%s needs an entry in mayCall", r.name())
-		if !r.takes("route") && !r.takes("id") {
+		if !r.takes("route") && (!r.takes("id") || r.idField() == "") {
 			allowed = append(allowed, "other-route", "other-owner")
 		}
 		request := s.validFields("billing")
@@ -122,10 +107,10 @@ func TestEveryRPCChecksItsCaller(t *testing.T) {
 
 func TestCallsOverEveryRouteReachOnlyPermittedOnes(t *testing.T) {
 	t.Parallel()
-	s := newBroker(t).start(t, gatewaybed.Options{Config: teams, Token: "root-token"})
+	s := newBroker(t).start(t, gatewaybed.Options{Config: teamsWithApproval, Token: "root-token"})
 	s.validFields("billing")
 	foreign := s.validFields("search")
-	s.awaitAlerts(2)
+	s.awaitAlerts(4)
 	admin := s.As("admin-token")
 
 	var lists []string
@@ -146,7 +131,7 @@ func TestCallsOverEveryRouteReachOnlyPermittedOnes(t *testing.T) {
 			}
 		}
 	}
-	assert.Subset(t, lists, strings.Fields("ListLetters ExportLetters ListGroups ListReplays ListRoutes GetActivity ListAlerts ListAuditEntries"))
+	assert.Subset(t, lists, strings.Fields("ListLetters ExportLetters ListGroups ListReplays ListRoutes GetActivity ListAlerts ListAuditEntries ListApprovals"))
 
 	// Neither "-" nor one's own route is a way to another team's letters.
 	before := s.trail("search")

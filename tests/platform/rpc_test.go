@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -52,7 +53,19 @@ func (r rpc) name() string { return string(r.Name()) }
 
 func (r rpc) takes(field string) bool { return r.Input().Fields().ByJSONName(field) != nil }
 
-// own picks the request's fields. Its id is "replay" or "letter", by its path.
+// idField names the offered field that is the request's id. It is empty if the id belongs to no route.
+func (r rpc) idField() string {
+	switch r.name() {
+	case "ApproveReplay", "RejectReplay":
+		return "heldReplay"
+	case "GetSearchProgress":
+		return ""
+	}
+	collection, _, _ := strings.Cut(r.path, "/{id}")
+	return strings.TrimSuffix(path.Base(collection), "s")
+}
+
+// own picks the request's fields.
 func (r rpc) own(offered fields) fields {
 	own := fields{}
 	for name, value := range offered {
@@ -60,10 +73,8 @@ func (r rpc) own(offered fields) fields {
 			own[name] = value
 		}
 	}
-	if strings.HasPrefix(r.path, "/v1/replays/{id}") {
-		own["id"] = offered["replay"]
-	} else if r.takes("id") {
-		own["id"] = offered["letter"]
+	if r.takes("id") {
+		own["id"] = cmp.Or[any](offered[r.idField()], "any")
 	}
 	return own
 }

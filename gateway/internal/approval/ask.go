@@ -138,7 +138,7 @@ func (a Ask) create(tx *store.Tx, request *store.Approval, letters []int64) {
 	entry := auditEntry(request, a.By.Name, "approval.request")
 	// The filter and the note of an erasure can have the value that is to be erased.
 	if a.Action != Erase {
-		entry.Note, entry.Detail = a.Note, entry.Detail+" "+search.DescribeFilter(a.Filter)
+		entry.Note, entry.Detail = a.Note, search.DescribeFilter(a.Filter)+" "+entry.Detail
 	}
 	tx.Audit(entry)
 }
