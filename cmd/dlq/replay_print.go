@@ -89,7 +89,7 @@ var skipAdvice = map[dlqv1.Skip]string{
 	dlqv1.Skip_SKIP_PATCH_FAILED:      "the patch cannot be applied to the payload",
 	dlqv1.Skip_SKIP_REPAIR_FAILED:     "a step of the repair cannot be applied",
 	dlqv1.Skip_SKIP_ALREADY_SENT:      "sent before; see `dlq replays redo`, or use --force",
-	dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY: "another replay holds it; resume or cancel that one, or use --force",
+	dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY: "another replay holds it; resume, approve or cancel that one, or use --force",
 	dlqv1.Skip_SKIP_WOULD_BE_DROPPED:  "the broker would deliver it to no one; see `dlq check`",
 	dlqv1.Skip_SKIP_NO_WAY_BACK:       "it would vanish if it failed again; see `dlq check`, or use --force",
 	dlqv1.Skip_SKIP_UNREADABLE:        "the stored payload cannot be read",

@@ -5,6 +5,8 @@ import { AddressError, here } from "./lib/links.js";
 import { earlierPosition, restorePosition, savePosition } from "./lib/position.js";
 import { problem } from "./ui/loading.js";
 import { Alerts } from "./views/alerts.js";
+import { Approval } from "./views/approval.js";
+import { Approvals } from "./views/approvals.js";
 import { Audit } from "./views/audit.js";
 import { Letter } from "./views/letter.js";
 import { Overview } from "./views/overview.js";
@@ -26,6 +28,8 @@ const views = {
   "letters/*": ["routes", "Letter *", Letter],
   replays: ["replays", "Replays", Replays],
   "replays/*": ["replays", "Replay *", Replay],
+  approvals: ["approvals", "Approvals", Approvals],
+  "approvals/*": ["approvals", "Request *", Approval],
   alerts: ["alerts", "Alerts", Alerts],
   audit: ["audit", "Audit", Audit],
 };

@@ -4,12 +4,13 @@ import { get } from "./lib/api.js";
 import { h } from "./lib/dom.js";
 import { count, moment } from "./lib/format.js";
 import { useCall, useStalest } from "./lib/load.js";
-import { token } from "./lib/session.js";
 import { currentSection, Router, useAddress } from "./router.js";
+import { attempt } from "./ui/dialogs.js";
 import { showShortcuts } from "./ui/keyboard.js";
 import { explain } from "./ui/loading.js";
 import { badge, button, cluster, linkButton, muted, notice } from "./ui/parts.js";
 import { ThemeButton } from "./ui/theme.js";
+import { ApprovalCount } from "./views/approvals.js";
 
 /** A count that cannot be loaded is unknown, and must not look as if the alerts had cleared. */
 function AlertCount() {
@@ -29,7 +30,7 @@ function StaleNotice() {
 /** @type {(section: string, href: string, ...content: import("./lib/dom.js").Content[]) => import("./lib/dom.js").Content} */
 const sectionLink = (section, href, ...content) => h("a", { href, "aria-current": section === currentSection() ? "page" : undefined }, ...content);
 
-/** @param {{caller: Api.GetCallerResponse, signOut: () => void}} props */
+/** @param {{caller: Api.GetCallerResponse, signOut?: () => Promise<void>}} props */
 export function Shell({ caller, signOut }) {
   const address = useAddress();
   return [
@@ -39,9 +40,10 @@ export function Shell({ caller, signOut }) {
       h("nav", { class: "tabs", "aria-label": "Sections" },
         sectionLink("routes", "#/", "Routes"),
         sectionLink("replays", "#/replays", "Replays"),
+        sectionLink("approvals", "#/approvals", "Approvals", h(ApprovalCount)),
         sectionLink("alerts", "#/alerts", "Alerts", h(AlertCount)),
         sectionLink("audit", "#/audit", "Audit")),
-      cluster(h("span", { class: "caller" }, caller.name, " ", muted(caller.roles.at(-1))), token() && button("Sign out", signOut, "quiet"))),
+      cluster(h("span", { class: "caller" }, caller.name, " ", muted(caller.roles.at(-1))), signOut && button("Sign out", attempt(signOut), "quiet"))),
     h(StaleNotice),
     h(Router, { address }),
     h("footer", { class: "page-foot cluster" },

@@ -1,11 +1,11 @@
 // Calls the REST API. A call is plain data, so the one that is sent is also the one shown as curl.
 
 import { visible } from "./dom.js";
-import { token } from "./session.js";
 
 /**
  * A long call can take as long as the gateway stays responsive, and tells its progress.
- * @typedef {{method: string, path: string, body?: object, long?: boolean}} Call
+ * Only the call that signs in has a token. Any other has the session's cookie.
+ * @typedef {{method: string, path: string, body?: object, long?: boolean, token?: string}} Call
  */
 /** @typedef {Api.GetSearchProgressResponse} Progress */
 /** @typedef {Record<string, string | number | boolean | string[] | null | undefined>} Query */
@@ -15,17 +15,19 @@ export const Code = {
   unanswered: -1, invalidArgument: 3, notFound: 5, permissionDenied: 7, failedPrecondition: 9, aborted: 10, unauthenticated: 16,
 };
 
-/** Fires "unauthenticated" when the gateway refuses the token. */
+/** Fires "unauthenticated" when the gateway no longer knows the caller. */
 export const apiEvents = new EventTarget();
 
 export class ApiError extends Error {
   /**
    * @param {number} code
    * @param {string} message
+   * @param {{reason?: string, metadata?: Record<string, string>}[]} [details] Those of the google.rpc.Status.
    */
-  constructor(code, message) {
+  constructor(code, message, details = []) {
     super(message);
     this.code = code;
+    this.details = details;
   }
 }
 
@@ -112,7 +114,7 @@ async function watch(searchId, signal, onProgress) {
  */
 export async function request(call, read, signal, onProgress) {
   const headers = new Headers();
-  if (token()) headers.set("Authorization", `Bearer ${token()}`);
+  if (call.token) headers.set("Authorization", `Bearer ${call.token}`);
   if (call.body) headers.set("Content-Type", "application/json");
   const body = call.body && JSON.stringify(call.body);
   const attempt = new AbortController();
@@ -141,7 +143,7 @@ async function refusal(response) {
   // A proxy's error page is not a google.rpc.Status.
   const status = await response.json().catch(() => ({}));
   if (response.status === 401) apiEvents.dispatchEvent(new Event("unauthenticated"));
-  return new ApiError(status.code ?? Code.unanswered, status.message ?? `The server answered with status ${response.status}.`);
+  return new ApiError(status.code ?? Code.unanswered, status.message ?? `The server answered with status ${response.status}.`, status.details);
 }
 
 /**
@@ -156,6 +158,13 @@ export function send(call, signal, onProgress) {
   return request(call, (response) => response.json(), signal, onProgress);
 }
 
+let needsToken = false;
+
+/** @param {boolean} value Whether a call made outside the browser needs a token. */
+export function setNeedsToken(value) {
+  needsToken = value;
+}
+
 /** @param {string} word */
 const shellQuote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
@@ -166,7 +175,7 @@ const shellQuote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 export function curl(call) {
   return [
     `curl ${call.method === "GET" ? "" : `-X ${call.method} `}${shellQuote(address(call))}`,
-    token() && `-H "Authorization: Bearer $DLQ_TOKEN"`,
+    needsToken && `-H "Authorization: Bearer $DLQ_TOKEN"`,
     call.body && `-H 'Content-Type: application/json'`,
     call.body && `-d ${shellQuote(visible(JSON.stringify(call.body)))}`,
   ].filter(Boolean).join(" \\\n  ");

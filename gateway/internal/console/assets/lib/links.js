@@ -21,6 +21,9 @@ export const letterLink = (id) => path`#/letters/${id}`;
 /** @param {string} id */
 export const replayLink = (id) => path`#/replays/${id}`;
 
+/** @param {string} id */
+export const approvalLink = (id) => path`#/approvals/${id}`;
+
 /** Splits the present address. */
 export function here() {
   const [pathname, ...query] = (location.hash || "#/").split("?");

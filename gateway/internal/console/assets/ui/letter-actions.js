@@ -8,6 +8,7 @@ import { routeLink } from "../lib/links.js";
 import { useLoad } from "../lib/load.js";
 import { canOperate } from "../lib/roles.js";
 import { freeze } from "../lib/selection.js";
+import { approvalNotice, openIfHeld } from "./approval.js";
 import { Confirmation, dialogButtons, dialogTitle, noteField, openDialog } from "./dialogs.js";
 import { loading, problem } from "./loading.js";
 import { button, chips, linkButton, muted, notice, unreadableNotice } from "./parts.js";
@@ -45,7 +46,7 @@ function ChangeDialog({ action, route, chosen, hasParked, onDone, close }) {
   const only = (title, content) => [dialogTitle(title), content, dialogButtons(button("Close", close))];
   if (!counted.data) return only(`${verb} letters of ${route}`, counted.busy ? loading(counted.progress, "Counting…") : problem(counted.error, counted.reload));
 
-  const { filter, requestId, unreadable, count: letters } = counted.data;
+  const { filter, requestId, unreadable, approvalReason, count: letters } = counted.data;
   const changed = refusedCount !== "" && !counted.busy && notice("warn",
     h("strong", {}, "Nothing was changed yet. "), `The number of letters went from ${count(refusedCount)} to ${count(letters)} in the meantime.`);
   if (letters === "0") {
@@ -60,9 +61,10 @@ function ChangeDialog({ action, route, chosen, hasParked, onDone, close }) {
       chips(describe(chosen)), unreadableNotice(unreadable), h("p", { class: "muted" }, effect),
       hasParked && action !== "restore" && notice("warn", "Parked letters have not failed: they wait behind a letter that has. ",
         h("a", { href: routeLink(route, "letters", { blocking: true }) }, "See the letters that block them.")),
+      approvalNotice(approvalReason),
       noteField("Kept in each letter's timeline and in the audit log.", action === "discard"),
     ],
-    verb: `${verb} ${plural(letters, "letter")}`,
+    verb: approvalReason ? "Ask for approval" : `${verb} ${plural(letters, "letter")}`,
     danger: action === "discard",
     disabled: counted.busy,
     call: ({ note }) => post(resource, { filter, note, expectedCount: letters, requestId }),
@@ -76,7 +78,7 @@ function ChangeDialog({ action, route, chosen, hasParked, onDone, close }) {
         setRefusedCount(letters);
         counted.reload();
       }
-      return countChanged;
+      return countChanged || openIfHeld(error);
     },
     close,
   });

@@ -10,7 +10,7 @@ import { returnTo } from "../lib/position.js";
 /** @type {Record<string, Tone>} */
 const tones = {
   Dead: "bad", Failed: "bad", Danger: "bad", "Broker down": "bad", "Intake stopped": "bad", "Not found": "bad", Stalled: "bad",
-  "In doubt": "warn", Paused: "warn", Warning: "warn", Probing: "warn", Connecting: "warn", "Capture paused": "warn",
+  "In doubt": "warn", Paused: "warn", "Awaiting approval": "warn", Warning: "warn", Probing: "warn", Connecting: "warn", "Capture paused": "warn",
   Retrying: "info", Sending: "info", Running: "info", Info: "info",
   Sent: "good", Resolved: "good",
 };

@@ -15,7 +15,7 @@ const forcible = {
   SKIP_REPLAY_LIMIT: "It has been replayed as often as the route allows.",
   SKIP_IN_DOUBT: "It may already have been delivered.",
   SKIP_ALREADY_SENT: "It was sent before. Sending it again flags it as a possible duplicate.",
-  SKIP_IN_ANOTHER_REPLAY: "Another replay holds it. Resume or cancel that one.",
+  SKIP_IN_ANOTHER_REPLAY: "Another replay holds it. Resume, approve or cancel that one.",
   SKIP_NO_WAY_BACK: "If it failed again, it would vanish. The route's check says how to fix that.",
 };
 

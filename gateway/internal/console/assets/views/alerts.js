@@ -3,7 +3,7 @@
 import { get } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { label, plural } from "../lib/format.js";
-import { routeLink } from "../lib/links.js";
+import { approvalLink, routeLink } from "../lib/links.js";
 import { useCall } from "../lib/load.js";
 import { show } from "../ui/loading.js";
 import { badge, card, empty, muted, pageHead, when } from "../ui/parts.js";
@@ -13,7 +13,8 @@ import { rowLink, table } from "../ui/table.js";
  * The page on which to deal with an alert.
  * @param {Api.Alert} alert
  */
-export function alertLink({ route, kind, groupId }) {
+export function alertLink({ route, kind, groupId, approvalId }) {
+  if (approvalId) return approvalLink(approvalId);
   if (groupId) return routeLink(route, "letters", { groupId });
   switch (kind) {
     case "ALERT_KIND_IN_DOUBT": return routeLink(route, "letters", { state: "STATE_IN_DOUBT" });

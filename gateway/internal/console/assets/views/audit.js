@@ -3,7 +3,7 @@
 import { search, withQuery } from "../lib/api.js";
 import { h, submitting } from "../lib/dom.js";
 import { count } from "../lib/format.js";
-import { AddressError, letterLink, replayLink, routeLink } from "../lib/links.js";
+import { AddressError, approvalLink, letterLink, replayLink, routeLink } from "../lib/links.js";
 import { useCall } from "../lib/load.js";
 import { visibleRoutes } from "../lib/roles.js";
 import { applyFilter, select, textInput, timeInput, timeOf } from "../ui/forms.js";
@@ -31,6 +31,12 @@ const deeds = {
   "payload.read": "Read a raw payload",
   export: "Exported",
   import: "Imported",
+  "approval.request": "Asked for approval",
+  "approval.approve": "Approved a request",
+  "approval.reject": "Rejected a request",
+  "approval.expire": "Ended an expired request",
+  sign_in: "Signed in",
+  sign_out: "Signed out",
   "route.pause": "Paused the route",
   "route.resume": "Resumed the route",
 };
@@ -41,8 +47,15 @@ const filterNames = ["route", "actor", "action", "noteContains", "since", "until
 /** @param {Api.AuditEntry} entry */
 function targetLink({ action, target }) {
   if (!target) return muted("–");
+  if (action.startsWith("approval.")) return h("a", { href: approvalLink(target) }, `Request ${target}`);
   if (action.startsWith("replay") || action === "patch") return h("a", { href: replayLink(target) }, `Replay ${target}`);
   return ["discard", "restore", "resolve", "purge", "payload.read"].includes(action) ? h("a", { href: letterLink(target) }, `Letter ${target}`) : target;
+}
+
+/** @param {Api.AuditEntry} entry */
+function routeCell({ route, action }) {
+  if (action.startsWith("sign_")) return muted("–");
+  return route && route !== "-" ? h("a", { href: routeLink(route) }, route) : "All";
 }
 
 /** @param {Record<string, string>} filter */
@@ -71,7 +84,7 @@ const entryTable = (entries) => table(entries, (entry) => entry.id, [
     cell: ({ action, note, detail }) => [h("strong", {}, deeds[action] ?? action), note && ` “${note}”`, auditDetail(detail)],
   },
   { name: "Letters", kind: "number", cell: (entry) => (entry.count === "0" ? muted("–") : count(entry.count)) },
-  { name: "Route", kind: "text", cell: ({ route }) => (route && route !== "-" ? h("a", { href: routeLink(route) }, route) : "All") },
+  { name: "Route", kind: "text", cell: routeCell },
   { name: "Target", cell: targetLink },
   { name: "By", kind: "text", cell: (entry) => entry.actor },
   { name: "When", cell: (entry) => exactly(entry.time) },

@@ -25,7 +25,7 @@ function timeNeeded({ counts, estimatedDuration }) {
 
 /**
  * @param {Api.Replay} plan
- * @param {(cause: string) => import("../lib/dom.js").Content} override Draws the control that forces a cause.
+ * @param {(cause: string) => import("../lib/dom.js").Content} [override] Draws the control that forces a cause.
  */
 export function planSummary(plan, override) {
   const { counts, skips, warnings, previews, unreadable } = plan;

@@ -4,11 +4,12 @@ import { Code, hasCode, path, post, randomId, send } from "../lib/api.js";
 import { h, submitting, useRef, useState } from "../lib/dom.js";
 import { describe, readFilter } from "../lib/filter.js";
 import { duration, label, plural } from "../lib/format.js";
-import { AddressError, replayLink, routeLink } from "../lib/links.js";
+import { AddressError, approvalLink, replayLink, routeLink } from "../lib/links.js";
 import { useLoad, useSettled } from "../lib/load.js";
 import { useSaved } from "../lib/memory.js";
 import { canOperate } from "../lib/roles.js";
 import { freeze } from "../lib/selection.js";
+import { approvalNotice } from "../ui/approval.js";
 import { curlButton, failureNotice } from "../ui/dialogs.js";
 import { explain, loading } from "../ui/loading.js";
 import { button, card, chips, cluster, empty, notice, padded, pageHead } from "../ui/parts.js";
@@ -60,7 +61,7 @@ function StartForm({ route, planned, replan }) {
     try {
       /** @type {{replay: Api.Replay}} */
       const { replay } = await send(call());
-      location.assign(replayLink(replay.id));
+      location.assign(replay.approvalId ? approvalLink(replay.approvalId) : replayLink(replay.id));
     } catch (failure) {
       setProgress({ error: failure });
       if (isOutdated(failure)) replan();
@@ -72,6 +73,7 @@ function StartForm({ route, planned, replan }) {
       ? notice("bad", h("strong", {}, "Nothing was sent, and the plan was made again. "),
         String(error).includes("expectedCount") ? "The number of letters changed in the meantime." : explain(error))
       : failureNotice(error)),
+    !cannotStart && approvalNotice(planned.plan.approvalReason),
     cluster(
       h("input", {
         name: "note", value: note, maxlength: 1024, autocomplete: "off", placeholder: "Why, for the audit log", "aria-label": "Note",
@@ -81,7 +83,7 @@ function StartForm({ route, planned, replan }) {
       }),
       curlButton(call, cannotStart),
       h("button", { class: "button primary", disabled: cannotStart || sending },
-        !pending ? "Start replay" : pending === "0" ? "Nothing to send" : `Replay ${plural(pending, "letter")}`))));
+        !pending ? "Start replay" : pending === "0" ? "Nothing to send" : planned.plan.approvalReason ? "Ask for approval" : `Replay ${plural(pending, "letter")}`))));
 }
 
 /** @param {Api.Replay} plan */

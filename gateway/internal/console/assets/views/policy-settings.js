@@ -72,6 +72,13 @@ const replays = (policy) => [
 ];
 
 /** @type {Topic} */
+const approval = ({ approval: rule }) => (rule ? [
+  ["Changes that wait", `More than ${plural(rule.over, "letter")} by one person in ${duration(rule.window ?? "")}`],
+  ["Replays that always wait", "Those with a patch, a repair, an override or another destination"],
+  ["Requests expire", `After ${duration(rule.expiry ?? "")}`],
+] : [["A second person", "Is never needed"]]);
+
+/** @type {Topic} */
 const retention = ({ reasonRetention, deadRetention, closedRetention, orderingMode }) => [
   ...reasonRetention.map(({ reason, keep }) => /** @type {Settings[0]} */ ([`Dead letters: ${label(reason).toLowerCase()}`, kept(keep)])),
   [reasonRetention.length ? "Other dead letters" : "Dead letters", kept(deadRetention)],
@@ -101,6 +108,7 @@ export const topics = {
   Capture: capture,
   Retries: retries,
   Replays: replays,
+  Approval: approval,
   "How long letters are kept": retention,
   "When alerts fire": alerts,
 };

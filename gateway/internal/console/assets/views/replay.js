@@ -4,7 +4,7 @@ import { get, path } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { describe } from "../lib/filter.js";
 import { count, duration, label, moment, plural, rate, sentence, span } from "../lib/format.js";
-import { hereWith, letterLink, replayLink, routeLink } from "../lib/links.js";
+import { approvalLink, hereWith, letterLink, replayLink, routeLink } from "../lib/links.js";
 import { useCall } from "../lib/load.js";
 import { progressBar } from "../ui/charts.js";
 import { jsonBlock } from "../ui/code.js";
@@ -23,6 +23,10 @@ const every = 1000;
 /** @param {Api.Replay} replay */
 function stateNotices(replay) {
   const { state, stateDetail, watchEndTime } = replay;
+  if (state === "REPLAY_STATE_AWAITING_APPROVAL") {
+    return notice("warn", h("strong", {}, "Nothing is sent until another person approves. "), `It waits because ${replay.approvalReason}. `,
+      h("a", { href: approvalLink(replay.approvalId) }, "See the plan and decide."));
+  }
   if (watchEndTime) {
     const left = (Date.parse(watchEndTime) - Date.now()) / 1000;
     return notice("info", h("strong", {}, "The canary is watching for letters that come back. "),
@@ -57,11 +61,12 @@ function progress(replay) {
 const otherReplay = (id) => id && h("a", { href: replayLink(id) }, `Replay ${id}`);
 
 /** @param {Api.Replay} replay */
-const settingsCard = (replay) => card("Details", null, padded(
+export const settingsCard = (replay) => card("Details", null, padded(
   facts([
     ["Route", h("a", { href: routeLink(replay.route) }, replay.route)],
-    ["Started by", replay.creator],
-    ["Started", replay.createTime && moment(replay.createTime)],
+    [replay.approvalId ? "Asked by" : "Started by", replay.creator],
+    [replay.approvalId ? "Asked" : "Started", replay.createTime && moment(replay.createTime)],
+    ["Approval", replay.approvalId && h("a", { href: approvalLink(replay.approvalId) }, `Request ${replay.approvalId}`)],
     ["Ended", replay.endTime && moment(replay.endTime)],
     ["The rest of", otherReplay(replay.restOf)],
     ["Repeats", otherReplay(replay.redoOf)],
