@@ -35,8 +35,8 @@ func Describe(route *catalog.Route, job *store.Job) *dlqv1.Replay {
 		replay.Canary = &dlqv1.Canary{Size: int32(guard.CanarySize), Observe: durationpb.New(guard.Observe)}
 	}
 
-	// Only a plan, or a job that is moving, has a time to count down.
-	if job.ID == 0 || job.State == running && !job.RoutePaused && !route.Removed {
+	// Only a plan, also one that awaits approval, or a job that is moving, has a time to count down.
+	if job.ID == 0 || job.State == awaitingApproval || job.State == running && !job.RoutePaused && !route.Removed {
 		replay.WatchEndTime = job.Progress.WatchUntil.Proto()
 		if rate := pacing.JobRate(job.Rate, route.Replay.Rate); rate > 0 {
 			replay.EstimatedDuration = durationpb.New(guard.Estimate(job.Progress, job.Tally.Totals(), rate, store.Now()))
