@@ -9,7 +9,7 @@ export const plural = (value, noun) => `${count(value)} ${noun}${Number(value) =
 /** @param {(Api.Int64 | number)[]} values */
 export const sum = (values) => values.map(Number).reduce((total, value) => total + value, 0);
 
-const enumPrefix = /^(REASON|STATE|FAILURE_CLASS|HEALTH_STATE|REPLAY_STATE|ITEM_STATE|EVENT_KIND|ALERT_KIND|APPROVAL_ACTION|APPROVAL_STATE|SEVERITY|SKIP)_/;
+const enumPrefix = /^(REASON|STATE|FAILURE_CLASS|HEALTH_STATE|REPLAY_STATE|ITEM_STATE|EVENT_KIND|ALERT_KIND|AUTO_REPLAY_STATE|APPROVAL_ACTION|APPROVAL_STATE|SEVERITY|SKIP)_/;
 
 /**
  * "STATE_IN_DOUBT" becomes "In doubt", and an unspecified value nothing.

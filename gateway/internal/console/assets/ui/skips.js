@@ -11,7 +11,7 @@ const forcible = {
   SKIP_DUPLICATE: "Another letter with the same key and payload is sent in its place.",
   SKIP_KEY_CONFLICT: "Its key was completed or sent with a different payload.",
   SKIP_SUPERSEDED: "A later message with the same ordering key was completed.",
-  SKIP_STILL_INVALID: "It fails the route's schema. A patch can repair it.",
+  SKIP_STILL_INVALID: "It fails the route's schema. A repair or a patch can fix it.",
   SKIP_REPLAY_LIMIT: "It has been replayed as often as the route allows.",
   SKIP_IN_DOUBT: "It may already have been delivered.",
   SKIP_ALREADY_SENT: "It was sent before. Sending it again flags it as a possible duplicate.",

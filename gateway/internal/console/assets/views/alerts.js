@@ -21,6 +21,7 @@ export function alertLink({ route, kind, groupId, approvalId }) {
     case "ALERT_KIND_PARKED": return routeLink(route, "letters", { blocking: true });
     case "ALERT_KIND_EXPIRY": return routeLink(route, "letters", { expiring: true, order: "oldest" });
     case "ALERT_KIND_AGE": return routeLink(route, "letters", { state: "STATE_DEAD", order: "oldest" });
+    case "ALERT_KIND_AUTO_REPLAY_STOPPED": return routeLink(route, "replays");
     default: return routeLink(route);
   }
 }

@@ -20,6 +20,10 @@ import { auditDetail } from "./audit-detail.js";
 const deeds = {
   replay: "Started a replay",
   patch: "Started a replay with a patch",
+  repair: "Started a replay with a repair",
+  "auto_replay.stop": "A rule stopped itself",
+  "auto_replay.pause": "Paused a rule",
+  "auto_replay.resume": "Resumed a rule",
   "replay.pause": "Paused a replay",
   "replay.resume": "Resumed a replay",
   "replay.cancel": "Cancelled a replay",
@@ -48,7 +52,7 @@ const filterNames = ["route", "actor", "action", "noteContains", "since", "until
 function targetLink({ action, target }) {
   if (!target) return muted("–");
   if (action.startsWith("approval.")) return h("a", { href: approvalLink(target) }, `Request ${target}`);
-  if (action.startsWith("replay") || action === "patch") return h("a", { href: replayLink(target) }, `Replay ${target}`);
+  if (action.startsWith("replay") || action === "patch" || action === "repair") return h("a", { href: replayLink(target) }, `Replay ${target}`);
   return ["discard", "restore", "resolve", "purge", "payload.read"].includes(action) ? h("a", { href: letterLink(target) }, `Letter ${target}`) : target;
 }
 

@@ -2,14 +2,16 @@
 
 import { h } from "../lib/dom.js";
 import { field } from "../ui/parts.js";
+import { repairEditor, stepsOf } from "./repair.js";
 
 /**
  * What is typed and chosen. It is plain data, since it is kept across a reload.
- * @typedef {{rate: string, canary: boolean, canarySize: string, canaryWatch: string, patch: string, destination: string, force: string[]}} Options
+ * @typedef {{rate: string, canary: boolean, canarySize: string, canaryWatch: string, patch: string, destination: string, force: string[],
+ *   repair: import("./repair.js").Draft[]}} Options
  */
 
 /** @type {Options} */
-export const noOptions = { rate: "", canary: false, canarySize: "", canaryWatch: "", patch: "", destination: "", force: [] };
+export const noOptions = { rate: "", canary: false, canarySize: "", canaryWatch: "", patch: "", destination: "", force: [], repair: [] };
 
 /** @type {Record<string, number>} */
 const secondsIn = { ms: 0.001, s: 1, m: 60, min: 60, h: 3600 };
@@ -40,12 +42,13 @@ function readWatch(text) {
  * @param {Options} options
  * @returns {Api.CreateReplayRequest}
  */
-export function requestOf({ rate, canary, canarySize, canaryWatch, patch, destination, force }) {
+export function requestOf({ rate, canary, canarySize, canaryWatch, patch, destination, force, repair }) {
   /** @type {<T>(text: string, read: (text: string) => T) => T | undefined} */
   const given = (text, read) => (text.trim() ? read(text.trim()) : undefined);
   return {
     rate: given(rate, readRate),
     canary: canary ? /** @type {Api.Canary} */ ({ size: given(canarySize, readSize), observe: given(canaryWatch, readWatch) }) : undefined,
+    repair: stepsOf(repair),
     patch: given(patch, String),
     destination: given(destination, String),
     force: force.length ? force : undefined,
@@ -70,6 +73,7 @@ export function optionsForm(options, change) {
     options.canary && h("div", { class: "fields even" },
       field("First step", h("input", { ...bound("canarySize"), inputmode: "numeric", placeholder: "10" }), "Letters."),
       field("Watch", h("input", { ...bound("canaryWatch"), placeholder: "Automatic" }), "After each step, such as 30s.")),
+    repairEditor(options.repair, (repair) => change({ repair })),
     field("Patch", h("textarea", { ...bound("patch"), class: "mono", rows: 4, placeholder: '{"currency": "EUR"}' }),
       "A JSON merge patch for each payload; null removes a field. The stored letters stay as they are."),
     field("Destination", h("input", { ...bound("destination"), placeholder: "The route's usual one" })));

@@ -5,16 +5,18 @@ import { count, duration } from "../lib/format.js";
 import { diffBlock, violationList } from "../ui/code.js";
 import { badge, card, empty, notice, padded, stats, unreadableNotice, warningNotices } from "../ui/parts.js";
 import { skipTable } from "../ui/skips.js";
+import { headersAt } from "./repair.js";
 
 /**
- * The first preview is unfolded, and so is any that shows the patch failing.
+ * The first preview is unfolded, and so is any that shows a failure.
  * @param {Api.PatchPreview} preview
  * @param {number} index
  */
-const previewOf = ({ letterId, before, after, violations, problem }, index) =>
+const previewOf = ({ letterId, before, after, violations, problem, headerChanges }, index) =>
   h("details", { class: "padded", open: index === 0 || !!problem || violations.length > 0 },
     h("summary", {}, `Letter ${letterId} `, violations.length > 0 && badge("Still invalid", "bad")),
-    h("div", { class: "stack" }, problem ? notice("bad", problem) : diffBlock(before, after), violationList(violations)));
+    h("div", { class: "stack" }, problem ? notice("bad", problem) : diffBlock(before, after),
+      headerChanges.length > 0 && diffBlock(headersAt("before", headerChanges), headersAt("after", headerChanges)), violationList(violations)));
 
 /** @param {Api.Replay} plan */
 function timeNeeded({ counts, estimatedDuration }) {
@@ -45,6 +47,6 @@ export function planSummary(plan, override) {
     card("Checks", null, skips.length
       ? skipTable(plan, override)
       : padded(h("p", { class: "muted" }, "No letter is held back. The checks run again as each one is sent."))),
-    previews.length > 0 && card("What the patch changes", null, previews.map(previewOf)),
+    previews.length > 0 && card(`What the ${plan.repair.length ? "repair" : "patch"} changes`, null, previews.map(previewOf)),
   ];
 }

@@ -17,6 +17,7 @@ import { canForce } from "../ui/skips.js";
 import { GroupBanner } from "./group.js";
 import { noOptions, optionsForm, requestOf } from "./plan-options.js";
 import { planSummary } from "./plan-summary.js";
+import { suggestionCard } from "./repair.js";
 
 /** @typedef {import("./plan-options.js").Options} Options */
 /**
@@ -87,8 +88,9 @@ function StartForm({ route, planned, replan }) {
 }
 
 /** @param {Api.Replay} plan */
-const planNotes = ({ restOf, patch, destination, canary }) => [
-  restOf && (patch || destination) && notice("info", `Unless you give your own, this replay takes over the patch and the destination of replay ${restOf}.`),
+const planNotes = ({ restOf, patch, repair, destination, canary }) => [
+  restOf && (patch || repair.length > 0 || destination)
+    && notice("info", `Unless you give your own, this replay takes over the repair, the patch and the destination of replay ${restOf}.`),
   canary?.observe && notice("info", `The canary sends ${plural(canary.size, "letter")} first, and watches for ${duration(canary.observe)} after each step.`),
 ];
 
@@ -106,6 +108,7 @@ function Planner({ route, selection }) {
       busy && (progress || !shown) && loading(progress, "Checking every letter…"),
       !busy && !!error && notice("bad", cluster(explain(error), button("Plan again", reload))),
       h("div", { class: "stack", "aria-busy": busy }, shown && [
+        suggestionCard(shown.plan, (repair) => change({ repair })),
         planSummary(shown.plan, (cause) => canForce(cause) && button("Send anyway", () => toggleForce(cause))),
         planNotes(shown.plan),
       ]),

@@ -14,6 +14,7 @@ import { paged, pageToken } from "../ui/pages.js";
 import { badge, card, chips, choices, columns, empty, facts, muted, notice, padded, pageHead, stats, status } from "../ui/parts.js";
 import { skipTable } from "../ui/skips.js";
 import { rowLink, table } from "../ui/table.js";
+import { stepList } from "./repair.js";
 import { replayControls } from "./replay-controls.js";
 import { hasEnded, hasFailures, outcome, replayBadge, restOf } from "./replay-outcome.js";
 
@@ -77,7 +78,8 @@ export const settingsCard = (replay) => card("Details", null, padded(
     ["Note", replay.note],
   ]),
   chips(describe(replay.filter ?? {})),
-  replay.patch && [h("h3", {}, "Patch"), jsonBlock(replay.patch)]));
+  replay.patch && [h("h3", {}, "Patch"), jsonBlock(replay.patch)],
+  replay.repair.length > 0 && [h("h3", {}, "Repair"), stepList(replay.repair)]));
 
 /**
  * Each result that a letter can have, by its name in the API: what to call it, and how many letters have it.

@@ -10,6 +10,7 @@ import { show } from "../ui/loading.js";
 import { paged, pageToken } from "../ui/pages.js";
 import { empty, pageHead, when } from "../ui/parts.js";
 import { rowLink, table } from "../ui/table.js";
+import { AutoReplays } from "./auto-replay.js";
 import { replayBadge } from "./replay-outcome.js";
 
 /** @param {Api.Replay[]} replays */
@@ -28,8 +29,11 @@ export function ReplaysTab({ id: route, query }) {
   /** @type {import("../lib/load.js").Answer<Api.ListReplaysResponse>} */
   const answer = useCall(get("replays", { route: route || undefined, pageToken: pageToken(query) }), { every: 2000 });
   const none = empty("No replays yet", "Choose Replay on a group or a list of letters. You see the plan before anything is sent.");
-  return h("section", { class: "card" }, show(answer, ({ replays, nextPageToken, totalSize }) =>
-    paged({ rows: replays, nextPageToken, total: totalSize, noun: "replay", none }, replayTable(replays))));
+  return [
+    route && h(AutoReplays, { route }),
+    h("section", { class: "card" }, show(answer, ({ replays, nextPageToken, totalSize }) =>
+      paged({ rows: replays, nextPageToken, total: totalSize, noun: "replay", none }, replayTable(replays)))),
+  ];
 }
 
 /** @param {import("../lib/links.js").Page} page */
