@@ -29,7 +29,7 @@ GENERATED := gen openapi gateway/internal/console/api.d.ts gateway/internal/cons
 SKIPS := .cache/test-skips
 WITH_BINARY := DLQ_TEST_BINARY="$(CURDIR)/bin/dlq"
 
-.PHONY: help build test test-full test-race lint check-generated breaking baseline fuzz faults faults-clusters bench dist
+.PHONY: help build test test-full test-race lint check-generated breaking baseline fuzz faults faults-clusters bench screenshot dist
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "%-16s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
@@ -88,6 +88,9 @@ faults-clusters: build ## Run over 1,000 faults on clusters of NATS, RabbitMQ an
 
 bench: build ## Measure speed beside baselines; CONTRIBUTING.md lists the settings
 	$(WITH_BINARY) DLQ_BENCH="$${DLQ_BENCH:-default}" go test -count=1 -timeout 0 -v -run '^TestBench$$' ./tests/bench
+
+screenshot: build ## Redraw docs/images/console.png from the demo
+	$(WITH_BINARY) DLQ_TEST_PICTURE="$(CURDIR)/docs/images/console.png" go test -count=1 -run '^TestFromOverviewToFinishedReplay$$' ./tests/console
 
 dist: ## Build archives and checksums for PLATFORMS in DIST
 	bash tools/dist.sh "$(VERSION)" "$(DIST)" $(PLATFORMS)

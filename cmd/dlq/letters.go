@@ -125,6 +125,7 @@ func printLetter(letter *dlqv1.Letter) {
 	fields.Field("Expires", display.Time(letter.GetExpireTime()))
 	fields.Field("Idempotency key", letter.GetIdempotencyKey())
 	fields.Field("Ordering key", letter.GetOrderingKey())
+	fields.Field("Waits behind", letter.GetBlockedBy())
 	fields.Field("Envelopes", strings.Join(letter.GetEnvelopes(), ", "))
 	printMessage(fields, letter.GetMessage())
 

@@ -70,6 +70,24 @@ doubt is flagged as a possible duplicate.`,
 	})
 }
 
+func newReplayRestCommand() *cobra.Command {
+	var o replayOptions
+	cmd := &cobra.Command{
+		Use:   "rest ID",
+		Short: "Replay what a replay did not get through",
+		Long: `Replay the letters of a replay that came back, were refused or skipped, or were not
+reached. It takes over that replay's patch, repair and destination.`,
+		Example: "  dlq replays rest 7\n  dlq replays rest 7 --reason timeout --rate 50",
+		Args:    arguments("ID"),
+	}
+	return o.attach(cmd, func(ctx context.Context, c *apiClient, args []string) error {
+		first, err := c.replays.GetReplay(ctx, &dlqv1.GetReplayRequest{Id: args[0]})
+		o.request.Route, o.request.RestOf = first.GetReplay().GetRoute(), first.GetReplay().GetId()
+		o.filter.All = proto.Size(&o.filter) == 0 || o.filter.All
+		return err
+	})
+}
+
 // attach gives a command the flags of a replay, and runs one after choose has set its route and letters.
 func (o *replayOptions) attach(cmd *cobra.Command, choose func(context.Context, *apiClient, []string) error) *cobra.Command {
 	clientCommand(cmd, func(ctx context.Context, c *apiClient, args []string) error {

@@ -38,6 +38,7 @@ func replaySettings(replay *dlqv1.Replay) (fields display.Table) {
 		fields.Field("Unreadable", display.Count(n, "letter")+" left out, because the filter could not be evaluated there")
 	}
 	fields.Field("Redo of", replay.GetRedoOf())
+	fields.Field("Rest of", replay.GetRestOf())
 	fields.Field("Destination", replay.GetDestination())
 	fields.Field("Rate", describeRate(replay.GetRate()))
 	if canary := replay.GetCanary(); canary != nil {

@@ -54,7 +54,7 @@ func newReplaysCommand() *cobra.Command {
 				return c.replays.CancelReplay(ctx, &dlqv1.CancelReplayRequest{Id: args[0]})
 			}),
 		replayAction("rate ID RATE", "Set a replay's sends a second; 0 leaves only the route's rate", "  dlq replays rate 7 200", setReplayRate),
-		newReplayResumeCommand(), newReplayRedoCommand(), newReplayWatchCommand(), newReplayItemsCommand(),
+		newReplayResumeCommand(), newReplayRedoCommand(), newReplayRestCommand(), newReplayWatchCommand(), newReplayItemsCommand(),
 		newApproveCommand("replays", "a replay", approvalOfReplay), newRejectCommand("replays", "a replay", approvalOfReplay))
 	return cmd
 }

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"fmt"
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,7 +44,16 @@ func replayDemoGroup(t *testing.T, b *tab, gateway *gatewaybed.Gateway, caller s
 
 func TestFromOverviewToFinishedReplay(t *testing.T) {
 	gateway := gatewaybed.Start(t, gatewaybed.Options{Args: []string{"--demo"}})
-	replayDemoGroup(t, openTab(t, gateway.URL), gateway, "anonymous")
+	b := openTab(t, gateway.URL)
+	// `make screenshot` sets this.
+	if path := os.Getenv("DLQ_TEST_PICTURE"); path != "" {
+		b.visit("#/routes/orders")
+		b.see(".notice", "Alert")
+		b.settle()
+		b.screenshot(path)
+		b.visit("#/")
+	}
+	replayDemoGroup(t, b, gateway, "anonymous")
 }
 
 func TestWithATokenRequired(t *testing.T) {

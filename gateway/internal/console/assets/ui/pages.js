@@ -20,10 +20,17 @@ const pageLink = (tokens) => hereWith({ page: tokens.join(".") });
  */
 export const pageToken = (query) => tokensOf(query).at(-1);
 
+/** The address changes at once, and the page only later. Until then, it must not step back again. */
+let steppingBack = false;
+
 /** A later page that has become empty gives way to the one before it. */
 function EmptiedPage() {
-  const previous = pageLink(tokensOf(here().query).slice(0, -1));
-  useLayoutEffect(() => location.replace(previous), [previous]);
+  useLayoutEffect(() => {
+    if (steppingBack) return;
+    steppingBack = true;
+    addEventListener("hashchange", () => (steppingBack = false), { once: true });
+    location.replace(pageLink(tokensOf(here().query).slice(0, -1)));
+  });
   return loading(undefined);
 }
 

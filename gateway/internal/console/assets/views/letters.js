@@ -1,6 +1,6 @@
 // A route's letters, narrowed by the filter in the address.
 
-import { path, search } from "../lib/api.js";
+import { get, path, search } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { filterQuery, openByDefault, readFilter, states } from "../lib/filter.js";
 import { count, label, plural, textOrData } from "../lib/format.js";
@@ -117,6 +117,18 @@ function LetterList({ route, filter, query }) {
   ], "Searching…"));
 }
 
+/**
+ * Leads to the letter whose number is searched for, in any state. The list can have many others that contain the number.
+ * @param {{route: string, text: string}} props
+ */
+function NumberedLetter({ route, text }) {
+  const [, id] = text.match(/^(?:letter )?([1-9]\d{0,17})$/i) ?? [];
+  /** @type {LetterPage} */
+  const { data } = useCall(id ? get(path`routes/${route}/letters`, filterQuery({ ids: [id] })) : null);
+  const letter = data?.letters[0];
+  return letter && notice("info", h("a", { href: letterLink(letter.id) }, `Open letter ${letter.id}`), `, which is ${label(letter.state).toLowerCase()}.`);
+}
+
 /** @param {import("./route.js").Tab} tab */
 export function LettersTab({ id: route, query }) {
   const filter = readFilter(query, ["page", "order"]);
@@ -127,6 +139,7 @@ export function LettersTab({ id: route, query }) {
     String(filter.state) === "STATE_PARKED" && notice("info", "Parked letters have not failed: they wait behind a letter that has. ",
       h("a", { href: routeLink(route, "letters", { blocking: true }) }, "See the letters that block them.")),
     filterForm(route, filter, query.get("order")),
+    filter.contains && h(NumberedLetter, { route, text: filter.contains }),
     h(LetterList, { route, filter, query }),
   ];
 }
