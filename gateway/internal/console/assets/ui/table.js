@@ -32,7 +32,7 @@ export function table(rows, key, columns) {
   return h(Table, {
     head: shown.map(({ name, kind }) => h("th", { scope: "col", class: kind }, h("span", {}, name))),
     body: rows.map((row) => h("tr", { key: key(row), "data-key": key(row) },
-      shown.map(({ name, kind, cell }) => h("td", { class: kind, "data-label": name }, cell(row))))),
+      shown.map(({ name, kind, cell }) => h("td", { class: kind, "data-label": name }, kind === "text" ? h("div", {}, cell(row)) : cell(row))))),
   });
 }
 

@@ -109,8 +109,8 @@ function Planner({ route, selection }) {
       !busy && !!error && notice("bad", cluster(explain(error), button("Plan again", reload))),
       h("div", { class: "stack", "aria-busy": busy }, shown && [
         suggestionCard(shown.plan, (repair) => change({ repair })),
-        planSummary(shown.plan, (cause) => canForce(cause) && button("Send anyway", () => toggleForce(cause))),
         planNotes(shown.plan),
+        planSummary(shown.plan, (cause) => canForce(cause) && button("Send anyway", () => toggleForce(cause))),
       ]),
       options.force.map((cause) => notice("bad", cluster(`The check “${label(cause)}” is overridden.`, button("Undo", () => toggleForce(cause)))))),
     card("Options", null, optionsForm(options, change)),
