@@ -31,6 +31,8 @@ func TestAReplaySaysHowItWentAndOffersTheRest(t *testing.T) {
 	bed.Settle(routebed.Permanent, routebed.Text("unrelated", "{}"))
 	b.see(".page-head .badge.bad", "Ended with failures")
 	b.see(".notice", "Of 3 letters, 1 came back.")
+	b.click(".notice a", "See their errors")
+	b.see(".pager", "1 letter")
 	b.see("tr", "NoStock: still none left")
 	b.checkPage("replay with failures")
 

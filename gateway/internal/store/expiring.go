@@ -1,8 +1,6 @@
 package store
 
 import (
-	"strings"
-
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
 )
@@ -27,5 +25,14 @@ func isExpiring(expiries []Expiry) (condition string, values []any) {
 		}
 		parts, values = append(parts, part), append(values, e.Route, int64s(e.Reasons), int64(e.DeadBy))
 	}
-	return "state + 0 = {STATE_DEAD} AND (" + strings.Join(parts, " OR ") + ")", values
+	return "state + 0 = {STATE_DEAD} AND " + anyOf(parts), values
+}
+
+// anyOf joins conditions with OR, in halves, because SQLite limits how deep an expression can be.
+func anyOf(conditions []string) string {
+	if len(conditions) == 1 {
+		return "(" + conditions[0] + ")"
+	}
+	half := len(conditions) / 2
+	return "(" + anyOf(conditions[:half]) + " OR " + anyOf(conditions[half:]) + ")"
 }

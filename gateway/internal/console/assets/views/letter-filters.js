@@ -53,7 +53,7 @@ export function filterForm(route, filter, order) {
   // The key fills the fields anew when the address changes.
   return h("form", { class: "filters", role: "search", key: JSON.stringify([filter, order]), onsubmit },
     h("div", { class: "fields" },
-      field("Search", textInput("contains", filter.contains, { type: "search", placeholder: "A letter's number, or text in its payload, error or note" })),
+      field("Search", textInput("contains", filter.contains, { type: "search", placeholder: "Any text, or a letter's number" })),
       field("State", listSelect("state", [["", "Open"], [String(states), "Any state"], ...named(states)], filter.state)),
       field("Reason", listSelect("reason", [["", "Any reason"], ...named(reasons)], filter.reason)),
       field("Order", select("order", [["", "Newest first"], ["oldest", "Oldest first"]], order ?? "")),

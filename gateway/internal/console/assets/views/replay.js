@@ -35,7 +35,8 @@ function stateNotices(replay) {
   }
   return [
     state !== "REPLAY_STATE_DONE" && stateDetail && notice(state === "REPLAY_STATE_FAILED" ? "bad" : "warn", sentence(stateDetail)),
-    hasEnded(replay) && restOf(replay) > 0 && notice(hasFailures(replay) ? "bad" : "warn", outcome(replay)),
+    hasEnded(replay) && restOf(replay) > 0 && notice(hasFailures(replay) ? "bad" : "warn", outcome(replay),
+      replay.counts.returned !== "0" && [" ", h("a", { href: hereWith({ result: "ITEM_STATE_RETURNED" }) }, "See their errors.")]),
   ];
 }
 
