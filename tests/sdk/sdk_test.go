@@ -99,6 +99,9 @@ func TestMiddleware(t *testing.T) {
 	clean.runExample(python, "orders.py")
 	pythonProgram, typeScriptProgram := clean.addPythonTests(), newTypeScript(t).addTypeScriptTests()
 
+	t.Run("nats.go in an outage", func(t *testing.T) { scenariobed.NATSOutage(t, goProgram("nats")) })
+	t.Run("nats.js in an outage", func(t *testing.T) { scenariobed.NATSOutage(t, typeScriptProgram("nats")) })
+
 	type programs = map[string]func(kind string) func() *exec.Cmd
 	for _, c := range []struct {
 		broker         string

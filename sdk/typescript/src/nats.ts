@@ -1,10 +1,21 @@
 /** Puts DLQ Gateway around a JetStream consumer of nats.js 3. */
+import { setTimeout as sleep } from "node:timers/promises";
+
 import type { Consumer, JsMsg } from "@nats-io/jetstream";
 
 import { handle, type Received, run } from "./middleware.js";
 import { fromPlain, type Plain } from "./plain.js";
 import { callTimeoutMs, Session, type SessionOptions } from "./session.js";
 import * as v1 from "./v1.js";
+
+/** The names of the errors that no later pull can cure. */
+const finalErrors = [
+  "ClosedConnectionError",
+  "ConsumerNotFoundError",
+  "DrainingConnectionError",
+  "InvalidArgumentError",
+  "StreamNotFoundError",
+];
 
 /** Leaves acknowledging to the middleware. What it throws is a failure, which is retried unless it is a PermanentError. */
 export type Handler = (message: JsMsg) => unknown;
@@ -30,11 +41,12 @@ export class Middleware {
 
   /**
    * Pulls one message at a time until the signal aborts, then finishes the one in hand. A prefetched message would
-   * spend its deliveries while it waits. It rejects if a pull fails or the gateway refuses it.
+   * spend its deliveries while it waits. It outlasts a restart of the server. It rejects if the consumer is deleted,
+   * the connection is closed, or the gateway refuses it.
    */
   run(handler: Handler): Promise<void> {
     return run(this.#session, async () => {
-      const native = await this.#consumer.next({ expires: this.#waitMs });
+      const native = await this.#pull();
       return native ? this.#adapt(native, handler) : undefined;
     });
   }
@@ -42,6 +54,20 @@ export class Middleware {
   /** Handles one message from a loop of your own. If this rejects, the server delivers it again. */
   async handle(message: JsMsg, handler: Handler): Promise<void> {
     await handle(this.#session, await this.#adapt(message, handler));
+  }
+
+  async #pull(): Promise<JsMsg | null> {
+    const { logger, route, signal } = this.#session;
+    try {
+      return await this.#consumer.next({ expires: this.#waitMs });
+    } catch (error) {
+      // A pull fails alike for a consumer that is gone and for a server that is starting.
+      const state = await this.#consumer.info().catch((reason: unknown) => reason);
+      const final = [error, state].find((found) => found instanceof Error && finalErrors.includes(found.name));
+      if (final instanceof Error) throw final;
+      logger.warn(`a pull from NATS failed for route ${route}: ${String(error)}`);
+      return sleep(1_000, null, { signal }).catch(() => null);
+    }
   }
 
   async #adapt(native: JsMsg, handler: Handler): Promise<Received> {
