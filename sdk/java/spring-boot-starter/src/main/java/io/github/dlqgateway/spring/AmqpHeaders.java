@@ -68,7 +68,8 @@ final class AmqpHeaders {
         }
         if (value instanceof LongString text) {
             ByteString bytes = ByteString.copyFrom(text.getBytes());
-            return bytes.isValidUtf8() ? quote(bytes.toStringUtf8()) : tagged("string", Base64.getEncoder().encodeToString(text.getBytes()));
+            return bytes.isValidUtf8() ? quote(bytes.toStringUtf8())
+                    : tagged("string", Base64.getEncoder().encodeToString(text.getBytes()));
         }
         if (value instanceof byte[] bytes) {
             return tagged("bytes", Base64.getEncoder().encodeToString(bytes));

@@ -72,7 +72,8 @@ final class RawRecord {
     /** Converts the record as the gateway's Kafka driver does, so that both make the same letter. */
     Message toMessage(ConsumerRecord<?, ?> record, String group) {
         Message.Builder message = Message.newBuilder().setOrigin(Origin.newBuilder()
-                .setAddress(record.topic()).setConsumer(group).setPartition(record.partition()).setPosition(Long.toString(record.offset())));
+                .setAddress(record.topic()).setConsumer(group)
+                .setPartition(record.partition()).setPosition(Long.toString(record.offset())));
         if (key != null) {
             ByteString bytes = ByteString.copyFrom(key);
             if (bytes.isValidUtf8()) {
