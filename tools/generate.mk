@@ -3,7 +3,6 @@ NODE_TOOLS := tools/node_modules/.bin
 BUF := $(NODE_TOOLS)/buf
 PYTHON_TOOLS := .cache/conda/python/bin
 PYTHON_ENV := .cache/conda/python/.installed
-PYTHON_EXTRAS := .cache/downloads/python-extras
 TYPESCRIPT_ENV := sdk/typescript/node_modules/.package-lock.json
 TSC := sdk/typescript/node_modules/.bin/tsc
 MVN := mvn --batch-mode --quiet
@@ -15,6 +14,7 @@ generate: $(BUF) .cache/proto $(PYTHON_ENV) $(GRPC_JAVA) ## Generate the Go, Pyt
 	$(BUF) format -w proto
 	rm -rf gen/go gen/python gen/typescript gen/java
 	$(BUF) generate
+	$(PYTHON_TOOLS)/python tools/correct_openapi.py
 	$(BUF) generate --template tools/buf.gen.google.yaml
 	bash tools/vendor_preact.sh
 	$(BUF) generate --template tools/buf.gen.java.yaml
@@ -34,10 +34,10 @@ sdk-tarball: $(TYPESCRIPT_ENV)
 	cd sdk/typescript && npm pack --loglevel warn --pack-destination $(CURDIR)/dist
 
 .PHONY: lint-sdks
-lint-sdks: $(BUF) $(PYTHON_EXTRAS)/.installed $(TYPESCRIPT_ENV) ## Lint and type-check the handwritten Python and TypeScript
+lint-sdks: $(BUF) $(PYTHON_ENV) $(TYPESCRIPT_ENV) ## Lint and type-check the handwritten Python and TypeScript
 	$(PYTHON_TOOLS)/ruff check
 	$(PYTHON_TOOLS)/ruff format --check
-	PYTHONPATH=$(PYTHON_EXTRAS) $(PYTHON_TOOLS)/mypy
+	$(PYTHON_TOOLS)/mypy
 	$(TSC) --project sdk/typescript
 	$(NODE_TOOLS)/eslint --max-warnings 0
 
@@ -62,11 +62,6 @@ $(TYPESCRIPT_ENV): sdk/typescript/package-lock.json
 $(PYTHON_ENV): tools/conda.txt
 	rm -rf $(@D)
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge --file $<
-	touch $@
-
-$(PYTHON_EXTRAS)/.installed: sdk/python/tests/requirements.txt $(PYTHON_ENV)
-	rm -rf $(@D)
-	$(PYTHON_TOOLS)/python -m pip install --quiet --root-user-action ignore --target $(@D) --requirement $<
 	touch $@
 
 .cache/proto: tools/go.mod tools/protodeps/main.go
