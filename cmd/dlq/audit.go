@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"regexp"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -28,7 +30,7 @@ func newAuditCommand() *cobra.Command {
 		table := display.Table{{"TIME", "WHO", "ACTION", "ROUTE", "TARGET", "LETTERS", "NOTE", "DETAIL"}}
 		for _, entry := range listed.GetEntries() {
 			table.Add(display.Time(entry.GetTime()), entry.GetActor(), entry.GetAction(), entry.GetRoute(), entry.GetTarget(),
-				humanize.Comma(entry.GetCount()), display.Shorten(entry.GetNote(), summaryWidth), display.Shorten(entry.GetDetail(), summaryWidth))
+				humanize.Comma(entry.GetCount()), display.Shorten(entry.GetNote(), summaryWidth), display.Shorten(withPlainNames(entry.GetDetail()), summaryWidth))
 		}
 		c.showList(listed, table, "The audit log is empty.")
 		return nil
@@ -40,4 +42,11 @@ func newAuditCommand() *cobra.Command {
 	flagvalue.Time(cmd, &request.Since, "since", "entries made at or after this: 2h, 7d, yesterday, 2026-03-01")
 	flagvalue.Time(cmd, &request.Until, "until", "entries made before this")
 	return cmd
+}
+
+var enumName = regexp.MustCompile(`\b(?:SKIP|REASON|STATE)_([A-Z_]+)\b`)
+
+// withPlainNames writes the API's names as people type them in flags: SKIP_STILL_INVALID is still_invalid.
+func withPlainNames(detail string) string {
+	return enumName.ReplaceAllStringFunc(detail, func(name string) string { return strings.ToLower(enumName.FindStringSubmatch(name)[1]) })
 }

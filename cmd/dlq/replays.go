@@ -130,7 +130,8 @@ func newReplayItemsCommand() *cobra.Command {
 		}
 		table := display.Table{{"LETTER", "RESULT", "DETAIL"}}
 		for _, item := range listed.GetItems() {
-			table.Add(item.GetLetterId(), display.Word(item.GetState()), display.Join(": ", display.Word(item.GetSkip()), item.GetDetail()))
+			failure := display.Shorten(describeFailure(item.GetError(), nil), summaryWidth)
+			table.Add(item.GetLetterId(), display.Word(item.GetState()), display.Join(": ", display.Word(item.GetSkip()), item.GetDetail(), failure))
 		}
 		c.showList(listed, table, "No items match.")
 		return nil

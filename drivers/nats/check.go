@@ -11,6 +11,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 const (
@@ -80,7 +81,7 @@ func (r *report) checkConsumer(src *source) {
 	}
 	if config.AckWait > 0 && config.AckWait < shortAckWait {
 		r.add(warning, "short-lock",
-			fmt.Sprintf("Consumer %s waits %v for an ack, so a slow handler spends deliveries on a healthy message.", src, config.AckWait),
+			fmt.Sprintf("Consumer %s waits %s for an ack, so a slow handler spends deliveries on a healthy message.", src, words.Duration(config.AckWait)),
 			"Raise ack_wait, and the first backoff step, above the slowest handling time.")
 	}
 }
@@ -240,7 +241,7 @@ func (r *report) checkDestination(stream *target) {
 func evictions(config *jetstream.StreamConfig) string {
 	var limits []string
 	if config.MaxAge > 0 {
-		limits = append(limits, fmt.Sprintf("max_age %v", config.MaxAge))
+		limits = append(limits, fmt.Sprintf("max_age %s", words.Duration(config.MaxAge)))
 	}
 	if config.MaxMsgs > 0 && config.Discard == jetstream.DiscardOld {
 		limits = append(limits, fmt.Sprintf("max_msgs %d", config.MaxMsgs))

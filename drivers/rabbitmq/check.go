@@ -10,6 +10,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/rabbitmq/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 const (
@@ -136,7 +137,7 @@ func (r *report) checkSource(source queue) {
 	}
 	if milliseconds, set := source.limit("consumer-timeout"); set && milliseconds < shortTimeout.Milliseconds() {
 		r.add(warning, "short-lock",
-			fmt.Sprintf("Queue %q takes back a consumer's deliveries after %v.", source.Name, time.Duration(milliseconds)*time.Millisecond),
+			fmt.Sprintf("Queue %q takes back a consumer's deliveries after %s.", source.Name, words.Duration(time.Duration(milliseconds)*time.Millisecond)),
 			fmt.Sprintf("Raise `consumer-timeout` to %d or more.", shortTimeout.Milliseconds()))
 	}
 	if source.dropsHead() {
@@ -173,7 +174,7 @@ func (r *report) checkDeadLetters(source, q queue) {
 			severity = warning
 		}
 		r.add(severity, "dead-letters-expire",
-			fmt.Sprintf("Queue %q %s a message that is not captured within %v.", q.Name, fate, time.Duration(ttl)*time.Millisecond),
+			fmt.Sprintf("Queue %q %s a message that is not captured within %s.", q.Name, fate, words.Duration(time.Duration(ttl)*time.Millisecond)),
 			"Remove `message-ttl` from it, and use the route's `retention`.")
 	}
 }

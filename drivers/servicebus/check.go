@@ -14,6 +14,7 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/drivers/servicebus/wire"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 const (
@@ -85,7 +86,7 @@ func (c *checker) read(missingCode, path string, err error) bool {
 
 func (c *checker) checkEntity(path string, s settings) {
 	if s.idleDelete > 0 {
-		c.add(danger, "auto-delete", fmt.Sprintf("%s is deleted, with its dead letters, after %v without use.", path, s.idleDelete),
+		c.add(danger, "auto-delete", fmt.Sprintf("%s is deleted, with its dead letters, after %s without use.", path, words.Duration(s.idleDelete)),
 			"Turn off AutoDeleteOnIdle.")
 	}
 	if s.status != "" && s.status != admin.EntityStatusActive {
@@ -108,7 +109,7 @@ func (c *checker) checkSource(ctx context.Context, s settings) {
 	}
 	const keepExpired = "Turn on DeadLetteringOnMessageExpiration."
 	if !s.keepsExpired && s.ttl > 0 {
-		c.add(danger, "expired-messages-dropped", fmt.Sprintf("%s deletes a message that has waited %v.", path, s.ttl), keepExpired)
+		c.add(danger, "expired-messages-dropped", fmt.Sprintf("%s deletes a message that has waited %s.", path, words.Duration(s.ttl)), keepExpired)
 	} else if !s.keepsExpired {
 		c.add(info, "expired-messages-dropped", path+" deletes a message whose own time to live runs out.", keepExpired)
 	}
@@ -117,7 +118,7 @@ func (c *checker) checkSource(ctx context.Context, s settings) {
 			"Turn on DeadLetteringOnFilterEvaluationExceptions.")
 	}
 	if s.lock > 0 && s.lock < comfortableLock {
-		c.add(warning, "short-lock", fmt.Sprintf("%s locks a message for only %v, so a slow handler gets it twice.", path, s.lock),
+		c.add(warning, "short-lock", fmt.Sprintf("%s locks a message for only %s, so a slow handler gets it twice.", path, words.Duration(s.lock)),
 			"Set LockDuration to a minute or more.")
 	}
 	if s.maxDeliveries >= manyDeliveries {
@@ -142,7 +143,7 @@ func (c *checker) checkCollector(s settings) {
 	path := c.deadLetters.Path()
 	c.checkEntity(path, s)
 	if s.ttl > 0 && !s.keepsExpired {
-		c.add(danger, "dead-letters-expire", fmt.Sprintf("%s deletes a dead letter that has waited %v.", path, s.ttl),
+		c.add(danger, "dead-letters-expire", fmt.Sprintf("%s deletes a dead letter that has waited %s.", path, words.Duration(s.ttl)),
 			"Remove its DefaultMessageTimeToLive.")
 	}
 	if s.forwardTo != "" {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 const (
@@ -98,7 +99,7 @@ func (r *report) checkSource(source *queue) {
 			"Raise maxReceiveCount.")
 	}
 	if lock := source.seconds("VisibilityTimeout"); lock < shortLock {
-		r.add(warning, "short-lock", fmt.Sprintf("Queue %q delivers a message again if its handler takes over %v.", source.name, lock),
+		r.add(warning, "short-lock", fmt.Sprintf("Queue %q delivers a message again if its handler takes over %s.", source.name, words.Duration(lock)),
 			"Raise VisibilityTimeout well above the slowest handling.")
 	}
 }
@@ -111,7 +112,7 @@ func (r *report) checkRetention(source, deadLetters *queue) {
 			"Queue %q keeps messages no longer than %q, counted from when they were first sent, so one that fails late expires on arrival.",
 			deadLetters.name, source.name), "Give the dead-letter queue a longer MessageRetentionPeriod than its source.")
 	} else if kept < longestRetention {
-		r.add(info, "dead-letters-short-retention", fmt.Sprintf("Queue %q deletes what is not captured within %v.", deadLetters.name, kept),
+		r.add(info, "dead-letters-short-retention", fmt.Sprintf("Queue %q deletes what is not captured within %s.", deadLetters.name, words.Duration(kept)),
 			fmt.Sprintf("Raise its MessageRetentionPeriod to %d.", longestRetention/time.Second))
 	}
 }

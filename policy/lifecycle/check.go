@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 	"github.com/dlq-gateway/dlq/policy"
 )
 
@@ -38,7 +39,7 @@ func Check(c Candidate) policy.Skips {
 	s := c.Status
 	switch {
 	case !policy.Claim.AppliesTo(s.State):
-		return policy.Skips{dlqv1.Skip_SKIP_WRONG_STATE: "it is " + s.State.String()}
+		return policy.Skips{dlqv1.Skip_SKIP_WRONG_STATE: "it is " + words.Enum(s.State)}
 	case s.Replays != c.SelectedReplays:
 		return policy.Skips{dlqv1.Skip_SKIP_WRONG_STATE: "another replay has sent it since it was selected"}
 	}
@@ -48,7 +49,7 @@ func Check(c Candidate) policy.Skips {
 		skips.Add(dlqv1.Skip_SKIP_NO_DESTINATION, "it was captured with an origin that is no route's source")
 	}
 	if s.State == sent || s.State == resolved {
-		skips.Add(dlqv1.Skip_SKIP_ALREADY_SENT, "it is "+s.State.String())
+		skips.Add(dlqv1.Skip_SKIP_ALREADY_SENT, "it is "+words.Enum(s.State))
 	}
 	if s.State == inDoubt {
 		skips.Add(dlqv1.Skip_SKIP_IN_DOUBT, "its last send may have arrived")

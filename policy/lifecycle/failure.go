@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 	"github.com/dlq-gateway/dlq/policy"
 )
 
@@ -64,7 +65,7 @@ func LaterFailure(s Status, send *Send, f Failure, now policy.Instant) Step {
 	s.FailureTime = cmp.Or(f.Time, now)
 	s.Flags &^= Unsettled | Unpublished
 	step := f.retryOrBury(s, send, now)
-	step.Event, step.Item, step.ItemDetail = event, dlqv1.ItemState_ITEM_STATE_RETURNED, s.Reason.String()
+	step.Event, step.Item, step.ItemDetail = event, dlqv1.ItemState_ITEM_STATE_RETURNED, words.Enum(s.Reason)
 	return step
 }
 

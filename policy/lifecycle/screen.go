@@ -1,5 +1,7 @@
 package lifecycle
 
+import "github.com/dlq-gateway/dlq/internal/words"
+
 // Screening is what is known of a message that a consumer is about to handle.
 type Screening struct {
 	// Letter is the status of the message's letter, or nil. Send is nil for the original.
@@ -44,7 +46,7 @@ func Screen(m Screening) (Ruling, string) {
 	case m.ForAnotherRoute:
 		return Skip, "it is a replay made for another route"
 	case m.Letter != nil && !m.Letter.Awaits(m.Send) && !beingRepeated:
-		return Skip, "the gateway already has this message, as a letter that is " + m.Letter.State.String()
+		return Skip, "the gateway already has this message, as a letter that is " + words.Enum(m.Letter.State)
 	case m.Letter == nil && m.OrderUnknown:
 		return LeaveWithBroker, ""
 	case m.Invalid:

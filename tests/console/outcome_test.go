@@ -130,3 +130,32 @@ func TestADiffDrawsEachChangeInItsPlace(t *testing.T) {
  }`, eval[string](b, `[...document.querySelectorAll("details .line")]
 		.map((e) => (e.matches(".removed") ? "-" : e.matches(".added") ? "+" : " ") + e.textContent).join("\n")`))
 }
+
+// A diff is true if each document is what remains without the other's own lines, with every line inside its own parent.
+func TestADiffOfAnyTwoDocumentsIsTrue(t *testing.T) {
+	b := openTab(t, gatewaybed.Start(t, gatewaybed.Options{}).URL)
+	untrue := eval[[]string](b, `Promise.all([import("./assets/lib/json.js"), import("./assets/lib/diff.js")]).then(([json, { diff }]) => {
+		let seed = 1;
+		const below = (n) => (seed = seed * 48271 %% 2147483647) %% n;
+		const some = (make) => Array.from({ length: below(5) }, make);
+		const object = (depth) => Object.fromEntries(some(() => ["abcde"[below(5)], value(depth + 1)]));
+		const value = (depth) => [() => below(2), () => some(() => value(depth + 1)), () => object(depth)][depth > 2 ? 0 : below(3)]();
+		const content = (lines) => lines.map((line) => line.pointer + " " + line.value).sort().join("\n");
+		const isNested = (lines) => {
+			const open = [];
+			return lines.every((line) => {
+				if (json.closes(line)) return open.pop() === line.pointer;
+				const inParent = line.pointer.replace(/\/[^/]*$/, "") === (open.at(-1) ?? "");
+				if (json.opens(line)) open.push(line.pointer);
+				return inParent;
+			});
+		};
+		return Array.from({ length: 500 }, () => [JSON.stringify(object(0)), JSON.stringify(object(0))]).filter((texts) => {
+			const [before, after] = texts.map(json.layOut);
+			const changes = diff(before, after);
+			const without = (change) => changes.filter((other) => other.change !== change).map(({ line }) => line);
+			return content(without("added")) !== content(before) || content(without("removed")) !== content(after) || !isNested(without(""));
+		}).map(String);
+	})`)
+	assert.Empty(t, untrue)
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 type letterListRequest interface {
@@ -114,7 +115,7 @@ func (s *Services) GetPayload(ctx context.Context, request *dlqv1.GetPayloadRequ
 		return nil, problem.New(problem.FailedPrecondition, "the payload of letter %s cannot be read: %s", letter.GetId(), letter.GetPayloadProblem())
 	}
 	if state != dlqv1.PayloadState_PAYLOAD_STATE_PRESENT && state != dlqv1.PayloadState_PAYLOAD_STATE_NULL {
-		return nil, problem.New(problem.NotFound, "the gateway does not have the payload of letter %s: it is %s", letter.GetId(), state)
+		return nil, problem.New(problem.NotFound, "the gateway does not have the payload of letter %s: it is %s", letter.GetId(), words.Enum(state))
 	}
 	err = s.Store.WriteEvenIfFull(ctx, route.ID, func(tx *store.Tx) error {
 		tx.Audit(store.Action{Actor: auth.Name(ctx), Name: "payload.read", Target: letter.GetId(), Letters: 1})

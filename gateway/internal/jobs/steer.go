@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/approval"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
@@ -12,6 +11,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // Command is a person's change to a job. Giving it twice does no more than once.
@@ -79,7 +79,7 @@ func (s *Service) Steer(ctx context.Context, route *catalog.Route, id int64, com
 			return err
 		case job.State != running && job.State != paused:
 			return problem.New(problem.FailedPrecondition, "replay %d has ended: it is %s",
-				id, strings.ToLower(strings.TrimPrefix(job.State.String(), "REPLAY_STATE_")))
+				id, words.Enum(job.State))
 		}
 		rateBefore := job.Rate
 		command.apply(tx, job, actor)

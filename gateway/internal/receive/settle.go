@@ -10,6 +10,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // expiryRetry is the wait before an expired lease is reported again after a failure.
@@ -145,7 +146,7 @@ func (p *Pool) expire() {
 			h.settling = true
 			expired, failures = append(expired, h), append(failures, &dlqv1.Failure{
 				Message: h.delivery.Message, RequestId: h.receipt, Reason: dlqv1.Reason_REASON_TIMEOUT,
-				Error: &dlqv1.Error{Type: "LeaseExpired", Message: fmt.Sprintf("the consumer did not settle the delivery within %s", h.period)},
+				Error: &dlqv1.Error{Type: "LeaseExpired", Message: fmt.Sprintf("the consumer did not settle the delivery within %s", words.Duration(h.period))},
 			})
 		}
 	}
