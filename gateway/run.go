@@ -139,6 +139,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	g.Jobs = jobs.New(g.Store, g.Senders.Wake)
 	g.Healthy = &healthy.Samples{}
 	g.AutoReplay = autoreplay.New(g.Store, g.Jobs)
+	g.Store.OnErasure(g.Healthy.Forget)
 	g.Intake = intake.New(g.Store, intake.Hooks{Traffic: g.Healthy, Due: g.Senders.Wake, Failed: g.counters.Failed})
 	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)
 	replicas := relay.New(g.Store, settings.Lease, g.Log)

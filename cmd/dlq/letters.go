@@ -21,7 +21,7 @@ func newLettersCommand() *cobra.Command {
 	return parentCommand("letters", "List, read and close letters",
 		"  dlq letters list orders --state dead\n  dlq letters show 42\n  dlq letters discard orders 42 --note \"a test order\"",
 		newLetterListCommand(), newLetterShowCommand(), newLetterPayloadCommand(),
-		newDiscardCommand(), newRestoreCommand(), newResolveCommand(), newPurgeCommand())
+		newDiscardCommand(), newRestoreCommand(), newResolveCommand(), newPurgeCommand(), newEraseCommand())
 }
 
 func newLetterListCommand() *cobra.Command {

@@ -67,7 +67,7 @@ Client commands call the gateway named by --server or DLQ_SERVER.`,
 		newPublishCommand(), newReceiveCommand(), newAckCommand(), newNackCommand(), newReportCommand())
 	addGroup("Run a gateway",
 		newServeCommand(), newConfigCommand(), newCheckCommand(), newDiscoverCommand(), newClassifyCommand(),
-		newBackupCommand(), newExportCommand(), newImportCommand())
+		newBackupCommand(), newEncryptionCommand(), newExportCommand(), newImportCommand())
 	root.AddCommand(newLoginCommand(), newLogoutCommand(), newVersionCommand())
 	return root
 }

@@ -24,6 +24,8 @@ const (
 	Restore Verb = "restore"
 	Resolve Verb = "resolve"
 	Purge   Verb = "purge"
+	// Erase is only for a Run. Package erasure does the rest of an erasure.
+	Erase Verb = "erase"
 )
 
 // Order is a request to apply a verb.
@@ -165,8 +167,12 @@ func onlyID(filter *dlqv1.Filter) string {
 
 // Change applies a verb to letters whose state allows it.
 func Change(tx *store.Tx, letters []*store.Letter, verb Verb, actor, note string) {
-	if verb == Purge {
+	switch verb {
+	case Purge:
 		tx.Purge(letters)
+		return
+	case Erase:
+		tx.Erase(letters)
 		return
 	}
 	// The job that left a letter in doubt hears how that ended.

@@ -32,6 +32,14 @@ type Run struct {
 	limit   int
 }
 
+// Open writes the audit entry now. Without it, a run that changes no letter has none.
+func (r *Run) Open(ctx context.Context) error {
+	return r.Store.WriteEvenIfFull(ctx, r.Route, func(tx *store.Tx) error {
+		r.entry = tx.Audit(r.Audit)
+		return nil
+	})
+}
+
 // Commit changes letters, in the order given. It works on a full disk too, with smaller commits if need be.
 func (r *Run) Commit(ctx context.Context, ids []int64) error {
 	if r.limit == 0 {

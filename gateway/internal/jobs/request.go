@@ -55,6 +55,10 @@ func (s *Service) completeRequest(ctx context.Context, route *catalog.Route, req
 	} else if err != nil {
 		return nil, err
 	}
+	if first.PatchErased() {
+		return nil, problem.New(problem.FailedPrecondition,
+			"the patch, repair or destination of replay %d had a value that was erased; start a new replay", first.ID)
+	}
 	redo := proto.CloneOf(request)
 	redo.Patch = cmp.Or(request.GetPatch(), first.Request.GetPatch())
 	if len(request.GetRepair()) == 0 {

@@ -152,7 +152,7 @@ var plainColumns = strings.Fields(`
 	sighting_pages.name sighting_pages.entries marks.log claims.updates
 	jobs.creator jobs.progress item_blocks.results item_blocks.letters
 	audit.actor audit.action audit.target
-	notifications.webhook
+	notifications.webhook auto_replays.name auto_replays.memory
 	approvals.reason approvals.requester approvals.subject approvals.decider approvals.selection unapproved.person
 	sessions.id sessions.person mailboxes.address mail.recipient mail.id
 `)

@@ -23,6 +23,8 @@ type privateTable struct {
 	lookups map[string]form
 	// keyHashed says that the column key_hash is made from business_key.
 	keyHashed bool
+	// verbatim says that an erasure deletes a row or leaves it whole, because letters depend on its exact texts.
+	verbatim bool
 }
 
 // In these tables a sealed column is part of the primary key. See Tx.rewriteKeys.
@@ -52,10 +54,10 @@ var privateTables = []privateTable{
 	},
 	// A stored message is never edited. An erasure deletes its letter or leaves it whole.
 	{name: "contents", key: []string{"letter"}, route: routeOfLetter, messages: map[string]proto.Message{"record": nil, "sightings": nil, "body": nil}},
-	{name: "sends", key: []string{"letter", "send"}, route: "route", texts: []string{"destination"}, lookups: map[string]form{"digest": digestForm}},
+	{name: "sends", key: []string{"letter", "send"}, route: "route", texts: []string{"destination"}, lookups: map[string]form{"digest": digestForm}, verbatim: true},
 	sightingsTable, completionsTable, marksTable, partsTable,
 	{name: "events", key: []string{"letter", "seq"}, route: routeOfLetter, messages: map[string]proto.Message{"event": &dlqv1.Event{}}},
-	{name: "failure_groups", key: []string{"route", "id"}, route: "route", texts: []string{"error_type", "path", "pattern"}},
+	{name: "failure_groups", key: []string{"route", "id"}, route: "route", texts: []string{"error_type", "path", "pattern"}, verbatim: true},
 	{
 		name: "jobs", key: []string{"id"}, route: "route", texts: []string{"detail", "warnings"},
 		messages: map[string]proto.Message{"request": &dlqv1.CreateReplayRequest{}}, lookups: map[string]form{"request_id": keyForm},

@@ -32,6 +32,11 @@ type rowChange []any
 
 // run goes through the table once. It calls progress with the rows of each step.
 func (w rewrite) run(ctx context.Context, s *Store, progress func(rows int)) error {
+	write := s.Write
+	if w.edit != nil {
+		// An erasure must work on a full disk. A change of key can wait.
+		write = s.WriteEvenIfFull
+	}
 	for after := []any(nil); ; {
 		// The first look takes no lock. Most rows need no change.
 		look := s.newTx(s.reader(ctx), s.housekeeping, true)
@@ -49,7 +54,7 @@ func (w rewrite) run(ctx context.Context, s *Store, progress func(rows int)) err
 			if route == 0 {
 				locked = s.housekeeping
 			}
-			err := s.Write(ctx, locked, func(tx *Tx) error {
+			err := write(ctx, locked, func(tx *Tx) error {
 				w.apply(tx, inRange+" AND "+w.routeSQL()+" + 0 = ?", append(slices.Clip(bounds), route))
 				return nil
 			})

@@ -169,3 +169,9 @@ func (b *Bucket) serve(w http.ResponseWriter, r *http.Request) {
 		_, _ = w.Write(data)
 	}
 }
+
+// Objects returns the content of each object, by key.
+func (b *Bucket) Objects() (objects map[string][]byte) {
+	b.locked(func() { objects = maps.Clone(b.objects) })
+	return objects
+}

@@ -1,0 +1,63 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/quotes"
+)
+
+const hasNoLetters = " NOT EXISTS (SELECT 1 FROM counts c WHERE c.route = failure_groups.route AND c.group_id = failure_groups.id AND c.letters > 0)"
+
+// EraseGroups deletes those of the route's groups that have no letter and pass a test.
+func (s *Store) EraseGroups(ctx context.Context, route int64, erase func(Group) bool) error {
+	var ids []int64
+	r := s.reader(ctx)
+	r.eachGroup("WHERE route = ? AND"+hasNoLetters, args(route), func(g Group) {
+		if erase(g) {
+			ids = append(ids, g.ID)
+		}
+	})
+	for batch := range slices.Chunk(ids, keyBatch) {
+		r.fail(s.WriteEvenIfFull(ctx, route, func(tx *Tx) error {
+			tx.deleteGroups(batch)
+			return nil
+		}))
+	}
+	return r.err
+}
+
+func (tx *Tx) deleteGroups(ids []int64) {
+	route := tx.Route.ID
+	// A letter can have arrived since the groups were chosen.
+	ids = tx.ints("DELETE FROM failure_groups WHERE route = ? AND id {in ints} AND"+hasNoLetters+" RETURNING id", route, ids)
+	for _, table := range []string{"counts", "activity"} {
+		tx.exec("DELETE FROM "+table+" WHERE route = ? AND group_id {in ints}", route, ids)
+	}
+	tx.eraseAlertsOf(ids)
+}
+
+// eraseAlertsOf takes the patterns of some groups out of their alerts, which can then resolve as usual.
+func (tx *Tx) eraseAlertsOf(groups []int64) {
+	const summary = "The letters of this group were " + quotes.Erased + "."
+	tx.exec("UPDATE alerts SET summary = ? WHERE route = ? AND group_id {in ints}", tx.sealText(summary), tx.Route.ID, groups)
+
+	var id int64
+	var data sql.RawBytes
+	owed := map[int64]*dlqv1.Alert{}
+	tx.each("SELECT id, alert FROM notifications WHERE route = ?", args(tx.Route.ID), args(&id, &data), func() {
+		alert := &dlqv1.Alert{}
+		tx.fail(proto.Unmarshal(tx.open(data), alert))
+		if group, err := strconv.ParseInt(alert.GetGroupId(), 16, 64); err == nil && slices.Contains(groups, group) {
+			alert.Summary, owed[id] = summary, alert
+		}
+	})
+	for id, alert := range owed {
+		tx.exec("UPDATE notifications SET alert = ? WHERE id = ?", tx.sealedOrNull(alert), id)
+	}
+}
