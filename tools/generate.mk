@@ -3,6 +3,7 @@ NODE_TOOLS := tools/node_modules/.bin
 BUF := $(NODE_TOOLS)/buf
 PYTHON_TOOLS := .cache/conda/python/bin
 PYTHON_ENV := .cache/conda/python/.installed
+PYTHON_EXTRAS := .cache/downloads/python-extras
 TYPESCRIPT_ENV := sdk/typescript/node_modules/.package-lock.json
 TSC := sdk/typescript/node_modules/.bin/tsc
 MVN := mvn --batch-mode --quiet
@@ -34,10 +35,10 @@ sdk-tarball: $(TYPESCRIPT_ENV)
 	cd sdk/typescript && npm pack --loglevel warn --pack-destination $(CURDIR)/dist
 
 .PHONY: lint-sdks
-lint-sdks: $(BUF) $(PYTHON_ENV) $(TYPESCRIPT_ENV) ## Lint and type-check the handwritten Python and TypeScript
+lint-sdks: $(BUF) $(PYTHON_EXTRAS)/.installed $(TYPESCRIPT_ENV) ## Lint and type-check the handwritten Python and TypeScript
 	$(PYTHON_TOOLS)/ruff check
 	$(PYTHON_TOOLS)/ruff format --check
-	$(PYTHON_TOOLS)/mypy
+	PYTHONPATH=$(PYTHON_EXTRAS) $(PYTHON_TOOLS)/mypy
 	$(TSC) --project sdk/typescript
 	$(NODE_TOOLS)/eslint --max-warnings 0
 
@@ -62,6 +63,11 @@ $(TYPESCRIPT_ENV): sdk/typescript/package-lock.json
 $(PYTHON_ENV): tools/conda.txt
 	rm -rf $(@D)
 	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge --file $<
+	touch $@
+
+$(PYTHON_EXTRAS)/.installed: sdk/python/tests/requirements.txt $(PYTHON_ENV)
+	rm -rf $(@D)
+	$(PYTHON_TOOLS)/python -m pip install --quiet --root-user-action ignore --target $(@D) --requirement $<
 	touch $@
 
 .cache/proto: tools/go.mod tools/protodeps/main.go

@@ -13,7 +13,7 @@ const client = new Client(process.env.DLQ_ADDRESS, { token: process.env.DLQ_TOKE
 const orders = [{ customer: "no order id" }, { order_id: 1, discount_code: "GONE" }, { order_id: 2 }];
 const { verdicts } = await client.messages.publish({
   route,
-  messages: orders.map((order) => ({ body: { case: "text" as const, value: JSON.stringify(order) } })),
+  messages: orders.map((order) => ({ text: JSON.stringify(order) })),
 });
 for (const verdict of verdicts) {
   console.log(`publish: ACTION_${v1.Action[checkVerdict(verdict).action]}`);

@@ -170,3 +170,20 @@ func TestNoAnswerAboutARepairQuotesAHiddenValue(t *testing.T) {
 		assert.NotContains(t, body, card, path)
 	}
 }
+
+func TestBinaryPayloadsArriveRepaired(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{
+		"order.proto": `syntax = "proto3"; message Order { int64 cents = 1; string currency = 2; }`,
+		"order.avsc":  `{"type": "record", "name": "Order", "fields": [{"name": "cents", "type": "long"}, {"name": "currency", "type": "string"}]}`,
+	}
+	for _, tc := range []struct{ schema, stored, want string }{
+		{"{proto: order.proto, message: Order}", "\x08\x02\x12\x03eur\x78\x07", "\x08\xc8\x01\x12\x03EUR\x78\x07"},
+		{"{avro: order.avsc}", "\x04\x06eur", "\x90\x03\x06EUR"},
+	} {
+		b := routebed.Start(t, routebed.Options{Policy: "schema: " + tc.schema, Files: files})
+		store(b, tc.stored)
+		create(b, `"repair": [{"set": "payload.cents", "value": "payload.cents * 100"}, {"set": "payload.currency", "value": "payload.currency.upperAscii()"}]`)
+		assert.Equal(t, tc.want, string(envelope.Body(b.Queue.Next())))
+	}
+}

@@ -81,7 +81,7 @@ func runGoProgram(kind string) error {
 		close(announced)
 	})
 	err = map[string]func(context.Context) error{
-		"consumer": c.consume, "nats": c.nats, "kafka": c.kafka, "rabbitmq": c.rabbitMQ, "sqs": c.sqs,
+		"consumer": c.consume, "nats": c.nats, "kafka": c.kafka, "rabbitmq": c.rabbitMQ, "sqs": c.sqs, "sqs-own-loop": c.sqsOwnLoop,
 	}[kind](ctx)
 	if err == nil {
 		<-announced
@@ -176,14 +176,40 @@ func (c goConsumer) rabbitMQ(ctx context.Context) error {
 	return middleware.Run(ctx, channel, func(ctx context.Context, d amqp.Delivery) error { return c.handle(ctx, 0, d.Body) })
 }
 
-func (c goConsumer) sqs(ctx context.Context) error {
+func (c goConsumer) sqsMiddleware(ctx context.Context) (sqsdlq.Middleware, error) {
 	client := sqs.NewFromConfig(aws.Config{
 		Region: "us-east-1", BaseEndpoint: &c.url, Credentials: credentials.NewStaticCredentialsProvider("test", "test", ""),
 	})
 	queue, err := client.GetQueueUrl(ctx, &sqs.GetQueueUrlInput{QueueName: &c.source})
 	if err != nil {
+		return sqsdlq.Middleware{}, err
+	}
+	return sqsdlq.Middleware{Client: c.client, Route: c.route, SQS: client, QueueURL: *queue.QueueUrl, Visibility: c.lease, Wait: time.Second}, nil
+}
+
+func (c goConsumer) handleSQS(ctx context.Context, m types.Message) error {
+	return c.handle(ctx, 0, []byte(*m.Body))
+}
+
+func (c goConsumer) sqs(ctx context.Context) error {
+	middleware, err := c.sqsMiddleware(ctx)
+	if err != nil {
 		return err
 	}
-	middleware := sqsdlq.Middleware{Client: c.client, Route: c.route, SQS: client, QueueURL: *queue.QueueUrl, Visibility: c.lease, Wait: time.Second}
-	return middleware.Run(ctx, func(ctx context.Context, m types.Message) error { return c.handle(ctx, 0, []byte(*m.Body)) })
+	return middleware.Run(ctx, c.handleSQS)
+}
+
+func (c goConsumer) sqsOwnLoop(ctx context.Context) error {
+	middleware, err := c.sqsMiddleware(ctx)
+	for err == nil && ctx.Err() == nil {
+		var answer *sqs.ReceiveMessageOutput
+		answer, err = middleware.SQS.ReceiveMessage(context.Background(), &sqs.ReceiveMessageInput{
+			QueueUrl: &middleware.QueueURL, WaitTimeSeconds: 1, MessageAttributeNames: []string{"All"},
+			MessageSystemAttributeNames: []types.MessageSystemAttributeName{types.MessageSystemAttributeNameAll},
+		})
+		if err == nil && len(answer.Messages) > 0 {
+			err = middleware.Handle(ctx, answer.Messages[0], c.handleSQS)
+		}
+	}
+	return err
 }

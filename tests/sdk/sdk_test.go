@@ -1,9 +1,8 @@
 // Package sdk_test builds each SDK's package, installs it outside the checkout, and
-// runs its example and its own tests against the real gateway.
+// runs its example, its own tests and the table of scenarios against the real gateway.
 package sdk_test
 
 import (
-	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -13,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -21,9 +19,12 @@ import (
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed"
-	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
+	"github.com/dlq-gateway/dlq/tests/testbed/kafkabed"
 	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/rabbitmqbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/scenariobed"
 	"github.com/dlq-gateway/dlq/tests/testbed/sdkbed"
+	"github.com/dlq-gateway/dlq/tests/testbed/sqsbed"
 )
 
 const exampleOutput = `publish: ACTION_DEAD_LETTERED
@@ -38,99 +39,110 @@ func TestGo(t *testing.T) {
 	t.Parallel()
 	const module = "github.com/dlq-gateway/dlq"
 	p := newProject(t, "examples/go")
-	p.run("cp", filepath.Join(p.root, "go.sum"), ".")
+	require.NoError(t, os.Symlink(p.root, filepath.Join(p.dir, "../dlq")))
+	p.run("cp", filepath.Join(p.root, "go.sum"), ".") // Spares the look-ups of checksums.
 	p.run("go", "mod", "init", "example.com/orders")
-	p.run("go", "mod", "edit", "-require", module+"@v0.0.0", "-replace", module+"="+p.root)
-	p.run("go", "build", "-mod=mod", "-ldflags=-w", "-o", "orders")
+	p.install("Go")
 	p.runExample("./orders")
 
-	assert.NotContains(t, p.run("go", "list", "-mod=mod", "-deps", module+"/sdk/go/dlq", module+"/sdk/go/natsdlq", module+"/sdk/go/servicebusdlq"), module+"/gateway")
-	assert.NotRegexp(t, "nats|Azure", p.run("go", "list", "-deps"), "only a middleware brings in a broker's client")
+	clients := map[string]string{
+		"dlq": "", "kafkadlq": "franz-go", "natsdlq": "nats-io", "rabbitmqdlq": "amqp091", "servicebusdlq": "Azure", "sqsdlq": "aws-sdk",
+	}
+	for name, own := range clients {
+		compiled := p.run("go", "-C", p.root, "list", "-deps", "./sdk/go/"+name)
+		assert.NotContains(t, compiled, module+"/gateway", name)
+		for _, client := range clients {
+			assert.True(t, client == "" || strings.Contains(compiled, client) == (client == own), "%s and the client %s", name, client)
+		}
+	}
+
+	t.Run("consumer", func(t *testing.T) { scenariobed.Consumer(t, goProgram("consumer")) })
+	t.Run("nats", func(t *testing.T) { scenariobed.Middleware(t, scenariobed.NATS(natsbed.New(t)), goProgram("nats")) })
 }
 
 func TestPython(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, "examples/python", "sdk/python/tests")
-	wheel := p.build("micromamba", "sdk-wheel", "dlq_gateway-*.whl")
 	// The wheel's dependencies, pip and pytest come from the environment that built it.
-	p.run(filepath.Join(p.root, ".cache/conda/python/bin/python"), "-m", "venv", "--system-site-packages", "--without-pip", "venv")
-	const python = "venv/bin/python"
-	p.run(python, "-m", "pip", "install", "--no-index", wheel)
+	p := newPython(t, "--system-site-packages", "--without-pip")
 	p.runExample(python, "orders.py")
+	p.runExample(python, "orders_async.py")
+
+	program := p.addPythonTests()
 	p.runTests(python, "-m", "pytest", "--verbose", "--durations=3")
+	t.Run("consumer", func(t *testing.T) { scenariobed.Consumer(t, program("consumer")) })
+	t.Run("asyncio", func(t *testing.T) { scenariobed.Consumer(t, program("asyncio")) })
 }
 
 func TestTypeScript(t *testing.T) {
 	t.Parallel()
-	p := newProject(t, "examples/typescript", "sdk/typescript/test")
-	tarball := p.build("npm", "sdk-tarball", "dlq-gateway-sdk-*.tgz")
-	p.run("npm", "install", "--prefer-offline", "--no-audit", "--no-fund", tarball)
+	p := newTypeScript(t)
 	p.runExample("npm", "start", "--silent")
+
+	generated, err := filepath.Glob(filepath.Join(p.root, "gen/typescript/dlq/v1/*.ts"))
+	require.NoError(t, err)
+	exports := p.run("cat", "node_modules/@dlq-gateway/sdk/dist/v1.js")
+	for _, file := range generated {
+		assert.Contains(t, exports, "/"+strings.TrimSuffix(filepath.Base(file), "ts"), "sdk/typescript/src/v1.ts must export every file")
+	}
+
+	program := p.addTypeScriptTests()
 	p.runTests("node", "--test", "dist/sdk.test.js")
+	t.Run("consumer", func(t *testing.T) { scenariobed.Consumer(t, program("consumer")) })
+	t.Run("nats", func(t *testing.T) { scenariobed.Middleware(t, scenariobed.NATS(natsbed.New(t)), program("nats")) })
 }
 
-// project is a user's folder, outside the checkout.
-type project struct {
-	t         *testing.T
-	root, dir string
-	env       []string
-}
+// TestMiddleware is not parallel, since the tests above build the same packages.
+func TestMiddleware(t *testing.T) {
+	testbed.Full(t)
+	// In this environment, pip must fetch the dependencies that the wheel declares.
+	clean := newPython(t)
+	clean.runExample(python, "orders.py")
+	pythonProgram, typeScriptProgram := clean.addPythonTests(), newTypeScript(t).addTypeScriptTests()
 
-// newProject copies the files, and no subfolders, of some folders of the checkout.
-func newProject(t *testing.T, folders ...string) project {
-	p := project{t: t, root: testbed.Root(t), dir: t.TempDir()}
-	for _, folder := range folders {
-		entries, err := os.ReadDir(filepath.Join(p.root, folder))
-		require.NoError(t, err)
-		for _, entry := range entries {
-			if entry.Type().IsRegular() {
-				p.run("cp", filepath.Join(p.root, folder, entry.Name()), ".")
+	t.Run("nats.go in an outage", func(t *testing.T) { scenariobed.NATSOutage(t, goProgram("nats")) })
+	t.Run("nats.js in an outage", func(t *testing.T) { scenariobed.NATSOutage(t, typeScriptProgram("nats")) })
+
+	type programs = map[string]func(kind string) func() *exec.Cmd
+	for _, c := range []struct {
+		broker         string
+		start          func(*testing.T) scenariobed.Broker
+		loops, ownLoop programs
+	}{
+		{
+			"kafka", func(t *testing.T) scenariobed.Broker { return scenariobed.Kafka(kafkabed.New(t)) },
+			programs{"franz-go": goProgram, "confluent-kafka": pythonProgram}, nil,
+		},
+		{
+			"rabbitmq", func(t *testing.T) scenariobed.Broker { return scenariobed.RabbitMQ(rabbitmqbed.New(t)) },
+			programs{"amqp091-go": goProgram, "aio-pika": pythonProgram, "amqplib": typeScriptProgram},
+			programs{"aio-pika": pythonProgram, "amqplib": typeScriptProgram},
+		},
+		{
+			"sqs", func(t *testing.T) scenariobed.Broker { return scenariobed.SQS(sqsbed.New(t)) },
+			programs{"aws-sdk-go": goProgram, "boto3": pythonProgram}, programs{"aws-sdk-go": goProgram, "boto3": pythonProgram},
+		},
+		{
+			"nats", func(t *testing.T) scenariobed.Broker { return scenariobed.NATS(natsbed.New(t)) },
+			nil, programs{"nats.js": typeScriptProgram},
+		},
+	} {
+		t.Run(c.broker, func(t *testing.T) {
+			broker := c.start(t)
+			for client, program := range c.loops {
+				t.Run(client, func(t *testing.T) { scenariobed.Middleware(t, broker, program(c.broker)) })
 			}
-		}
+			for client, program := range c.ownLoop {
+				// A program's own loop gets the outage as an error, and decides how to exit.
+				t.Run(client+" in an own loop", func(t *testing.T) {
+					scenariobed.Middleware(t, broker, program(c.broker+"-own-loop"), "shutdown in an outage")
+				})
+			}
+		})
 	}
-	return p
-}
-
-// run returns the standard output of a command that must succeed.
-func (p project) run(command ...string) string {
-	p.t.Helper()
-	ctx, cancel := context.WithTimeout(p.t.Context(), 8*time.Minute)
-	defer cancel()
-	var stderr strings.Builder
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = p.dir, append(os.Environ(), p.env...), &stderr, time.Second
-	stdout, err := cmd.Output()
-	require.NoError(p.t, err, "%s\n%s%s", cmd, stdout, &stderr)
-	return string(stdout)
-}
-
-// build makes a package, which needs an installer, and returns its path.
-func (p project) build(installer, target, pattern string) string {
-	p.t.Helper()
-	if _, err := exec.LookPath(installer); err != nil {
-		testbed.Unavailable(p.t, installer, err)
-	}
-	p.run("make", "-C", p.root, "-f", "tools/generate.mk", target)
-	built, err := filepath.Glob(filepath.Join(p.root, "dist", pattern))
-	require.NoError(p.t, err)
-	require.Len(p.t, built, 1)
-	return built[0]
-}
-
-func (p project) runExample(command ...string) {
-	p.t.Helper()
-	p.env = []string{"DLQ_ADDRESS=" + gatewaybed.Start(p.t, gatewaybed.Options{}).GRPCAddr, "DLQ_TOKEN="}
-	assert.Equal(p.t, exampleOutput, p.run(command...))
-}
-
-func (p project) runTests(command ...string) {
-	p.t.Helper()
-	p.env = []string{"DLQ_TEST_BED=" + serveBed(p.t)}
-	p.t.Log(p.run(command...))
 }
 
 // routesPerSuite is at least the number of tests in a language.
-const routesPerSuite = 18
+const routesPerSuite = 26
 
 // serveBed lets tests in another language use an sdkbed. Each request is a POST:
 //

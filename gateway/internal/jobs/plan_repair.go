@@ -15,9 +15,11 @@ import (
 	"github.com/dlq-gateway/dlq/policy/repair"
 )
 
-// A plan looks for fixes in a few letters of each kind, where a kind is a set of violations.
+// A plan looks for fixes in the first letters of each kind, and then in one of every few.
+// A kind is a set of violations.
 const (
-	triesPerKind = 20
+	triesPerKind = 50
+	tryEvery     = 50
 	maxKinds     = 100
 )
 
@@ -28,15 +30,16 @@ type repairNotes struct {
 	repaired  bool
 	// invalid has the letters that fail the schema, and unfit those that no new step can help.
 	invalid, unfit map[int64]bool
-	tries          map[string]int
-	fixes          []repair.Fix
+	// seen counts the invalid letters of each kind.
+	seen  map[string]int
+	fixes []repair.Fix
 }
 
 var pathIndex = regexp.MustCompile(`/\d+\b`)
 
 func (n *repairNotes) add(ctx context.Context, route *catalog.Route, c *preflight.Candidate) {
-	if n.tries == nil {
-		n.invalid, n.unfit, n.tries = map[int64]bool{}, map[int64]bool{}, map[string]int{}
+	if n.seen == nil {
+		n.invalid, n.unfit, n.seen = map[int64]bool{}, map[int64]bool{}, map[string]int{}
 	}
 	n.changedBy, n.repaired = n.changedBy|c.ChangedBy, n.repaired || c.Patched
 	if c.PatchProblem != "" || c.RepairProblem != "" || len(c.Violations) == 1 && c.Violations[0].GetPath() == "" {
@@ -52,10 +55,12 @@ func (n *repairNotes) add(ctx context.Context, route *catalog.Route, c *prefligh
 	}
 	slices.Sort(parts)
 	kind := strings.Join(slices.Compact(parts), "\n")
-	if n.tries[kind] == triesPerKind || n.tries[kind] == 0 && len(n.tries) == maxKinds {
+	if n.seen[kind] > 0 || len(n.seen) < maxKinds {
+		n.seen[kind]++
+	}
+	if seen := n.seen[kind]; (seen == 0 || seen > triesPerKind) && len(n.invalid)%tryEvery != 0 {
 		return
 	}
-	n.tries[kind]++
 	for _, fix := range route.Inspector.Suggest(ctx, c.Outgoing) {
 		if !slices.Contains(n.fixes, fix) {
 			n.fixes = append(n.fixes, fix)

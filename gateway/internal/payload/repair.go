@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/redact"
+	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/policy/expr"
@@ -36,6 +38,9 @@ func (in *Inspector) applyRepair(ctx context.Context, out *Outgoing, stored *dlq
 	result, err := steps.Apply(original.repairSubject(storedView))
 	repaired := envelope.Copy(out.Message)
 	repaired.Headers = result.Headers
+	if err == nil && in.Redacts() {
+		err = original.checkRelabel(result, repaired)
+	}
 	if err == nil && len(result.Edits) > 0 {
 		err = original.rewrite(result, repaired)
 	}
@@ -71,6 +76,36 @@ func (b *body) repairSubject(stored *redact.View) repair.Subject {
 		}
 	}
 	return subject
+}
+
+var errRelabels = errors.New("the new headers name another schema, which could show a redacted value under another name")
+
+// checkRelabel is for a route that redacts. In Protobuf and Avro only the schema gives a value
+// its name, and paths hide by name. So the same bytes must not be read with another schema.
+func (b *body) checkRelabel(result repair.Result, repaired *dlqv1.Message) error {
+	if len(result.ChangedHeaders) == 0 || !b.present() {
+		return nil
+	}
+	before, err := b.Value()
+	if isOutage(err) {
+		return err
+	}
+	// A body that cannot be decoded has no known secrets, so all that is shown of it is masked.
+	if err != nil || !b.decoded.FixedFields() {
+		return nil
+	}
+	// With edits, a change of version writes the payload again, and each value keeps its name.
+	if len(result.Edits) > 0 && !slices.Contains(result.ChangedHeaders, schemas.IDHeader) {
+		return nil
+	}
+	after, err := b.inspector.schemas.Open(b.ctx, b.layers().Body, repaired, b).Value()
+	if isOutage(err) {
+		return err
+	}
+	if err == nil && !reflect.DeepEqual(before, after) {
+		return errRelabels
+	}
+	return nil
 }
 
 // rewrite gives the repaired message its body: the edited payload, back in its envelopes.

@@ -85,3 +85,15 @@ func TestARepairWorksAroundHiddenValuesAndOnThem(t *testing.T) {
 		assert.NotRegexp(t, "4111|123|opensesame", inspector.RenderPatched(t.Context(), m, out.Message), steps)
 	}
 }
+
+func TestARepairCannotUncoverAValueByNamingAnotherSchema(t *testing.T) {
+	version := func(field string) *config.Schema {
+		return &config.Schema{Message: "Order", Proto: schemaFile(t, `syntax = "proto3"; message Order { int32 `+field+` = 1; }`)}
+	}
+	inspector := compile(t, config.Route{Redact: []string{"payload.cvv"}, Schema: &config.Schema{
+		Version: cel("headers.v"), Versions: map[string]*config.Schema{"1": version("cvv"), "2": version("count")},
+	}})
+	m := message("\x08\x7b", "v", "1")
+	assert.Contains(t, repaired(t, inspector, m, `set headers.v = '2'`).RepairProblem, "another schema")
+	assert.Empty(t, repaired(t, inspector, m, `set headers.other = '2'`).RepairProblem)
+}

@@ -64,6 +64,16 @@ func TestSuggestions(t *testing.T) {
 	}
 }
 
+func TestTheGuardedFormLeavesOtherLettersAsTheyAre(t *testing.T) {
+	inspector := compile(t, config.Route{Schema: &config.Schema{JSON: schemaFile(t, strictOrder)}})
+	const broken = `{"customerId":"c","amount":"1","tier":"PRO","tags":["Gift"],"items":[{"price":"1"}],"total":{"value":1}}`
+	steps := repair.Describe(repair.Steps(inspector.Suggest(t.Context(), inspector.Outgoing(t.Context(), message(broken), "")), true))
+	require.Empty(t, repaired(t, inspector, message(broken), steps).Invalid, steps)
+	for _, body := range []string{`{"customer_id":"c"}`, `{"customer_id":"c","amount":1.10,"tier":"Pro","tags":[],"items":[{"n":2,"price":null}]}`} {
+		assert.Equal(t, body, bodyOrProblem(repaired(t, inspector, message(body), steps)), steps)
+	}
+}
+
 func TestSuggestionsForProtobuf(t *testing.T) {
 	inspector := compile(t, config.Route{Schema: &config.Schema{Message: "Order", Proto: schemaFile(t, `
 		syntax = "proto2"; import "buf/validate/validate.proto";

@@ -17,10 +17,10 @@ const (
 	// frameSize covers the zero byte and the big-endian schema id that start a payload
 	// in Confluent's wire format.
 	frameSize = 5
-	// schemaIDHeader holds that frame in place of the payload. It can also hold a byte
+	// IDHeader holds that frame in place of the payload. It can also hold a byte
 	// of 1 and a GUID.
-	schemaIDHeader = "__value_schema_id"
-	guidFrameSize  = 17
+	IDHeader      = "__value_schema_id"
+	guidFrameSize = 17
 )
 
 // schemaID names a schema by its number or by its GUID.
@@ -74,7 +74,7 @@ func forMessage(c codec, m *dlqv1.Message) codec {
 	if !isRegistry {
 		return c
 	}
-	id, indexes, ok := cutSchemaID(string(envelope.Value(envelope.Find(m, schemaIDHeader))))
+	id, indexes, ok := cutSchemaID(string(envelope.Value(envelope.Find(m, IDHeader))))
 	if !ok {
 		return c
 	}

@@ -41,6 +41,11 @@ func (c *Client) AllAuditEntries(ctx context.Context, request *dlqv1.ListAuditEn
 	return paginate(ctx, c.Platform.ListAuditEntries, request, (*dlqv1.ListAuditEntriesResponse).GetEntries)
 }
 
+// AllApprovals iterates over every page of ListApprovals.
+func (c *Client) AllApprovals(ctx context.Context, request *dlqv1.ListApprovalsRequest) iter.Seq2[*dlqv1.Approval, error] {
+	return paginate(ctx, c.Platform.ListApprovals, request, (*dlqv1.ListApprovalsResponse).GetApprovals)
+}
+
 // paginate fetches each page when it is needed, and ends after yielding an error.
 func paginate[Request proto.Message, Page interface{ GetNextPageToken() string }, Item any](
 	ctx context.Context, list func(context.Context, Request, ...grpc.CallOption) (Page, error), first Request, items func(Page) []*Item,

@@ -32,21 +32,38 @@ type Middleware struct {
 }
 
 // Run pulls and handles one message at a time until ctx ends, then finishes the one in
-// hand and returns nil. It returns an error if the consumer is gone or the gateway refuses it.
+// hand and returns nil. It outlasts a restart of the server. It returns an error if the
+// consumer is deleted, the connection is closed, or the gateway refuses it.
 func (m Middleware) Run(ctx context.Context, handler Handler) error {
-	return middleware.Run(ctx, m.Client, m.Route, m.pull, func(msg jetstream.Msg) error { return m.Handle(ctx, msg, handler) })
+	return middleware.Run(ctx, m.Client, m.Route,
+		func() ([]jetstream.Msg, error) { return m.pull(ctx) },
+		func(msg jetstream.Msg) error { return m.Handle(ctx, msg, handler) })
 }
 
-// pull is never cancelled. The server could still answer it, and spend one of a message's deliveries.
-func (m Middleware) pull() ([]jetstream.Msg, error) {
+// pull outlasts ctx. The server could still answer a cancelled pull, and spend one of a message's deliveries.
+func (m Middleware) pull(ctx context.Context) ([]jetstream.Msg, error) {
 	msg, err := m.Consumer.Next(jetstream.FetchMaxWait(cmp.Or(m.Wait, 5*time.Second)))
 	switch {
 	case err == nil:
 		return []jetstream.Msg{msg}, nil
-	case errors.Is(err, nats.ErrTimeout), errors.Is(err, jetstream.ErrConsumerLeadershipChanged), errors.Is(err, jetstream.ErrServerShutdown):
+	case errors.Is(err, nats.ErrTimeout):
 		return nil, nil
+	case errors.Is(err, jetstream.ErrInvalidOption):
+		return nil, err
 	}
-	return nil, err
+	// A pull fails alike for a consumer that is gone and for a server that is starting.
+	_, state := m.Consumer.Info(ctx)
+	for _, final := range []error{jetstream.ErrConsumerNotFound, jetstream.ErrStreamNotFound, nats.ErrConnectionClosed} {
+		if errors.Is(state, final) {
+			return nil, state
+		}
+	}
+	m.Client.Logger().WarnContext(ctx, "a pull from NATS failed", "route", m.Route, "error", err)
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Second):
+	}
+	return nil, nil
 }
 
 // Wrap returns a callback for Consumer.Consume that calls Handle and logs its errors.

@@ -3,8 +3,10 @@ package rabbitmqdlq
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"sync"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 
@@ -40,12 +42,17 @@ func (m Middleware) Run(ctx context.Context, channel *amqp.Channel, handler Hand
 	if err := channel.Qos(1, 0, false); err != nil {
 		return fmt.Errorf("set the prefetch: %w", err)
 	}
-	consuming, cancel := context.WithCancel(ctx)
-	defer cancel()
-	deliveries, err := channel.ConsumeWithContext(consuming, m.Queue, "", false, false, false, false, nil)
-	if err != nil && ctx.Err() == nil {
+	tag := "dlq-" + rand.Text()
+	deliveries, err := channel.Consume(m.Queue, tag, false, false, false, false, nil)
+	if err != nil {
 		return fmt.Errorf("consume %s: %w", m.Queue, err)
 	}
+	// Cancelling at once keeps the last acknowledgement from bringing another message. It asks for
+	// no reply, since the client can hang when two calls on one channel both wait for theirs.
+	cancel := sync.OnceFunc(func() { _ = channel.Cancel(tag, true) }) // The channel may be closed.
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+
 	receive := func() ([]amqp.Delivery, error) {
 		select {
 		case delivery, open := <-deliveries:

@@ -1,10 +1,11 @@
 import type { SecureContextOptions } from "node:tls";
 
-import type { DescMessage, MessageInitShape } from "@bufbuild/protobuf";
-import { type Client as ServiceClient, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
+import type { DescMessage, DescMethodUnary, DescService, MessageShape } from "@bufbuild/protobuf";
+import { type CallOptions, createClient, type Interceptor, type Transport } from "@connectrpc/connect";
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 
 import { fromCallError } from "./errors.js";
+import { fromPlain, type Plain } from "./plain.js";
 import * as v1 from "./v1.js";
 
 /** The defaults suit a bare `dlq serve`. */
@@ -15,7 +16,14 @@ export interface ClientOptions {
   tls?: SecureContextOptions | undefined;
 }
 
-type Request<Schema extends DescMessage> = MessageInitShape<Schema>;
+/** A method for each RPC. A request with a field that the API lacks is refused before it is sent. */
+export type ServiceClient<Service extends DescService> = {
+  [Name in keyof Service["method"]]: Service["method"][Name] extends DescMethodUnary<infer Input, infer Output>
+    ? (request: Request<Input>, options?: CallOptions) => Promise<MessageShape<Output>>
+    : never;
+};
+
+type Request<Schema extends DescMessage> = Plain<MessageShape<Schema>>;
 
 /** Calls the gRPC API of one gateway. A failed call rejects with a GatewayError and is not retried. */
 export class Client {
@@ -34,16 +42,20 @@ export class Client {
     // An interceptor cannot do this: Connect converts whatever one throws back to its own error.
     const transport: Transport = {
       ...grpc,
-      unary: (...call) =>
-        grpc.unary(...call).catch((error: unknown) => {
+      unary: async (method, signal, timeoutMs, header, request, values) => {
+        const message = fromPlain(method.input, request) as typeof request;
+        return grpc.unary(method, signal, timeoutMs, header, message, values).catch((error: unknown) => {
           throw fromCallError(error);
-        }),
+        });
+      },
     };
-    this.messages = createClient(v1.MessageService, transport);
-    this.letters = createClient(v1.LetterService, transport);
-    this.replays = createClient(v1.ReplayService, transport);
-    this.routes = createClient(v1.RouteService, transport);
-    this.platform = createClient(v1.PlatformService, transport);
+    const connect = <Service extends DescService>(service: Service): ServiceClient<Service> =>
+      createClient(service, transport) as ServiceClient<Service>;
+    this.messages = connect(v1.MessageService);
+    this.letters = connect(v1.LetterService);
+    this.replays = connect(v1.ReplayService);
+    this.routes = connect(v1.RouteService);
+    this.platform = connect(v1.PlatformService);
   }
 
   /** Ends the connection. Stop consumers first. */
@@ -79,6 +91,11 @@ export class Client {
   /** Iterates over every page of listAuditEntries. */
   async *allAuditEntries(request: Request<typeof v1.ListAuditEntriesRequestSchema>): AsyncGenerator<v1.AuditEntry> {
     for await (const page of pages(this.platform.listAuditEntries, request)) yield* page.entries;
+  }
+
+  /** Iterates over every page of listApprovals. */
+  async *allApprovals(request: Request<typeof v1.ListApprovalsRequestSchema>): AsyncGenerator<v1.Approval> {
+    for await (const page of pages(this.platform.listApprovals, request)) yield* page.approvals;
   }
 }
 

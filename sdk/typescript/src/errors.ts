@@ -41,29 +41,45 @@ export class GatewayError extends Error {
   }
 }
 
+const permanentReasons = [
+  Reason.EXPIRED,
+  Reason.MALFORMED_PAYLOAD,
+  Reason.MISSING_ENTITY,
+  Reason.REJECTED,
+  Reason.SCHEMA_VIOLATION,
+  Reason.TOO_LARGE,
+  Reason.UNKNOWN_SCHEMA,
+  Reason.UNROUTABLE,
+] as const;
+const transientReasons = [Reason.DEPENDENCY_UNAVAILABLE, Reason.RATE_LIMITED, Reason.TIMEOUT] as const;
+
 /** The reasons that no retry can cure. */
-export type PermanentReason =
-  | Reason.EXPIRED
-  | Reason.MALFORMED_PAYLOAD
-  | Reason.MISSING_ENTITY
-  | Reason.REJECTED
-  | Reason.SCHEMA_VIOLATION
-  | Reason.TOO_LARGE
-  | Reason.UNKNOWN_SCHEMA
-  | Reason.UNROUTABLE;
+export type PermanentReason = (typeof permanentReasons)[number];
+/** The reasons that a retry may cure. */
+export type TransientReason = (typeof transientReasons)[number];
 
 /**
- * Thrown by a handler, has the message dead-lettered at once instead of retried.
+ * Thrown by a handler, or the cause of what it throws, has the message dead-lettered at once instead of retried.
  * The name of a subclass becomes the letter's error type.
  */
 export class PermanentError extends Error {
-  constructor(
-    message: string,
-    readonly reason: PermanentReason = Reason.REJECTED,
-    options?: ErrorOptions,
-  ) {
+  readonly reason: PermanentReason;
+
+  constructor(message: string, reason: PermanentReason = Reason.REJECTED, options?: ErrorOptions) {
     super(message, options);
     this.name = new.target.name;
+    this.reason = permanentReasons.includes(reason) ? reason : Reason.REJECTED;
+  }
+}
+
+/** Thrown by a handler, says why a retry may succeed. Timeouts and connection errors need no such mark. */
+export class TransientError extends Error {
+  readonly reason: TransientReason;
+
+  constructor(message: string, reason: TransientReason = Reason.DEPENDENCY_UNAVAILABLE, options?: ErrorOptions) {
+    super(message, options);
+    this.name = new.target.name;
+    this.reason = transientReasons.includes(reason) ? reason : Reason.DEPENDENCY_UNAVAILABLE;
   }
 }
 

@@ -12,6 +12,7 @@ import {
   GatewayError,
   type Handler,
   PermanentError,
+  TransientError,
   v1,
 } from "@dlq-gateway/sdk";
 
@@ -249,6 +250,111 @@ routeTest("errors name their fields", async ({ client, name: route }) => {
     () => checkVerdict(bad),
     (error) => error instanceof GatewayError && error.code === Code.InvalidArgument && error.violations.length === 1,
   );
+});
+
+routeTest("a plain object keeps every field", async (route) => {
+  const at = new Date("2026-01-02T03:04:05.678Z");
+  const headers = [{ name: "n", integer: 5 }, { name: "at", time: at }, { name: "empty", text: "" }, { name: "null" }];
+  const message = { id: "t1", key: "k", text: order, headers, origin: { partition: 0 } };
+  const { verdict } = await route.client.messages.reportFailure({ route: route.name, message });
+  const stored = (await route.client.letters.getLetter({ id: verdict?.letterId })).letter?.message;
+  assert.ok(stored);
+  assert.deepEqual(
+    [stored.idValue.value, stored.keyValue.value, stored.body.value, stored.origin?.partition],
+    ["t1", "k", order, 0],
+  );
+  assert.deepEqual(
+    stored.headers.map(({ value }) => (value.case === "time" ? [value.value.seconds, value.value.nanos] : value.value)),
+    [5n, [1767323045n, 678e6], "", undefined],
+  );
+
+  await route.client.messages.publish({
+    route: route.name,
+    messages: [{ ...stored, origin: {}, headers: [], id: "t2" }],
+  });
+  const seen: unknown[] = [];
+  await route.consumeOnce(({ message, body }) => seen.push(message.idValue.value, body.toString()));
+  assert.deepEqual(seen, ["t2", order]);
+});
+
+routeTest("a field that would be dropped is refused", async (route) => {
+  const { client, name } = route;
+  await client.messages.reportFailure({ route: name, message: { text: order } });
+  const discard = (filter: unknown): Promise<unknown> =>
+    client.letters.discardLetters({ route: name, filter } as never);
+  const publish = (message: unknown): Promise<unknown> =>
+    client.messages.publish({ route: name, messages: [message] } as never);
+  for (const [call, field] of [
+    [() => discard({ all: true, group_id: "g" }), "filter.group_id"],
+    [() => discard({ all: true, state: v1.State.PARKED }), "filter.state"],
+    [() => discard({ all: true, state: ["PARKED"] }), "filter.state"],
+    [() => discard(new Map([["all", true]])), "filter"],
+    [() => publish({ body: order }), "messages[0].body"],
+    [() => publish({ body: { text: order } }), "messages[0].body"],
+    [() => publish({ body: { case: "txt", value: order } }), "messages[0].body"],
+    [() => publish({ text: order, data: Buffer.from(order) }), "messages[0].data"],
+    [() => publish({ text: { order_id: 1 } }), "messages[0].text"],
+    [() => publish({ text: order, headers: [{ name: "a", txt: "b" }] }), "messages[0].headers[0].txt"],
+    [() => publish({ text: order, headers: [{ name: "a", time: new Date(NaN) }] }), "messages[0].headers[0].time"],
+  ] as const) {
+    const refusal = await call().catch((error: unknown) => error);
+    assert.ok(refusal instanceof GatewayError, field);
+    assert.deepEqual([refusal.code, refusal.violations[0]?.field], [Code.InvalidArgument, field]);
+  }
+  assert.equal(await route.bed("drained"), true);
+  assert.deepEqual(
+    (await route.letters()).map(({ state }) => state),
+    [v1.State.DEAD],
+  );
+});
+
+routeTest("a letter has the causes of an error", async (route) => {
+  const coded = (code: string): Error => Object.assign(new Error(`connect ${code}`), { code, password: "hunter2" });
+  const cycle = new Error("outer", { cause: new Error("inner") });
+  (cycle.cause as Error).cause = cycle;
+  const gone = new PermanentError("gone", v1.Reason.MISSING_ENTITY, { cause: coded("ETIMEDOUT") });
+  const cases: [thrown: Error, reason: v1.Reason, message: string][] = [
+    [cycle, v1.Reason.HANDLER_ERROR, "outer: inner"],
+    [new Error("bill: inner", { cause: new Error("inner") }), v1.Reason.HANDLER_ERROR, "bill: inner"],
+    [new Error("bill", { cause: new RangeError() }), v1.Reason.HANDLER_ERROR, "bill: RangeError"],
+    [new Error("bill", { cause: "a string" }), v1.Reason.HANDLER_ERROR, "bill: a string"],
+    [new AggregateError([coded("ENOTFOUND")]), v1.Reason.DEPENDENCY_UNAVAILABLE, "connect ENOTFOUND"],
+    [coded("ENOENT"), v1.Reason.HANDLER_ERROR, "connect ENOENT"],
+    [gone, v1.Reason.MISSING_ENTITY, "gone: connect ETIMEDOUT"],
+    [
+      new TransientError("later", undefined, { cause: gone }),
+      v1.Reason.DEPENDENCY_UNAVAILABLE,
+      "later: gone: connect ETIMEDOUT",
+    ],
+    [new TransientError("later", v1.Reason.REJECTED as never), v1.Reason.DEPENDENCY_UNAVAILABLE, "later"],
+    [new PermanentError("never", v1.Reason.TIMEOUT as never), v1.Reason.REJECTED, "never"],
+  ];
+  await route.publish(...cases.map((_, id) => JSON.stringify({ order_id: id })));
+  await route.consume(({ body }) => {
+    const { order_id: id } = JSON.parse(body.toString()) as { order_id: number };
+    if (id === cases.length - 1) route.stop.abort();
+    throw cases[id]?.[0] ?? new Error("no such case");
+  });
+  const letters = await route.letters();
+  assert.deepEqual(
+    letters.map(({ reason, error }) => [reason, error?.message]),
+    cases.map(([, reason, message]) => [reason, message]),
+  );
+  const stack = (await route.client.letters.getLetter({ id: letters[6]?.id })).letter?.error?.stack ?? "";
+  assert.match(stack, /Caused by: Error: connect ETIMEDOUT/);
+  assert.doesNotMatch(stack, /hunter2/);
+});
+
+routeTest("a delivery gives its trace headers", async (route) => {
+  const traceparent = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+  const headers = [
+    { name: "Traceparent", text: traceparent },
+    { name: "tenant", text: "acme" },
+  ];
+  await route.client.messages.publish({ route: route.name, messages: [{ text: order, headers }] });
+  const seen: unknown[] = [];
+  await route.consumeOnce(({ traceContext }) => seen.push(traceContext));
+  assert.deepEqual(seen, [{ traceparent }]);
 });
 
 routeTest("iterators cross pages", async ({ client, name: route }) => {

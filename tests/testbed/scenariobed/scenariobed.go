@@ -23,6 +23,7 @@ import (
 	"encoding/json"
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -82,6 +83,24 @@ func Middleware(t *testing.T, broker Broker, command func() *exec.Cmd, without .
 		scenarios = append(scenarios, scenario{"slow handler", slowHandler, shortLock})
 	}
 	run(t, broker, command, true, slices.DeleteFunc(scenarios, func(s scenario) bool { return slices.Contains(without, s.name) }))
+}
+
+// NATSOutage checks that middleware outlasts a restart of its server, and ends if its consumer is deleted.
+// It is apart from the table, whose scenarios share a server.
+func NATSOutage(t *testing.T, command func() *exec.Cmd) {
+	t.Helper()
+	bed := natsbed.New(t)
+	run(t, NATS(bed), command, true, []scenario{{"server restart", func(t *testing.T, r *trial) {
+		p := r.start()
+		r.answer(p, r.send(1), "ok")
+		gatewaybed.Await(t, "the acknowledgement", func() bool { return r.queue.Empty(t) }, func(empty bool) bool { return empty })
+		bed.Restart(t)
+		r.answer(p, r.send(2), "ok")
+
+		stream, consumer, _ := strings.Cut(r.queue.Route().Source, "/")
+		require.NoError(t, bed.JetStream().DeleteConsumer(t.Context(), stream, consumer))
+		require.False(t, p.awaitExit(), "the program ended cleanly")
+	}, longLock}})
 }
 
 // run starts one gateway, with a route for each scenario. On each route an order needs

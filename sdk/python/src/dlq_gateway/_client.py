@@ -10,7 +10,7 @@ from google.protobuf.message import Message
 from dlq import v1
 from dlq_gateway._errors import from_rpc_error
 
-_CHANNEL_OPTIONS = [
+CHANNEL_OPTIONS = [
     # A letter is as large as whatever its broker held.
     ("grpc.max_receive_message_length", 1 << 30),
     ("grpc.initial_reconnect_backoff_ms", 100),
@@ -27,9 +27,9 @@ class _Page(Protocol):
     next_page_token: str
 
 
-_RequestT = TypeVar("_RequestT", bound=_PageRequest)
-_PageT = TypeVar("_PageT", bound=_Page)
-_ResponseT = TypeVar("_ResponseT", bound=Message)
+RequestT = TypeVar("RequestT", bound=_PageRequest)
+PageT = TypeVar("PageT", bound=_Page)
+ResponseT = TypeVar("ResponseT", bound=Message)
 _ClientT = TypeVar("_ClientT", bound="Client")
 
 
@@ -49,9 +49,9 @@ class Client:
     ) -> None:
         self._token = token
         if tls is None:
-            self._channel = grpc.insecure_channel(address, _CHANNEL_OPTIONS)
+            self._channel = grpc.insecure_channel(address, CHANNEL_OPTIONS)
         else:
-            self._channel = grpc.secure_channel(address, tls, _CHANNEL_OPTIONS)
+            self._channel = grpc.secure_channel(address, tls, CHANNEL_OPTIONS)
         self.messages = v1.MessageServiceClient(self._call)
         self.letters = v1.LetterServiceClient(self._call)
         self.replays = v1.ReplayServiceClient(self._call)
@@ -98,9 +98,13 @@ class Client:
         for page in _pages(self.platform.list_audit_entries, request):
             yield from page.entries
 
-    def _call(self, method: str, request: Message, response: type[_ResponseT], timeout: float | None) -> _ResponseT:
-        token = self._token() if callable(self._token) else self._token
-        metadata = [("authorization", f"Bearer {token.strip()}")] if token else []
+    def all_approvals(self, request: v1.ListApprovalsRequest) -> Iterator[v1.Approval]:
+        """Iterate over every page of list_approvals."""
+        for page in _pages(self.platform.list_approvals, request):
+            yield from page.approvals
+
+    def _call(self, method: str, request: Message, response: type[ResponseT], timeout: float | None) -> ResponseT:
+        metadata = bearer(self._token() if callable(self._token) else self._token)
         try:
             answer = self._channel.unary_unary(method)(request.SerializeToString(), timeout=timeout, metadata=metadata)
         except grpc.RpcError as error:
@@ -108,7 +112,12 @@ class Client:
         return response.FromString(answer)
 
 
-def _pages(fetch: Callable[[_RequestT], _PageT], first: _RequestT) -> Iterator[_PageT]:
+def bearer(token: str | None) -> tuple[tuple[str, str], ...]:
+    """Return the metadata of a call."""
+    return (("authorization", f"Bearer {token.strip()}"),) if token else ()
+
+
+def _pages(fetch: Callable[[RequestT], PageT], first: RequestT) -> Iterator[PageT]:
     request = copy.deepcopy(first)
     while True:
         page = fetch(request)

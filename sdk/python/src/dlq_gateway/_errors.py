@@ -29,6 +29,7 @@ _PERMANENT_REASONS = {
     v1.REASON_UNKNOWN_SCHEMA,
     v1.REASON_UNROUTABLE,
 }
+_TRANSIENT_REASONS = {v1.REASON_DEPENDENCY_UNAVAILABLE, v1.REASON_RATE_LIMITED, v1.REASON_TIMEOUT}
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class GatewayError(Exception):
 
 
 class PermanentError(Exception):
-    """Raised by a handler, has the message dead-lettered at once instead of retried.
+    """Raised by a handler, or the cause of what it raises, has the message dead-lettered instead of retried.
 
     The reason is one of the permanent reasons; any other becomes REASON_REJECTED.
     The name of a subclass becomes the letter's error type.
@@ -67,6 +68,17 @@ class PermanentError(Exception):
     def __init__(self, message: str, reason: v1.Reason = v1.REASON_REJECTED) -> None:
         super().__init__(message)
         self.reason = reason if reason in _PERMANENT_REASONS else v1.REASON_REJECTED
+
+
+class TransientError(Exception):
+    """Raised by a handler, says why a retry may succeed. Timeouts and connection errors need no such mark.
+
+    The reason is REASON_TIMEOUT or REASON_RATE_LIMITED; any other becomes REASON_DEPENDENCY_UNAVAILABLE.
+    """
+
+    def __init__(self, message: str, reason: v1.Reason = v1.REASON_DEPENDENCY_UNAVAILABLE) -> None:
+        super().__init__(message)
+        self.reason = reason if reason in _TRANSIENT_REASONS else v1.REASON_DEPENDENCY_UNAVAILABLE
 
 
 def check_verdict(verdict: v1.Verdict) -> v1.Verdict:
