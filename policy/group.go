@@ -1,145 +1,129 @@
 package policy
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
-	"strings"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/policy/causes"
 )
 
-// Group ids are stored. A change to any of these, or to the masking, splits every
-// existing group in two.
+// GroupKind says what a group's pattern is. It is the first byte of what the id hashes,
+// and ids are stored, so these numbers never change.
+type GroupKind byte
+
 const (
-	groupFormat  = 1
-	maxGroupText = 512
-	maskedValue  = "<*>"
+	// ByError has a masked error message.
+	ByError GroupKind = 1
+	// ByShape has the message type and payload shape of letters with no error text.
+	ByShape GroupKind = 2
+	// ByExpression has the value of the route's group_by.
+	ByExpression GroupKind = 3
+
+	// mergedKind is added to the kind of the variants.
+	mergedKind    GroupKind = 64
+	successorKind GroupKind = 128
 )
 
-// Group is what the letters that failed in the same way have in common.
+// Group is what the letters that failed in the same way have in common. A letter is stored
+// with such a group as its variant. Variants of one cause are merged later.
 type Group struct {
-	// ID is positive, and a function of the other fields.
+	// ID is positive, and a function of the other fields and the kind.
 	ID     int64
 	Reason dlqv1.Reason
-	// Path is a failing schema path and Pattern the error message, both masked.
+	// Path is a failing schema path, masked.
 	ErrorType, Path, Pattern string
 }
 
-// GroupOf returns the group of a failure. Of several violations, the one whose
-// masked path sorts first counts; its message stands in for a missing error message.
+// GroupOf returns the group of a failure by its error.
 func GroupOf(reason dlqv1.Reason, failure *dlqv1.Error, violations []*dlqv1.Violation) Group {
-	var path, broken string
+	path, message := GroupedText(failure, violations)
+	return newGroup(ByError, reason, failure.GetType(), path, causes.Mask(envelope.Text(message, maxErrorMessage)))
+}
+
+// GroupedText returns the masked path and the message that a failure is grouped by. Of several
+// violations, the one whose masked path sorts first counts. Its message stands in for a missing
+// error message.
+func GroupedText(failure *dlqv1.Error, violations []*dlqv1.Violation) (path, message string) {
 	for i, violation := range violations {
-		masked := maskPath(violation.GetPath())
-		if i == 0 || masked < path || masked == path && violation.GetMessage() < broken {
-			path, broken = masked, violation.GetMessage()
+		masked := causes.MaskPointer(violation.GetPath())
+		if i == 0 || masked < path || masked == path && violation.GetMessage() < message {
+			path, message = masked, violation.GetMessage()
 		}
 	}
-	message := failure.GetMessage()
-	if message == "" {
-		message = broken
+	if failure.GetMessage() != "" {
+		message = failure.GetMessage()
 	}
-	group := Group{
-		Reason:    reason,
-		ErrorType: envelope.Text(failure.GetType(), maxErrorType),
-		Path:      envelope.Text(path, maxGroupText),
-		Pattern:   envelope.Text(maskText(envelope.Text(message, maxErrorMessage)), maxGroupText),
+	return path, message
+}
+
+// HasErrorText says whether a failure tells anything about its cause. Service Bus writes
+// an error of its own on each message that it gives up on, which does not.
+func HasErrorText(failure *dlqv1.Error, violations []*dlqv1.Violation) bool {
+	switch failure.GetType() {
+	case "MaxDeliveryCountExceeded", "TTLExpiredException":
+		return len(violations) > 0
 	}
-	identity := binary.BigEndian.AppendUint32(append(make([]byte, 0, 256), groupFormat), uint32(reason))
-	for _, part := range [...]string{group.ErrorType, group.Path, group.Pattern} {
+	return failure.GetType() != "" || failure.GetMessage() != "" || len(violations) > 0
+}
+
+// GroupOfShape returns the group of a failure with no error text. shape is from causes.Shape.
+func GroupOfShape(reason dlqv1.Reason, failure *dlqv1.Error, messageType, shape string) Group {
+	return newGroup(ByShape, reason, failure.GetType(), "", causes.Silent(messageType, shape))
+}
+
+// GroupOfValue returns the group of a failure on a route with group_by. It has the reason and
+// the error type too, because filters find those through the variant.
+func GroupOfValue(reason dlqv1.Reason, failure *dlqv1.Error, value string) Group {
+	return newGroup(ByExpression, reason, failure.GetType(), "", value)
+}
+
+func newGroup(kind GroupKind, reason dlqv1.Reason, errorType, path, pattern string) Group {
+	g := Group{
+		Reason: reason, ErrorType: envelope.Text(errorType, maxErrorType),
+		Path: envelope.Text(path, causes.MaxPattern), Pattern: envelope.Text(pattern, causes.MaxPattern),
+	}
+	g.ID = g.hash(kind)
+	return g
+}
+
+// Kind returns the kind of a variant.
+func (g Group) Kind() GroupKind {
+	for _, kind := range [...]GroupKind{ByShape, ByExpression} {
+		if g.hash(kind) == g.ID {
+			return kind
+		}
+	}
+	return ByError
+}
+
+// MergedID returns the id of the group that this variant and others form under a wider pattern.
+// It is no variant's id, so the id of a variant never comes to select more than that variant.
+func (g Group) MergedID(pattern string) int64 {
+	kind := g.Kind()
+	if kind == ByExpression {
+		g = Group{}
+	}
+	g.Pattern = pattern
+	return g.hash(mergedKind + kind)
+}
+
+// SuccessorID returns the id under which a group goes on after some of its letters were
+// reclassified. Its old id still selects those too.
+func SuccessorID(id int64) int64 {
+	return idOf(binary.BigEndian.AppendUint64([]byte{byte(successorKind)}, uint64(id)))
+}
+
+func (g Group) hash(kind GroupKind) int64 {
+	identity := binary.BigEndian.AppendUint32(append(make([]byte, 0, 256), byte(kind)), uint32(g.Reason))
+	for _, part := range [...]string{g.ErrorType, g.Path, g.Pattern} {
 		identity = append(append(identity, part...), 0)
 	}
+	return idOf(identity)
+}
+
+func idOf(identity []byte) int64 {
 	sum := sha256.Sum256(identity)
-	group.ID = max(1, int64(binary.BigEndian.Uint64(sum[:])>>1))
-	return group
-}
-
-// maskPath replaces the array indexes and the ids in a JSON Pointer with "*". A
-// name with a digit or two, such as line2 or sha256, is a field and stays.
-func maskPath(pointer string) string {
-	segments := strings.Split(pointer, "/")
-	for i, segment := range segments {
-		digits := countDigits(segment)
-		if digits > 3 || digits > 0 && digits == len(segment) || strings.LastIndexByte(segment, '@') > 0 {
-			segments[i] = "*"
-		}
-	}
-	return strings.Join(segments, "/")
-}
-
-// maskText replaces what varies between like errors: words with a digit, long
-// hexadecimal words and email addresses. It also collapses white space.
-func maskText(text string) string {
-	masked := make([]byte, 0, len(text))
-	for text != "" {
-		size := prefixLength(text, isAddressByte)
-		switch {
-		case size > 0:
-			masked = appendMaskedRun(masked, text[:size])
-		case text[0] > ' ':
-			masked = append(masked, text[0])
-		case len(masked) > 0 && masked[len(masked)-1] != ' ':
-			masked = append(masked, ' ')
-		}
-		text = text[max(size, 1):]
-	}
-	return string(bytes.TrimSuffix(masked, []byte(" ")))
-}
-
-// appendMaskedRun handles a run of words joined by dots, pluses and at signs.
-func appendMaskedRun(masked []byte, run string) []byte {
-	if at := strings.IndexByte(run, '@'); at > 0 && strings.Contains(strings.TrimRight(run[at:], "."), ".") {
-		return appendMask(masked)
-	}
-	for run != "" {
-		size := max(prefixLength(run, isWordByte), 1)
-		word := run[:size]
-		if countDigits(word) > 0 || size >= 8 && strings.Trim(word, "abcdefABCDEF-") == "" {
-			masked = appendMask(masked)
-		} else {
-			masked = append(masked, word...)
-		}
-		run = run[size:]
-	}
-	return masked
-}
-
-// appendMask merges with a mask just before it, so that 2, 2.5, 10.0.0.1:80 and
-// the list "1, 2, 3" all come out alike.
-func appendMask(masked []byte) []byte {
-	for _, joint := range [...]string{".", ":", "/", "+", ",", ", ", " "} {
-		if before, joined := bytes.CutSuffix(masked, []byte(joint)); joined && bytes.HasSuffix(before, []byte(maskedValue)) {
-			return before
-		}
-	}
-	return append(masked, maskedValue...)
-}
-
-func prefixLength(text string, belongs func(byte) bool) int {
-	size := 0
-	for size < len(text) && belongs(text[size]) {
-		size++
-	}
-	return size
-}
-
-func countDigits(text string) int {
-	digits := 0
-	for i := range len(text) {
-		if '0' <= text[i] && text[i] <= '9' {
-			digits++
-		}
-	}
-	return digits
-}
-
-// isWordByte is ASCII only: in scripts without spaces, a whole sentence would be one word.
-func isWordByte(c byte) bool {
-	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9' || c == '_' || c == '-'
-}
-
-func isAddressByte(c byte) bool {
-	return isWordByte(c) || c == '.' || c == '+' || c == '@'
+	return max(1, int64(binary.BigEndian.Uint64(sum[:])>>1))
 }

@@ -62,6 +62,10 @@ func TestGroupIDsArePinned(t *testing.T) {
 	for want, group := range map[string]policy.Group{
 		"2952ab1d6d383d8b": policy.GroupOf(dlqv1.Reason_REASON_HANDLER_ERROR, nil, nil),
 		"7654c01330c41960": policy.GroupOf(dlqv1.Reason_REASON_MISSING_ENTITY, &dlqv1.Error{Type: "NotFound", Message: "order 42 not found", Stack: "ignored"}, nil),
+		"4b7adb3e4f1b51f8": policy.GroupOfShape(dlqv1.Reason_REASON_REJECTED, nil, "order.paid", "{id: text}"),
+		"7db3660265d3255f": policy.GroupOfValue(dlqv1.Reason_REASON_REJECTED, nil, "acme"),
+		"008dc68039dc0fc7": {ID: groupOfText("no user bob", "").MergedID("no user <*>")},
+		"5a6babd18eaa2d92": {ID: policy.SuccessorID(1)},
 		"2769b962e653c9f6": policy.GroupOf(dlqv1.Reason_REASON_SCHEMA_VIOLATION, nil, []*dlqv1.Violation{{Path: "/items/3/sku", Message: "is required"}}),
 	} {
 		assert.Equal(t, want, fmt.Sprintf("%016x", group.ID))
@@ -74,11 +78,10 @@ func FuzzGroupMasking(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message, path string) {
 		group := groupOfText(message, path)
 		require.Positive(t, group.ID)
-		require.False(t, strings.ContainsAny(group.Pattern, "0123456789"), group.Pattern)
 		for _, text := range []string{group.Pattern, group.Path} {
 			require.True(t, utf8.ValidString(text) && !strings.Contains(text, "\x00") && len(text) <= 512, text)
 		}
-		otherDigits := strings.NewReplacer("1", "7", "2", "0", "4", "9").Replace(message)
-		require.Equal(t, group, groupOfText(otherDigits, path))
+		// Digits stay only in a status, a code or a name. An id before any text is none of those.
+		require.Equal(t, groupOfText("order 12 "+message, path), groupOfText("order 70 "+message, path))
 	})
 }

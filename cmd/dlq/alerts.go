@@ -11,13 +11,14 @@ import (
 
 func newAlertsCommand() *cobra.Command {
 	var exitCode bool
+	var owner string
 	cmd := clientCommand(&cobra.Command{
 		Use:     "alerts [ROUTE]",
 		Short:   "List the alerts that are firing",
 		Example: "  dlq alerts\n  dlq alerts orders --exit-code",
 		Args:    arguments("[ROUTE]"),
 	}, func(ctx context.Context, c *apiClient, args []string) error {
-		listed, err := c.platform.ListAlerts(ctx, &dlqv1.ListAlertsRequest{Route: firstOr(args, "")})
+		listed, err := c.platform.ListAlerts(ctx, &dlqv1.ListAlertsRequest{Route: firstOr(args, ""), Owner: owner})
 		if err != nil {
 			return err
 		}
@@ -31,6 +32,7 @@ func newAlertsCommand() *cobra.Command {
 		}
 		return nil
 	})
+	addOwnerFlag(cmd, &owner)
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 3 if any alert is firing")
 	return cmd
 }

@@ -36,6 +36,7 @@ func newAuditCommand() *cobra.Command {
 		return nil
 	})
 	addLimitFlag(cmd, &limit)
+	addOwnerFlag(cmd, &request.Owner)
 	cmd.Flags().StringVar(&request.Actor, "actor", "", "entries of people whose name has this `text`")
 	cmd.Flags().StringVar(&request.Action, "action", "", "entries with this `action`, such as discard")
 	cmd.Flags().StringVar(&request.NoteContains, "note-contains", "", "entries whose note has this `text`")

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,18 +27,26 @@ const everyRoute = "-"
 
 // outputFormat is the --output flag.
 type outputFormat struct {
-	json bool
+	json, csv bool
 }
 
+// writesCSV is the annotation of a command that also takes --output csv.
+const writesCSV = "csv"
+
 func (o *outputFormat) addFlag(cmd *cobra.Command) {
-	flagvalue.Func(cmd, "output", "o", "format", "table (the default) or json", func(format string) error {
-		o.json = strings.EqualFold(format, "json")
-		if !o.json && !strings.EqualFold(format, "table") {
-			return errors.New("expected table or json")
+	formats, usage, expected := []string{"table", "json"}, "table (the default) or json", "expected table or json"
+	if cmd.Annotations[writesCSV] != "" {
+		formats, usage, expected = append(formats, "csv"), "table (the default), json or csv", "expected table, json or csv"
+	}
+	flagvalue.Func(cmd, "output", "o", "format", usage, func(format string) error {
+		format = strings.ToLower(format)
+		if !slices.Contains(formats, format) {
+			return errors.New(expected)
 		}
+		o.json, o.csv = format == "json", format == "csv"
 		return nil
 	})
-	flagvalue.Complete(cmd, "output", "table", "json")
+	flagvalue.Complete(cmd, "output", formats...)
 }
 
 // show prints a result as JSON, or else calls forPeople.

@@ -48,16 +48,17 @@ func newGroupsCommand() *cobra.Command {
 	})
 	addFilterFlags(cmd, request.Filter)
 	addLimitFlag(cmd, &limit)
+	addOptionalFlag(cmd, &request.Assignee, "assignee", "name", `only groups with this assignee; "" for those with none`)
 	cmd.Flags().StringVar(&request.By, "by", "", "group by the value of this `CEL` expression instead")
 	return cmd
 }
 
 func groupTable(groups []*dlqv1.Group) display.Table {
-	table := display.Table{{"GROUP", "ROUTE", "COUNT", "REASON", "LAST", "24 HOURS", "ERROR"}}
+	table := display.Table{{"GROUP", "ROUTE", "COUNT", "REASON", "LAST", "24 HOURS", "WORK", "ERROR"}}
 	for _, group := range groups {
 		table.Add(group.GetId(), group.GetRoute(), humanize.Comma(group.GetCount()), display.Word(group.GetReason()),
 			display.Age(group.GetLastSeenTime()), display.Sparkline(group.GetTrend()),
-			display.Shorten(display.Join(": ", group.GetErrorType(), group.GetPath(), group.GetPattern()), summaryWidth))
+			groupWork(group), display.Shorten(groupError(group), summaryWidth))
 	}
 	return table
 }

@@ -60,7 +60,8 @@ Client commands call the gateway named by --server or DLQ_SERVER.`,
 		}
 	}
 	addGroup("Find and replay failures",
-		newRoutesCommand(), newGroupsCommand(), newExplainCommand(), newLettersCommand(), newReplayCommand(), newReplaysCommand(), newAutoReplayCommand(),
+		newRoutesCommand(), newGroupsCommand(), newGroupCommand(), newSummaryCommand(), newReclassifyCommand(),
+		newExplainCommand(), newLettersCommand(), newReplayCommand(), newReplaysCommand(), newAutoReplayCommand(),
 		newApprovalsCommand(), newAlertsCommand(), newAuditCommand())
 	addGroup("Stop a failure from happening again", newFixturesCommand(), newSchemaCommand())
 	addGroup("Act as a producer or consumer",

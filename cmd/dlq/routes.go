@@ -16,18 +16,20 @@ import (
 )
 
 func newRoutesCommand() *cobra.Command {
+	var owner string
 	cmd := clientCommand(&cobra.Command{
 		Use:     "routes",
 		Short:   "List routes, worst first",
 		Example: "  dlq routes\n  dlq routes show orders\n  dlq routes -o json | jq '.routes[].counts.dead'",
 		Args:    cobra.NoArgs,
-	}, listRoutes)
+	}, func(ctx context.Context, c *apiClient, _ []string) error { return listRoutes(ctx, c, owner) })
+	addOwnerFlag(cmd, &owner)
 	cmd.AddCommand(newRouteShowCommand(), newRoutePauseCommand(), newRouteResumeCommand())
 	return cmd
 }
 
-func listRoutes(ctx context.Context, c *apiClient, _ []string) error {
-	listed, err := c.routes.ListRoutes(ctx, &dlqv1.ListRoutesRequest{})
+func listRoutes(ctx context.Context, c *apiClient, owner string) error {
+	listed, err := c.routes.ListRoutes(ctx, &dlqv1.ListRoutesRequest{Owner: owner})
 	if err != nil {
 		return err
 	}

@@ -83,6 +83,10 @@ var incidents = map[dlqv1.AlertKind]incident{
 		s.reject("orders", "1", "2")
 		return func() { reconfigure("alerts: {new_group: 200ms}") }
 	}},
+	dlqv1.AlertKind_ALERT_KIND_REGRESSION: {"alerts: {regression: true}", func(s *site, _ func(string)) func() {
+		oneDeadLetter(s, nil)()
+		return oneDeadLetter(s, nil)
+	}},
 	dlqv1.AlertKind_ALERT_KIND_IN_DOUBT: {"confirms: true, confirm_timeout: 100ms", func(s *site, _ func(string)) func() {
 		end := oneDeadLetter(s, nil)
 		s.replayed("orders")

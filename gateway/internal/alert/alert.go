@@ -64,17 +64,9 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 	if err != nil {
 		return err
 	}
-	var newness time.Duration
-	for _, route := range table.All {
-		newness = max(newness, route.Alerts.NewGroup)
-	}
-	groups, err := w.store.NewGroups(ctx, store.Now().Add(-newness))
+	groups, err := w.watchedGroups(ctx, table, summaries)
 	if err != nil {
 		return err
-	}
-	groupsByRoute := map[int64][]store.Group{}
-	for _, g := range groups {
-		groupsByRoute[g.Route] = append(groupsByRoute[g.Route], g)
 	}
 	for _, route := range table.All {
 		firing := map[store.Condition]store.Alert{}
@@ -85,7 +77,7 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 		}
 		view := &view{Watcher: w, route: route, summary: summaries[route.ID], firing: firing, wanted: map[store.Condition]string{}}
 		view.checkApprovals(approvals)
-		if err := view.evaluate(ctx, groupsByRoute[route.ID]); err != nil {
+		if err := view.evaluate(ctx, groups[route.ID]); err != nil {
 			return err
 		}
 		if err := view.commit(ctx); err != nil {

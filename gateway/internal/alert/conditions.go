@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
@@ -13,9 +12,6 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
-
-// maxNewGroups bounds a route's alerts for new kinds of failure.
-const maxNewGroups = 10
 
 // view is one route during one evaluation.
 type view struct {
@@ -45,7 +41,7 @@ func (v *view) keep(kind dlqv1.AlertKind) {
 	}
 }
 
-func (v *view) evaluate(ctx context.Context, newGroups []store.Group) error {
+func (v *view) evaluate(ctx context.Context, groups *store.GroupTree) error {
 	limits, letters, now := v.route.Alerts, v.summary.Letters, store.Now()
 	if v.route.Removed {
 		var open int64
@@ -68,7 +64,7 @@ func (v *view) evaluate(ctx context.Context, newGroups []store.Group) error {
 		"A letter has been parked for more than %s, behind a failed one of its key.", limits.Parked)
 	v.checkRate()
 	v.checkCapture()
-	if err := v.checkGroups(ctx, newGroups, now); err != nil {
+	if err := v.checkGroups(ctx, groups, now); err != nil {
 		return err
 	}
 	if err := v.checkAutoReplay(ctx); err != nil {
@@ -115,32 +111,6 @@ func (v *view) checkCapture() {
 	v.keep(kind)
 	v.raise(kind, time.Since(v.stalledSince[v.route.ID]) >= v.route.Alerts.Stalled,
 		"Dead letters are not being taken in.%s %s", backlog, now.Message)
-}
-
-// checkGroups raises an alert for each new group until its letters are dealt with.
-func (v *view) checkGroups(ctx context.Context, groups []store.Group, now policy.Instant) error {
-	groups = slices.DeleteFunc(groups, func(g store.Group) bool { return now.Sub(g.FirstSeen) >= v.route.Alerts.NewGroup })
-	if len(groups) == 0 {
-		delete(v.clearedGroups, v.route.ID)
-		return nil
-	}
-	open, err := v.store.OpenInGroups(ctx, v.route.ID, groups)
-	if err != nil {
-		return err
-	}
-	clearedBefore, cleared, raised := v.clearedGroups[v.route.ID], map[int64]bool{}, 0
-	for _, g := range groups {
-		// Once an alert has cleared, a letter that is only on its next rung does not bring it back.
-		cleared[g.ID] = open[g.ID].All == 0 || clearedBefore[g.ID] && open[g.ID].NeedPerson == 0
-		if cleared[g.ID] || raised == maxNewGroups {
-			continue
-		}
-		raised++
-		what := slices.DeleteFunc([]string{g.Reason.String(), g.ErrorType, g.Path, g.Pattern}, func(part string) bool { return part == "" })
-		v.wanted[store.Condition{Kind: dlqv1.AlertKind_ALERT_KIND_NEW_GROUP, Group: g.ID}] = "A new kind of failure: " + strings.Join(what, " ")
-	}
-	v.clearedGroups[v.route.ID] = cleared
-	return nil
 }
 
 func (v *view) checkExpiry(ctx context.Context, now policy.Instant) error {

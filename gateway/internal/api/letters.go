@@ -132,9 +132,13 @@ func (s *Services) ListGroups(ctx context.Context, request *dlqv1.ListGroupsRequ
 	if err != nil {
 		return nil, err
 	}
-	list := selection.Groups
-	if request.GetBy() != "" {
-		list = selection.Regroup
+	list := selection.Regroup
+	if request.GetBy() == "" {
+		list = selection.Groups
+		selection.AssignedTo(request.Assignee)
+		s.mergeGroups(ctx, selection.Routes()...)
+	} else if request.Assignee != nil {
+		return nil, problem.Field("assignee", "cannot be used with by, whose rows have none")
 	}
 	groups, more, err := list(ctx, int(p.after), p.size)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 )
 
 func (s *Services) ListAlerts(ctx context.Context, request *dlqv1.ListAlertsRequest) (*dlqv1.ListAlertsResponse, error) {
-	routes, err := s.routes(ctx, request.GetRoute())
+	routes, err := s.ownedRoutes(ctx, request.GetRoute(), request.GetOwner())
 	if err != nil {
 		return nil, err
 	}
@@ -26,7 +26,7 @@ func (s *Services) ListAlerts(ctx context.Context, request *dlqv1.ListAlertsRequ
 }
 
 func (s *Services) ListAuditEntries(ctx context.Context, request *dlqv1.ListAuditEntriesRequest) (*dlqv1.ListAuditEntriesResponse, error) {
-	routes, err := s.routes(ctx, request.GetRoute())
+	routes, err := s.ownedRoutes(ctx, request.GetRoute(), request.GetOwner())
 	if err != nil {
 		return nil, err
 	}

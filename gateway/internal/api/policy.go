@@ -19,7 +19,7 @@ func describePolicy(route *catalog.Route) *dlqv1.RoutePolicy {
 		ReplayTo: route.ReplayTo, AllowFanOut: route.AllowFanOut, MaxInFlight: int32(route.MaxInFlight),
 		Confirms: route.Confirms, ConfirmTimeout: unlessZero(route.CompletionTimeout()),
 		HasSchema: route.Schema != nil, Unwrap: route.Unwrap, Redact: route.Redact,
-		IdempotencyKey: route.IdempotencyKey.Source, IdempotencyWindow: unlessZero(route.IdempotencyWindow),
+		GroupBy: route.GroupBy.Source, IdempotencyKey: route.IdempotencyKey.Source, IdempotencyWindow: unlessZero(route.IdempotencyWindow),
 		OrderingMode: string(route.Ordering.Mode), OrderingKey: route.Ordering.Key.Source,
 		InlineRetries: durations(route.Retry.Inline), DelayedRetries: durations(route.Retry.Delayed), RetryCaptured: route.Retry.Captured,
 		ProbeInterval: unlessZero(route.Retry.Probe), OutageLimit: unlessZero(route.Retry.OutageLimit),

@@ -19,8 +19,8 @@ const (
 	defaultActivityBuckets = 48
 )
 
-func (s *Services) ListRoutes(ctx context.Context, _ *dlqv1.ListRoutesRequest) (*dlqv1.ListRoutesResponse, error) {
-	routes, err := s.routes(ctx, everyRoute)
+func (s *Services) ListRoutes(ctx context.Context, request *dlqv1.ListRoutesRequest) (*dlqv1.ListRoutesResponse, error) {
+	routes, err := s.ownedRoutes(ctx, everyRoute, request.GetOwner())
 	if err != nil {
 		return nil, err
 	}

@@ -91,6 +91,8 @@ type Route struct {
 	// Schema is nil on a route that has none.
 	Schema *Schema
 	Rules  []Rule
+	// GroupBy has an empty source when letters group by the way they failed.
+	GroupBy Expression
 	// IdempotencyKey has an empty source when the message id serves.
 	IdempotencyKey    Expression
 	IdempotencyWindow time.Duration
@@ -220,10 +222,12 @@ type Alerts struct {
 	RateWindow time.Duration
 	// NewGroup is the longest that the alert for a new kind of failure stays up.
 	NewGroup time.Duration
-	InDoubt  bool
-	Parked   time.Duration
-	Stalled  time.Duration
-	Webhooks []Webhook
+	// NoRegression turns off the alert for a cleared group that fails again.
+	NoRegression bool
+	InDoubt      bool
+	Parked       time.Duration
+	Stalled      time.Duration
+	Webhooks     []Webhook
 }
 
 // Auth says who may call. With nothing set, every caller is an admin.

@@ -126,7 +126,7 @@ func (a *arrival) classify(kind dlqv1.EventKind, exam *payload.Examination, repo
 	decision := exam.Classify(report)
 	a.group = decision.Group
 	a.event = &dlqv1.Event{
-		Kind: kind, Time: timestamppb.Now(), Reason: decision.Reason, Error: decision.Error, Violations: decision.Violations,
+		Kind: kind, Time: timestamppb.Now(), Reason: decision.Reason, GivenReason: decision.Given, Error: decision.Error, Violations: decision.Violations,
 	}
 	if report.Attempts > 0 {
 		a.event.Attempts = proto.Int32(int32(min(report.Attempts, 1<<31-1)))

@@ -113,19 +113,6 @@ func (in *Inspector) viewOf(ctx context.Context, m *dlqv1.Message) *redact.View 
 	return b.view()
 }
 
-// DisplayGroup edits a group for showing. Its texts come from a failure that can be older
-// than the route's `redact`, so they are worked out again from one of its letters as
-// Display shows it. With no letter, they are masked.
-func (in *Inspector) DisplayGroup(group *dlqv1.Group, shown *dlqv1.Letter) {
-	if shown == nil {
-		mask := in.redaction.Mask
-		group.ErrorType, group.Path, group.Pattern = mask(group.GetErrorType()), mask(group.GetPath()), mask(group.GetPattern())
-		return
-	}
-	again := policy.GroupOf(group.GetReason(), shown.GetError(), shown.GetViolations())
-	group.ErrorType, group.Path, group.Pattern = again.ErrorType, again.Path, again.Pattern
-}
-
 // RedactViolations returns violations without what they say of hidden fields.
 func (in *Inspector) RedactViolations(violations []*dlqv1.Violation) []*dlqv1.Violation {
 	return in.redaction.Violations(violations)

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -41,7 +42,9 @@ type Report struct {
 // Decision is a classified failure, fit to store: its texts are cut to size and
 // quote no redacted value.
 type Decision struct {
-	Reason     dlqv1.Reason
+	Reason dlqv1.Reason
+	// Given is the reason that it would have without the schema and the rules, if that differs.
+	Given      dlqv1.Reason
 	Why        string
 	Error      *dlqv1.Error
 	Violations []*dlqv1.Violation
@@ -151,6 +154,9 @@ func (e *Examination) Classify(report Report) Decision {
 	decision.Reason, decision.Why = policy.Classify(e.inspector.rules, policy.Evidence{
 		Invalid: e.Invalid, Claimed: report.Claimed, Native: report.Native, Input: &e.input,
 	})
+	if given := cmp.Or(report.Claimed, report.Native, dlqv1.Reason_REASON_HANDLER_ERROR); given != decision.Reason {
+		decision.Given = given
+	}
 	if e.Unavailable != nil {
 		decision.Why += "; the schema could not be checked"
 	}
@@ -161,6 +167,6 @@ func (e *Examination) Classify(report Report) Decision {
 		}
 		decision.Error = policy.TrimError(failure)
 	}
-	decision.Group = policy.GroupOf(decision.Reason, decision.Error, decision.Violations)
+	decision.Group = e.groupOf(decision)
 	return decision
 }

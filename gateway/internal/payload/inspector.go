@@ -30,6 +30,7 @@ type Inspector struct {
 	ordered   bool
 	// A nil key is the message's own id or key.
 	idempotencyKey, orderingKey *expr.Program
+	groupBy                     *expr.Program
 	redaction                   *redact.Rules
 	unwrap                      layers.Options
 	// drivers read broker properties.
@@ -68,6 +69,12 @@ func Compile(route *config.Route, candidates ...drivers.Driver) (*Inspector, err
 	in.orderingKey, err = compileKey("ordering.key", route.Ordering.Key)
 	if err != nil {
 		return nil, err
+	}
+	if route.GroupBy.Source != "" {
+		in.groupBy, err = expr.Compile(route.GroupBy.Source)
+		if err != nil {
+			return nil, schemas.ErrorAt(route.GroupBy.At, "group_by", err)
+		}
 	}
 	in.unwrap, err = layers.ParseOptions(route.Unwrap)
 	if err != nil {

@@ -85,8 +85,13 @@ func (r *Rules) isKnown(word string) bool {
 }
 
 func (r *Rules) isKnownWord(word string) bool {
+	return r.ownWords[strings.ToLower(word)] || IsCommonWord(word)
+}
+
+// IsCommonWord says whether a word, in any letter case, is an ordinary one of error messages.
+func IsCommonWord(word string) bool {
 	word = strings.ToLower(word)
-	if r.ownWords[word] || commonWords()[word] {
+	if commonWords()[word] {
 		return true
 	}
 	singular, isPlural := strings.CutSuffix(word, "s")

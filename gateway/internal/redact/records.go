@@ -68,7 +68,14 @@ func (r *Rules) AuditEntry(entry *dlqv1.AuditEntry, trusted bool) {
 	entry.Detail, entry.Note = detail, r.noteFor(entry.GetNote(), trusted)
 }
 
-// Alert edits an alert for showing. Only that of a new group quotes a failure.
+// Group edits what people wrote on a group for showing. trusted is as for Replay.
+func (r *Rules) Group(group *dlqv1.Group, trusted bool) {
+	if r.Active() {
+		group.Note = r.noteFor(group.GetNote(), trusted)
+	}
+}
+
+// Alert edits an alert for showing. Only one about a group quotes a failure.
 func (r *Rules) Alert(alert *dlqv1.Alert) {
 	if alert.GetGroupId() != "" {
 		alert.Summary = r.Mask(alert.GetSummary())

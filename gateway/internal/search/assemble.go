@@ -32,6 +32,18 @@ func GroupID(id int64) string { return fmt.Sprintf("%016x", id) }
 // Assemble returns the whole, unredacted letter for each row, or nil for one
 // that has been purged meanwhile.
 func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth Depth) ([]*dlqv1.Letter, error) {
+	return s.assemble(ctx, rows, depth, nil)
+}
+
+// AssembleFailures is Assemble with bodies. It also returns the event of each letter's latest failure.
+func (s *Selection) AssembleFailures(ctx context.Context, rows []*store.Letter) ([]*dlqv1.Letter, []*dlqv1.Event, error) {
+	failures := make([]*dlqv1.Event, len(rows))
+	letters, err := s.assemble(ctx, rows, WithBody, failures)
+	return letters, failures, err
+}
+
+// assemble fills in failures, unless that is nil.
+func (s *Selection) assemble(ctx context.Context, rows []*store.Letter, depth Depth, failures []*dlqv1.Event) ([]*dlqv1.Letter, error) {
 	var size int64
 	for _, row := range rows {
 		size += row.RecordSize()
@@ -81,6 +93,9 @@ func (s *Selection) Assemble(ctx context.Context, rows []*store.Letter, depth De
 		}
 		s.describe(letter, row, failure)
 		letters[i] = letter
+		if failures != nil {
+			failures[i] = failure
+		}
 	}
 	return letters, nil
 }
@@ -100,6 +115,9 @@ func (s *Selection) Show(ctx context.Context, rows []*store.Letter, depth Depth)
 	for len(rows) > 0 {
 		n := store.Fitting(rows, drivers.BatchBytes, (*store.Letter).Weight)
 		letters, err := s.Assemble(ctx, rows[:n], reading)
+		if err == nil {
+			err = s.showMergedGroups(ctx, rows[:n], letters)
+		}
 		if err != nil {
 			return nil, err
 		}

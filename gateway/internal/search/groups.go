@@ -5,18 +5,16 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/internal/reasons"
 )
 
-const (
-	maxRegrouped = 100_000
-	trendHours   = 24
-)
+const maxRegrouped = 100_000
+
+// AssignedTo makes Groups leave out the groups of other assignees. nil leaves out none.
+func (s *Selection) AssignedTo(assignee *string) { s.assignee = assignee }
 
 // Groups returns a page of the selection's groups, largest first, and whether there are more.
 func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Group, bool, error) {
@@ -24,63 +22,27 @@ func (s *Selection) Groups(ctx context.Context, offset, size int) ([]*dlqv1.Grou
 	if err != nil {
 		return nil, false, err
 	}
-	s.groups = len(counts)
-	keys, more := pageOf(offset, size, slices.SortedFunc(maps.Keys(counts), func(a, b store.GroupKey) int {
-		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a.Route, b.Route), cmp.Compare(a.Group, b.Group))
+	routes := map[int64]bool{}
+	for key := range counts {
+		routes[key.Route] = true
+	}
+	trees, err := s.store.GroupTrees(ctx, slices.Collect(maps.Keys(routes)))
+	if err != nil {
+		return nil, false, err
+	}
+	found := map[*store.RootGroup]FoundGroup{}
+	for key, count := range counts {
+		tree := trees[key.Route]
+		if g := tree.Of(key.Group); g != nil && (s.assignee == nil || *s.assignee == g.Assignee) {
+			found[g] = FoundGroup{RootGroup: g, Route: key.Route, Tree: tree, Count: found[g].Count + count}
+		}
+	}
+	s.groups = len(found)
+	page, more := pageOf(offset, size, slices.SortedFunc(maps.Values(found), func(a, b FoundGroup) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Route, b.Route), cmp.Compare(a.ID, b.ID))
 	}))
-	byRoute := map[int64][]int64{}
-	for _, key := range keys {
-		byRoute[key.Route] = append(byRoute[key.Route], key.Group)
-	}
-	described := map[store.GroupKey]*dlqv1.Group{}
-	for route, ids := range byRoute {
-		groups, err := s.store.Groups(ctx, route, ids)
-		if err != nil {
-			return nil, false, err
-		}
-		trends, err := s.store.GroupActivity(ctx, route, ids, store.SeriesOver(trendHours*time.Hour, trendHours))
-		if err != nil {
-			return nil, false, err
-		}
-		for _, id := range ids {
-			key, g := store.GroupKey{Route: route, Group: id}, groups[id]
-			described[key] = &dlqv1.Group{
-				Id: GroupID(id), Route: s.routes[route].Name, Count: counts[key], Reason: g.Reason,
-				FailureClass: reasons.ClassOf(g.Reason), ErrorType: g.ErrorType, Path: g.Path, Pattern: g.Pattern,
-				FirstSeenTime: g.FirstSeen.Proto(), LastSeenTime: g.LastSeen.Proto(), Trend: trends[id],
-			}
-		}
-	}
-	page := make([]*dlqv1.Group, len(keys))
-	for i, key := range keys {
-		page[i] = described[key]
-		if err := s.redactGroup(ctx, key, page[i]); err != nil {
-			return nil, false, err
-		}
-	}
-	return page, more, nil
-}
-
-// redactGroup reads the newest letter of a group, which tells what the group's texts can quote.
-func (s *Selection) redactGroup(ctx context.Context, key store.GroupKey, group *dlqv1.Group) error {
-	inspector := s.routes[key.Route].Inspector
-	if !inspector.Redacts() {
-		return nil
-	}
-	rows, err := s.store.Find(ctx, store.Query{Routes: []int64{key.Route}, Group: &key.Group}, 0, true).Next(1)
-	if err != nil {
-		return err
-	}
-	shown, err := s.Show(ctx, rows, Summary)
-	if err != nil {
-		return err
-	}
-	var sample *dlqv1.Letter
-	if len(shown) > 0 {
-		sample = shown[0]
-	}
-	inspector.DisplayGroup(group, sample)
-	return nil
+	groups, err := s.DetailGroups(ctx, page)
+	return groups, more, err
 }
 
 // Count returns how many letters match.

@@ -2,6 +2,7 @@
 package search
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -30,6 +31,7 @@ type Selection struct {
 	matcher *payload.Search
 	// unreadable has the ids of the letters that the matcher could not evaluate.
 	unreadable []int64
+	assignee   *string
 	// groups is how many groups the latest call of Groups or Regroup found.
 	groups int
 }
@@ -94,3 +96,6 @@ func Bound(t *timestamppb.Timestamp) *policy.Instant {
 	}
 	return new(policy.At(t.AsTime()))
 }
+
+// Routes returns the routes that the selection covers, in no order.
+func (s *Selection) Routes() []*catalog.Route { return slices.Collect(maps.Values(s.routes)) }

@@ -94,33 +94,3 @@ func (tx *Tx) Postpone(notification int64, until policy.Instant) {
 
 // DropNotification forgets a call that was made or given up.
 func (tx *Tx) DropNotification(id int64) { tx.exec("DELETE FROM notifications WHERE id = ?", id) }
-
-// OpenLetters counts the letters of a group that are neither sent nor closed.
-type OpenLetters struct {
-	All int64
-	// NeedPerson counts those that are dead or in doubt.
-	NeedPerson int64
-}
-
-// OpenInGroups counts the open letters of some of a route's groups, by group id.
-func (s *Store) OpenInGroups(ctx context.Context, route int64, groups []Group) (map[int64]OpenLetters, error) {
-	ids := make([]int64, len(groups))
-	for i, g := range groups {
-		ids[i] = g.ID
-	}
-	var group, letters int64
-	var state dlqv1.State
-	open := map[int64]OpenLetters{}
-	r := s.reader(ctx)
-	r.each("SELECT group_id, state, letters FROM counts WHERE route = ? AND group_id {in ints}", args(route, ids), args(&group, &state, &letters), func() {
-		counts := open[group]
-		switch state {
-		case dlqv1.State_STATE_DEAD, dlqv1.State_STATE_IN_DOUBT:
-			counts.All, counts.NeedPerson = counts.All+letters, counts.NeedPerson+letters
-		case dlqv1.State_STATE_RETRYING, dlqv1.State_STATE_PARKED, dlqv1.State_STATE_SENDING:
-			counts.All += letters
-		}
-		open[group] = counts
-	})
-	return open, r.err
-}

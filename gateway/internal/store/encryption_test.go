@@ -149,7 +149,7 @@ var plainColumns = strings.Fields(`
 	routes.name routes.owner routes.redact routes.lease_holder routes.pause_detail routes.key_state
 	replicas.id replicas.first_key
 	contents.pointer orphans.pointer uploads.pointer
-	sighting_pages.name sighting_pages.entries marks.log claims.updates
+	sighting_pages.name sighting_pages.entries marks.log group_links.spans claims.updates
 	jobs.creator jobs.progress item_blocks.results item_blocks.letters
 	audit.actor audit.action audit.target
 	notifications.webhook auto_replays.name auto_replays.memory

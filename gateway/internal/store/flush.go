@@ -51,6 +51,7 @@ func (tx *Tx) flush() {
 	tx.flushItems()
 	tx.flushFailures()
 	tx.flushCounts()
+	tx.noteCleared()
 	tx.flushRoute()
 	tx.pending = pending{}
 }

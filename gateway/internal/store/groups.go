@@ -9,7 +9,7 @@ import (
 	"github.com/dlq-gateway/dlq/policy"
 )
 
-// Group is one kind of failure on one route.
+// Group is one variant of failure on one route. GroupTree says which variants have merged.
 type Group struct {
 	Route int64
 	policy.Group
@@ -18,10 +18,8 @@ type Group struct {
 
 const groupColumns = "route, id, reason, error_type, path, pattern, first_seen, last_seen"
 
-// SaveGroup adds a group to the route, or notes that it was seen again.
-func (tx *Tx) SaveGroup(g Group) { tx.saveGroups([]Group{g}) }
-
-func (tx *Tx) saveGroups(groups []Group) {
+// SaveGroups adds groups to the route, or notes that they were seen again.
+func (tx *Tx) SaveGroups(groups []Group) {
 	var rows []any
 	for _, g := range groups {
 		rows = append(rows, tx.Route.ID, g.ID, int64(g.Reason), tx.sealText(envelope.Text(g.ErrorType, maxDetail)),
@@ -45,7 +43,7 @@ func (tx *Tx) flushFailures() {
 			tx.Route.Failures += failures
 		}
 	}
-	tx.saveGroups(groups)
+	tx.SaveGroups(groups)
 	var rows []any
 	for group, failures := range byGroup {
 		rows = append(rows, tx.Route.ID, group, minuteOf(tx.Now), failures)

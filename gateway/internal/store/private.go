@@ -58,6 +58,7 @@ var privateTables = []privateTable{
 	sightingsTable, completionsTable, marksTable, partsTable,
 	{name: "events", key: []string{"letter", "seq"}, route: routeOfLetter, messages: map[string]proto.Message{"event": &dlqv1.Event{}}},
 	{name: "failure_groups", key: []string{"route", "id"}, route: "route", texts: []string{"error_type", "path", "pattern"}, verbatim: true},
+	{name: "group_states", key: []string{"route", "id"}, route: "route", texts: []string{"assignee", "note", "ticket_url"}},
 	{
 		name: "jobs", key: []string{"id"}, route: "route", texts: []string{"detail", "warnings"},
 		messages: map[string]proto.Message{"request": &dlqv1.CreateReplayRequest{}}, lookups: map[string]form{"request_id": keyForm},

@@ -111,4 +111,5 @@ func (tx *Tx) ForgetActivity() {
 	tx.exec("DELETE FROM counts WHERE route = ? AND letters = 0", route)
 	tx.exec(`DELETE FROM failure_groups WHERE route = ? AND last_seen < ? AND NOT EXISTS
 		(SELECT 1 FROM counts c WHERE c.route = failure_groups.route AND c.group_id = failure_groups.id)`, route, int64(before))
+	tx.forgetGroups()
 }

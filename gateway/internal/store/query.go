@@ -22,7 +22,7 @@ type Query struct {
 	IDs     []int64
 	States  []dlqv1.State
 	Reasons []dlqv1.Reason
-	// Group and ErrorType are those of the latest failure.
+	// Group and ErrorType are those of the latest failure. Group can be any id that was ever shown.
 	Group     *int64
 	ErrorType *string
 	// Since and Until bound the time of creation.
@@ -37,6 +37,10 @@ type Query struct {
 	// Expiring keeps the letters that are in one of the Expiries.
 	Expiring bool
 	Expiries []Expiry
+
+	// resolveGroup sets one of these.
+	variants []int64
+	former   *formerGroup
 }
 
 // GroupKey names a group of one route.
@@ -48,7 +52,7 @@ func (q Query) narrowsGroups() bool {
 
 // needsRows says that the counts by group and state cannot answer the query.
 func (q Query) needsRows() bool {
-	return len(q.IDs) > 0 || q.MaxID != nil || q.Blocking || q.Expiring ||
+	return len(q.IDs) > 0 || q.former != nil || q.MaxID != nil || q.Blocking || q.Expiring ||
 		q.Since != nil || q.Until != nil || q.FailedSince != nil || q.FailedUntil != nil || q.StateAfter != 0 || q.StateBefore != 0
 }
 
@@ -76,7 +80,7 @@ func (s *session) cells(q Query, byGroup bool) (cells []cell) {
 	} else {
 		query += " JOIN failure_groups g ON g.route = c.route AND g.id = c.group_id WHERE c.route {in ints}"
 		if q.Group != nil {
-			query, values = query+" AND c.group_id = ?", append(values, *q.Group)
+			query, values = query+" AND c.group_id {in ints}", append(values, q.variants)
 		}
 		if len(q.Reasons) > 0 {
 			query, values = query+" AND g.reason {in ints}", append(values, int64s(q.Reasons))
@@ -115,6 +119,10 @@ func (q Query) where(groups []int64) (where string, values []any) {
 	}
 	if q.narrowsGroups() {
 		add("group_id + 0 {in ints}", groups)
+	}
+	if q.former != nil {
+		condition, more := q.former.where()
+		where, values = where+condition, append(values, more...)
 	}
 	if q.Since != nil {
 		add("create_time >= ?", int64(*q.Since))
@@ -173,6 +181,7 @@ type Cursor struct {
 func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool) *Cursor {
 	c := &Cursor{store: s, routes: q.Routes, session: s.reader(ctx), after: after, descending: descending}
 	s.closeClaims(c.session, q.Routes)
+	q = c.session.resolveGroup(q)
 	if descending && after == 0 {
 		c.after = math.MaxInt64
 	}
@@ -284,6 +293,7 @@ func (c *Cursor) nextIDs(limit int) (ids []int64) {
 // CountByGroup returns how many of a query's letters each group has.
 func (s *Store) CountByGroup(ctx context.Context, q Query) (map[GroupKey]int64, error) {
 	r := s.reader(ctx)
+	q = r.resolveGroup(q)
 	counts, groups := map[GroupKey]int64{}, map[int64]bool{}
 	for _, cell := range r.cells(q, true) {
 		if q.wants(cell.state) {

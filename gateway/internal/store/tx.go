@@ -30,6 +30,7 @@ type Tx struct {
 	Now policy.Instant
 
 	store        *Store
+	regrouping   bool
 	rehearsal    bool
 	storedRoute  Route
 	firstVersion int64

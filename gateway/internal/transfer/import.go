@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -183,9 +184,7 @@ func ImportAll(ctx context.Context, db *store.Store, route *catalog.Route, impor
 			}
 			stored++
 		}
-		for _, group := range groups {
-			tx.SaveGroup(group)
-		}
+		tx.SaveGroups(slices.Collect(maps.Values(groups)))
 		tx.Audit(store.Action{Actor: actor, Name: "import", Letters: stored, Detail: fmt.Sprintf("%d were already there", int64(len(imports))-stored)})
 		return nil
 	})

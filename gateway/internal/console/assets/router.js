@@ -14,6 +14,7 @@ import { Plan } from "./views/plan.js";
 import { Replay } from "./views/replay.js";
 import { Replays } from "./views/replays.js";
 import { Route, routeTabs } from "./views/route.js";
+import { Summary } from "./views/summary.js";
 
 /** @typedef {(page: import("./lib/links.js").Page) => import("./lib/dom.js").Content} View */
 
@@ -30,6 +31,7 @@ const views = {
   "replays/*": ["replays", "Replay *", Replay],
   approvals: ["approvals", "Approvals", Approvals],
   "approvals/*": ["approvals", "Request *", Approval],
+  summary: ["summary", "Summary", Summary],
   alerts: ["alerts", "Alerts", Alerts],
   audit: ["audit", "Audit", Audit],
 };

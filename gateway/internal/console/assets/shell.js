@@ -39,6 +39,7 @@ export function Shell({ caller, signOut }) {
       h("a", { class: "brand", href: "#/" }, h("img", { src: "assets/icon.svg", alt: "" }), "DLQ Gateway"),
       h("nav", { class: "tabs", "aria-label": "Sections" },
         sectionLink("routes", "#/", "Routes"),
+        sectionLink("summary", "#/summary", "Summary"),
         sectionLink("replays", "#/replays", "Replays"),
         sectionLink("approvals", "#/approvals", "Approvals", h(ApprovalCount)),
         sectionLink("alerts", "#/alerts", "Alerts", h(AlertCount)),

@@ -6,6 +6,7 @@ import { label, plural } from "../lib/format.js";
 import { approvalLink, routeLink } from "../lib/links.js";
 import { useCall } from "../lib/load.js";
 import { show } from "../ui/loading.js";
+import { ownerForm } from "../ui/owner.js";
 import { badge, card, empty, muted, pageHead, when } from "../ui/parts.js";
 import { rowLink, table } from "../ui/table.js";
 
@@ -34,14 +35,16 @@ const alertTable = (alerts) => table(alerts, (alert) => alert.id, [
   { name: "Fired", cell: (alert) => when(alert.fireTime) },
 ]);
 
-export function Alerts() {
+/** @param {import("../lib/links.js").Page} page */
+export function Alerts({ query }) {
+  const owner = query.get("owner") ?? "";
   /** @type {import("../lib/load.js").Answer<Api.ListAlertsResponse>} */
-  const answer = useCall(get("alerts"), { every: 3000 });
+  const answer = useCall(get("alerts", { owner: owner || undefined }), { every: 3000 });
   const none = answer.error
     ? empty("It is not known whether alerts are firing", "None was when the gateway last answered.")
-    : empty("No alerts are firing", "A route's Policy tab shows when its alerts fire.");
+    : empty(owner ? `No alerts are firing for ${owner}` : "No alerts are firing", "A route's Policy tab shows when its alerts fire.");
   return [
-    pageHead({ title: "Alerts", about: "An alert clears by itself when its cause is gone." }),
+    pageHead({ title: "Alerts", about: "An alert clears by itself when its cause is gone.", actions: ownerForm(owner) }),
     show(answer, ({ alerts }) => (alerts.length ? card(plural(alerts.length, "alert"), null, alertTable(alerts)) : h("section", { class: "card" }, none))),
   ];
 }

@@ -8,6 +8,7 @@ import { useCall } from "../lib/load.js";
 import { visibleRoutes } from "../lib/roles.js";
 import { applyFilter, select, textInput, timeInput, timeOf } from "../ui/forms.js";
 import { show } from "../ui/loading.js";
+import { OwnerField } from "../ui/owner.js";
 import { paged, pageToken } from "../ui/pages.js";
 import { empty, exactly, field, linkButton, muted, pageHead } from "../ui/parts.js";
 import { table } from "../ui/table.js";
@@ -32,6 +33,8 @@ const deeds = {
   restore: "Restored",
   resolve: "Resolved",
   purge: "Purged",
+  reclassify: "Reclassified",
+  "group.update": "Changed a group's work",
   "payload.read": "Read a raw payload",
   export: "Exported",
   import: "Imported",
@@ -46,11 +49,12 @@ const deeds = {
 };
 
 /** The parameters that the address and the API share. */
-const filterNames = ["route", "actor", "action", "noteContains", "since", "until"];
+const filterNames = ["route", "owner", "actor", "action", "noteContains", "since", "until"];
 
 /** @param {Api.AuditEntry} entry */
-function targetLink({ action, target }) {
+function targetLink({ action, target, route }) {
   if (!target) return muted("–");
+  if (action === "group.update") return h("a", { href: routeLink(route, "letters", { groupId: target }) }, "Group");
   if (action.startsWith("approval.")) return h("a", { href: approvalLink(target) }, `Request ${target}`);
   if (action.startsWith("replay") || action === "patch" || action === "repair") return h("a", { href: replayLink(target) }, `Replay ${target}`);
   return ["discard", "restore", "resolve", "purge", "payload.read"].includes(action) ? h("a", { href: letterLink(target) }, `Letter ${target}`) : target;
@@ -75,6 +79,7 @@ function filterForm(filter) {
       field("Route", select("route", [["", "Any route"], ...visibleRoutes().map((route) => [route, route])], filter.route ?? "")),
       field("Action", select("action", [["", "Any action"], ...Object.entries(deeds)], filter.action ?? ""))),
     h("div", { class: "fields even" },
+      h(OwnerField, { owner: filter.owner ?? "" }),
       field("Since", timeInput("since", filter.since)),
       field("Until", timeInput("until", filter.until)),
       h("button", { id: "apply", class: "button" }, "Apply"),

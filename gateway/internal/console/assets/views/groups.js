@@ -15,6 +15,8 @@ import { card, empty, linkButton, muted, notice, stats, unreadableNotice, warnin
 import { rowLink, table } from "../ui/table.js";
 import { alertLink } from "./alerts.js";
 import { groupDetail, groupTitle } from "./group.js";
+import { regressionBadge } from "./group-work.js";
+import { reclassifyButton } from "./reclassify.js";
 
 /** @param {Api.Group} group */
 const lettersLink = ({ route, filter }) => routeLink(route, "letters", { ...forList(filter ?? {}) });
@@ -24,9 +26,10 @@ const lettersLink = ({ route, filter }) => routeLink(route, "letters", { ...forL
  * @param {Api.Group[]} groups
  */
 const groupTable = (route, groups) => table(groups, (group) => group.id, [
-  { name: "Failure", kind: "main", cell: (group) => rowLink(lettersLink(group), groupTitle(group), groupDetail(group)) },
+  { name: "Failure", kind: "main", cell: (group) => rowLink(lettersLink(group), [groupTitle(group), " ", regressionBadge(group)], groupDetail(group)) },
   { name: "Letters", kind: "number", cell: (group) => h("strong", {}, count(group.count)) },
   { name: "Reason", cell: (group) => [label(group.reason), h("div", { class: "detail" }, label(group.failureClass))] },
+  groups.some((group) => group.assignee) && { name: "Assignee", kind: "text", cell: (group) => group.assignee || muted("–") },
   { name: "Last 24 h", kind: "wide", cell: (group) => sparkline(group.trend) },
   { name: "Last seen", cell: (group) => when(group.lastSeenTime) },
   canOperate(route) && {
@@ -80,7 +83,7 @@ function GroupList({ id, query }) {
   const form = h("form", { key: `by ${by}`, onsubmit: submitting((values) => applyFilter(hereWith({ by: values.by }))) },
     textInput("by", by, { id: "group-by", type: "search", placeholder: "Group by, e.g. payload.tenant", "aria-label": "Group by a CEL expression" }));
   const none = empty("Nothing is waiting", "This route has no open letters.", linkButton("See closed letters", routeLink(id, "letters", { state: states })));
-  return card("Open letters by group", [form, canOperate(id) && linkButton("Replay all", routeLink(id, "plan"), "plan-replay")],
+  return card("Open letters by group", [form, canOperate(id) && reclassifyButton(id), canOperate(id) && linkButton("Replay all", routeLink(id, "plan"), "plan-replay")],
     show(answer, ({ groups, nextPageToken, totalSize, unreadable, warnings }) => [
       unreadableNotice(unreadable),
       warningNotices(warnings),

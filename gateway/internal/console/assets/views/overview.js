@@ -9,6 +9,7 @@ import { canOperate } from "../lib/roles.js";
 import { activityCall, activityCard, sparkline } from "../ui/charts.js";
 import { textBlock } from "../ui/code.js";
 import { show } from "../ui/loading.js";
+import { ownerForm } from "../ui/owner.js";
 import { badge, card, empty, health, muted, notice, pageHead, stats } from "../ui/parts.js";
 import { rowLink, table } from "../ui/table.js";
 
@@ -62,6 +63,7 @@ const firstSteps = ({ name }) => card("No failures yet", null, empty("Send one t
  * @param {URLSearchParams} query
  */
 function content({ routes, activity, alerts }, wanted, query) {
+  if (!routes.length && query.get("owner")) return empty("No route has this owner", "The name must match exactly.");
   if (!routes.length) return empty("No routes", "None is configured, or your token covers none. Add routes in the configuration file, under “routes”.");
   const rows = routes
     .filter(({ name, owner, broker, driver, source }) => [name, owner, broker, driver, source].join("\n").toLowerCase().includes(wanted.trim().toLowerCase()))
@@ -93,7 +95,8 @@ function content({ routes, activity, alerts }, wanted, query) {
 export function Overview({ query }) {
   const [, redraw] = useState({});
   const wanted = here().query.get("q") ?? "";
-  const calls = [get("routes"), activityCall("-", query), get("alerts")];
+  const owner = query.get("owner") || undefined;
+  const calls = [get("routes", { owner }), activityCall("-", query), get("alerts", { owner })];
   /** @type {import("../lib/load.js").Answer<Everything>} */
   const answer = useLoad(JSON.stringify(calls),
     async (signal) => Object.assign({}, ...await Promise.all(calls.map((call) => send(call, signal)))), { every: 3000 });
@@ -105,7 +108,7 @@ export function Overview({ query }) {
     },
   });
   return [
-    pageHead({ title: "Routes", about: "Failed messages across all brokers, worst first.", actions: search }),
+    pageHead({ title: "Routes", about: "Failed messages across all brokers, worst first.", actions: [ownerForm(owner ?? ""), search] }),
     show(answer, (everything) => content(everything, wanted, query)),
   ];
 }

@@ -54,6 +54,7 @@ const retries = (policy) => [
   ["Captured letters are retried", yesOrNo(policy.retryCaptured)],
   ["Retries may fan out", yesOrNo(policy.allowFanOut)],
   ["In an outage", policy.probeInterval && unlessOff(policy.outageLimit, (limit) => `One probe every ${duration(policy.probeInterval ?? "")}, for up to ${limit}`)],
+  ["Letters group by", policy.groupBy && code(policy.groupBy)],
   ...policy.rules.map(({ when, reason }, index) => /** @type {Settings[0]} */ ([`Rule ${index + 1}`, [`${label(reason)}, if `, code(when)]])),
 ];
 
