@@ -149,6 +149,9 @@ func policyTable(policy *dlqv1.RoutePolicy) (table display.Table) {
 	table.Field("retry.delayed", spans("none", policy.GetDelayedRetries()...))
 	table.Field("replay.rate", cmp.Or(describeRate(policy.GetReplayRate()), "unlimited"))
 	table.Field("replay.max_per_letter", fmt.Sprint(policy.GetMaxPerLetter()))
+	if rule := policy.GetApproval(); rule != nil {
+		table.Field("approval", fmt.Sprintf("over %d in %s; requests expire after %s", rule.GetOver(), spans("", rule.GetWindow()), spans("", rule.GetExpiry())))
+	}
 	table.Field("retention.dead", spans("forever", policy.GetDeadRetention()))
 	table.Field("retention.closed", spans("forever", policy.GetClosedRetention()))
 	table.Field("redact", strings.Join(policy.GetRedact(), ", "))
