@@ -131,10 +131,7 @@ func TestASessionIsRenewedAndEndedOnAnyReplica(t *testing.T) {
 		}, func(renewals []string) bool { return len(renewals) >= 2 })
 		require.Empty(t, provider.Events("revoked"))
 
-		exposed := s.Output()
-		for _, file := range must(filepath.Glob(filepath.Join(s.Dir, "dlq-data", "*")))(t) {
-			exposed += string(must(os.ReadFile(file))(t))
-		}
+		exposed := s.files()
 		require.False(t, strings.Contains(exposed, cookies[0].Value), "the store or the log has the session's secret")
 		for _, token := range provider.Events("token") {
 			require.False(t, strings.Contains(exposed+cookies[0].Value, token), "the store, the log or the cookie has a token")

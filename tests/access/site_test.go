@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -34,6 +35,8 @@ type site struct {
 // setup has the YAML of a site: the route's own keys, and top-level ones.
 type setup struct {
 	route, top string
+	// otherRoute, if set, names a second route with no keys of its own.
+	otherRoute string
 	// database is empty for SQLite.
 	database string
 }
@@ -42,8 +45,11 @@ func start(t *testing.T, with setup) *site {
 	t.Helper()
 	broker := natsbed.New(t)
 	s := &site{t: t, queue: broker.NewSource(t, natsbed.Spec{})}
-	config := fmt.Sprintf("sweep: 50ms\nbrokers: {main: {driver: nats, url: %q}}\nroutes: {%s: {broker: main, source: %s, %s}}\n%s\n",
-		broker.URL(), route, s.queue.Route().Source, with.route, with.top)
+	routes := fmt.Sprintf("%s: {broker: main, source: %s, %s}", route, s.queue.Route().Source, with.route)
+	if with.otherRoute != "" {
+		routes += fmt.Sprintf(", %s: {broker: main, source: %s}", with.otherRoute, broker.NewSource(t, natsbed.Spec{}).Route().Source)
+	}
+	config := fmt.Sprintf("sweep: 50ms\nbrokers: {main: {driver: nats, url: %q}}\nroutes: {%s}\n%s\n", broker.URL(), routes, with.top)
 	if with.database != "" {
 		config += fmt.Sprintf("store: %q\n", with.database)
 	}
@@ -110,6 +116,16 @@ func (s *site) requireNothingElseSent() {
 	s.RunReplay(s.t, &dlqv1.CreateReplayRequest{Route: route, Filter: s.fail(1, `"barrier"`)})
 	require.Equal(s.t, []string{`"barrier"`}, s.take(1))
 	require.True(s.t, s.queue.Empty(s.t))
+}
+
+// files returns the bytes of the SQLite store, if there is one, and the gateway's log.
+func (s *site) files() string {
+	s.t.Helper()
+	all := s.Output()
+	for _, file := range must(filepath.Glob(filepath.Join(s.Dir, "dlq-data", "*")))(s.t) {
+		all += string(must(os.ReadFile(file))(s.t))
+	}
+	return all
 }
 
 // audit returns the entries, oldest first, as "actor action count".

@@ -77,6 +77,9 @@ func (s *Services) approve(ctx context.Context, action dlqv1.ApprovalAction, dec
 		return s.Jobs.Approve(ctx, decision)
 	}
 	defer s.Senders.Wake(decision.Route.ID)
+	if action == approval.Erase {
+		return s.eraser().Approve(ctx, decision)
+	}
 	return bulk.Approve(ctx, s.Store, decision)
 }
 

@@ -22,10 +22,11 @@ func (s *Services) EraseLetters(ctx context.Context, request *dlqv1.EraseLetters
 		return nil, err
 	}
 	response := &dlqv1.EraseLettersResponse{Count: int64(order.Count()), Unreadable: unreadable}
-	if request.GetValidateOnly() {
-		return response, nil
-	}
 	order.Actor, order.Note = auth.Name(ctx), request.GetNote()
+	if request.GetValidateOnly() {
+		response.ApprovalReason, err = s.eraser().ApprovalReason(ctx, order)
+		return response, err
+	}
 	response.Count, err = s.erase(ctx, order)
 	return response, err
 }
@@ -34,7 +35,7 @@ func (s *Services) eraser() erasure.Eraser { return erasure.Eraser{Store: s.Stor
 
 // erase also wakes the senders, because a parked letter may have been released.
 func (s *Services) erase(ctx context.Context, order erasure.Order) (int64, error) {
-	count, err := s.eraser().Erase(ctx, order)
+	count, err := s.eraser().EraseOrHold(ctx, order)
 	for route := range order.Letters {
 		s.Senders.Wake(route)
 	}

@@ -59,7 +59,7 @@ type Ask struct {
 
 // Predict returns why the call would need approval, or "". It records nothing.
 func (a Ask) Predict(ctx context.Context, db *store.Store) (reason string, err error) {
-	if !a.Route.Approval.Required {
+	if !a.Route.Approval.Required || a.Letters == 0 {
 		return "", nil
 	}
 	_, err = db.Rehearse(ctx, a.Route.ID, func(tx *store.Tx) error {
@@ -109,8 +109,13 @@ func (a Ask) HoldReplay(tx *store.Tx, reason string, job int64, plan *dlqv1.Repl
 	a.create(tx, &store.Approval{Reason: reason, Job: job, Plan: plan}, nil)
 }
 
-// Hold stores the request to change these letters. A caller who repeats the call gets the same request.
-func (a Ask) Hold(ctx context.Context, db *store.Store, reason string, letters []int64) (request *store.Approval, err error) {
+// AdmitOrHold returns nil if the call may change these letters now, as Admit does. Otherwise it stores
+// a request for them. A caller who repeats the call gets the same request.
+func (a Ask) AdmitOrHold(ctx context.Context, db *store.Store, letters []int64) (request *store.Approval, err error) {
+	reason, err := a.Admit(ctx, db)
+	if reason == "" || err != nil {
+		return nil, err
+	}
 	letters = slices.Sorted(slices.Values(letters))
 	err = db.WriteEvenIfFull(ctx, a.Route.ID, func(tx *store.Tx) error {
 		for _, earlier := range tx.OpenApprovalsFor(a.Action, letters) {
@@ -151,16 +156,19 @@ func auditEntry(request *store.Approval, actor, name string) store.Action {
 	return entry
 }
 
+// NothingChanged is the outcome of a call that is held as a whole.
+const NothingChanged = "nothing was changed yet"
+
 // Held is the error of a call that these requests hold. An error, unlike a count
 // of zero, cannot be taken for a success.
-func Held(requests ...*store.Approval) error {
+func Held(outcome string, requests ...*store.Approval) error {
 	var ids, clauses []string
 	for _, request := range requests {
 		ids = append(ids, strconv.FormatInt(request.ID, 10))
 		clauses = append(clauses, fmt.Sprintf("request %d waits for another person's approval, because %s", request.ID, request.Reason))
 	}
 	return &problem.Error{
-		Kind: problem.FailedPrecondition, Message: "nothing was changed yet: " + strings.Join(clauses, "; "),
+		Kind: problem.FailedPrecondition, Message: outcome + ": " + strings.Join(clauses, "; "),
 		Reason: "APPROVAL_REQUIRED", Metadata: map[string]string{"approvalIds": strings.Join(ids, ",")},
 	}
 }

@@ -81,8 +81,20 @@ func (d Decision) Carry(ctx context.Context, db *store.Store,
 	var letters []int64
 	err = db.WriteEvenIfFull(ctx, d.Route.ID, func(tx *store.Tx) (err error) {
 		request, err = d.Approve(tx)
+		if err != nil || !request.Open() {
+			return err
+		}
 		letters = tx.ApprovalLetters(d.Request)
-		return err
+		if request.Action != Erase {
+			return nil
+		}
+		if request.Words.GetFilter() == nil {
+			return problem.New(problem.FailedPrecondition,
+				"the erasure of request %d is under way. If a crash has cut it short, ask for it again: the request no longer has its filter", request.ID)
+		}
+		// The value must leave the request before the erasure clears the store's free space.
+		tx.SaveApproval(withoutValues(*request))
+		return nil
 	})
 	if err != nil || !request.Open() {
 		return request, err
@@ -90,6 +102,7 @@ func (d Decision) Carry(ctx context.Context, db *store.Store,
 	// An approver who stops waiting must not leave the change half done.
 	ctx = context.WithoutCancel(ctx)
 	changed, failure := change(ctx, request, letters)
+	asked := request.Words
 	err = db.WriteEvenIfFull(ctx, d.Route.ID, func(tx *store.Tx) error {
 		request = tx.Approval(d.Request)
 		if request == nil {
@@ -98,9 +111,12 @@ func (d Decision) Carry(ctx context.Context, db *store.Store,
 		request.Changed += changed
 		if failure == nil {
 			Finish(tx, request)
-		} else {
-			tx.SaveApproval(request)
+			return nil
 		}
+		if request.Open() {
+			request.Words = asked
+		}
+		tx.SaveApproval(request)
 		return nil
 	})
 	if err := errors.Join(failure, err); err != nil {
@@ -119,9 +135,15 @@ func (d Decision) record(tx *store.Tx, request *store.Approval, state dlqv1.Appr
 // end saves a request that is no longer open.
 func end(tx *store.Tx, request *store.Approval) {
 	if request.Action == Erase {
-		request.Words = &dlqv1.Approval{LetterIds: request.Words.GetLetterIds()}
+		*request = *withoutValues(*request)
 	}
 	tx.SaveApproval(request)
+}
+
+// withoutValues returns a request without the filter and the notes, which can have a value to erase.
+func withoutValues(request store.Approval) *store.Approval {
+	request.Words = &dlqv1.Approval{LetterIds: request.Words.GetLetterIds()}
+	return &request
 }
 
 func cancelJob(tx *store.Tx, request *store.Approval, detail string) {

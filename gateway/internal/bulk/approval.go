@@ -23,15 +23,11 @@ func (o Order) admit(ctx context.Context, db *store.Store, route *catalog.Route,
 	if o.ValidateOnly {
 		return ask.Predict(ctx, db)
 	}
-	reason, err = ask.Admit(ctx, db)
-	if reason == "" || err != nil {
+	request, err := ask.AdmitOrHold(ctx, db, ids)
+	if request == nil || err != nil {
 		return "", err
 	}
-	request, err := ask.Hold(ctx, db, reason, ids)
-	if err != nil {
-		return "", err
-	}
-	return "", approval.Held(request)
+	return "", approval.Held(approval.NothingChanged, request)
 }
 
 // Approve carries out the order that a request holds, on the letters that matched when it was made.
