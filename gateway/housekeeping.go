@@ -31,7 +31,7 @@ func (g *instance) runHousekeeping(ctx context.Context, lease, sweep time.Durati
 			tasks.Go(func() {
 				g.AutoReplay.Run(ctx, autoreplay.RunOptions{Routes: g.Routes, Sweep: sweep, Memory: g.memory.Sends, Log: g.Log})
 			})
-			alert.CallWebhooks(ctx, g.Store, g.Routes, g.Log)
+			alert.CallWebhooks(ctx, g.Store, g.Routes, g.Healthy, g.Log)
 			tasks.Wait()
 		})
 		if err != nil {

@@ -27,6 +27,9 @@ func newAlertsCommand() *cobra.Command {
 			table.Add(alert.GetRoute(), alert.GetOwner(), display.Word(alert.GetKind()), display.Age(alert.GetFireTime()), alert.GetSummary())
 		}
 		c.showList(listed, table, "No alerts are firing.")
+		if !c.json {
+			printAlertLinks(listed.GetAlerts())
+		}
 		if firing := len(listed.GetAlerts()); exitCode && firing > 0 {
 			return exitf(exitAttention, "%s firing", display.Count(firing, "alert"))
 		}
@@ -35,4 +38,20 @@ func newAlertsCommand() *cobra.Command {
 	addOwnerFlag(cmd, &owner)
 	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 3 if any alert is firing")
 	return cmd
+}
+
+// printAlertLinks keeps the links out of the table, which they would make too wide.
+func printAlertLinks(alerts []*dlqv1.Alert) {
+	var links display.Table
+	runbooks := map[string]bool{}
+	for _, alert := range alerts {
+		if alert.GetUrl() != "" {
+			links.Add(alert.GetRoute(), display.Word(alert.GetKind()), alert.GetUrl())
+		}
+		if alert.GetRunbook() != "" && !runbooks[alert.GetRoute()] {
+			runbooks[alert.GetRoute()] = true
+			links.Add(alert.GetRoute(), "runbook", alert.GetRunbook())
+		}
+	}
+	stderr.Section("Links", links.String())
 }

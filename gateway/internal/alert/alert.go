@@ -21,6 +21,8 @@ type Watcher struct {
 	store  *store.Store
 	health *health.Monitor
 	log    *slog.Logger
+	// evaluations counts the calls of Evaluate.
+	evaluations int
 	// samples are each route's recent totals of failures, oldest first.
 	samples      map[int64][]sample
 	stalledSince map[int64]time.Time
@@ -46,6 +48,7 @@ func Describe(route *catalog.Route, a store.Alert) *dlqv1.Alert {
 	} else if a.Group != 0 {
 		described.GroupId = search.GroupID(a.Group)
 	}
+	described.Url, described.Runbook = linkOf(route, described), route.Runbook
 	route.Inspector.Redaction().Alert(described)
 	return described
 }
@@ -84,7 +87,7 @@ func (w *Watcher) Evaluate(ctx context.Context, table *catalog.Table) error {
 			return err
 		}
 	}
-	return nil
+	return w.remind(ctx, table)
 }
 
 // commit stores the difference between the alerts that fire and those that should.

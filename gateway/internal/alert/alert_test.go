@@ -13,6 +13,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/capture"
 	"github.com/dlq-gateway/dlq/gateway/internal/health"
+	"github.com/dlq-gateway/dlq/gateway/internal/healthy"
 	"github.com/dlq-gateway/dlq/gateway/internal/routetest"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed/natsbed"
@@ -32,7 +33,7 @@ func TestNewGroupFiresOnceAndReachesTheWebhook(t *testing.T) {
 	var calling sync.WaitGroup
 	defer calling.Wait()
 	defer stop()
-	calling.Go(func() { CallWebhooks(ctx, bed.Store, bed.Routes, bed.Log) })
+	calling.Go(func() { CallWebhooks(ctx, bed.Store, bed.Routes, &healthy.Samples{}, bed.Log) })
 	for _, message := range routetest.Messages(2, "{}") {
 		_, err := bed.Intake.Report(ctx, table.Named("orders"), []*dlqv1.Failure{{Message: message, Reason: dlqv1.Reason_REASON_REJECTED}})
 		require.NoError(t, err)

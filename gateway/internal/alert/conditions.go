@@ -6,11 +6,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	"github.com/dlq-gateway/dlq/policy"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // view is one route during one evaluation.
@@ -49,7 +52,7 @@ func (v *view) evaluate(ctx context.Context, groups *store.GroupTree) error {
 			open += n
 		}
 		v.raise(dlqv1.AlertKind_ALERT_KIND_ROUTE_REMOVED, open > 0,
-			"The route is no longer configured and has %d open letters. Configure it again, or export or discard them.", open)
+			"The route is no longer configured and has %s. Configure it again, or export or discard them.", words.Count(open, "open letter"))
 		return nil
 	}
 	olderThan := func(created policy.Instant, age time.Duration) bool {
@@ -57,11 +60,13 @@ func (v *view) evaluate(ctx context.Context, groups *store.GroupTree) error {
 	}
 	dead, inDoubt := letters[dlqv1.State_STATE_DEAD], letters[dlqv1.State_STATE_IN_DOUBT]
 	v.raise(dlqv1.AlertKind_ALERT_KIND_DEPTH, limits.Depth > 0 && dead >= limits.Depth,
-		"%d letters are dead; alerts.depth is %d.", dead, limits.Depth)
-	v.raise(dlqv1.AlertKind_ALERT_KIND_AGE, olderThan(v.summary.OldestDead, limits.Age), "A dead letter is more than %s old.", limits.Age)
-	v.raise(dlqv1.AlertKind_ALERT_KIND_IN_DOUBT, limits.InDoubt && inDoubt > 0, "%d letters may or may not have been delivered.", inDoubt)
+		"%s %s dead. The alert starts at %s.", words.Count(dead, "letter"), isOrAre(dead), humanize.Comma(limits.Depth))
+	v.raise(dlqv1.AlertKind_ALERT_KIND_AGE, olderThan(v.summary.OldestDead, limits.Age),
+		"A dead letter has waited for more than %s.", words.Duration(limits.Age))
+	v.raise(dlqv1.AlertKind_ALERT_KIND_IN_DOUBT, limits.InDoubt && inDoubt > 0,
+		"%s may or may not have been delivered. Check with the consumer, then resolve or replay.", words.Count(inDoubt, "letter"))
 	v.raise(dlqv1.AlertKind_ALERT_KIND_PARKED, olderThan(v.summary.OldestParked, limits.Parked),
-		"A letter has been parked for more than %s, behind a failed one of its key.", limits.Parked)
+		"A failed letter has held up later messages of its key for more than %s. Replay, resolve or discard it.", words.Duration(limits.Parked))
 	v.checkRate()
 	v.checkCapture()
 	if err := v.checkGroups(ctx, groups, now); err != nil {
@@ -71,6 +76,13 @@ func (v *view) evaluate(ctx context.Context, groups *store.GroupTree) error {
 		return err
 	}
 	return v.checkExpiry(ctx, now)
+}
+
+func isOrAre(count int64) string {
+	if count == 1 {
+		return "is"
+	}
+	return "are"
 }
 
 func (v *view) checkRate() {
@@ -91,7 +103,7 @@ func (v *view) checkRate() {
 		failures *= float64(limits.RateWindow) / float64(span)
 	}
 	v.raise(dlqv1.AlertKind_ALERT_KIND_RATE, failures >= float64(limits.RateCount),
-		"Failures arrive at %d or more in %s.", limits.RateCount, limits.RateWindow)
+		"The route had %s or more within %s.", words.Count(limits.RateCount, "failure"), words.Duration(limits.RateWindow))
 }
 
 func (v *view) checkCapture() {
@@ -133,7 +145,7 @@ func (v *view) checkExpiry(ctx context.Context, now policy.Instant) error {
 			return err
 		}
 		v.raise(dlqv1.AlertKind_ALERT_KIND_EXPIRY, slices.ContainsFunc(letters, func(l *store.Letter) bool { return v.route.ExpireTime(l) != 0 }),
-			"Retention will discard dead letters within %s.", v.route.Retention.Warn)
+			"Retention will discard dead letters within %s. Replay or export those that matter.", words.Duration(v.route.Retention.Warn))
 	}
 	return nil
 }

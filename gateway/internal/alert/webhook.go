@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/hmac"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -13,14 +12,15 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
-	"google.golang.org/protobuf/encoding/protojson"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
+	"github.com/dlq-gateway/dlq/gateway/internal/explain"
+	"github.com/dlq-gateway/dlq/gateway/internal/healthy"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/timing"
@@ -37,13 +37,18 @@ const (
 // A redirect is a failure: following it would send the alert somewhere unconfigured.
 var client = &http.Client{Timeout: callTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 
+// errRefused is PagerDuty's answer to an event that it will never take. It asks for no retry.
+var errRefused = errors.New("it answered 400; check the routing_key")
+
+// webhookID is stored. All PagerDuty services share one URL.
 func webhookID(webhook config.Webhook) string {
-	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(webhook.URL)))
+	return fmt.Sprintf("%.16x", sha256.Sum256([]byte(webhook.URL+webhook.RoutingKey)))
 }
 
 // CallWebhooks makes the pending calls until the context ends. Each webhook
 // gets a route's alerts in order, and a slow one holds up no other.
-func CallWebhooks(ctx context.Context, letters *store.Store, routes *catalog.Current, log *slog.Logger) {
+func CallWebhooks(ctx context.Context, letters *store.Store, routes *catalog.Current, samples *healthy.Samples, log *slog.Logger) {
+	causes := causeFinder{explainer: explain.Explainer{Store: letters, Healthy: samples}, turn: semaphore.NewWeighted(1)}
 	var calls sync.WaitGroup
 	defer calls.Wait()
 	underWay, ended := map[int64]bool{}, make(chan int64, 1024)
@@ -60,6 +65,7 @@ func CallWebhooks(ctx context.Context, letters *store.Store, routes *catalog.Cur
 			}
 			underWay[n.ID] = true
 			calls.Go(func() {
+				n.Alert.Causes = causes.find(ctx, route, n.Alert)
 				// A call that was made must be recorded, or it would be made again.
 				ctx, cancel := timing.WithGrace(ctx)
 				defer cancel()
@@ -77,9 +83,9 @@ func notify(ctx context.Context, letters *store.Store, route *catalog.Route, n s
 	if i := slices.IndexFunc(route.Alerts.Webhooks, func(w config.Webhook) bool { return webhookID(w) == n.Webhook }); i >= 0 {
 		// The call can have waited since before the route hid anything.
 		route.Inspector.Redaction().Alert(n.Alert)
-		failure = call(ctx, route.Alerts.Webhooks[i], n.Alert)
+		failure = call(ctx, route.Alerts.Webhooks[i], n.Alert, letters.ID())
 	}
-	again := failure != nil && n.Attempts+1 < maxCalls
+	again := failure != nil && !errors.Is(failure, errRefused) && n.Attempts+1 < maxCalls
 	if failure != nil {
 		log.Warn("a webhook call failed", "route", route.Name, "alert", n.Alert.GetId(), "error", failure, "again", again)
 	}
@@ -93,8 +99,8 @@ func notify(ctx context.Context, letters *store.Store, route *catalog.Route, n s
 	})
 }
 
-func call(ctx context.Context, webhook config.Webhook, a *dlqv1.Alert) error {
-	body, err := bodyOf(webhook, a)
+func call(ctx context.Context, webhook config.Webhook, a *dlqv1.Alert, storeID string) error {
+	body, err := bodyOf(webhook, a, storeID)
 	if err != nil {
 		return err
 	}
@@ -118,26 +124,11 @@ func call(ctx context.Context, webhook config.Webhook, a *dlqv1.Alert) error {
 		return err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusBadRequest && webhook.Format == config.FormatPagerDuty {
+		return errRefused
+	}
 	if response.StatusCode/100 != 2 {
 		return fmt.Errorf("it answered %d", response.StatusCode)
 	}
 	return nil
-}
-
-var slackEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
-
-func bodyOf(webhook config.Webhook, a *dlqv1.Alert) ([]byte, error) {
-	if webhook.Format == config.FormatSlack {
-		route := a.GetRoute()
-		if a.GetOwner() != "" {
-			route += " (" + a.GetOwner() + ")"
-		}
-		text := fmt.Sprintf("[%s] %s: %s", strings.ToUpper(phase(a)), route, a.GetSummary())
-		return json.Marshal(map[string]any{"text": slackEscapes.Replace(text), "mrkdwn": false})
-	}
-	alert, err := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(a)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(map[string]any{"status": phase(a), "alert": json.RawMessage(alert)})
 }

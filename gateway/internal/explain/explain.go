@@ -30,8 +30,8 @@ const (
 	smallestBaseline = 20
 )
 
-// usualStates are those that a replay selects too. A parked letter has not failed.
-var usualStates = []dlqv1.State{dlqv1.State_STATE_RETRYING, dlqv1.State_STATE_DEAD, dlqv1.State_STATE_IN_DOUBT}
+// FailedStates are those of a filter that names none. A replay selects the same. A parked letter has not failed.
+var FailedStates = []dlqv1.State{dlqv1.State_STATE_RETRYING, dlqv1.State_STATE_DEAD, dlqv1.State_STATE_IN_DOUBT}
 
 // Explainer is safe for concurrent use.
 type Explainer struct {
@@ -44,7 +44,7 @@ func (e Explainer) Explain(ctx context.Context, route *catalog.Route, given *dlq
 	filter := &dlqv1.Filter{}
 	proto.Merge(filter, given)
 	if len(filter.GetState()) == 0 && len(filter.GetIds()) == 0 {
-		filter.State = usualStates
+		filter.State = FailedStates
 	}
 	selection, err := search.Select(e.Store, []*catalog.Route{route}, filter, nil, "")
 	if err != nil {
