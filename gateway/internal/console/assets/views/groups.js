@@ -14,6 +14,7 @@ import { paged, pageToken } from "../ui/pages.js";
 import { card, empty, linkButton, muted, notice, stats, unreadableNotice, warningNotices, when } from "../ui/parts.js";
 import { rowLink, table } from "../ui/table.js";
 import { alertLink } from "./alerts.js";
+import { Explanation } from "./explanation.js";
 import { groupDetail, groupTitle } from "./group.js";
 import { regressionBadge } from "./group-work.js";
 import { reclassifyButton } from "./reclassify.js";
@@ -96,4 +97,5 @@ function GroupList({ id, query }) {
 export const GroupsTab = (tab) => [
   h(Summary, tab),
   h(GroupList, tab),
+  h(Explanation, { route: tab.id }),
 ];

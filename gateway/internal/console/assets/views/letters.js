@@ -14,6 +14,7 @@ import { show } from "../ui/loading.js";
 import { paged, pageToken } from "../ui/pages.js";
 import { button, cluster, empty, linkButton, muted, notice, status, unreadableNotice, warningNotices, when } from "../ui/parts.js";
 import { rowLink, table } from "../ui/table.js";
+import { Explanation, jumpToExplanation } from "./explanation.js";
 import { GroupBanner } from "./group.js";
 import { filterForm } from "./letter-filters.js";
 
@@ -135,11 +136,13 @@ export function LettersTab({ id: route, query }) {
   remember(`list ${route}`, location.hash);
   return [
     filter.groupId && h(GroupBanner, { route, filter }),
+    filter.groupId && jumpToExplanation(),
     filter.blocking && notice("info", "Later messages with the same key are parked behind these letters. Replay, resolve or discard a letter to let them go on."),
     String(filter.state) === "STATE_PARKED" && notice("info", "Parked letters have not failed: they wait behind a letter that has. ",
       h("a", { href: routeLink(route, "letters", { blocking: true }) }, "See the letters that block them.")),
     filterForm(route, filter, query.get("order")),
     filter.contains && h(NumberedLetter, { route, text: filter.contains }),
     h(LetterList, { route, filter, query }),
+    filter.groupId && h(Explanation, { route, filter }),
   ];
 }

@@ -53,7 +53,10 @@ const heading = (route) => [
     badges: health(route),
     about: [route.driver, route.source, route.owner && `owned by ${route.owner}`,
       Number(route.backlog) > 0 && `${count(route.backlog ?? "0")} waiting on the broker`].filter(Boolean).join(" · "),
-    actions: canOperate(route.name) && !route.removed && pauseButton(route),
+    actions: [
+      route.runbook && h("a", { class: "button", href: route.runbook, target: "_blank", rel: "noreferrer" }, "Runbook"),
+      canOperate(route.name) && !route.removed && pauseButton(route),
+    ],
   }),
   route.health.message && notice("warn", sentence(route.health.message)),
   route.pauseDetail && notice("warn", `The gateway paused this route: ${route.pauseDetail}`),
