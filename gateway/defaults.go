@@ -11,7 +11,6 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
-	"github.com/dlq-gateway/dlq/gateway/internal/demo"
 )
 
 //go:embed builtin
@@ -40,15 +39,20 @@ func Default(defaults Defaults, available []drivers.Driver) (*Config, error) {
 	return c, nil
 }
 
-// WithDemo returns the configuration with one more route, "orders", on the
-// embedded broker. Run plays an incident on it before it starts serving.
+// WithDemo returns the configuration with the demo's routes, on the embedded
+// broker. Run plays an incident on each before it starts serving.
 func (c *Config) WithDemo(defaults Defaults) (*Config, error) {
 	extra, err := loadBuiltin("demo.yaml", defaults, c.drivers)
 	if err != nil {
 		return nil, err
 	}
-	if _, taken := c.settings.Brokers[builtinBroker]; taken && c.defaultBroker == "" || c.settings.Routes[demo.Route] != nil {
-		return nil, fmt.Errorf("the demo needs the names of route %q and broker %q for itself", demo.Route, builtinBroker)
+	if _, taken := c.settings.Brokers[builtinBroker]; taken && c.defaultBroker == "" {
+		return nil, fmt.Errorf("the demo needs the name of broker %q for itself", builtinBroker)
+	}
+	for _, name := range extra.Routes() {
+		if c.settings.Routes[name] != nil {
+			return nil, fmt.Errorf("the demo needs the name of route %q for itself", name)
+		}
 	}
 	both, settings := *c, *c.settings
 	both.settings, both.demoBroker = &settings, builtinBroker

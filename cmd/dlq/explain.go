@@ -67,7 +67,7 @@ func (r recorded) Set(value string) error {
 
 var plainWord = regexp.MustCompile(`^[\w.,:/@+-]+$`)
 
-// shellWord quotes text for a POSIX shell.
+// shellWord returns text as one word of a POSIX shell.
 func shellWord(text string) string {
 	if plainWord.MatchString(text) {
 		return text

@@ -47,6 +47,7 @@ Client commands call the gateway named by --server or DLQ_SERVER.`,
 		Example: `  dlq serve --demo                      # a gateway with sample failures
   dlq routes                            # what is failing?
   dlq groups orders                     # why?
+  dlq explain payments                  # and if no error says why?
   dlq replay orders --reason timeout    # see the plan, then send them again`,
 		Version:       buildVersion(),
 		SilenceErrors: true,

@@ -139,6 +139,9 @@ Open the console at %[1]s, or try:
   curl -s %[1]s/v1/routes/orders/replays -d '{"filter":{"errorType":"DiscountNotFound"}}'
   curl -s %[1]s/v1/replays
 
+  # Payments failed too, and nobody said why. Find the three causes.
+  curl -s %[1]s/v1/routes/payments/explanation
+
 `
 
 const defaultGreeting = `

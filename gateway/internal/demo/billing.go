@@ -5,18 +5,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
-	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
-	"github.com/dlq-gateway/dlq/internal/timing"
-)
-
-const (
-	batchSize    = 200
-	pollInterval = 100 * time.Millisecond
 )
 
 // billing is the consumer. It acknowledges a message only when a verdict says so.
@@ -24,15 +17,6 @@ type billing struct {
 	gateway        dlqv1.MessageServiceServer
 	consumer       jetstream.Consumer
 	knowsDiscounts bool
-}
-
-func (b *billing) run(ctx context.Context) {
-	for timing.Sleep(ctx, pollInterval) {
-		// After an error nothing is acknowledged, and the broker delivers again.
-		for handled := batchSize; handled == batchSize; {
-			handled, _ = b.work(ctx)
-		}
-	}
 }
 
 // work takes the orders that are waiting, and returns how many it settled.
@@ -49,7 +33,7 @@ func (b *billing) work(ctx context.Context) (int, error) {
 	if len(messages) == 0 {
 		return 0, batch.Error()
 	}
-	screened, err := b.gateway.Screen(ctx, &dlqv1.ScreenRequest{Route: Route, Messages: messages})
+	screened, err := b.gateway.Screen(ctx, &dlqv1.ScreenRequest{Route: ordersRoute, Messages: messages})
 	if err != nil {
 		return 0, err
 	}
@@ -71,7 +55,7 @@ func (b *billing) work(ctx context.Context) (int, error) {
 // handle bills the messages that passed screening, and replaces their verdicts
 // with those of their report or completion.
 func (b *billing) handle(ctx context.Context, messages []*dlqv1.Message, verdicts []*dlqv1.Verdict) error {
-	done := &dlqv1.CompleteRequest{Route: Route}
+	done := &dlqv1.CompleteRequest{Route: ordersRoute}
 	var places []int
 	for i, message := range messages {
 		if verdicts[i].GetAction() != dlqv1.Action_ACTION_PROCESS {
@@ -82,7 +66,7 @@ func (b *billing) handle(ctx context.Context, messages []*dlqv1.Message, verdict
 			done.Messages, places = append(done.Messages, message), append(places, i)
 			continue
 		}
-		reported, err := b.gateway.ReportFailure(ctx, &dlqv1.ReportFailureRequest{Route: Route, Message: message, Error: failure})
+		reported, err := b.gateway.ReportFailure(ctx, &dlqv1.ReportFailureRequest{Route: ordersRoute, Message: message, Error: failure})
 		if err != nil {
 			return err
 		}
