@@ -179,7 +179,8 @@ type LogReader interface {
 	// ReadLog returns up to limit messages of a route's source, oldest first, with their
 	// origins. It starts about back messages before the place that the consumer has reached,
 	// or before the end if it has no place yet. It stops at that place, or at about BatchBytes.
-	// It consumes nothing. A source that keeps no handled messages gives none.
+	// It consumes nothing. A source that keeps no handled messages gives none. Its error can
+	// be ErrUnknown.
 	ReadLog(ctx context.Context, route Route, back int64, limit int) (_ []*dlqv1.Message, hasOlder bool, _ error)
 }
 

@@ -1,6 +1,8 @@
 package drivertest
 
 import (
+	"errors"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -20,6 +22,9 @@ func readLogConsumesNothing(f *fixture) {
 	f.queue.Send(f.T, named("a", "b", "c", "d", "e", "f", "waiting")...)
 	f.queue.Take(f.T, 6)
 	messages, hasOlder, err = log.ReadLog(f.ctx, f.queue.Route(), 100, 100)
+	if errors.Is(err, drivers.ErrUnknown) {
+		f.Skip(err)
+	}
 	require.NoError(f, err)
 	require.Equal(f, []string{"a", "b", "c", "d", "e", "f"}, namesOf(messages))
 	assert.False(f, hasOlder)

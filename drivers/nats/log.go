@@ -24,8 +24,11 @@ func (b *broker) ReadLog(ctx context.Context, route drivers.Route, back int64, l
 	}
 	stream := src.streamInfo
 	// Any other kind of stream keeps only what has not been handled.
-	if stream.Config.Retention != jetstream.LimitsPolicy || stream.State.Msgs == 0 || s.mayBreakLink(stream) {
+	if stream.Config.Retention != jetstream.LimitsPolicy || stream.State.Msgs == 0 {
 		return nil, false, nil
+	}
+	if s.mayBreakLink(stream) {
+		return nil, false, fmt.Errorf("%w: a large message could drop the leaf-node link", drivers.ErrUnknown)
 	}
 	oldest, last := int64(stream.State.FirstSeq), int64(src.lastHandled())
 	first := max(last-back+1, oldest)
