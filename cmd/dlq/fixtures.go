@@ -21,7 +21,7 @@ import (
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/internal/words"
-	causes "github.com/dlq-gateway/dlq/policy/explain"
+	stats "github.com/dlq-gateway/dlq/policy/explain"
 	"github.com/dlq-gateway/dlq/policy/expr"
 )
 
@@ -144,10 +144,10 @@ func (l shownLetter) Envelope() (map[string]any, error) {
 func (l shownLetter) Properties() map[string]string { return l.GetBrokerProperties() }
 
 func pickVaried(letters []*dlqv1.Letter, count int) (chosen []*dlqv1.Letter) {
-	sample := causes.NewSample(hiddenMark)
-	for i := 0; i < len(letters) && !sample.Full(causes.Failed); i++ {
+	sample := stats.NewSample(hiddenMark)
+	for i := 0; i < len(letters) && !sample.Full(stats.Failed); i++ {
 		shown := shownLetter{letters[i]}
-		sample.Add(causes.Failed, i, &expr.Input{Payload: shown, Around: shown, Message: shown.GetMessage()})
+		sample.Add(stats.Failed, i, &expr.Input{Payload: shown, Around: shown, Message: shown.GetMessage()})
 	}
 	for _, i := range sample.PickVaried(count) {
 		chosen = append(chosen, letters[i])

@@ -16,7 +16,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/policy"
-	causes "github.com/dlq-gateway/dlq/policy/explain"
+	stats "github.com/dlq-gateway/dlq/policy/explain"
 	"github.com/dlq-gateway/dlq/policy/expr"
 )
 
@@ -30,7 +30,7 @@ type counter struct {
 
 // tally is the count of one segment.
 type tally struct {
-	causes.Segment
+	stats.Segment
 	program  *expr.Program
 	filter   *dlqv1.Filter
 	isShared bool
@@ -39,7 +39,7 @@ type tally struct {
 	first policy.Instant
 }
 
-func newCounter(filter *dlqv1.Filter, segments, shared []causes.Segment) (*counter, error) {
+func newCounter(filter *dlqv1.Filter, segments, shared []stats.Segment) (*counter, error) {
 	c := &counter{}
 	for i, segment := range slices.Concat(segments, shared) {
 		t := &tally{Segment: segment, filter: proto.CloneOf(filter), isShared: i >= len(segments)}
@@ -76,10 +76,10 @@ func narrow(where, further string) (string, error) {
 
 func (t *tally) selects(look payload.Look) bool {
 	answer := t.Test(look.Input())
-	if answer == causes.AskCEL || answer == causes.Yes && look.Masked() {
+	if answer == stats.AskCEL || answer == stats.Yes && look.Masked() {
 		return look.Passes(t.program)
 	}
-	return answer == causes.Yes
+	return answer == stats.Yes
 }
 
 func (c *counter) count(ctx context.Context, letters *store.Store, route *catalog.Route, items []store.Item) error {

@@ -19,7 +19,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	causes "github.com/dlq-gateway/dlq/policy/explain"
+	stats "github.com/dlq-gateway/dlq/policy/explain"
 )
 
 const (
@@ -65,8 +65,8 @@ func (e Explainer) Explain(ctx context.Context, route *catalog.Route, given *dlq
 	if err != nil {
 		return nil, err
 	}
-	var segments, shared []causes.Segment
-	explanation.Baseline = int64(sample.Size(causes.Healthy))
+	var segments, shared []stats.Segment
+	explanation.Baseline = int64(sample.Size(stats.Healthy))
 	if explanation.GetBaseline() > 0 {
 		segments = sample.Contrast()
 	} else {
@@ -85,9 +85,9 @@ func (e Explainer) Explain(ctx context.Context, route *catalog.Route, given *dlq
 }
 
 // sample has no healthy messages if there are too few. sourceErr can then say why.
-func (e Explainer) sample(ctx context.Context, route *catalog.Route, items []store.Item) (sample *causes.Sample, sourceErr, err error) {
-	sample = causes.NewSample(redact.Hidden)
-	add := func(side causes.Side, order int, letter *dlqv1.Letter) {
+func (e Explainer) sample(ctx context.Context, route *catalog.Route, items []store.Item) (sample *stats.Sample, sourceErr, err error) {
+	sample = stats.NewSample(redact.Hidden)
+	add := func(side stats.Side, order int, letter *dlqv1.Letter) {
 		if sample.Full(side) {
 			return
 		}
@@ -105,7 +105,7 @@ func (e Explainer) sample(ctx context.Context, route *catalog.Route, items []sto
 	})
 	group.Go(func() error {
 		return search.ReadItems(reading, e.Store, choose(items), 1, func(id int64, content *dlqv1.Letter) {
-			add(causes.Failed, int(id), asLetter(content))
+			add(stats.Failed, int(id), asLetter(content))
 		})
 	})
 	if err := group.Wait(); err != nil {
@@ -119,7 +119,7 @@ func (e Explainer) sample(ctx context.Context, route *catalog.Route, items []sto
 		if letter.GetMessage().GetBody() == nil {
 			letter.PayloadState = dlqv1.PayloadState_PAYLOAD_STATE_NULL
 		}
-		add(causes.Healthy, i, letter)
+		add(stats.Healthy, i, letter)
 	}
 	return sample, nil, ctx.Err()
 }

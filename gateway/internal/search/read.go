@@ -23,6 +23,8 @@ func ReadItems(ctx context.Context, letters *store.Store, items []store.Item, wo
 	if err := budget.ReserveBodies(ctx, max(min(total, drivers.BatchBytes), largest)); err != nil {
 		return err
 	}
+	progress := ProgressOf(ctx)
+	progress.Start(int64(len(items)))
 	inMemory := semaphore.NewWeighted(drivers.BatchBytes)
 	group, reading := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
@@ -45,6 +47,7 @@ func ReadItems(ctx context.Context, letters *store.Store, items []store.Item, wo
 					visit(id, content)
 				}
 			}
+			progress.Advance(len(ids))
 			return err
 		})
 	}
