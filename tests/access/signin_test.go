@@ -1,15 +1,11 @@
 package access_test
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/cookiejar"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -21,7 +17,6 @@ import (
 	"google.golang.org/grpc/codes"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
-	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 	"github.com/dlq-gateway/dlq/tests/testbed/oidcbed"
 )
@@ -45,62 +40,6 @@ auth:
     name_claim: email
     grants: [{claim: groups, value: oncall, role: operator}]
 `, provider.Issuer, clientSecret)
-}
-
-// browser follows redirects and keeps cookies.
-type browser struct {
-	*http.Client
-	t *testing.T
-}
-
-func newBrowser(t *testing.T) *browser {
-	return &browser{&http.Client{Jar: must(cookiejar.New(nil))(t), Timeout: testbed.StartTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return nil }}, t}
-}
-
-// do makes a request, with headers as pairs of name and value.
-func (b *browser) do(method, address, body string, headers ...string) (*http.Request, int, string) {
-	b.t.Helper()
-	request := must(http.NewRequestWithContext(b.t.Context(), method, address, strings.NewReader(body)))(b.t)
-	for pair := range slices.Chunk(headers, 2) {
-		request.Header.Set(pair[0], pair[1])
-	}
-	response, err := b.Do(request)
-	require.NoError(b.t, err)
-	defer response.Body.Close()
-	return response.Request, response.StatusCode, string(must(io.ReadAll(response.Body))(b.t))
-}
-
-// signIn opens a page that leads to the provider, and answers its form. It returns the last address that was asked for.
-func (b *browser) signIn(address, account string) *url.URL {
-	b.t.Helper()
-	form, _, page := b.do(http.MethodGet, address, "")
-	require.Contains(b.t, page, `name="account"`)
-	last, _, _ := b.do(http.MethodPost, form.URL.String(), "account="+account)
-	return last.URL
-}
-
-// caller returns the status of /v1/caller, with its name and roles.
-func (b *browser) caller(g *gatewaybed.Gateway) string {
-	b.t.Helper()
-	_, code, body := b.do(http.MethodGet, g.URL+"/v1/caller", "")
-	var caller struct {
-		Name  string
-		Roles []string
-	}
-	require.NoError(b.t, json.Unmarshal([]byte(body), &caller))
-	return strings.TrimSpace(fmt.Sprint(code, " ", caller.Name, " ", strings.Join(caller.Roles, ",")))
-}
-
-// problem returns what the console's sign-in page would say.
-func (b *browser) problem(g *gatewaybed.Gateway) string {
-	b.t.Helper()
-	_, _, body := b.do(http.MethodGet, g.URL+"/auth/status", "")
-	return body
-}
-
-func (b *browser) awaitCaller(g *gatewaybed.Gateway, want string) {
-	b.t.Helper()
-	gatewaybed.Await(b.t, "the caller to be "+want, func() string { return b.caller(g) }, func(got string) bool { return got == want })
 }
 
 const annOnCall = "200 ann@example.com operator"
@@ -243,69 +182,4 @@ func TestAStaticTokenWorksWhileTheProviderIsDown(t *testing.T) {
 	_, _, body := other.do(http.MethodPost, s.URL+"/auth/logout", "")
 	require.Contains(t, body, "not of your identity provider")
 	require.Equal(t, "401", other.caller(s.Gateway))
-}
-
-// login starts `dlq login`, and returns it with its input and the address that it shows.
-func (s *site) login() (*testbed.Process, io.Writer, string) {
-	s.t.Helper()
-	cmd := s.command("login", "--no-browser")
-	input := must(cmd.StdinPipe())(s.t)
-	process := testbed.StartProcess(s.t, cmd)
-	shown := regexp.MustCompile(`Sign in at (\S+)\n`)
-	return process, input, shown.FindStringSubmatch(gatewaybed.Await(s.t, "an address to open", process.Output, shown.MatchString))[1]
-}
-
-func TestLoginOnTheCommandLine(t *testing.T) {
-	t.Parallel()
-	provider, auth := newProvider(t, "")
-	s := start(t, setup{route: "approval: {over: 0}", top: auth})
-	provider.Start(s.URL)
-	const needsAttention, denied = 3, 5
-	require.Contains(t, s.cli(denied, "", "routes"), "dlq login")
-
-	process, _, address := s.login()
-	newBrowser(t).signIn(address, "eve")
-	require.Error(t, process.Wait())
-	require.Contains(t, process.Output(), "has no role here")
-
-	process, _, address = s.login()
-	ended := newBrowser(t).signIn(address, "ann")
-	require.NoError(t, process.Wait(), process.Output())
-	require.Contains(t, process.Output(), "as ann@example.com")
-	requireCode(t, codes.Unauthenticated, errorOf(s.As(ended.Query().Get("code")).Platform.GetCaller(t.Context(), &dlqv1.GetCallerRequest{})))
-	files := must(filepath.Glob(filepath.Join(s.Dir, "dlq", "sessions", "*")))(t)
-	require.Len(t, files, 1)
-	require.Equal(t, os.FileMode(0o600), must(os.Stat(files[0]))(t).Mode())
-	secret := strings.TrimSpace(string(must(os.ReadFile(files[0]))(t)))
-
-	s.fail(1, "{}")
-	s.cli(needsAttention, "", "letters", "discard", route, "--all", "--yes")
-	// Her ID token has no email, so it gives her another name. She is still the same person.
-	tokens := provider.Events("token")
-	s.Reload(strings.Replace(string(must(os.ReadFile(filepath.Join(s.Dir, "dlq.yaml")))(t)), "grants: [", "grants: [{claim: sub, value: ann, role: operator}, ", 1))
-	gatewaybed.Await(t, "her ID token to get a role", func() error {
-		return errorOf(s.As(tokens[len(tokens)-1]).Platform.GetApproval(t.Context(), &dlqv1.GetApprovalRequest{Id: "1"}))
-	}, func(err error) bool { return err == nil })
-	require.Contains(t, s.cli(denied, "", "approvals", "approve", "1", "--yes", "--token", tokens[len(tokens)-1]), "another person")
-
-	s.cli(0, "", "logout")
-	s.cli(denied, "", "routes")
-	s.cli(denied, "", "routes", "--token", secret)
-
-	// A browser on another machine cannot reach the command, so the person pastes its last address.
-	process, input, address := s.login()
-	remote := newBrowser(t)
-	remote.CheckRedirect = func(r *http.Request, _ []*http.Request) error {
-		if !r.URL.Query().Has("code") || r.URL.Path != "/" {
-			return nil
-		}
-		code, _ := s.REST(http.MethodPost, "/auth/handover", fmt.Sprintf(`{"code": %q, "verifier": "another"}`, r.URL.Query().Get("code")))
-		assert.Equal(t, http.StatusUnauthorized, code, "the address is of no use to anyone else")
-		must(fmt.Fprintf(input, "nonsense\n %s \r\n", r.URL))(t)
-		return http.ErrUseLastResponse
-	}
-	remote.signIn(address, "bob")
-	require.NoError(t, process.Wait(), process.Output())
-	s.cli(0, "", "approvals", "approve", "1", "--yes")
-	require.Contains(t, s.audit(), "bob@example.com approval.approve 1")
 }
