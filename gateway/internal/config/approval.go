@@ -12,22 +12,24 @@ type Approval struct {
 	Expiry time.Duration
 }
 
-var defaultApproval = Approval{Window: time.Hour, Expiry: day}
-
+// readApproval adds to an inherited rule, if there is one.
 func (d *draft) readApproval(v *value) {
 	if v.is("off") {
-		d.Approval.Required = false
+		d.Approval = Approval{}
 		return
+	}
+	inherited := d.Approval.Required
+	if !inherited {
+		d.Approval = Approval{Required: true, Window: time.Hour, Expiry: day}
 	}
 	v.read(keys{
 		"over":   set(&d.Approval.Over, zeroFor("0", (*value).count64)),
 		"window": set(&d.Approval.Window, (*value).duration),
 		"expiry": set(&d.Approval.Expiry, (*value).duration),
 	})
-	if !d.Approval.Required {
+	if !inherited {
 		v.require("over")
 	}
-	d.Approval.Required = true
 }
 
 // checkApprovals refuses approval on a gateway whose callers all have one name.

@@ -7,7 +7,6 @@ import (
 )
 
 func (l *loader) readAuth(listen Listen) (auth Auth) {
-	auth.Session = 12 * time.Hour
 	l.auth.read(keys{
 		"session": set(&auth.Session, (*value).duration),
 		"tokens":  set(&auth.Tokens, l.readTokens),
@@ -19,6 +18,9 @@ func (l *loader) readAuth(listen Listen) (auth Auth) {
 			}
 		},
 	})
+	if auth.Enabled() && auth.Session == 0 {
+		auth.Session = 12 * time.Hour
+	}
 	return auth
 }
 

@@ -108,7 +108,8 @@ auth:
 		Store: "postgres://db/dlq", MinFreeDisk: 1_500_000_000, MemoryBudget: 2 << 30, Lease: 2 * time.Second, Sweep: 100 * time.Millisecond,
 		Log: config.Log{Level: "debug", Format: "json"}, Tracing: config.Tracing{Endpoint: "http://127.0.0.1:4318", SampleRatio: 0.25},
 		Auth: config.Auth{
-			Tokens: []config.Token{{Name: "oncall", Token: "abc", Grant: config.Grant{Role: "operator", Routes: []string{"orders"}}}},
+			Session: 12 * time.Hour,
+			Tokens:  []config.Token{{Name: "oncall", Token: "abc", Grant: config.Grant{Role: "operator", Routes: []string{"orders"}}}},
 			OIDC: &config.OIDC{Issuer: "https://id.example.com", Audience: "dlq", NameClaim: "sub", Grants: []config.ClaimGrant{
 				{Claim: "groups", Value: "b", Grant: config.Grant{Role: "viewer", Owners: []string{"b"}}},
 			}},

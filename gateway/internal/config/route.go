@@ -43,7 +43,6 @@ func (l *loader) newDraft() *draft {
 			Probe:   derived, OutageLimit: derived,
 		},
 		Replay:    Replay{Rate: 500, MaxPerLetter: 3},
-		Approval:  defaultApproval,
 		Retention: Retention{Closed: 7 * day, Warn: derived},
 		Capture:   Capture{Threshold: 256 << 10},
 		Alerts:    Alerts{Age: time.Hour, NewGroup: time.Hour, InDoubt: true, Parked: time.Hour, Stalled: 5 * time.Minute},
