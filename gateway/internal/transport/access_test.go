@@ -34,7 +34,7 @@ func permitted(method, role string) bool {
 	switch {
 	case name == "GetCaller" || name == "GetSchema" || role == "admin":
 		return true
-	case name == "PurgeLetters" || name == "ImportLetters":
+	case name == "PurgeLetters" || name == "EraseLetters" || name == "ImportLetters":
 		return false
 	case role == "consumer":
 		return service == "MessageService"
@@ -44,11 +44,14 @@ func permitted(method, role string) bool {
 	return true
 }
 
+// anyID has the form of a letter's id and of a group's.
+const anyID = "7777777777777777"
+
 // validRequest fills whichever required fields the RPC's request has.
 func validRequest(t *testing.T, rpc *binding) proto.Message {
 	request := rpc.request.New().Interface()
 	require.NoError(t, protojson.UnmarshalOptions{DiscardUnknown: true}.Unmarshal([]byte(`{
-		"route": "orders", "id": "7", "filter": {"all": true}, "message": {}, "messages": [{}], "failures": [{}],
+		"route": "orders", "id": "`+anyID+`", "schema": {}, "filter": {"all": true}, "message": {}, "messages": [{}], "failures": [{}],
 		"letters": [{}], "receipt": "r", "receipts": ["r"], "rate": 1, "name": "locks"}`), request))
 	return request
 }
@@ -70,7 +73,7 @@ func TestEveryRPCOnBothTransportsWithEveryCaller(t *testing.T) {
 		},
 		"rest": func(t *testing.T, method string, request proto.Message, secret string) error {
 			rpc, body := bindings[method], ""
-			path := strings.NewReplacer("{route}", "orders", "{id}", "7", "{name}", "locks").Replace(rpc.path)
+			path := strings.NewReplacer("{route}", "orders", "{id}", anyID, "{name}", "locks").Replace(rpc.path)
 			if !rpc.readOnly() {
 				body = protojson.Format(request)
 			} else if rpc.request.Descriptor().Fields().ByName("route") != nil {

@@ -96,7 +96,7 @@ func TestRESTRefusalsNameTheField(t *testing.T) {
 		{call: list + "?filter.contains=100%", field: "query"},
 		{call: list + "?route=parcels", field: "route", says: "contradicts"},
 		{call: list, body: all, field: "body", says: "GET"},
-		{call: "GET /v1/routes?owner=billing", field: "owner", says: "takes none"},
+		{call: "GET /v1/caller?owner=billing", field: "owner", says: "takes none"},
 		{call: "GET /v1/routes//letters", field: "route"},
 		{call: "GET /v1/letters/%FF", field: "id"},
 	} {
@@ -180,7 +180,7 @@ func TestResponsesIncludeDefaults(t *testing.T) {
 	got := f.rest(t, list, "", "Accept: "+checkedType)
 	assert.Equal(t, http.StatusOK, got.code)
 	assert.Equal(t, "application/json", got.header.Get("Content-Type"))
-	assert.JSONEq(t, `{"letters": [], "nextPageToken": "", "unreadable": "0"}`, got.body)
+	assert.JSONEq(t, `{"letters": [], "nextPageToken": "", "unreadable": "0", "warnings": []}`, got.body)
 }
 
 func withUnknownField[M proto.Message](message M) M {
