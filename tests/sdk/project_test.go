@@ -89,7 +89,7 @@ func (p project) addTypeScriptTests() func(kind string) func() *exec.Cmd {
 		// This fails if installing the SDK brought the package in.
 		require.NoError(p.t, os.Symlink(filepath.Join(p.root, "sdk/typescript/node_modules", optional), filepath.Join(p.dir, "node_modules", optional)))
 	}
-	p.run("node_modules/.bin/tsc")
+	p.run("node_modules/.bin/tsc", "--noCheck") // make lint checks their types.
 	return p.program("node", "dist/scenario.js")
 }
 

@@ -57,7 +57,6 @@ func TestGo(t *testing.T) {
 	}
 
 	t.Run("consumer", func(t *testing.T) { scenariobed.Consumer(t, goProgram("consumer")) })
-	t.Run("nats", func(t *testing.T) { scenariobed.Middleware(t, scenariobed.NATS(natsbed.New(t)), goProgram("nats")) })
 }
 
 func TestPython(t *testing.T) {
@@ -88,7 +87,6 @@ func TestTypeScript(t *testing.T) {
 	program := p.addTypeScriptTests()
 	p.runTests("node", "--test", "dist/sdk.test.js")
 	t.Run("consumer", func(t *testing.T) { scenariobed.Consumer(t, program("consumer")) })
-	t.Run("nats", func(t *testing.T) { scenariobed.Middleware(t, scenariobed.NATS(natsbed.New(t)), program("nats")) })
 }
 
 // TestMiddleware is not parallel, since the tests above build the same packages.
@@ -123,7 +121,7 @@ func TestMiddleware(t *testing.T) {
 		},
 		{
 			"nats", func(t *testing.T) scenariobed.Broker { return scenariobed.NATS(natsbed.New(t)) },
-			nil, programs{"nats.js": typeScriptProgram},
+			programs{"nats.go": goProgram, "nats.js": typeScriptProgram}, programs{"nats.js": typeScriptProgram},
 		},
 	} {
 		t.Run(c.broker, func(t *testing.T) {
