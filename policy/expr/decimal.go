@@ -18,8 +18,10 @@ import (
 // maxDigits bounds the numbers of arithmetic, so that one operation is always cheap.
 const maxDigits = 100
 
+// ErrNotANumber says that decimal() was given text that is no number.
+var ErrNotANumber = errors.New("decimal(): the text is not a number")
+
 var (
-	errNotANumber    = errors.New("decimal(): the text is not a number")
 	errTooManyDigits = fmt.Errorf("a number has more than %d digits", maxDigits)
 	errEndless       = errors.New("the division has no exact result; use round(x, places)")
 )
@@ -78,7 +80,7 @@ func toDecimal(value ref.Val) ref.Val {
 	if text, isText := value.(types.String); isText {
 		number, ok := ParseDecimal(string(text))
 		if !ok {
-			return types.WrapErr(errNotANumber)
+			return types.WrapErr(ErrNotANumber)
 		}
 		return decimal{text: number}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/ast"
+	"cel.dev/cel-go/common/operators"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/common/types/ref"
 	"cel.dev/cel-go/interpreter"
@@ -53,6 +54,8 @@ type Value struct {
 	program  cel.Program
 	reads    [][]string
 	converts []string
+	// fields names the fields of the payload that it selects. It is nil if it uses the payload in any other way.
+	fields []string
 }
 
 // CompileValue compiles an expression that sees the message, and not its failure.
@@ -70,7 +73,7 @@ func CompileValue(source string) (*Value, error) {
 		first := issues.Errors()[0]
 		return nil, fmt.Errorf("column %d: %s", max(first.Location.Column(), 0)+1, strings.TrimSuffix(first.Message, " (in container '')"))
 	}
-	v := &Value{reads: readsOf(tree.NativeRep()), converts: convertedPath(tree.NativeRep().Expr())}
+	v := &Value{reads: readsOf(tree.NativeRep()), converts: convertedPath(tree.NativeRep().Expr()), fields: selectedFields(tree.NativeRep())}
 	for _, path := range v.reads {
 		if path[0] == "error" || path[0] == "attempts" {
 			return nil, fmt.Errorf("a value cannot use %s, which changes with each failure", path[0])
@@ -103,6 +106,40 @@ func convertedPath(e ast.Expr) []string {
 		return convertedPath(e.AsCall().Target())
 	}
 	return convertedPath(e.AsCall().Args()[0])
+}
+
+func selectedFields(tree *ast.AST) (fields []string) {
+	for _, ident := range ast.MatchDescendants(ast.NavigateAST(tree), ast.KindMatcher(ast.IdentKind)) {
+		if strings.TrimPrefix(ident.AsIdent(), ".") != "payload" {
+			continue
+		}
+		switch parent, found := ident.Parent(); {
+		case found && parent.Kind() == ast.SelectKind:
+			fields = append(fields, parent.AsSelect().FieldName())
+		case found && parent.AsCall().FunctionName() == operators.OptSelect:
+			name, _ := parent.AsCall().Args()[1].AsLiteral().(types.String)
+			fields = append(fields, string(name))
+		default:
+			return nil
+		}
+	}
+	return fields
+}
+
+// Narrow returns the part of a payload that the expression can see. Handing a payload to CEL
+// costs as much as decoding it, and most expressions look at one field.
+func (v *Value) Narrow(payload any) any {
+	object, isObject := payload.(map[string]any)
+	if !isObject || v.fields == nil {
+		return payload
+	}
+	part := make(map[string]any, len(v.fields))
+	for _, name := range v.fields {
+		if field, found := object[name]; found {
+			part[name] = field
+		}
+	}
+	return part
 }
 
 // Uses says whether the expression reads a variable.

@@ -42,6 +42,18 @@ type Result struct {
 	ChangedBy uint64
 }
 
+// StepError is why a step cannot be applied to a message.
+type StepError struct {
+	// Number is 1 for the first step.
+	Number int
+	label  string
+	err    error
+}
+
+func (e *StepError) Error() string { return fmt.Sprintf("step %d (%s): %v", e.Number, e.label, e.err) }
+
+func (e *StepError) Unwrap() error { return e.err }
+
 // run is one repair of one message.
 type run struct {
 	Subject
@@ -64,7 +76,7 @@ func (r *Repair) Apply(subject Subject) (Result, error) {
 			apply = x.changeHeader
 		}
 		if err := apply(s); err != nil {
-			return Result{}, fmt.Errorf("step %d (%s): %w", i+1, s.label, err)
+			return Result{}, &StepError{Number: i + 1, label: s.label, err: err}
 		}
 		if x.changes > before {
 			x.ChangedBy |= 1 << i
@@ -146,7 +158,11 @@ func (e *evaluator) lookUp(name string) (any, error) {
 	if name == expr.Item {
 		return e.item, nil
 	}
-	return e.variable(name)
+	value, err := e.variable(name)
+	if name == payloadRoot {
+		value = e.value.Narrow(value)
+	}
+	return value, err
 }
 
 // evaluate returns false when the step is to leave the value as it is.

@@ -36,20 +36,21 @@ type Fix struct {
 	value, guarded string
 }
 
-// Steps returns fixes as a repair, with the renames first.
-func Steps(fixes []Fix, guarded bool) (steps []*dlqv1.RepairStep) {
+// Steps returns fixes as a repair, with the renames first, in both forms. A step of one form
+// can take the place of the same step of the other.
+func Steps(fixes []Fix) (short, guarded []*dlqv1.RepairStep) {
 	rank := func(f Fix) int { return cmp.Or(f.depth, math.MaxInt) }
 	for _, f := range slices.SortedStableFunc(slices.Values(fixes), func(a, b Fix) int { return cmp.Compare(rank(a), rank(b)) }) {
-		switch {
-		case f.to != "":
-			steps = append(steps, &dlqv1.RepairStep{Action: &dlqv1.RepairStep_Rename{Rename: f.path}, To: f.to})
-		case guarded:
-			steps = append(steps, &dlqv1.RepairStep{Action: &dlqv1.RepairStep_Set{Set: f.path}, Value: f.guarded})
-		default:
-			steps = append(steps, &dlqv1.RepairStep{Action: &dlqv1.RepairStep_Set{Set: f.path}, Value: f.value})
-		}
+		short, guarded = append(short, f.step(f.value)), append(guarded, f.step(f.guarded))
 	}
-	return steps
+	return short, guarded
+}
+
+func (f Fix) step(value string) *dlqv1.RepairStep {
+	if f.to != "" {
+		return &dlqv1.RepairStep{Action: &dlqv1.RepairStep_Rename{Rename: f.path}, To: f.to}
+	}
+	return &dlqv1.RepairStep{Action: &dlqv1.RepairStep_Set{Set: f.path}, Value: value}
 }
 
 // Suggest returns fixes for the violations of a payload. They are guesses, until the caller

@@ -34,8 +34,8 @@ func startWithSchema(t *testing.T, store, policy string) *routebed.Bed {
 
 // store keeps each body as a dead letter, and returns the ids.
 func store(b *routebed.Bed, bodies ...string) (ids []string) {
-	for i, body := range bodies {
-		ids = append(ids, b.Settle(routebed.Permanent, routebed.Text(fmt.Sprint("m-", i), body)).GetLetterId())
+	for _, body := range bodies {
+		ids = append(ids, b.Settle(routebed.Permanent, routebed.Text(fmt.Sprint("m-", serial.Add(1)), body)).GetLetterId())
 	}
 	return ids
 }
@@ -129,9 +129,14 @@ func TestThePlanSuggestsARepairThatSparesTheOtherLetters(t *testing.T) {
 	require.Len(t, planOf(ids[0], ids[6]).GetSuggestedRepair(), 1)
 	assert.Equal(t, "decimal(payload.amount)", planOf(ids[0], ids[6]).GetSuggestedRepair()[0].GetValue())
 
+	// A step keeps its short form while every letter has its field.
+	mixed := planOf(ids[0], ids[1], store(b, `{"customer_id":"c","currency":"USD","amount":"n/a"}`)[0]).GetSuggestedRepair()
+	require.Len(t, mixed, 2)
+	assert.Equal(t, "decimal(payload.amount)", mixed[1].GetValue())
+
 	plan := planOf(ids...)
 	assert.EqualValues(t, 4, plan.GetSuggestedRepairFixes())
-	request := routebed.Everything()
+	request := routebed.Only(ids...)
 	request.Repair = plan.GetSuggestedRepair()
 	assert.Equal(t, skips{dlqv1.Skip_SKIP_STILL_INVALID: 1, dlqv1.Skip_SKIP_REPAIR_FAILED: 1}, routebed.Skips(b.RunReplay(t, request)))
 	var got []string

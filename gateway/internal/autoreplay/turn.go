@@ -145,11 +145,13 @@ func (t *turn) startReplay(ctx context.Context, seen autorule.Memory) error {
 		return err
 	}
 	t.searchedUntil, t.nextSearch = until, start.Add(t.rule.Gap())
-	if !isFull {
-		return nil
-	}
-	t.nextFullSearch = time.Now().Add(restPerSearch * time.Since(start))
 	heldBack := len(items) - len(sendable)
+	if isFull {
+		t.nextFullSearch = time.Now().Add(restPerSearch * time.Since(start))
+	} else {
+		// Only a full search gives the true count.
+		heldBack = max(heldBack, seen.HeldBack)
+	}
 	if t.rule.Schedule == nil && heldBack == seen.HeldBack {
 		return nil
 	}

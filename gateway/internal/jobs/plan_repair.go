@@ -83,37 +83,21 @@ func (s *Service) suggestRepair(ctx context.Context, p *planner, items []store.I
 	if len(p.repairs.fixes) == 0 {
 		return nil
 	}
-	// The short form reads better, but fails on a letter that lacks the field.
-	for _, guarded := range []bool{false, true} {
-		terms := p.terms
-		terms.Repair = slices.Concat(terms.Repair, repair.Steps(p.repairs.fixes, guarded))
-		terms.Repair = terms.Repair[:min(len(terms.Repair), repair.MaxSteps)]
-		fixed, spoiled, err := s.tryRepair(ctx, p, terms, items, !guarded)
-		if err != nil {
-			return err
-		}
-		if fixed > spoiled {
-			planned.SuggestedRepair, planned.SuggestedRepairFixes = terms.Repair, fixed
-			return nil
-		}
-	}
-	return nil
-}
-
-// tryRepair counts the invalid letters that become valid, and the valid ones that do not stay so.
-// With strict, it gives up with no count at the first letter that a new step fails on.
-func (s *Service) tryRepair(ctx context.Context, p *planner, terms preflight.Terms, items []store.Item, strict bool) (fixed, spoiled int64, err error) {
+	short, guarded := repair.Steps(p.repairs.fixes)
+	terms, guarded := p.terms, slices.Concat(p.terms.Repair, guarded)
+	terms.Repair = slices.Concat(p.terms.Repair, short)[:min(len(guarded), repair.MaxSteps)]
+	var fixed, spoiled int64
 	for len(items) > 0 {
 		candidates, err := preflight.Prepare(ctx, s.store, p.route, terms, items[:min(len(items), pacing.MaxBatch)])
 		if err != nil {
-			return 0, 0, err
+			return err
+		}
+		if p.repairs.guardSteps(terms.Repair, guarded, candidates) {
+			continue
 		}
 		for _, c := range candidates {
-			wasInvalid := p.repairs.invalid[c.Letter]
-			switch {
+			switch wasInvalid := p.repairs.invalid[c.Letter]; {
 			case p.repairs.unfit[c.Letter]:
-			case strict && c.RepairProblem != "":
-				return 0, 0, nil
 			case wasInvalid && c.Patched && c.Invalid == "" && c.Unchecked == nil:
 				fixed++
 			case !wasInvalid && (c.RepairProblem != "" || c.Invalid != ""):
@@ -122,5 +106,20 @@ func (s *Service) tryRepair(ctx context.Context, p *planner, terms preflight.Ter
 		}
 		items = items[len(candidates):]
 	}
-	return fixed, spoiled, nil
+	if fixed > spoiled {
+		planned.SuggestedRepair, planned.SuggestedRepairFixes = terms.Repair, fixed
+	}
+	return nil
+}
+
+// guardSteps gives its guarded form to each step that failed, and says whether that changed
+// any. The short form reads better, but fails on a letter that lacks the field. Where it
+// works, both forms do the same, so earlier batches need no second try.
+func (n *repairNotes) guardSteps(steps, guarded []*dlqv1.RepairStep, tried []*preflight.Candidate) (changed bool) {
+	for _, c := range tried {
+		if i := c.MisfitStep - 1; i >= 0 && !n.unfit[c.Letter] && steps[i].GetValue() != guarded[i].GetValue() {
+			steps[i], changed = guarded[i], true
+		}
+	}
+	return changed
 }

@@ -38,6 +38,8 @@ type Outgoing struct {
 	PatchProblem string
 	// RepairProblem says which step of the repair failed and why, or is empty.
 	RepairProblem string
+	// MisfitStep is the number of that step, unless its field was there and held no number.
+	MisfitStep int
 	// Invalid says how the payload breaks the route's schema, or is empty.
 	Invalid    string
 	Violations []*dlqv1.Violation

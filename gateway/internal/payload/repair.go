@@ -50,6 +50,9 @@ func (in *Inspector) applyRepair(ctx context.Context, out *Outgoing, stored *dlq
 		return false
 	case err != nil:
 		out.RepairProblem, out.Patched = envelope.Text(original.describe(err), maxViolationText), false
+		if failed, ok := errors.AsType[*repair.StepError](err); ok && !errors.Is(err, expr.ErrNotANumber) {
+			out.MisfitStep = failed.Number
+		}
 		return false
 	}
 	out.headersBefore, out.changedHeaders, out.ChangedBy = out.Message.GetHeaders(), result.ChangedHeaders, result.ChangedBy

@@ -74,6 +74,7 @@ func TestARepairChangesOnlyWhatItNames(t *testing.T) {
 		{`{"l":[{"a":1},{"c":2}]}`, `rename payload.l[*].a to payload.l[*].b`, `{"l":[{"b":1},{"c":2}]}`},
 		{`{"data":{"a":1.50}}`, `set payload = payload.data`, `{"a":1.50}`},
 		{`{"a":1}`, `set payload.b = payload.?missing; set payload.c = payload.?a`, `{"a":1,"c":1}`},
+		{`{"a":1,"b":2}`, `set payload.c = [has(payload.b), payload.a, size(payload), payload["b"]]`, `{"a":1,"b":2,"c":[true,1,2,2]}`},
 		{`{}`, `set payload.id = message.id; set payload.l = [1]; set payload.l = payload.l + [2]; remove payload.l[0]`, `{"id":"m-1","l":[2]}`},
 
 		{`{"a":1,"b":2}`, `rename payload.a to payload.b`, `!step 1 (rename payload.a): the new name already has a value; remove one of the two first`},
@@ -269,3 +270,17 @@ func TestEditedJSONAgreesWithTheEditedValue(t *testing.T) {
 type jsonBody []byte
 
 func (b jsonBody) Value() (any, error) { return schemas.ParseJSON(string(b)) }
+
+func BenchmarkRepair(b *testing.B) {
+	item := `{"sku":"SKU-0123456789","quantity":2,"price":12.50,"name":"A thing with a name"},`
+	m := message(`{"customerId":"c","amount":"12.50","status":"paid","items":[` + strings.Repeat(item, 11) + `{}]}`)
+	steps, err := payload.CompileRepair(stepsOf(`rename payload.customerId to payload.customer_id; set payload.amount = decimal(payload.amount); ` +
+		`set payload.status = payload.?status.optMap(v, v.upperAscii())`))
+	require.NoError(b, err)
+	inspector := payload.Plain()
+	for b.Loop() {
+		if out := inspector.Repaired(b.Context(), m, "", steps); !out.Patched {
+			b.Fatal(out.RepairProblem)
+		}
+	}
+}

@@ -22,7 +22,8 @@ func (in *Inspector) Suggest(ctx context.Context, invalid Outgoing) (fixes []rep
 				fixes = append(fixes, fix)
 			}
 		}
-		steps, err := repair.Compile(repair.Steps(fixes, true))
+		_, guarded := repair.Steps(fixes)
+		steps, err := repair.Compile(guarded)
 		if len(fixes) == known || err != nil {
 			return nil
 		}

@@ -26,7 +26,8 @@ func suggestion(t *testing.T, inspector *payload.Inspector, body string) string 
 	invalid := inspector.Outgoing(t.Context(), message(body), "")
 	require.NotEmpty(t, invalid.Invalid, body)
 	fixes := inspector.Suggest(t.Context(), invalid)
-	steps := repair.Describe(repair.Steps(fixes, false))
+	short, _ := repair.Steps(fixes)
+	steps := repair.Describe(short)
 	if steps != "" {
 		out := repaired(t, inspector, message(body), steps)
 		assert.Empty(t, out.RepairProblem+out.Invalid, steps)
@@ -67,7 +68,8 @@ func TestSuggestions(t *testing.T) {
 func TestTheGuardedFormLeavesOtherLettersAsTheyAre(t *testing.T) {
 	inspector := compile(t, config.Route{Schema: &config.Schema{JSON: schemaFile(t, strictOrder)}})
 	const broken = `{"customerId":"c","amount":"1","tier":"PRO","tags":["Gift"],"items":[{"price":"1"}],"total":{"value":1}}`
-	steps := repair.Describe(repair.Steps(inspector.Suggest(t.Context(), inspector.Outgoing(t.Context(), message(broken), "")), true))
+	_, guarded := repair.Steps(inspector.Suggest(t.Context(), inspector.Outgoing(t.Context(), message(broken), "")))
+	steps := repair.Describe(guarded)
 	require.Empty(t, repaired(t, inspector, message(broken), steps).Invalid, steps)
 	for _, body := range []string{`{"customer_id":"c"}`, `{"customer_id":"c","amount":1.10,"tier":"Pro","tags":[],"items":[{"n":2,"price":null}]}`} {
 		assert.Equal(t, body, bodyOrProblem(repaired(t, inspector, message(body), steps)), steps)

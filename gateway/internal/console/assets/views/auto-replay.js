@@ -47,7 +47,7 @@ export function AutoReplays({ route }) {
     ] },
     { name: "State", cell: ({ state }) => badge(label(state), tones[state]) },
     { name: "When", kind: "text", cell: timing },
-    { name: "Last replay", cell: ({ lastReplayId: id, lastReplayTime }) => (id ? [h("a", { href: replayLink(id) }, `Replay ${id}`), ", ", when(lastReplayTime)] : muted("–")) },
+    { name: "Last replay", cell: ({ lastReplayId: id, lastReplayTime }) => (id ? [h("a", { href: replayLink(id) }, `Replay ${id}`), h("div", { class: "muted" }, when(lastReplayTime))] : muted("–")) },
     canOperate(route) && { name: "Steer", kind: "actions", cell: steerButton },
   ])));
 }
