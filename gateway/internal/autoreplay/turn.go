@@ -44,6 +44,8 @@ func (t *turn) take(ctx context.Context) error {
 		t.nextFullSearch = time.Time{}
 		return err
 	}
+	// A letter that comes back after this is not due in this turn, so none is sent again before it is counted.
+	until := store.Now().Add(-t.rule.After)
 	recent, err := t.replays(ctx, m.Recent)
 	if err != nil {
 		return err
@@ -59,7 +61,7 @@ func (t *turn) take(ctx context.Context) error {
 	if err != nil || row.Paused {
 		return err
 	}
-	err = t.startReplay(ctx, m)
+	err = t.startReplay(ctx, m, until)
 	if mistake, ok := errors.AsType[*problem.Error](err); ok && mistake.Kind == problem.BadRequest {
 		// Its expression is too costly for these letters, and will be so again.
 		return t.stop(ctx, m, mistake.Message)
@@ -112,9 +114,9 @@ func (t *turn) isDue(ctx context.Context, m autorule.Memory) (bool, error) {
 	return false, err
 }
 
-// startReplay starts one for the letters that are due and would be sent, if there are any. It
-// leaves out those that would be skipped, which stay dead and would make a replay each time.
-func (t *turn) startReplay(ctx context.Context, seen autorule.Memory) error {
+// startReplay starts one for the letters that died by a time and would be sent, if there are
+// any. It leaves out those that would be skipped, which stay dead and would make a replay each time.
+func (t *turn) startReplay(ctx context.Context, seen autorule.Memory, until policy.Instant) error {
 	select {
 	case t.searches <- struct{}{}:
 		defer func() { <-t.searches }()
@@ -124,7 +126,7 @@ func (t *turn) startReplay(ctx context.Context, seen autorule.Memory) error {
 	ctx, endWork := t.Memory.StartWork(ctx)
 	defer endWork()
 
-	start, until := time.Now(), store.Now().Add(-t.rule.After)
+	start := time.Now()
 	isFull := t.rule.Schedule != nil || !start.Before(t.nextFullSearch)
 	items, err := t.search(ctx, isFull, until)
 	if err != nil {
