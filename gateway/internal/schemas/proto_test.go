@@ -73,7 +73,7 @@ func TestProtoImportsAndRequiredFields(t *testing.T) {
 
 func TestDescriptorSets(t *testing.T) {
 	f := formats[1]
-	set, _, err := readDescriptors(schemaOf(t, f.file, f.schema))
+	set, _, err := readDescriptors(schemaOf(t, f.file, f.schema), readSource)
 	require.NoError(t, err)
 	for _, first := range []int{0, len(set.GetFile()) - 1} { // with its imports, then without
 		set.File = set.GetFile()[first:]
