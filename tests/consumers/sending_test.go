@@ -105,3 +105,25 @@ func TestConsumersWordWinsOverALateConfirmation(t *testing.T) {
 		})
 	}
 }
+
+func TestALetterThatIsBeingSentCanBeErased(t *testing.T) {
+	t.Parallel()
+	server := natsbed.New(t)
+	url, release := delayConfirmations(t, server)
+	b := routebed.Start(t, routebed.Options{NATS: server, BrokerURL: url})
+	letters := b.SettleAll(permanent, routebed.Orders("e", 2))
+	id := letters[0].GetLetterId()
+	replay := b.StartReplay(t, routebed.Only(id))
+	b.Queue.Next()
+	require.Equal(t, dlqv1.State_STATE_SENDING, b.Letter(t, id).GetState())
+
+	erased, err := b.Letters.EraseLetters(t.Context(), &dlqv1.EraseLettersRequest{Route: routebed.Route, Filter: routebed.Only(id).GetFilter()})
+	require.NoError(t, err)
+	require.EqualValues(t, 1, erased.GetCount())
+
+	release()
+	b.RunReplay(t, routebed.Only(letters[1].GetLetterId()))
+	b.Expect(&dlqv1.Counts{Received: 2, Purged: 1, Sent: 1})
+	assert.EqualValues(t, 1, b.AwaitReplay(t, replay.GetId(), dlqv1.ReplayState_REPLAY_STATE_DONE).GetCounts().GetInDoubt())
+	assert.Equal(t, 2, b.Queue.Stored())
+}

@@ -24,7 +24,7 @@ func describePolicy(route *catalog.Route) *dlqv1.RoutePolicy {
 		InlineRetries: durations(route.Retry.Inline), DelayedRetries: durations(route.Retry.Delayed), RetryCaptured: route.Retry.Captured,
 		ProbeInterval: unlessZero(route.Retry.Probe), OutageLimit: unlessZero(route.Retry.OutageLimit),
 		ReplayRate: route.Replay.Rate, MaxPerLetter: int32(route.Replay.MaxPerLetter), ResendInDoubt: route.Replay.ResendInDoubt,
-		DeadRetention: unlessZero(route.Retention.Dead), ClosedRetention: unlessZero(route.Retention.Closed),
+		DeadRetention: unlessZero(route.Retention.Dead), ClosedRetention: unlessZero(route.Retention.Closed), AuditRetention: unlessZero(route.Retention.Audit),
 		ExpiryWarning: unlessZero(route.Retention.Warn),
 		Capture:       describeCapture(route), Alerts: describeAlerts(route.Alerts),
 		Approval: approval.DescribePolicy(route),

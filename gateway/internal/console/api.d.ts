@@ -978,6 +978,7 @@ declare namespace Api {
     maxPerLetter: number;
     deadRetention?: Duration;
     closedRetention?: Duration;
+    auditRetention?: Duration;
     redact: string[];
     reasonRetention: ReasonRetention[];
     expiryWarning?: Duration;

@@ -75,6 +75,12 @@ func (s *Sweeper) Sweep(ctx context.Context, table *catalog.Table) error {
 			s.next[key] = time.Now().Add(min(task.period/checksPerPeriod, maxDelay))
 		}
 	}
+	if keep := longestAudit(table); keep > 0 {
+		// Some entries, such as sign-ins, belong to no route.
+		if err := s.store.ForgetAudit(ctx, table.Housekeeping, store.Now().Add(-keep)); err != nil {
+			failures = append(failures, fmt.Errorf("forget audit entries: %w", err))
+		}
+	}
 	if err := s.store.DeleteOrphans(ctx, table.Housekeeping); err != nil {
 		failures = append(failures, fmt.Errorf("delete purged bodies: %w", err))
 	}
@@ -82,6 +88,17 @@ func (s *Sweeper) Sweep(ctx context.Context, table *catalog.Table) error {
 		failures = append(failures, fmt.Errorf("give free space back to the disk: %w", err))
 	}
 	return errors.Join(failures[:min(len(failures), 3)]...)
+}
+
+// longestAudit returns the longest time for which a route keeps its audit entries, or zero for ever.
+func longestAudit(table *catalog.Table) (longest time.Duration) {
+	for _, route := range table.All {
+		if route.Retention.Audit == 0 && !route.Removed {
+			return 0
+		}
+		longest = max(longest, route.Retention.Audit)
+	}
+	return longest
 }
 
 // ShortestDead returns the least time for which a route keeps any dead letter, or

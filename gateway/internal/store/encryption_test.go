@@ -2,11 +2,14 @@ package store_test
 
 import (
 	"bytes"
+	"context"
 	"database/sql"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -167,4 +170,33 @@ func TestEveryTextColumnIsSealedOrKnownToBeHarmless(t *testing.T) {
 		WHERE t.type = 'table' AND c.type IN ('TEXT', 'BLOB')`)
 	f.ElementsMatch(slices.Concat(store.SealedColumns(), plainColumns, selfSealedColumns), columns,
 		"seal a new column and add it to privateTables, or add it to plainColumns")
+}
+
+// A frozen replica can miss a change of key, and wake up afterwards.
+func aReplicaWithoutTheKeyChangesNothing(t *testing.T, url string) {
+	f := newFixture(t, url)
+	f.NoError(f.store.Close())
+	frozen := must(store.Open(f.ctx, store.Options{URL: url, Lease: patience}))
+	defer frozen.Close()
+	must(f.database().ExecContext(f.ctx, "UPDATE replicas SET expire_time = 0"))
+	f.store = must(store.Open(f.ctx, store.Options{URL: url, Lease: patience, Keys: seal.Ring{testKey(1)}}))
+	defer f.store.Close()
+	id := f.add(dead)
+
+	for _, route := range []int64{f.route, f.newRoute()} {
+		f.ErrorIs(frozen.Write(f.ctx, route, func(tx *store.Tx) error {
+			create(tx, letterIn(dead))
+			return nil
+		}), store.ErrMissingKey)
+	}
+	f.Equal(1, f.rows("letters"))
+
+	ctx, stop := context.WithCancel(f.ctx)
+	var attending sync.WaitGroup
+	defer attending.Wait()
+	defer stop()
+	attending.Go(func() { frozen.Attend(ctx) })
+	f.Eventually(func() bool { return errors.Is(frozen.Ping(f.ctx), store.ErrMissingKey) }, patience, tick)
+	_, err := frozen.Contents(f.ctx, []int64{id}, true)
+	f.ErrorIs(err, store.ErrMissingKey)
 }

@@ -68,6 +68,7 @@ func TestStore(t *testing.T) {
 		server := pgbed.Start(t)
 		run(t, func(t *testing.T) string { return server.NewDatabase(t) })
 		t.Run("replicas migrate once", func(t *testing.T) { replicasMigrateOnce(t, server.NewDatabase(t)) })
+		t.Run("a replica without the key changes nothing", func(t *testing.T) { aReplicaWithoutTheKeyChangesNothing(t, server.NewDatabase(t)) })
 		t.Run("one replica holds a lease", func(t *testing.T) { oneReplicaHoldsLease(t, server) })
 	})
 	t.Run("PostgreSQL through PgBouncer", func(t *testing.T) {

@@ -11,6 +11,7 @@ import { Audit } from "./views/audit.js";
 import { Letter } from "./views/letter.js";
 import { Overview } from "./views/overview.js";
 import { Plan } from "./views/plan.js";
+import { Privacy } from "./views/privacy.js";
 import { Replay } from "./views/replay.js";
 import { Replays } from "./views/replays.js";
 import { Route, routeTabs } from "./views/route.js";
@@ -34,6 +35,7 @@ const views = {
   summary: ["summary", "Summary", Summary],
   alerts: ["alerts", "Alerts", Alerts],
   audit: ["audit", "Audit", Audit],
+  privacy: ["audit", "Erasure and encryption", Privacy],
 };
 
 /** The view of the present address, if it has one, and the id that the address gives it. */

@@ -336,8 +336,9 @@ type AuditEntry struct {
 	Actor string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
 	// What: replay, patch, repair, auto_replay.stop, auto_replay.pause,
 	// auto_replay.resume, replay.pause, replay.resume, replay.cancel,
-	// replay.update, discard, restore, resolve, purge, payload.read, export,
-	// import, route.pause or route.resume.
+	// replay.update, discard, restore, resolve, purge, erase, payload.read,
+	// export, import, encryption.start, encryption.finish,
+	// route.pause or route.resume.
 	Action string `protobuf:"bytes,4,opt,name=action,proto3" json:"action,omitempty"`
 	// The route.
 	Route string `protobuf:"bytes,5,opt,name=route,proto3" json:"route,omitempty"`

@@ -566,6 +566,8 @@ type RoutePolicy struct {
 	DeadRetention *durationpb.Duration `protobuf:"bytes,11,opt,name=dead_retention,json=deadRetention,proto3" json:"dead_retention,omitempty"`
 	// How long closed letters are kept. Unset is for ever.
 	ClosedRetention *durationpb.Duration `protobuf:"bytes,12,opt,name=closed_retention,json=closedRetention,proto3" json:"closed_retention,omitempty"`
+	// How long audit entries are kept. Unset is for ever.
+	AuditRetention *durationpb.Duration `protobuf:"bytes,50,opt,name=audit_retention,json=auditRetention,proto3" json:"audit_retention,omitempty"`
 	// The fields hidden on display.
 	Redact []string `protobuf:"bytes,13,rep,name=redact,proto3" json:"redact,omitempty"`
 	// The reasons whose dead letters are kept for another time than dead_retention.
@@ -714,6 +716,13 @@ func (x *RoutePolicy) GetDeadRetention() *durationpb.Duration {
 func (x *RoutePolicy) GetClosedRetention() *durationpb.Duration {
 	if x != nil {
 		return x.ClosedRetention
+	}
+	return nil
+}
+
+func (x *RoutePolicy) GetAuditRetention() *durationpb.Duration {
+	if x != nil {
+		return x.AuditRetention
 	}
 	return nil
 }
@@ -2408,8 +2417,7 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\bresolved\x18\b \x01(\x03R\bresolved\x12\x1c\n" +
 	"\tdiscarded\x18\t \x01(\x03R\tdiscarded\x12\x16\n" +
 	"\x06purged\x18\n" +
-	" \x01(\x03R\x06purged\"\xdd\n" +
-	"\n" +
+	" \x01(\x03R\x06purged\"\xa1\v\n" +
 	"\vRoutePolicy\x12\x1b\n" +
 	"\treplay_to\x18\x01 \x01(\tR\breplayTo\x12\x1a\n" +
 	"\bconfirms\x18\x02 \x01(\bR\bconfirms\x12\x1d\n" +
@@ -2425,7 +2433,8 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\x0emax_per_letter\x18\n" +
 	" \x01(\x05R\fmaxPerLetter\x12@\n" +
 	"\x0edead_retention\x18\v \x01(\v2\x19.google.protobuf.DurationR\rdeadRetention\x12D\n" +
-	"\x10closed_retention\x18\f \x01(\v2\x19.google.protobuf.DurationR\x0fclosedRetention\x12\x16\n" +
+	"\x10closed_retention\x18\f \x01(\v2\x19.google.protobuf.DurationR\x0fclosedRetention\x12B\n" +
+	"\x0faudit_retention\x182 \x01(\v2\x19.google.protobuf.DurationR\x0eauditRetention\x12\x16\n" +
 	"\x06redact\x18\r \x03(\tR\x06redact\x12B\n" +
 	"\x10reason_retention\x18\x0e \x03(\v2\x17.dlq.v1.ReasonRetentionR\x0freasonRetention\x12@\n" +
 	"\x0eexpiry_warning\x18\x0f \x01(\v2\x19.google.protobuf.DurationR\rexpiryWarning\x12/\n" +
@@ -2649,62 +2658,63 @@ var file_dlq_v1_route_service_proto_depIdxs = []int32{
 	33, // 7: dlq.v1.RoutePolicy.delayed_retries:type_name -> google.protobuf.Duration
 	33, // 8: dlq.v1.RoutePolicy.dead_retention:type_name -> google.protobuf.Duration
 	33, // 9: dlq.v1.RoutePolicy.closed_retention:type_name -> google.protobuf.Duration
-	6,  // 10: dlq.v1.RoutePolicy.reason_retention:type_name -> dlq.v1.ReasonRetention
-	33, // 11: dlq.v1.RoutePolicy.expiry_warning:type_name -> google.protobuf.Duration
-	8,  // 12: dlq.v1.RoutePolicy.capture:type_name -> dlq.v1.CapturePolicy
-	9,  // 13: dlq.v1.RoutePolicy.alerts:type_name -> dlq.v1.AlertPolicy
-	7,  // 14: dlq.v1.RoutePolicy.rules:type_name -> dlq.v1.ReasonRule
-	33, // 15: dlq.v1.RoutePolicy.confirm_timeout:type_name -> google.protobuf.Duration
-	33, // 16: dlq.v1.RoutePolicy.idempotency_window:type_name -> google.protobuf.Duration
-	33, // 17: dlq.v1.RoutePolicy.probe_interval:type_name -> google.protobuf.Duration
-	33, // 18: dlq.v1.RoutePolicy.outage_limit:type_name -> google.protobuf.Duration
-	34, // 19: dlq.v1.RoutePolicy.approval:type_name -> dlq.v1.ApprovalPolicy
-	35, // 20: dlq.v1.ReasonRetention.reason:type_name -> dlq.v1.Reason
-	33, // 21: dlq.v1.ReasonRetention.keep:type_name -> google.protobuf.Duration
-	35, // 22: dlq.v1.ReasonRule.reason:type_name -> dlq.v1.Reason
-	33, // 23: dlq.v1.AlertPolicy.age:type_name -> google.protobuf.Duration
-	33, // 24: dlq.v1.AlertPolicy.rate_window:type_name -> google.protobuf.Duration
-	33, // 25: dlq.v1.AlertPolicy.new_group:type_name -> google.protobuf.Duration
-	33, // 26: dlq.v1.AlertPolicy.parked:type_name -> google.protobuf.Duration
-	33, // 27: dlq.v1.AlertPolicy.stalled:type_name -> google.protobuf.Duration
-	32, // 28: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
-	33, // 29: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
-	1,  // 30: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
-	2,  // 31: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
-	2,  // 32: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
-	10, // 33: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
-	10, // 34: dlq.v1.TestSchemaRequest.schema:type_name -> dlq.v1.Schema
-	31, // 35: dlq.v1.TestSchemaRequest.files:type_name -> dlq.v1.TestSchemaRequest.FilesEntry
-	36, // 36: dlq.v1.TestSchemaRequest.filter:type_name -> dlq.v1.Filter
-	21, // 37: dlq.v1.TestSchemaResponse.letters:type_name -> dlq.v1.SchemaOutcome
-	21, // 38: dlq.v1.TestSchemaResponse.healthy:type_name -> dlq.v1.SchemaOutcome
-	22, // 39: dlq.v1.SchemaOutcome.violations:type_name -> dlq.v1.ViolationCount
-	33, // 40: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
-	11, // 41: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
-	2,  // 42: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
-	2,  // 43: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
-	12, // 44: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
-	13, // 45: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
-	15, // 46: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
-	17, // 47: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
-	19, // 48: dlq.v1.RouteService.TestSchema:input_type -> dlq.v1.TestSchemaRequest
-	23, // 49: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
-	25, // 50: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
-	27, // 51: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
-	29, // 52: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
-	14, // 53: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
-	16, // 54: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
-	18, // 55: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
-	20, // 56: dlq.v1.RouteService.TestSchema:output_type -> dlq.v1.TestSchemaResponse
-	24, // 57: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
-	26, // 58: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
-	28, // 59: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
-	30, // 60: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
-	53, // [53:61] is the sub-list for method output_type
-	45, // [45:53] is the sub-list for method input_type
-	45, // [45:45] is the sub-list for extension type_name
-	45, // [45:45] is the sub-list for extension extendee
-	0,  // [0:45] is the sub-list for field type_name
+	33, // 10: dlq.v1.RoutePolicy.audit_retention:type_name -> google.protobuf.Duration
+	6,  // 11: dlq.v1.RoutePolicy.reason_retention:type_name -> dlq.v1.ReasonRetention
+	33, // 12: dlq.v1.RoutePolicy.expiry_warning:type_name -> google.protobuf.Duration
+	8,  // 13: dlq.v1.RoutePolicy.capture:type_name -> dlq.v1.CapturePolicy
+	9,  // 14: dlq.v1.RoutePolicy.alerts:type_name -> dlq.v1.AlertPolicy
+	7,  // 15: dlq.v1.RoutePolicy.rules:type_name -> dlq.v1.ReasonRule
+	33, // 16: dlq.v1.RoutePolicy.confirm_timeout:type_name -> google.protobuf.Duration
+	33, // 17: dlq.v1.RoutePolicy.idempotency_window:type_name -> google.protobuf.Duration
+	33, // 18: dlq.v1.RoutePolicy.probe_interval:type_name -> google.protobuf.Duration
+	33, // 19: dlq.v1.RoutePolicy.outage_limit:type_name -> google.protobuf.Duration
+	34, // 20: dlq.v1.RoutePolicy.approval:type_name -> dlq.v1.ApprovalPolicy
+	35, // 21: dlq.v1.ReasonRetention.reason:type_name -> dlq.v1.Reason
+	33, // 22: dlq.v1.ReasonRetention.keep:type_name -> google.protobuf.Duration
+	35, // 23: dlq.v1.ReasonRule.reason:type_name -> dlq.v1.Reason
+	33, // 24: dlq.v1.AlertPolicy.age:type_name -> google.protobuf.Duration
+	33, // 25: dlq.v1.AlertPolicy.rate_window:type_name -> google.protobuf.Duration
+	33, // 26: dlq.v1.AlertPolicy.new_group:type_name -> google.protobuf.Duration
+	33, // 27: dlq.v1.AlertPolicy.parked:type_name -> google.protobuf.Duration
+	33, // 28: dlq.v1.AlertPolicy.stalled:type_name -> google.protobuf.Duration
+	32, // 29: dlq.v1.Activity.start_time:type_name -> google.protobuf.Timestamp
+	33, // 30: dlq.v1.Activity.step:type_name -> google.protobuf.Duration
+	1,  // 31: dlq.v1.Finding.severity:type_name -> dlq.v1.Severity
+	2,  // 32: dlq.v1.ListRoutesResponse.routes:type_name -> dlq.v1.Route
+	2,  // 33: dlq.v1.GetRouteResponse.route:type_name -> dlq.v1.Route
+	10, // 34: dlq.v1.GetSchemaResponse.schemas:type_name -> dlq.v1.Schema
+	10, // 35: dlq.v1.TestSchemaRequest.schema:type_name -> dlq.v1.Schema
+	31, // 36: dlq.v1.TestSchemaRequest.files:type_name -> dlq.v1.TestSchemaRequest.FilesEntry
+	36, // 37: dlq.v1.TestSchemaRequest.filter:type_name -> dlq.v1.Filter
+	21, // 38: dlq.v1.TestSchemaResponse.letters:type_name -> dlq.v1.SchemaOutcome
+	21, // 39: dlq.v1.TestSchemaResponse.healthy:type_name -> dlq.v1.SchemaOutcome
+	22, // 40: dlq.v1.SchemaOutcome.violations:type_name -> dlq.v1.ViolationCount
+	33, // 41: dlq.v1.GetActivityRequest.window:type_name -> google.protobuf.Duration
+	11, // 42: dlq.v1.GetActivityResponse.activity:type_name -> dlq.v1.Activity
+	2,  // 43: dlq.v1.PauseRouteResponse.route:type_name -> dlq.v1.Route
+	2,  // 44: dlq.v1.ResumeRouteResponse.route:type_name -> dlq.v1.Route
+	12, // 45: dlq.v1.CheckRouteResponse.findings:type_name -> dlq.v1.Finding
+	13, // 46: dlq.v1.RouteService.ListRoutes:input_type -> dlq.v1.ListRoutesRequest
+	15, // 47: dlq.v1.RouteService.GetRoute:input_type -> dlq.v1.GetRouteRequest
+	17, // 48: dlq.v1.RouteService.GetSchema:input_type -> dlq.v1.GetSchemaRequest
+	19, // 49: dlq.v1.RouteService.TestSchema:input_type -> dlq.v1.TestSchemaRequest
+	23, // 50: dlq.v1.RouteService.GetActivity:input_type -> dlq.v1.GetActivityRequest
+	25, // 51: dlq.v1.RouteService.PauseRoute:input_type -> dlq.v1.PauseRouteRequest
+	27, // 52: dlq.v1.RouteService.ResumeRoute:input_type -> dlq.v1.ResumeRouteRequest
+	29, // 53: dlq.v1.RouteService.CheckRoute:input_type -> dlq.v1.CheckRouteRequest
+	14, // 54: dlq.v1.RouteService.ListRoutes:output_type -> dlq.v1.ListRoutesResponse
+	16, // 55: dlq.v1.RouteService.GetRoute:output_type -> dlq.v1.GetRouteResponse
+	18, // 56: dlq.v1.RouteService.GetSchema:output_type -> dlq.v1.GetSchemaResponse
+	20, // 57: dlq.v1.RouteService.TestSchema:output_type -> dlq.v1.TestSchemaResponse
+	24, // 58: dlq.v1.RouteService.GetActivity:output_type -> dlq.v1.GetActivityResponse
+	26, // 59: dlq.v1.RouteService.PauseRoute:output_type -> dlq.v1.PauseRouteResponse
+	28, // 60: dlq.v1.RouteService.ResumeRoute:output_type -> dlq.v1.ResumeRouteResponse
+	30, // 61: dlq.v1.RouteService.CheckRoute:output_type -> dlq.v1.CheckRouteResponse
+	54, // [54:62] is the sub-list for method output_type
+	46, // [46:54] is the sub-list for method input_type
+	46, // [46:46] is the sub-list for extension type_name
+	46, // [46:46] is the sub-list for extension extendee
+	0,  // [0:46] is the sub-list for field type_name
 }
 
 func init() { file_dlq_v1_route_service_proto_init() }

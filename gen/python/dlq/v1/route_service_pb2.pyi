@@ -121,7 +121,7 @@ class Counts(_message.Message):
     def __init__(self, received: _Optional[int] = ..., retrying: _Optional[int] = ..., parked: _Optional[int] = ..., dead: _Optional[int] = ..., sending: _Optional[int] = ..., in_doubt: _Optional[int] = ..., sent: _Optional[int] = ..., resolved: _Optional[int] = ..., discarded: _Optional[int] = ..., purged: _Optional[int] = ...) -> None: ...
 
 class RoutePolicy(_message.Message):
-    __slots__ = ("replay_to", "confirms", "has_schema", "idempotency_key", "ordering_mode", "ordering_key", "inline_retries", "delayed_retries", "replay_rate", "max_per_letter", "dead_retention", "closed_retention", "redact", "reason_retention", "expiry_warning", "capture", "alerts", "rules", "unwrap", "confirm_timeout", "idempotency_window", "retry_captured", "probe_interval", "outage_limit", "resend_in_doubt", "allow_fan_out", "max_in_flight", "approval", "group_by")
+    __slots__ = ("replay_to", "confirms", "has_schema", "idempotency_key", "ordering_mode", "ordering_key", "inline_retries", "delayed_retries", "replay_rate", "max_per_letter", "dead_retention", "closed_retention", "audit_retention", "redact", "reason_retention", "expiry_warning", "capture", "alerts", "rules", "unwrap", "confirm_timeout", "idempotency_window", "retry_captured", "probe_interval", "outage_limit", "resend_in_doubt", "allow_fan_out", "max_in_flight", "approval", "group_by")
     REPLAY_TO_FIELD_NUMBER: _ClassVar[int]
     CONFIRMS_FIELD_NUMBER: _ClassVar[int]
     HAS_SCHEMA_FIELD_NUMBER: _ClassVar[int]
@@ -134,6 +134,7 @@ class RoutePolicy(_message.Message):
     MAX_PER_LETTER_FIELD_NUMBER: _ClassVar[int]
     DEAD_RETENTION_FIELD_NUMBER: _ClassVar[int]
     CLOSED_RETENTION_FIELD_NUMBER: _ClassVar[int]
+    AUDIT_RETENTION_FIELD_NUMBER: _ClassVar[int]
     REDACT_FIELD_NUMBER: _ClassVar[int]
     REASON_RETENTION_FIELD_NUMBER: _ClassVar[int]
     EXPIRY_WARNING_FIELD_NUMBER: _ClassVar[int]
@@ -163,6 +164,7 @@ class RoutePolicy(_message.Message):
     max_per_letter: int
     dead_retention: _duration_pb2.Duration
     closed_retention: _duration_pb2.Duration
+    audit_retention: _duration_pb2.Duration
     redact: _containers.RepeatedScalarFieldContainer[str]
     reason_retention: _containers.RepeatedCompositeFieldContainer[ReasonRetention]
     expiry_warning: _duration_pb2.Duration
@@ -180,7 +182,7 @@ class RoutePolicy(_message.Message):
     max_in_flight: int
     approval: _approval_pb2.ApprovalPolicy
     group_by: str
-    def __init__(self, replay_to: _Optional[str] = ..., confirms: _Optional[bool] = ..., has_schema: _Optional[bool] = ..., idempotency_key: _Optional[str] = ..., ordering_mode: _Optional[str] = ..., ordering_key: _Optional[str] = ..., inline_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., delayed_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., replay_rate: _Optional[float] = ..., max_per_letter: _Optional[int] = ..., dead_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., closed_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., redact: _Optional[_Iterable[str]] = ..., reason_retention: _Optional[_Iterable[_Union[ReasonRetention, _Mapping]]] = ..., expiry_warning: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., capture: _Optional[_Union[CapturePolicy, _Mapping]] = ..., alerts: _Optional[_Union[AlertPolicy, _Mapping]] = ..., rules: _Optional[_Iterable[_Union[ReasonRule, _Mapping]]] = ..., unwrap: _Optional[_Iterable[str]] = ..., confirm_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., idempotency_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_captured: _Optional[bool] = ..., probe_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., outage_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., resend_in_doubt: _Optional[bool] = ..., allow_fan_out: _Optional[bool] = ..., max_in_flight: _Optional[int] = ..., approval: _Optional[_Union[_approval_pb2.ApprovalPolicy, _Mapping]] = ..., group_by: _Optional[str] = ...) -> None: ...
+    def __init__(self, replay_to: _Optional[str] = ..., confirms: _Optional[bool] = ..., has_schema: _Optional[bool] = ..., idempotency_key: _Optional[str] = ..., ordering_mode: _Optional[str] = ..., ordering_key: _Optional[str] = ..., inline_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., delayed_retries: _Optional[_Iterable[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]]] = ..., replay_rate: _Optional[float] = ..., max_per_letter: _Optional[int] = ..., dead_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., closed_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., audit_retention: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., redact: _Optional[_Iterable[str]] = ..., reason_retention: _Optional[_Iterable[_Union[ReasonRetention, _Mapping]]] = ..., expiry_warning: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., capture: _Optional[_Union[CapturePolicy, _Mapping]] = ..., alerts: _Optional[_Union[AlertPolicy, _Mapping]] = ..., rules: _Optional[_Iterable[_Union[ReasonRule, _Mapping]]] = ..., unwrap: _Optional[_Iterable[str]] = ..., confirm_timeout: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., idempotency_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., retry_captured: _Optional[bool] = ..., probe_interval: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., outage_limit: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., resend_in_doubt: _Optional[bool] = ..., allow_fan_out: _Optional[bool] = ..., max_in_flight: _Optional[int] = ..., approval: _Optional[_Union[_approval_pb2.ApprovalPolicy, _Mapping]] = ..., group_by: _Optional[str] = ...) -> None: ...
 
 class ReasonRetention(_message.Message):
     __slots__ = ("reason", "keep")

@@ -146,8 +146,9 @@ export type AuditEntry = Message<"dlq.v1.AuditEntry"> & {
   /**
    * What: replay, patch, repair, auto_replay.stop, auto_replay.pause,
    * auto_replay.resume, replay.pause, replay.resume, replay.cancel,
-   * replay.update, discard, restore, resolve, purge, payload.read, export,
-   * import, route.pause or route.resume.
+   * replay.update, discard, restore, resolve, purge, erase, payload.read,
+   * export, import, encryption.start, encryption.finish,
+   * route.pause or route.resume.
    *
    * @generated from field: string action = 4;
    */

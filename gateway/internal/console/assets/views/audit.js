@@ -35,6 +35,9 @@ const deeds = {
   purge: "Purged",
   reclassify: "Reclassified",
   "group.update": "Changed a group's work",
+  erase: "Erased",
+  "encryption.start": "Began to use an encryption key",
+  "encryption.finish": "Finished encrypting older data",
   "payload.read": "Read a raw payload",
   export: "Exported",
   import: "Imported",
@@ -110,7 +113,7 @@ export function Audit({ query }) {
     ? empty("No actions match", "Try fewer filters.")
     : empty("Nothing has been done yet", "Actions are recorded here whether they come from the console, the command line or the API.");
   return [
-    pageHead({ title: "Audit", about: "Every replay, discard and read of a raw payload, with who did it." }),
+    pageHead({ title: "Audit", about: "Every replay, discard and read of a raw payload, with who did it.", actions: linkButton("Erasure and encryption", "#/privacy") }),
     filterForm(filter),
     h("section", { class: "card" }, show(answer, ({ entries, nextPageToken, totalSize }) =>
       paged({ rows: entries, nextPageToken, total: totalSize, noun: "action", none }, entryTable(entries)))),

@@ -80,11 +80,12 @@ const approval = ({ approval: rule }) => (rule ? [
 ] : [["A second person", "Is never needed"]]);
 
 /** @type {Topic} */
-const retention = ({ reasonRetention, deadRetention, closedRetention, orderingMode }) => [
+const retention = ({ reasonRetention, deadRetention, closedRetention, auditRetention, orderingMode }) => [
   ...reasonRetention.map(({ reason, keep }) => /** @type {Settings[0]} */ ([`Dead letters: ${label(reason).toLowerCase()}`, kept(keep)])),
   [reasonRetention.length ? "Other dead letters" : "Dead letters", kept(deadRetention)],
   ["Dead letters with an ordering key", orderingMode === "hold" && (!!deadRetention || reasonRetention.length > 0) && "For ever"],
   ["Closed letters", kept(closedRetention)],
+  ["Audit entries", kept(auditRetention)],
 ];
 
 /** @type {Topic} */

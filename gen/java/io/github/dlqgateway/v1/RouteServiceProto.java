@@ -3103,6 +3103,10 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     com.google.protobuf.Duration getClosedRetention();
     com.google.protobuf.DurationOrBuilder getClosedRetentionOrBuilder();
 
+    boolean hasAuditRetention();
+    com.google.protobuf.Duration getAuditRetention();
+    com.google.protobuf.DurationOrBuilder getAuditRetentionOrBuilder();
+
     java.util.List<java.lang.String>
         getRedactList();
     int getRedactCount();
@@ -3461,6 +3465,21 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       return closedRetention_ == null ? com.google.protobuf.Duration.getDefaultInstance() : closedRetention_;
     }
 
+    public static final int AUDIT_RETENTION_FIELD_NUMBER = 50;
+    private com.google.protobuf.Duration auditRetention_;
+    @java.lang.Override
+    public boolean hasAuditRetention() {
+      return ((bitField0_ & 0x00000004) != 0);
+    }
+    @java.lang.Override
+    public com.google.protobuf.Duration getAuditRetention() {
+      return auditRetention_ == null ? com.google.protobuf.Duration.getDefaultInstance() : auditRetention_;
+    }
+    @java.lang.Override
+    public com.google.protobuf.DurationOrBuilder getAuditRetentionOrBuilder() {
+      return auditRetention_ == null ? com.google.protobuf.Duration.getDefaultInstance() : auditRetention_;
+    }
+
     public static final int REDACT_FIELD_NUMBER = 13;
     @SuppressWarnings("serial")
     private com.google.protobuf.LazyStringArrayList redact_ =
@@ -3510,7 +3529,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private com.google.protobuf.Duration expiryWarning_;
     @java.lang.Override
     public boolean hasExpiryWarning() {
-      return ((bitField0_ & 0x00000004) != 0);
+      return ((bitField0_ & 0x00000008) != 0);
     }
     @java.lang.Override
     public com.google.protobuf.Duration getExpiryWarning() {
@@ -3525,7 +3544,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy capture_;
     @java.lang.Override
     public boolean hasCapture() {
-      return ((bitField0_ & 0x00000008) != 0);
+      return ((bitField0_ & 0x00000010) != 0);
     }
     @java.lang.Override
     public io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy getCapture() {
@@ -3540,7 +3559,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy alerts_;
     @java.lang.Override
     public boolean hasAlerts() {
-      return ((bitField0_ & 0x00000010) != 0);
+      return ((bitField0_ & 0x00000020) != 0);
     }
     @java.lang.Override
     public io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy getAlerts() {
@@ -3600,7 +3619,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private com.google.protobuf.Duration confirmTimeout_;
     @java.lang.Override
     public boolean hasConfirmTimeout() {
-      return ((bitField0_ & 0x00000020) != 0);
+      return ((bitField0_ & 0x00000040) != 0);
     }
     @java.lang.Override
     public com.google.protobuf.Duration getConfirmTimeout() {
@@ -3615,7 +3634,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private com.google.protobuf.Duration idempotencyWindow_;
     @java.lang.Override
     public boolean hasIdempotencyWindow() {
-      return ((bitField0_ & 0x00000040) != 0);
+      return ((bitField0_ & 0x00000080) != 0);
     }
     @java.lang.Override
     public com.google.protobuf.Duration getIdempotencyWindow() {
@@ -3637,7 +3656,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private com.google.protobuf.Duration probeInterval_;
     @java.lang.Override
     public boolean hasProbeInterval() {
-      return ((bitField0_ & 0x00000080) != 0);
+      return ((bitField0_ & 0x00000100) != 0);
     }
     @java.lang.Override
     public com.google.protobuf.Duration getProbeInterval() {
@@ -3652,7 +3671,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private com.google.protobuf.Duration outageLimit_;
     @java.lang.Override
     public boolean hasOutageLimit() {
-      return ((bitField0_ & 0x00000100) != 0);
+      return ((bitField0_ & 0x00000200) != 0);
     }
     @java.lang.Override
     public com.google.protobuf.Duration getOutageLimit() {
@@ -3688,7 +3707,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     private io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy approval_;
     @java.lang.Override
     public boolean hasApproval() {
-      return ((bitField0_ & 0x00000200) != 0);
+      return ((bitField0_ & 0x00000400) != 0);
     }
     @java.lang.Override
     public io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy getApproval() {
@@ -3856,6 +3875,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           internalGetDelayedRetriesFieldBuilder();
           internalGetDeadRetentionFieldBuilder();
           internalGetClosedRetentionFieldBuilder();
+          internalGetAuditRetentionFieldBuilder();
           internalGetReasonRetentionFieldBuilder();
           internalGetExpiryWarningFieldBuilder();
           internalGetCaptureFieldBuilder();
@@ -3904,6 +3924,11 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           closedRetentionBuilder_.dispose();
           closedRetentionBuilder_ = null;
         }
+        auditRetention_ = null;
+        if (auditRetentionBuilder_ != null) {
+          auditRetentionBuilder_.dispose();
+          auditRetentionBuilder_ = null;
+        }
         redact_ =
             com.google.protobuf.LazyStringArrayList.emptyList();
         if (reasonRetentionBuilder_ == null) {
@@ -3912,7 +3937,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           reasonRetention_ = null;
           reasonRetentionBuilder_.clear();
         }
-        bitField0_ = (bitField0_ & ~0x00002000);
+        bitField0_ = (bitField0_ & ~0x00004000);
         expiryWarning_ = null;
         if (expiryWarningBuilder_ != null) {
           expiryWarningBuilder_.dispose();
@@ -3934,7 +3959,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           rules_ = null;
           rulesBuilder_.clear();
         }
-        bitField0_ = (bitField0_ & ~0x00020000);
+        bitField0_ = (bitField0_ & ~0x00040000);
         unwrap_ =
             com.google.protobuf.LazyStringArrayList.emptyList();
         confirmTimeout_ = null;
@@ -4019,18 +4044,18 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           result.delayedRetries_ = delayedRetriesBuilder_.build();
         }
         if (reasonRetentionBuilder_ == null) {
-          if (((bitField0_ & 0x00002000) != 0)) {
+          if (((bitField0_ & 0x00004000) != 0)) {
             reasonRetention_ = java.util.Collections.unmodifiableList(reasonRetention_);
-            bitField0_ = (bitField0_ & ~0x00002000);
+            bitField0_ = (bitField0_ & ~0x00004000);
           }
           result.reasonRetention_ = reasonRetention_;
         } else {
           result.reasonRetention_ = reasonRetentionBuilder_.build();
         }
         if (rulesBuilder_ == null) {
-          if (((bitField0_ & 0x00020000) != 0)) {
+          if (((bitField0_ & 0x00040000) != 0)) {
             rules_ = java.util.Collections.unmodifiableList(rules_);
-            bitField0_ = (bitField0_ & ~0x00020000);
+            bitField0_ = (bitField0_ & ~0x00040000);
           }
           result.rules_ = rules_;
         } else {
@@ -4078,74 +4103,80 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           to_bitField0_ |= 0x00000002;
         }
         if (((from_bitField0_ & 0x00001000) != 0)) {
+          result.auditRetention_ = auditRetentionBuilder_ == null
+              ? auditRetention_
+              : auditRetentionBuilder_.build();
+          to_bitField0_ |= 0x00000004;
+        }
+        if (((from_bitField0_ & 0x00002000) != 0)) {
           redact_.makeImmutable();
           result.redact_ = redact_;
         }
-        if (((from_bitField0_ & 0x00004000) != 0)) {
+        if (((from_bitField0_ & 0x00008000) != 0)) {
           result.expiryWarning_ = expiryWarningBuilder_ == null
               ? expiryWarning_
               : expiryWarningBuilder_.build();
-          to_bitField0_ |= 0x00000004;
-        }
-        if (((from_bitField0_ & 0x00008000) != 0)) {
-          result.capture_ = captureBuilder_ == null
-              ? capture_
-              : captureBuilder_.build();
           to_bitField0_ |= 0x00000008;
         }
         if (((from_bitField0_ & 0x00010000) != 0)) {
+          result.capture_ = captureBuilder_ == null
+              ? capture_
+              : captureBuilder_.build();
+          to_bitField0_ |= 0x00000010;
+        }
+        if (((from_bitField0_ & 0x00020000) != 0)) {
           result.alerts_ = alertsBuilder_ == null
               ? alerts_
               : alertsBuilder_.build();
-          to_bitField0_ |= 0x00000010;
+          to_bitField0_ |= 0x00000020;
         }
-        if (((from_bitField0_ & 0x00040000) != 0)) {
+        if (((from_bitField0_ & 0x00080000) != 0)) {
           unwrap_.makeImmutable();
           result.unwrap_ = unwrap_;
         }
-        if (((from_bitField0_ & 0x00080000) != 0)) {
+        if (((from_bitField0_ & 0x00100000) != 0)) {
           result.confirmTimeout_ = confirmTimeoutBuilder_ == null
               ? confirmTimeout_
               : confirmTimeoutBuilder_.build();
-          to_bitField0_ |= 0x00000020;
-        }
-        if (((from_bitField0_ & 0x00100000) != 0)) {
-          result.idempotencyWindow_ = idempotencyWindowBuilder_ == null
-              ? idempotencyWindow_
-              : idempotencyWindowBuilder_.build();
           to_bitField0_ |= 0x00000040;
         }
         if (((from_bitField0_ & 0x00200000) != 0)) {
-          result.retryCaptured_ = retryCaptured_;
+          result.idempotencyWindow_ = idempotencyWindowBuilder_ == null
+              ? idempotencyWindow_
+              : idempotencyWindowBuilder_.build();
+          to_bitField0_ |= 0x00000080;
         }
         if (((from_bitField0_ & 0x00400000) != 0)) {
+          result.retryCaptured_ = retryCaptured_;
+        }
+        if (((from_bitField0_ & 0x00800000) != 0)) {
           result.probeInterval_ = probeIntervalBuilder_ == null
               ? probeInterval_
               : probeIntervalBuilder_.build();
-          to_bitField0_ |= 0x00000080;
-        }
-        if (((from_bitField0_ & 0x00800000) != 0)) {
-          result.outageLimit_ = outageLimitBuilder_ == null
-              ? outageLimit_
-              : outageLimitBuilder_.build();
           to_bitField0_ |= 0x00000100;
         }
         if (((from_bitField0_ & 0x01000000) != 0)) {
-          result.resendInDoubt_ = resendInDoubt_;
+          result.outageLimit_ = outageLimitBuilder_ == null
+              ? outageLimit_
+              : outageLimitBuilder_.build();
+          to_bitField0_ |= 0x00000200;
         }
         if (((from_bitField0_ & 0x02000000) != 0)) {
-          result.allowFanOut_ = allowFanOut_;
+          result.resendInDoubt_ = resendInDoubt_;
         }
         if (((from_bitField0_ & 0x04000000) != 0)) {
-          result.maxInFlight_ = maxInFlight_;
+          result.allowFanOut_ = allowFanOut_;
         }
         if (((from_bitField0_ & 0x08000000) != 0)) {
+          result.maxInFlight_ = maxInFlight_;
+        }
+        if (((from_bitField0_ & 0x10000000) != 0)) {
           result.approval_ = approvalBuilder_ == null
               ? approval_
               : approvalBuilder_.build();
-          to_bitField0_ |= 0x00000200;
+          to_bitField0_ |= 0x00000400;
         }
-        if (((from_bitField0_ & 0x10000000) != 0)) {
+        if (((from_bitField0_ & 0x20000000) != 0)) {
           result.groupBy_ = groupBy_;
         }
         result.bitField0_ |= to_bitField0_;
@@ -4985,13 +5016,105 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return closedRetentionBuilder_;
       }
 
+      private com.google.protobuf.Duration auditRetention_;
+      private com.google.protobuf.SingleFieldBuilder<
+          com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> auditRetentionBuilder_;
+      public boolean hasAuditRetention() {
+        return ((bitField0_ & 0x00001000) != 0);
+      }
+      public com.google.protobuf.Duration getAuditRetention() {
+        if (auditRetentionBuilder_ == null) {
+          return auditRetention_ == null ? com.google.protobuf.Duration.getDefaultInstance() : auditRetention_;
+        } else {
+          return auditRetentionBuilder_.getMessage();
+        }
+      }
+      public Builder setAuditRetention(com.google.protobuf.Duration value) {
+        if (auditRetentionBuilder_ == null) {
+          if (value == null) {
+            throw new NullPointerException();
+          }
+          auditRetention_ = value;
+        } else {
+          auditRetentionBuilder_.setMessage(value);
+        }
+        bitField0_ |= 0x00001000;
+        onChanged();
+        return this;
+      }
+      public Builder setAuditRetention(
+          com.google.protobuf.Duration.Builder builderForValue) {
+        if (auditRetentionBuilder_ == null) {
+          auditRetention_ = builderForValue.build();
+        } else {
+          auditRetentionBuilder_.setMessage(builderForValue.build());
+        }
+        bitField0_ |= 0x00001000;
+        onChanged();
+        return this;
+      }
+      public Builder mergeAuditRetention(com.google.protobuf.Duration value) {
+        if (auditRetentionBuilder_ == null) {
+          if (((bitField0_ & 0x00001000) != 0) &&
+            auditRetention_ != null &&
+            auditRetention_ != com.google.protobuf.Duration.getDefaultInstance()) {
+            getAuditRetentionBuilder().mergeFrom(value);
+          } else {
+            auditRetention_ = value;
+          }
+        } else {
+          auditRetentionBuilder_.mergeFrom(value);
+        }
+        if (auditRetention_ != null) {
+          bitField0_ |= 0x00001000;
+          onChanged();
+        }
+        return this;
+      }
+      public Builder clearAuditRetention() {
+        bitField0_ = (bitField0_ & ~0x00001000);
+        auditRetention_ = null;
+        if (auditRetentionBuilder_ != null) {
+          auditRetentionBuilder_.dispose();
+          auditRetentionBuilder_ = null;
+        }
+        onChanged();
+        return this;
+      }
+      public com.google.protobuf.Duration.Builder getAuditRetentionBuilder() {
+        bitField0_ |= 0x00001000;
+        onChanged();
+        return internalGetAuditRetentionFieldBuilder().getBuilder();
+      }
+      public com.google.protobuf.DurationOrBuilder getAuditRetentionOrBuilder() {
+        if (auditRetentionBuilder_ != null) {
+          return auditRetentionBuilder_.getMessageOrBuilder();
+        } else {
+          return auditRetention_ == null ?
+              com.google.protobuf.Duration.getDefaultInstance() : auditRetention_;
+        }
+      }
+      private com.google.protobuf.SingleFieldBuilder<
+          com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> 
+          internalGetAuditRetentionFieldBuilder() {
+        if (auditRetentionBuilder_ == null) {
+          auditRetentionBuilder_ = new com.google.protobuf.SingleFieldBuilder<
+              com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder>(
+                  getAuditRetention(),
+                  getParentForChildren(),
+                  isClean());
+          auditRetention_ = null;
+        }
+        return auditRetentionBuilder_;
+      }
+
       private com.google.protobuf.LazyStringArrayList redact_ =
           com.google.protobuf.LazyStringArrayList.emptyList();
       private void ensureRedactIsMutable() {
         if (!redact_.isModifiable()) {
           redact_ = new com.google.protobuf.LazyStringArrayList(redact_);
         }
-        bitField0_ |= 0x00001000;
+        bitField0_ |= 0x00002000;
       }
       public com.google.protobuf.ProtocolStringList
           getRedactList() {
@@ -5013,7 +5136,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         if (value == null) { throw new NullPointerException(); }
         ensureRedactIsMutable();
         redact_.set(index, value);
-        bitField0_ |= 0x00001000;
+        bitField0_ |= 0x00002000;
         onChanged();
         return this;
       }
@@ -5022,7 +5145,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         if (value == null) { throw new NullPointerException(); }
         ensureRedactIsMutable();
         redact_.add(value);
-        bitField0_ |= 0x00001000;
+        bitField0_ |= 0x00002000;
         onChanged();
         return this;
       }
@@ -5031,14 +5154,14 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         ensureRedactIsMutable();
         com.google.protobuf.AbstractMessageLite.Builder.addAll(
             values, redact_);
-        bitField0_ |= 0x00001000;
+        bitField0_ |= 0x00002000;
         onChanged();
         return this;
       }
       public Builder clearRedact() {
         redact_ =
           com.google.protobuf.LazyStringArrayList.emptyList();
-        bitField0_ = (bitField0_ & ~0x00001000);;
+        bitField0_ = (bitField0_ & ~0x00002000);;
         onChanged();
         return this;
       }
@@ -5048,7 +5171,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         checkByteStringIsUtf8(value);
         ensureRedactIsMutable();
         redact_.add(value);
-        bitField0_ |= 0x00001000;
+        bitField0_ |= 0x00002000;
         onChanged();
         return this;
       }
@@ -5056,9 +5179,9 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private java.util.List<io.github.dlqgateway.v1.RouteServiceProto.ReasonRetention> reasonRetention_ =
         java.util.Collections.emptyList();
       private void ensureReasonRetentionIsMutable() {
-        if (!((bitField0_ & 0x00002000) != 0)) {
+        if (!((bitField0_ & 0x00004000) != 0)) {
           reasonRetention_ = new java.util.ArrayList<io.github.dlqgateway.v1.RouteServiceProto.ReasonRetention>(reasonRetention_);
-          bitField0_ |= 0x00002000;
+          bitField0_ |= 0x00004000;
          }
       }
 
@@ -5175,7 +5298,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       public Builder clearReasonRetention() {
         if (reasonRetentionBuilder_ == null) {
           reasonRetention_ = java.util.Collections.emptyList();
-          bitField0_ = (bitField0_ & ~0x00002000);
+          bitField0_ = (bitField0_ & ~0x00004000);
           onChanged();
         } else {
           reasonRetentionBuilder_.clear();
@@ -5231,7 +5354,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           reasonRetentionBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
               io.github.dlqgateway.v1.RouteServiceProto.ReasonRetention, io.github.dlqgateway.v1.RouteServiceProto.ReasonRetention.Builder, io.github.dlqgateway.v1.RouteServiceProto.ReasonRetentionOrBuilder>(
                   reasonRetention_,
-                  ((bitField0_ & 0x00002000) != 0),
+                  ((bitField0_ & 0x00004000) != 0),
                   getParentForChildren(),
                   isClean());
           reasonRetention_ = null;
@@ -5243,7 +5366,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> expiryWarningBuilder_;
       public boolean hasExpiryWarning() {
-        return ((bitField0_ & 0x00004000) != 0);
+        return ((bitField0_ & 0x00008000) != 0);
       }
       public com.google.protobuf.Duration getExpiryWarning() {
         if (expiryWarningBuilder_ == null) {
@@ -5261,7 +5384,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           expiryWarningBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x00004000;
+        bitField0_ |= 0x00008000;
         onChanged();
         return this;
       }
@@ -5272,13 +5395,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           expiryWarningBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x00004000;
+        bitField0_ |= 0x00008000;
         onChanged();
         return this;
       }
       public Builder mergeExpiryWarning(com.google.protobuf.Duration value) {
         if (expiryWarningBuilder_ == null) {
-          if (((bitField0_ & 0x00004000) != 0) &&
+          if (((bitField0_ & 0x00008000) != 0) &&
             expiryWarning_ != null &&
             expiryWarning_ != com.google.protobuf.Duration.getDefaultInstance()) {
             getExpiryWarningBuilder().mergeFrom(value);
@@ -5289,13 +5412,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           expiryWarningBuilder_.mergeFrom(value);
         }
         if (expiryWarning_ != null) {
-          bitField0_ |= 0x00004000;
+          bitField0_ |= 0x00008000;
           onChanged();
         }
         return this;
       }
       public Builder clearExpiryWarning() {
-        bitField0_ = (bitField0_ & ~0x00004000);
+        bitField0_ = (bitField0_ & ~0x00008000);
         expiryWarning_ = null;
         if (expiryWarningBuilder_ != null) {
           expiryWarningBuilder_.dispose();
@@ -5305,7 +5428,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public com.google.protobuf.Duration.Builder getExpiryWarningBuilder() {
-        bitField0_ |= 0x00004000;
+        bitField0_ |= 0x00008000;
         onChanged();
         return internalGetExpiryWarningFieldBuilder().getBuilder();
       }
@@ -5335,7 +5458,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy, io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy.Builder, io.github.dlqgateway.v1.RouteServiceProto.CapturePolicyOrBuilder> captureBuilder_;
       public boolean hasCapture() {
-        return ((bitField0_ & 0x00008000) != 0);
+        return ((bitField0_ & 0x00010000) != 0);
       }
       public io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy getCapture() {
         if (captureBuilder_ == null) {
@@ -5353,7 +5476,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           captureBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x00008000;
+        bitField0_ |= 0x00010000;
         onChanged();
         return this;
       }
@@ -5364,13 +5487,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           captureBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x00008000;
+        bitField0_ |= 0x00010000;
         onChanged();
         return this;
       }
       public Builder mergeCapture(io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy value) {
         if (captureBuilder_ == null) {
-          if (((bitField0_ & 0x00008000) != 0) &&
+          if (((bitField0_ & 0x00010000) != 0) &&
             capture_ != null &&
             capture_ != io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy.getDefaultInstance()) {
             getCaptureBuilder().mergeFrom(value);
@@ -5381,13 +5504,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           captureBuilder_.mergeFrom(value);
         }
         if (capture_ != null) {
-          bitField0_ |= 0x00008000;
+          bitField0_ |= 0x00010000;
           onChanged();
         }
         return this;
       }
       public Builder clearCapture() {
-        bitField0_ = (bitField0_ & ~0x00008000);
+        bitField0_ = (bitField0_ & ~0x00010000);
         capture_ = null;
         if (captureBuilder_ != null) {
           captureBuilder_.dispose();
@@ -5397,7 +5520,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public io.github.dlqgateway.v1.RouteServiceProto.CapturePolicy.Builder getCaptureBuilder() {
-        bitField0_ |= 0x00008000;
+        bitField0_ |= 0x00010000;
         onChanged();
         return internalGetCaptureFieldBuilder().getBuilder();
       }
@@ -5427,7 +5550,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy, io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy.Builder, io.github.dlqgateway.v1.RouteServiceProto.AlertPolicyOrBuilder> alertsBuilder_;
       public boolean hasAlerts() {
-        return ((bitField0_ & 0x00010000) != 0);
+        return ((bitField0_ & 0x00020000) != 0);
       }
       public io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy getAlerts() {
         if (alertsBuilder_ == null) {
@@ -5445,7 +5568,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           alertsBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x00010000;
+        bitField0_ |= 0x00020000;
         onChanged();
         return this;
       }
@@ -5456,13 +5579,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           alertsBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x00010000;
+        bitField0_ |= 0x00020000;
         onChanged();
         return this;
       }
       public Builder mergeAlerts(io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy value) {
         if (alertsBuilder_ == null) {
-          if (((bitField0_ & 0x00010000) != 0) &&
+          if (((bitField0_ & 0x00020000) != 0) &&
             alerts_ != null &&
             alerts_ != io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy.getDefaultInstance()) {
             getAlertsBuilder().mergeFrom(value);
@@ -5473,13 +5596,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           alertsBuilder_.mergeFrom(value);
         }
         if (alerts_ != null) {
-          bitField0_ |= 0x00010000;
+          bitField0_ |= 0x00020000;
           onChanged();
         }
         return this;
       }
       public Builder clearAlerts() {
-        bitField0_ = (bitField0_ & ~0x00010000);
+        bitField0_ = (bitField0_ & ~0x00020000);
         alerts_ = null;
         if (alertsBuilder_ != null) {
           alertsBuilder_.dispose();
@@ -5489,7 +5612,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy.Builder getAlertsBuilder() {
-        bitField0_ |= 0x00010000;
+        bitField0_ |= 0x00020000;
         onChanged();
         return internalGetAlertsFieldBuilder().getBuilder();
       }
@@ -5518,9 +5641,9 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private java.util.List<io.github.dlqgateway.v1.RouteServiceProto.ReasonRule> rules_ =
         java.util.Collections.emptyList();
       private void ensureRulesIsMutable() {
-        if (!((bitField0_ & 0x00020000) != 0)) {
+        if (!((bitField0_ & 0x00040000) != 0)) {
           rules_ = new java.util.ArrayList<io.github.dlqgateway.v1.RouteServiceProto.ReasonRule>(rules_);
-          bitField0_ |= 0x00020000;
+          bitField0_ |= 0x00040000;
          }
       }
 
@@ -5637,7 +5760,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       public Builder clearRules() {
         if (rulesBuilder_ == null) {
           rules_ = java.util.Collections.emptyList();
-          bitField0_ = (bitField0_ & ~0x00020000);
+          bitField0_ = (bitField0_ & ~0x00040000);
           onChanged();
         } else {
           rulesBuilder_.clear();
@@ -5693,7 +5816,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           rulesBuilder_ = new com.google.protobuf.RepeatedFieldBuilder<
               io.github.dlqgateway.v1.RouteServiceProto.ReasonRule, io.github.dlqgateway.v1.RouteServiceProto.ReasonRule.Builder, io.github.dlqgateway.v1.RouteServiceProto.ReasonRuleOrBuilder>(
                   rules_,
-                  ((bitField0_ & 0x00020000) != 0),
+                  ((bitField0_ & 0x00040000) != 0),
                   getParentForChildren(),
                   isClean());
           rules_ = null;
@@ -5707,7 +5830,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         if (!unwrap_.isModifiable()) {
           unwrap_ = new com.google.protobuf.LazyStringArrayList(unwrap_);
         }
-        bitField0_ |= 0x00040000;
+        bitField0_ |= 0x00080000;
       }
       public com.google.protobuf.ProtocolStringList
           getUnwrapList() {
@@ -5729,7 +5852,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         if (value == null) { throw new NullPointerException(); }
         ensureUnwrapIsMutable();
         unwrap_.set(index, value);
-        bitField0_ |= 0x00040000;
+        bitField0_ |= 0x00080000;
         onChanged();
         return this;
       }
@@ -5738,7 +5861,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         if (value == null) { throw new NullPointerException(); }
         ensureUnwrapIsMutable();
         unwrap_.add(value);
-        bitField0_ |= 0x00040000;
+        bitField0_ |= 0x00080000;
         onChanged();
         return this;
       }
@@ -5747,14 +5870,14 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         ensureUnwrapIsMutable();
         com.google.protobuf.AbstractMessageLite.Builder.addAll(
             values, unwrap_);
-        bitField0_ |= 0x00040000;
+        bitField0_ |= 0x00080000;
         onChanged();
         return this;
       }
       public Builder clearUnwrap() {
         unwrap_ =
           com.google.protobuf.LazyStringArrayList.emptyList();
-        bitField0_ = (bitField0_ & ~0x00040000);;
+        bitField0_ = (bitField0_ & ~0x00080000);;
         onChanged();
         return this;
       }
@@ -5764,7 +5887,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         checkByteStringIsUtf8(value);
         ensureUnwrapIsMutable();
         unwrap_.add(value);
-        bitField0_ |= 0x00040000;
+        bitField0_ |= 0x00080000;
         onChanged();
         return this;
       }
@@ -5773,7 +5896,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> confirmTimeoutBuilder_;
       public boolean hasConfirmTimeout() {
-        return ((bitField0_ & 0x00080000) != 0);
+        return ((bitField0_ & 0x00100000) != 0);
       }
       public com.google.protobuf.Duration getConfirmTimeout() {
         if (confirmTimeoutBuilder_ == null) {
@@ -5791,7 +5914,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           confirmTimeoutBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x00080000;
+        bitField0_ |= 0x00100000;
         onChanged();
         return this;
       }
@@ -5802,13 +5925,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           confirmTimeoutBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x00080000;
+        bitField0_ |= 0x00100000;
         onChanged();
         return this;
       }
       public Builder mergeConfirmTimeout(com.google.protobuf.Duration value) {
         if (confirmTimeoutBuilder_ == null) {
-          if (((bitField0_ & 0x00080000) != 0) &&
+          if (((bitField0_ & 0x00100000) != 0) &&
             confirmTimeout_ != null &&
             confirmTimeout_ != com.google.protobuf.Duration.getDefaultInstance()) {
             getConfirmTimeoutBuilder().mergeFrom(value);
@@ -5819,13 +5942,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           confirmTimeoutBuilder_.mergeFrom(value);
         }
         if (confirmTimeout_ != null) {
-          bitField0_ |= 0x00080000;
+          bitField0_ |= 0x00100000;
           onChanged();
         }
         return this;
       }
       public Builder clearConfirmTimeout() {
-        bitField0_ = (bitField0_ & ~0x00080000);
+        bitField0_ = (bitField0_ & ~0x00100000);
         confirmTimeout_ = null;
         if (confirmTimeoutBuilder_ != null) {
           confirmTimeoutBuilder_.dispose();
@@ -5835,7 +5958,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public com.google.protobuf.Duration.Builder getConfirmTimeoutBuilder() {
-        bitField0_ |= 0x00080000;
+        bitField0_ |= 0x00100000;
         onChanged();
         return internalGetConfirmTimeoutFieldBuilder().getBuilder();
       }
@@ -5865,7 +5988,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> idempotencyWindowBuilder_;
       public boolean hasIdempotencyWindow() {
-        return ((bitField0_ & 0x00100000) != 0);
+        return ((bitField0_ & 0x00200000) != 0);
       }
       public com.google.protobuf.Duration getIdempotencyWindow() {
         if (idempotencyWindowBuilder_ == null) {
@@ -5883,7 +6006,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           idempotencyWindowBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x00100000;
+        bitField0_ |= 0x00200000;
         onChanged();
         return this;
       }
@@ -5894,13 +6017,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           idempotencyWindowBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x00100000;
+        bitField0_ |= 0x00200000;
         onChanged();
         return this;
       }
       public Builder mergeIdempotencyWindow(com.google.protobuf.Duration value) {
         if (idempotencyWindowBuilder_ == null) {
-          if (((bitField0_ & 0x00100000) != 0) &&
+          if (((bitField0_ & 0x00200000) != 0) &&
             idempotencyWindow_ != null &&
             idempotencyWindow_ != com.google.protobuf.Duration.getDefaultInstance()) {
             getIdempotencyWindowBuilder().mergeFrom(value);
@@ -5911,13 +6034,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           idempotencyWindowBuilder_.mergeFrom(value);
         }
         if (idempotencyWindow_ != null) {
-          bitField0_ |= 0x00100000;
+          bitField0_ |= 0x00200000;
           onChanged();
         }
         return this;
       }
       public Builder clearIdempotencyWindow() {
-        bitField0_ = (bitField0_ & ~0x00100000);
+        bitField0_ = (bitField0_ & ~0x00200000);
         idempotencyWindow_ = null;
         if (idempotencyWindowBuilder_ != null) {
           idempotencyWindowBuilder_.dispose();
@@ -5927,7 +6050,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public com.google.protobuf.Duration.Builder getIdempotencyWindowBuilder() {
-        bitField0_ |= 0x00100000;
+        bitField0_ |= 0x00200000;
         onChanged();
         return internalGetIdempotencyWindowFieldBuilder().getBuilder();
       }
@@ -5961,12 +6084,12 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       public Builder setRetryCaptured(boolean value) {
 
         retryCaptured_ = value;
-        bitField0_ |= 0x00200000;
+        bitField0_ |= 0x00400000;
         onChanged();
         return this;
       }
       public Builder clearRetryCaptured() {
-        bitField0_ = (bitField0_ & ~0x00200000);
+        bitField0_ = (bitField0_ & ~0x00400000);
         retryCaptured_ = false;
         onChanged();
         return this;
@@ -5976,7 +6099,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> probeIntervalBuilder_;
       public boolean hasProbeInterval() {
-        return ((bitField0_ & 0x00400000) != 0);
+        return ((bitField0_ & 0x00800000) != 0);
       }
       public com.google.protobuf.Duration getProbeInterval() {
         if (probeIntervalBuilder_ == null) {
@@ -5994,7 +6117,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           probeIntervalBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x00400000;
+        bitField0_ |= 0x00800000;
         onChanged();
         return this;
       }
@@ -6005,13 +6128,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           probeIntervalBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x00400000;
+        bitField0_ |= 0x00800000;
         onChanged();
         return this;
       }
       public Builder mergeProbeInterval(com.google.protobuf.Duration value) {
         if (probeIntervalBuilder_ == null) {
-          if (((bitField0_ & 0x00400000) != 0) &&
+          if (((bitField0_ & 0x00800000) != 0) &&
             probeInterval_ != null &&
             probeInterval_ != com.google.protobuf.Duration.getDefaultInstance()) {
             getProbeIntervalBuilder().mergeFrom(value);
@@ -6022,13 +6145,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           probeIntervalBuilder_.mergeFrom(value);
         }
         if (probeInterval_ != null) {
-          bitField0_ |= 0x00400000;
+          bitField0_ |= 0x00800000;
           onChanged();
         }
         return this;
       }
       public Builder clearProbeInterval() {
-        bitField0_ = (bitField0_ & ~0x00400000);
+        bitField0_ = (bitField0_ & ~0x00800000);
         probeInterval_ = null;
         if (probeIntervalBuilder_ != null) {
           probeIntervalBuilder_.dispose();
@@ -6038,7 +6161,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public com.google.protobuf.Duration.Builder getProbeIntervalBuilder() {
-        bitField0_ |= 0x00400000;
+        bitField0_ |= 0x00800000;
         onChanged();
         return internalGetProbeIntervalFieldBuilder().getBuilder();
       }
@@ -6068,7 +6191,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           com.google.protobuf.Duration, com.google.protobuf.Duration.Builder, com.google.protobuf.DurationOrBuilder> outageLimitBuilder_;
       public boolean hasOutageLimit() {
-        return ((bitField0_ & 0x00800000) != 0);
+        return ((bitField0_ & 0x01000000) != 0);
       }
       public com.google.protobuf.Duration getOutageLimit() {
         if (outageLimitBuilder_ == null) {
@@ -6086,7 +6209,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           outageLimitBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x00800000;
+        bitField0_ |= 0x01000000;
         onChanged();
         return this;
       }
@@ -6097,13 +6220,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           outageLimitBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x00800000;
+        bitField0_ |= 0x01000000;
         onChanged();
         return this;
       }
       public Builder mergeOutageLimit(com.google.protobuf.Duration value) {
         if (outageLimitBuilder_ == null) {
-          if (((bitField0_ & 0x00800000) != 0) &&
+          if (((bitField0_ & 0x01000000) != 0) &&
             outageLimit_ != null &&
             outageLimit_ != com.google.protobuf.Duration.getDefaultInstance()) {
             getOutageLimitBuilder().mergeFrom(value);
@@ -6114,13 +6237,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           outageLimitBuilder_.mergeFrom(value);
         }
         if (outageLimit_ != null) {
-          bitField0_ |= 0x00800000;
+          bitField0_ |= 0x01000000;
           onChanged();
         }
         return this;
       }
       public Builder clearOutageLimit() {
-        bitField0_ = (bitField0_ & ~0x00800000);
+        bitField0_ = (bitField0_ & ~0x01000000);
         outageLimit_ = null;
         if (outageLimitBuilder_ != null) {
           outageLimitBuilder_.dispose();
@@ -6130,7 +6253,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public com.google.protobuf.Duration.Builder getOutageLimitBuilder() {
-        bitField0_ |= 0x00800000;
+        bitField0_ |= 0x01000000;
         onChanged();
         return internalGetOutageLimitFieldBuilder().getBuilder();
       }
@@ -6164,12 +6287,12 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       public Builder setResendInDoubt(boolean value) {
 
         resendInDoubt_ = value;
-        bitField0_ |= 0x01000000;
+        bitField0_ |= 0x02000000;
         onChanged();
         return this;
       }
       public Builder clearResendInDoubt() {
-        bitField0_ = (bitField0_ & ~0x01000000);
+        bitField0_ = (bitField0_ & ~0x02000000);
         resendInDoubt_ = false;
         onChanged();
         return this;
@@ -6183,12 +6306,12 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       public Builder setAllowFanOut(boolean value) {
 
         allowFanOut_ = value;
-        bitField0_ |= 0x02000000;
+        bitField0_ |= 0x04000000;
         onChanged();
         return this;
       }
       public Builder clearAllowFanOut() {
-        bitField0_ = (bitField0_ & ~0x02000000);
+        bitField0_ = (bitField0_ & ~0x04000000);
         allowFanOut_ = false;
         onChanged();
         return this;
@@ -6202,12 +6325,12 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       public Builder setMaxInFlight(int value) {
 
         maxInFlight_ = value;
-        bitField0_ |= 0x04000000;
+        bitField0_ |= 0x08000000;
         onChanged();
         return this;
       }
       public Builder clearMaxInFlight() {
-        bitField0_ = (bitField0_ & ~0x04000000);
+        bitField0_ = (bitField0_ & ~0x08000000);
         maxInFlight_ = 0;
         onChanged();
         return this;
@@ -6217,7 +6340,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       private com.google.protobuf.SingleFieldBuilder<
           io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy, io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy.Builder, io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicyOrBuilder> approvalBuilder_;
       public boolean hasApproval() {
-        return ((bitField0_ & 0x08000000) != 0);
+        return ((bitField0_ & 0x10000000) != 0);
       }
       public io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy getApproval() {
         if (approvalBuilder_ == null) {
@@ -6235,7 +6358,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           approvalBuilder_.setMessage(value);
         }
-        bitField0_ |= 0x08000000;
+        bitField0_ |= 0x10000000;
         onChanged();
         return this;
       }
@@ -6246,13 +6369,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         } else {
           approvalBuilder_.setMessage(builderForValue.build());
         }
-        bitField0_ |= 0x08000000;
+        bitField0_ |= 0x10000000;
         onChanged();
         return this;
       }
       public Builder mergeApproval(io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy value) {
         if (approvalBuilder_ == null) {
-          if (((bitField0_ & 0x08000000) != 0) &&
+          if (((bitField0_ & 0x10000000) != 0) &&
             approval_ != null &&
             approval_ != io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy.getDefaultInstance()) {
             getApprovalBuilder().mergeFrom(value);
@@ -6263,13 +6386,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           approvalBuilder_.mergeFrom(value);
         }
         if (approval_ != null) {
-          bitField0_ |= 0x08000000;
+          bitField0_ |= 0x10000000;
           onChanged();
         }
         return this;
       }
       public Builder clearApproval() {
-        bitField0_ = (bitField0_ & ~0x08000000);
+        bitField0_ = (bitField0_ & ~0x10000000);
         approval_ = null;
         if (approvalBuilder_ != null) {
           approvalBuilder_.dispose();
@@ -6279,7 +6402,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         return this;
       }
       public io.github.dlqgateway.v1.ApprovalProto.ApprovalPolicy.Builder getApprovalBuilder() {
-        bitField0_ |= 0x08000000;
+        bitField0_ |= 0x10000000;
         onChanged();
         return internalGetApprovalFieldBuilder().getBuilder();
       }
@@ -6335,13 +6458,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           java.lang.String value) {
         if (value == null) { throw new NullPointerException(); }
         groupBy_ = value;
-        bitField0_ |= 0x10000000;
+        bitField0_ |= 0x20000000;
         onChanged();
         return this;
       }
       public Builder clearGroupBy() {
         groupBy_ = getDefaultInstance().getGroupBy();
-        bitField0_ = (bitField0_ & ~0x10000000);
+        bitField0_ = (bitField0_ & ~0x20000000);
         onChanged();
         return this;
       }
@@ -6350,7 +6473,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         if (value == null) { throw new NullPointerException(); }
         checkByteStringIsUtf8(value);
         groupBy_ = value;
-        bitField0_ |= 0x10000000;
+        bitField0_ |= 0x20000000;
         onChanged();
         return this;
       }
@@ -19209,7 +19332,7 @@ java.lang.String defaultValue) {
       "R\007sending\022\031\n\010in_doubt\030\006 \001(\003R\007inDoubt\022\022\n\004" +
       "sent\030\007 \001(\003R\004sent\022\032\n\010resolved\030\010 \001(\003R\010reso" +
       "lved\022\034\n\tdiscarded\030\t \001(\003R\tdiscarded\022\026\n\006pu" +
-      "rged\030\n \001(\003R\006purged\"\335\n\n\013RoutePolicy\022\033\n\tre" +
+      "rged\030\n \001(\003R\006purged\"\241\013\n\013RoutePolicy\022\033\n\tre" +
       "play_to\030\001 \001(\tR\010replayTo\022\032\n\010confirms\030\002 \001(" +
       "\010R\010confirms\022\035\n\nhas_schema\030\003 \001(\010R\thasSche" +
       "ma\022\'\n\017idempotency_key\030\004 \001(\tR\016idempotency" +
@@ -19223,125 +19346,127 @@ java.lang.String defaultValue) {
       "\022@\n\016dead_retention\030\013 \001(\0132\031.google.protob" +
       "uf.DurationR\rdeadRetention\022D\n\020closed_ret" +
       "ention\030\014 \001(\0132\031.google.protobuf.DurationR" +
-      "\017closedRetention\022\026\n\006redact\030\r \003(\tR\006redact" +
-      "\022B\n\020reason_retention\030\016 \003(\0132\027.dlq.v1.Reas" +
-      "onRetentionR\017reasonRetention\022@\n\016expiry_w" +
-      "arning\030\017 \001(\0132\031.google.protobuf.DurationR" +
-      "\rexpiryWarning\022/\n\007capture\030\020 \001(\0132\025.dlq.v1" +
-      ".CapturePolicyR\007capture\022+\n\006alerts\030\021 \001(\0132" +
-      "\023.dlq.v1.AlertPolicyR\006alerts\022(\n\005rules\030\022 " +
-      "\003(\0132\022.dlq.v1.ReasonRuleR\005rules\022\026\n\006unwrap" +
-      "\030\023 \003(\tR\006unwrap\022B\n\017confirm_timeout\030\024 \001(\0132" +
-      "\031.google.protobuf.DurationR\016confirmTimeo" +
-      "ut\022H\n\022idempotency_window\030\025 \001(\0132\031.google." +
-      "protobuf.DurationR\021idempotencyWindow\022%\n\016" +
-      "retry_captured\030\026 \001(\010R\rretryCaptured\022@\n\016p" +
-      "robe_interval\030\027 \001(\0132\031.google.protobuf.Du" +
-      "rationR\rprobeInterval\022<\n\014outage_limit\030\030 " +
-      "\001(\0132\031.google.protobuf.DurationR\013outageLi" +
-      "mit\022&\n\017resend_in_doubt\030\031 \001(\010R\rresendInDo" +
-      "ubt\022\"\n\rallow_fan_out\030\032 \001(\010R\013allowFanOut\022" +
-      "\"\n\rmax_in_flight\030\033 \001(\005R\013maxInFlight\0222\n\010a" +
-      "pproval\030\036 \001(\0132\026.dlq.v1.ApprovalPolicyR\010a" +
-      "pproval\022\031\n\010group_by\030# \001(\tR\007groupBy\"h\n\017Re" +
-      "asonRetention\022&\n\006reason\030\001 \001(\0162\016.dlq.v1.R" +
-      "easonR\006reason\022-\n\004keep\030\002 \001(\0132\031.google.pro" +
-      "tobuf.DurationR\004keep\"H\n\nReasonRule\022\022\n\004wh" +
-      "en\030\001 \001(\tR\004when\022&\n\006reason\030\002 \001(\0162\016.dlq.v1." +
-      "ReasonR\006reason\"\272\001\n\rCapturePolicy\022\026\n\006paus" +
-      "ed\030\001 \001(\010R\006paused\022\030\n\007payload\030\002 \001(\tR\007paylo" +
-      "ad\022\034\n\tthreshold\030\003 \001(\003R\tthreshold\022\037\n\013max_" +
-      "letters\030\004 \001(\003R\nmaxLetters\022\033\n\tmax_bytes\030\005" +
-      " \001(\003R\010maxBytes\022\033\n\tcatch_all\030\006 \001(\010R\010catch" +
-      "All\"\202\003\n\013AlertPolicy\022\024\n\005depth\030\001 \001(\003R\005dept" +
-      "h\022+\n\003age\030\002 \001(\0132\031.google.protobuf.Duratio" +
-      "nR\003age\022\035\n\nrate_count\030\003 \001(\003R\trateCount\022:\n" +
-      "\013rate_window\030\004 \001(\0132\031.google.protobuf.Dur" +
-      "ationR\nrateWindow\0226\n\tnew_group\030\005 \001(\0132\031.g" +
-      "oogle.protobuf.DurationR\010newGroup\022\031\n\010in_" +
-      "doubt\030\006 \001(\010R\007inDoubt\0221\n\006parked\030\007 \001(\0132\031.g" +
-      "oogle.protobuf.DurationR\006parked\0223\n\007stall" +
-      "ed\030\010 \001(\0132\031.google.protobuf.DurationR\007sta" +
-      "lled\022\032\n\010webhooks\030\t \001(\005R\010webhooks\"t\n\006Sche" +
-      "ma\022\030\n\007version\030\001 \001(\tR\007version\022\026\n\006format\030\002" +
-      " \001(\tR\006format\022\036\n\ndefinition\030\003 \001(\tR\ndefini" +
-      "tion\022\030\n\007message\030\004 \001(\tR\007message\"\246\001\n\010Activ" +
-      "ity\022\024\n\005route\030\001 \001(\tR\005route\0229\n\nstart_time\030" +
-      "\002 \001(\0132\032.google.protobuf.TimestampR\tstart" +
-      "Time\022-\n\004step\030\003 \001(\0132\031.google.protobuf.Dur" +
-      "ationR\004step\022\032\n\010failures\030\004 \003(\003R\010failures\"" +
-      "\215\001\n\007Finding\022,\n\010severity\030\001 \001(\0162\020.dlq.v1.S" +
-      "everityR\010severity\022\022\n\004code\030\002 \001(\tR\004code\022\030\n" +
-      "\007message\030\003 \001(\tR\007message\022\020\n\003fix\030\004 \001(\tR\003fi" +
-      "x\022\024\n\005route\030\005 \001(\tR\005route\")\n\021ListRoutesReq" +
-      "uest\022\024\n\005owner\030\001 \001(\tR\005owner\";\n\022ListRoutes" +
-      "Response\022%\n\006routes\030\001 \003(\0132\r.dlq.v1.RouteR" +
-      "\006routes\"\'\n\017GetRouteRequest\022\024\n\005route\030\001 \001(" +
-      "\tR\005route\"7\n\020GetRouteResponse\022#\n\005route\030\001 " +
-      "\001(\0132\r.dlq.v1.RouteR\005route\"(\n\020GetSchemaRe" +
-      "quest\022\024\n\005route\030\001 \001(\tR\005route\"=\n\021GetSchema" +
-      "Response\022(\n\007schemas\030\001 \003(\0132\016.dlq.v1.Schem" +
-      "aR\007schemas\"\357\001\n\021TestSchemaRequest\022\024\n\005rout" +
-      "e\030\001 \001(\tR\005route\022&\n\006schema\030\002 \001(\0132\016.dlq.v1." +
-      "SchemaR\006schema\022:\n\005files\030\003 \003(\0132$.dlq.v1.T" +
-      "estSchemaRequest.FilesEntryR\005files\022&\n\006fi" +
-      "lter\030\004 \001(\0132\016.dlq.v1.FilterR\006filter\0328\n\nFi" +
-      "lesEntry\022\020\n\003key\030\001 \001(\tR\003key\022\024\n\005value\030\002 \001(" +
-      "\tR\005value:\0028\001\"v\n\022TestSchemaResponse\022/\n\007le" +
-      "tters\030\001 \001(\0132\025.dlq.v1.SchemaOutcomeR\007lett" +
-      "ers\022/\n\007healthy\030\002 \001(\0132\025.dlq.v1.SchemaOutc" +
-      "omeR\007healthy\"\363\001\n\rSchemaOutcome\022\024\n\005total\030" +
-      "\001 \001(\003R\005total\022\024\n\005valid\030\002 \001(\003R\005valid\022\030\n\007in" +
-      "valid\030\003 \001(\003R\007invalid\022\036\n\nunreadable\030\004 \001(\003" +
-      "R\nunreadable\022\037\n\013newly_valid\030\005 \001(\003R\nnewly" +
-      "Valid\022#\n\rnewly_invalid\030\006 \001(\003R\014newlyInval" +
-      "id\0226\n\nviolations\030\007 \003(\0132\026.dlq.v1.Violatio" +
-      "nCountR\nviolations\"q\n\016ViolationCount\022\022\n\004" +
-      "path\030\001 \001(\tR\004path\022\030\n\007message\030\002 \001(\tR\007messa" +
-      "ge\022\024\n\005count\030\003 \001(\003R\005count\022\033\n\tletter_id\030\004 " +
-      "\001(\tR\010letterId\"w\n\022GetActivityRequest\022\024\n\005r" +
-      "oute\030\001 \001(\tR\005route\0221\n\006window\030\002 \001(\0132\031.goog" +
-      "le.protobuf.DurationR\006window\022\030\n\007buckets\030" +
-      "\003 \001(\005R\007buckets\"C\n\023GetActivityResponse\022,\n" +
-      "\010activity\030\001 \003(\0132\020.dlq.v1.ActivityR\010activ" +
-      "ity\"=\n\021PauseRouteRequest\022\024\n\005route\030\001 \001(\tR" +
-      "\005route\022\022\n\004note\030\002 \001(\tR\004note\"9\n\022PauseRoute" +
-      "Response\022#\n\005route\030\001 \001(\0132\r.dlq.v1.RouteR\005" +
-      "route\">\n\022ResumeRouteRequest\022\024\n\005route\030\001 \001" +
-      "(\tR\005route\022\022\n\004note\030\002 \001(\tR\004note\":\n\023ResumeR" +
-      "outeResponse\022#\n\005route\030\001 \001(\0132\r.dlq.v1.Rou" +
-      "teR\005route\")\n\021CheckRouteRequest\022\024\n\005route\030" +
-      "\001 \001(\tR\005route\"A\n\022CheckRouteResponse\022+\n\010fi" +
-      "ndings\030\001 \003(\0132\017.dlq.v1.FindingR\010findings*" +
-      "\247\002\n\013HealthState\022\034\n\030HEALTH_STATE_UNSPECIF" +
-      "IED\020\000\022\023\n\017HEALTH_STATE_OK\020\001\022\033\n\027HEALTH_STA" +
-      "TE_CONNECTING\020\002\022\034\n\030HEALTH_STATE_BROKER_D" +
-      "OWN\020\003\022\037\n\033HEALTH_STATE_INTAKE_STOPPED\020\004\022\037" +
-      "\n\033HEALTH_STATE_CAPTURE_PAUSED\020\005\022\030\n\024HEALT" +
-      "H_STATE_PROBING\020\006\022\030\n\024HEALTH_STATE_REMOVE" +
-      "D\020\007\022\032\n\026HEALTH_STATE_NOT_FOUND\020\010\022\030\n\024HEALT" +
-      "H_STATE_STALLED\020\t*x\n\010Severity\022\030\n\024SEVERIT" +
-      "Y_UNSPECIFIED\020\000\022\021\n\rSEVERITY_INFO\020\001\022\024\n\020SE" +
-      "VERITY_UNKNOWN\020\002\022\024\n\020SEVERITY_WARNING\020\003\022\023" +
-      "\n\017SEVERITY_DANGER\020\0042\263\004\n\014RouteService\022C\n\n" +
-      "ListRoutes\022\031.dlq.v1.ListRoutesRequest\032\032." +
-      "dlq.v1.ListRoutesResponse\022=\n\010GetRoute\022\027." +
-      "dlq.v1.GetRouteRequest\032\030.dlq.v1.GetRoute" +
-      "Response\022@\n\tGetSchema\022\030.dlq.v1.GetSchema" +
-      "Request\032\031.dlq.v1.GetSchemaResponse\022C\n\nTe" +
-      "stSchema\022\031.dlq.v1.TestSchemaRequest\032\032.dl" +
-      "q.v1.TestSchemaResponse\022F\n\013GetActivity\022\032" +
-      ".dlq.v1.GetActivityRequest\032\033.dlq.v1.GetA" +
-      "ctivityResponse\022C\n\nPauseRoute\022\031.dlq.v1.P" +
-      "auseRouteRequest\032\032.dlq.v1.PauseRouteResp" +
-      "onse\022F\n\013ResumeRoute\022\032.dlq.v1.ResumeRoute" +
-      "Request\032\033.dlq.v1.ResumeRouteResponse\022C\n\n" +
-      "CheckRoute\022\031.dlq.v1.CheckRouteRequest\032\032." +
-      "dlq.v1.CheckRouteResponseB\225\001\n\027io.github." +
-      "dlqgateway.v1B\021RouteServiceProtoH\002Z.gith" +
-      "ub.com/dlq-gateway/dlq/gen/go/dlq/v1;dlq" +
-      "v1\242\002\003DXX\252\002\006Dlq.V1\312\002\006Dlq\\V1\342\002\022Dlq\\V1\\GPBM" +
-      "etadata\352\002\007Dlq::V1b\006proto3"
+      "\017closedRetention\022B\n\017audit_retention\0302 \001(" +
+      "\0132\031.google.protobuf.DurationR\016auditReten" +
+      "tion\022\026\n\006redact\030\r \003(\tR\006redact\022B\n\020reason_r" +
+      "etention\030\016 \003(\0132\027.dlq.v1.ReasonRetentionR" +
+      "\017reasonRetention\022@\n\016expiry_warning\030\017 \001(\013" +
+      "2\031.google.protobuf.DurationR\rexpiryWarni" +
+      "ng\022/\n\007capture\030\020 \001(\0132\025.dlq.v1.CapturePoli" +
+      "cyR\007capture\022+\n\006alerts\030\021 \001(\0132\023.dlq.v1.Ale" +
+      "rtPolicyR\006alerts\022(\n\005rules\030\022 \003(\0132\022.dlq.v1" +
+      ".ReasonRuleR\005rules\022\026\n\006unwrap\030\023 \003(\tR\006unwr" +
+      "ap\022B\n\017confirm_timeout\030\024 \001(\0132\031.google.pro" +
+      "tobuf.DurationR\016confirmTimeout\022H\n\022idempo" +
+      "tency_window\030\025 \001(\0132\031.google.protobuf.Dur" +
+      "ationR\021idempotencyWindow\022%\n\016retry_captur" +
+      "ed\030\026 \001(\010R\rretryCaptured\022@\n\016probe_interva" +
+      "l\030\027 \001(\0132\031.google.protobuf.DurationR\rprob" +
+      "eInterval\022<\n\014outage_limit\030\030 \001(\0132\031.google" +
+      ".protobuf.DurationR\013outageLimit\022&\n\017resen" +
+      "d_in_doubt\030\031 \001(\010R\rresendInDoubt\022\"\n\rallow" +
+      "_fan_out\030\032 \001(\010R\013allowFanOut\022\"\n\rmax_in_fl" +
+      "ight\030\033 \001(\005R\013maxInFlight\0222\n\010approval\030\036 \001(" +
+      "\0132\026.dlq.v1.ApprovalPolicyR\010approval\022\031\n\010g" +
+      "roup_by\030# \001(\tR\007groupBy\"h\n\017ReasonRetentio" +
+      "n\022&\n\006reason\030\001 \001(\0162\016.dlq.v1.ReasonR\006reaso" +
+      "n\022-\n\004keep\030\002 \001(\0132\031.google.protobuf.Durati" +
+      "onR\004keep\"H\n\nReasonRule\022\022\n\004when\030\001 \001(\tR\004wh" +
+      "en\022&\n\006reason\030\002 \001(\0162\016.dlq.v1.ReasonR\006reas" +
+      "on\"\272\001\n\rCapturePolicy\022\026\n\006paused\030\001 \001(\010R\006pa" +
+      "used\022\030\n\007payload\030\002 \001(\tR\007payload\022\034\n\tthresh" +
+      "old\030\003 \001(\003R\tthreshold\022\037\n\013max_letters\030\004 \001(" +
+      "\003R\nmaxLetters\022\033\n\tmax_bytes\030\005 \001(\003R\010maxByt" +
+      "es\022\033\n\tcatch_all\030\006 \001(\010R\010catchAll\"\202\003\n\013Aler" +
+      "tPolicy\022\024\n\005depth\030\001 \001(\003R\005depth\022+\n\003age\030\002 \001" +
+      "(\0132\031.google.protobuf.DurationR\003age\022\035\n\nra" +
+      "te_count\030\003 \001(\003R\trateCount\022:\n\013rate_window" +
+      "\030\004 \001(\0132\031.google.protobuf.DurationR\nrateW" +
+      "indow\0226\n\tnew_group\030\005 \001(\0132\031.google.protob" +
+      "uf.DurationR\010newGroup\022\031\n\010in_doubt\030\006 \001(\010R" +
+      "\007inDoubt\0221\n\006parked\030\007 \001(\0132\031.google.protob" +
+      "uf.DurationR\006parked\0223\n\007stalled\030\010 \001(\0132\031.g" +
+      "oogle.protobuf.DurationR\007stalled\022\032\n\010webh" +
+      "ooks\030\t \001(\005R\010webhooks\"t\n\006Schema\022\030\n\007versio" +
+      "n\030\001 \001(\tR\007version\022\026\n\006format\030\002 \001(\tR\006format" +
+      "\022\036\n\ndefinition\030\003 \001(\tR\ndefinition\022\030\n\007mess" +
+      "age\030\004 \001(\tR\007message\"\246\001\n\010Activity\022\024\n\005route" +
+      "\030\001 \001(\tR\005route\0229\n\nstart_time\030\002 \001(\0132\032.goog" +
+      "le.protobuf.TimestampR\tstartTime\022-\n\004step" +
+      "\030\003 \001(\0132\031.google.protobuf.DurationR\004step\022" +
+      "\032\n\010failures\030\004 \003(\003R\010failures\"\215\001\n\007Finding\022" +
+      ",\n\010severity\030\001 \001(\0162\020.dlq.v1.SeverityR\010sev" +
+      "erity\022\022\n\004code\030\002 \001(\tR\004code\022\030\n\007message\030\003 \001" +
+      "(\tR\007message\022\020\n\003fix\030\004 \001(\tR\003fix\022\024\n\005route\030\005" +
+      " \001(\tR\005route\")\n\021ListRoutesRequest\022\024\n\005owne" +
+      "r\030\001 \001(\tR\005owner\";\n\022ListRoutesResponse\022%\n\006" +
+      "routes\030\001 \003(\0132\r.dlq.v1.RouteR\006routes\"\'\n\017G" +
+      "etRouteRequest\022\024\n\005route\030\001 \001(\tR\005route\"7\n\020" +
+      "GetRouteResponse\022#\n\005route\030\001 \001(\0132\r.dlq.v1" +
+      ".RouteR\005route\"(\n\020GetSchemaRequest\022\024\n\005rou" +
+      "te\030\001 \001(\tR\005route\"=\n\021GetSchemaResponse\022(\n\007" +
+      "schemas\030\001 \003(\0132\016.dlq.v1.SchemaR\007schemas\"\357" +
+      "\001\n\021TestSchemaRequest\022\024\n\005route\030\001 \001(\tR\005rou" +
+      "te\022&\n\006schema\030\002 \001(\0132\016.dlq.v1.SchemaR\006sche" +
+      "ma\022:\n\005files\030\003 \003(\0132$.dlq.v1.TestSchemaReq" +
+      "uest.FilesEntryR\005files\022&\n\006filter\030\004 \001(\0132\016" +
+      ".dlq.v1.FilterR\006filter\0328\n\nFilesEntry\022\020\n\003" +
+      "key\030\001 \001(\tR\003key\022\024\n\005value\030\002 \001(\tR\005value:\0028\001" +
+      "\"v\n\022TestSchemaResponse\022/\n\007letters\030\001 \001(\0132" +
+      "\025.dlq.v1.SchemaOutcomeR\007letters\022/\n\007healt" +
+      "hy\030\002 \001(\0132\025.dlq.v1.SchemaOutcomeR\007healthy" +
+      "\"\363\001\n\rSchemaOutcome\022\024\n\005total\030\001 \001(\003R\005total" +
+      "\022\024\n\005valid\030\002 \001(\003R\005valid\022\030\n\007invalid\030\003 \001(\003R" +
+      "\007invalid\022\036\n\nunreadable\030\004 \001(\003R\nunreadable" +
+      "\022\037\n\013newly_valid\030\005 \001(\003R\nnewlyValid\022#\n\rnew" +
+      "ly_invalid\030\006 \001(\003R\014newlyInvalid\0226\n\nviolat" +
+      "ions\030\007 \003(\0132\026.dlq.v1.ViolationCountR\nviol" +
+      "ations\"q\n\016ViolationCount\022\022\n\004path\030\001 \001(\tR\004" +
+      "path\022\030\n\007message\030\002 \001(\tR\007message\022\024\n\005count\030" +
+      "\003 \001(\003R\005count\022\033\n\tletter_id\030\004 \001(\tR\010letterI" +
+      "d\"w\n\022GetActivityRequest\022\024\n\005route\030\001 \001(\tR\005" +
+      "route\0221\n\006window\030\002 \001(\0132\031.google.protobuf." +
+      "DurationR\006window\022\030\n\007buckets\030\003 \001(\005R\007bucke" +
+      "ts\"C\n\023GetActivityResponse\022,\n\010activity\030\001 " +
+      "\003(\0132\020.dlq.v1.ActivityR\010activity\"=\n\021Pause" +
+      "RouteRequest\022\024\n\005route\030\001 \001(\tR\005route\022\022\n\004no" +
+      "te\030\002 \001(\tR\004note\"9\n\022PauseRouteResponse\022#\n\005" +
+      "route\030\001 \001(\0132\r.dlq.v1.RouteR\005route\">\n\022Res" +
+      "umeRouteRequest\022\024\n\005route\030\001 \001(\tR\005route\022\022\n" +
+      "\004note\030\002 \001(\tR\004note\":\n\023ResumeRouteResponse" +
+      "\022#\n\005route\030\001 \001(\0132\r.dlq.v1.RouteR\005route\")\n" +
+      "\021CheckRouteRequest\022\024\n\005route\030\001 \001(\tR\005route" +
+      "\"A\n\022CheckRouteResponse\022+\n\010findings\030\001 \003(\013" +
+      "2\017.dlq.v1.FindingR\010findings*\247\002\n\013HealthSt" +
+      "ate\022\034\n\030HEALTH_STATE_UNSPECIFIED\020\000\022\023\n\017HEA" +
+      "LTH_STATE_OK\020\001\022\033\n\027HEALTH_STATE_CONNECTIN" +
+      "G\020\002\022\034\n\030HEALTH_STATE_BROKER_DOWN\020\003\022\037\n\033HEA" +
+      "LTH_STATE_INTAKE_STOPPED\020\004\022\037\n\033HEALTH_STA" +
+      "TE_CAPTURE_PAUSED\020\005\022\030\n\024HEALTH_STATE_PROB" +
+      "ING\020\006\022\030\n\024HEALTH_STATE_REMOVED\020\007\022\032\n\026HEALT" +
+      "H_STATE_NOT_FOUND\020\010\022\030\n\024HEALTH_STATE_STAL" +
+      "LED\020\t*x\n\010Severity\022\030\n\024SEVERITY_UNSPECIFIE" +
+      "D\020\000\022\021\n\rSEVERITY_INFO\020\001\022\024\n\020SEVERITY_UNKNO" +
+      "WN\020\002\022\024\n\020SEVERITY_WARNING\020\003\022\023\n\017SEVERITY_D" +
+      "ANGER\020\0042\263\004\n\014RouteService\022C\n\nListRoutes\022\031" +
+      ".dlq.v1.ListRoutesRequest\032\032.dlq.v1.ListR" +
+      "outesResponse\022=\n\010GetRoute\022\027.dlq.v1.GetRo" +
+      "uteRequest\032\030.dlq.v1.GetRouteResponse\022@\n\t" +
+      "GetSchema\022\030.dlq.v1.GetSchemaRequest\032\031.dl" +
+      "q.v1.GetSchemaResponse\022C\n\nTestSchema\022\031.d" +
+      "lq.v1.TestSchemaRequest\032\032.dlq.v1.TestSch" +
+      "emaResponse\022F\n\013GetActivity\022\032.dlq.v1.GetA" +
+      "ctivityRequest\032\033.dlq.v1.GetActivityRespo" +
+      "nse\022C\n\nPauseRoute\022\031.dlq.v1.PauseRouteReq" +
+      "uest\032\032.dlq.v1.PauseRouteResponse\022F\n\013Resu" +
+      "meRoute\022\032.dlq.v1.ResumeRouteRequest\032\033.dl" +
+      "q.v1.ResumeRouteResponse\022C\n\nCheckRoute\022\031" +
+      ".dlq.v1.CheckRouteRequest\032\032.dlq.v1.Check" +
+      "RouteResponseB\225\001\n\027io.github.dlqgateway.v" +
+      "1B\021RouteServiceProtoH\002Z.github.com/dlq-g" +
+      "ateway/dlq/gen/go/dlq/v1;dlqv1\242\002\003DXX\252\002\006D" +
+      "lq.V1\312\002\006Dlq\\V1\342\002\022Dlq\\V1\\GPBMetadata\352\002\007Dl" +
+      "q::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -19375,7 +19500,7 @@ java.lang.String defaultValue) {
     internal_static_dlq_v1_RoutePolicy_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_dlq_v1_RoutePolicy_descriptor,
-        new java.lang.String[] { "ReplayTo", "Confirms", "HasSchema", "IdempotencyKey", "OrderingMode", "OrderingKey", "InlineRetries", "DelayedRetries", "ReplayRate", "MaxPerLetter", "DeadRetention", "ClosedRetention", "Redact", "ReasonRetention", "ExpiryWarning", "Capture", "Alerts", "Rules", "Unwrap", "ConfirmTimeout", "IdempotencyWindow", "RetryCaptured", "ProbeInterval", "OutageLimit", "ResendInDoubt", "AllowFanOut", "MaxInFlight", "Approval", "GroupBy", });
+        new java.lang.String[] { "ReplayTo", "Confirms", "HasSchema", "IdempotencyKey", "OrderingMode", "OrderingKey", "InlineRetries", "DelayedRetries", "ReplayRate", "MaxPerLetter", "DeadRetention", "ClosedRetention", "AuditRetention", "Redact", "ReasonRetention", "ExpiryWarning", "Capture", "Alerts", "Rules", "Unwrap", "ConfirmTimeout", "IdempotencyWindow", "RetryCaptured", "ProbeInterval", "OutageLimit", "ResendInDoubt", "AllowFanOut", "MaxInFlight", "Approval", "GroupBy", });
     internal_static_dlq_v1_ReasonRetention_descriptor =
       getDescriptor().getMessageType(4);
     internal_static_dlq_v1_ReasonRetention_fieldAccessorTable = new
