@@ -24,6 +24,7 @@ import (
 	"github.com/dlq-gateway/dlq/gateway/internal/intake"
 	"github.com/dlq-gateway/dlq/gateway/internal/jobs"
 	"github.com/dlq-gateway/dlq/gateway/internal/metrics"
+	"github.com/dlq-gateway/dlq/gateway/internal/payload"
 	"github.com/dlq-gateway/dlq/gateway/internal/receive"
 	"github.com/dlq-gateway/dlq/gateway/internal/relay"
 	"github.com/dlq-gateway/dlq/gateway/internal/sender"
@@ -140,6 +141,7 @@ func (g *instance) start(ctx context.Context, options Options) (*transport.Serve
 	g.Healthy = &healthy.Samples{}
 	g.AutoReplay = autoreplay.New(g.Store, g.Jobs)
 	g.Store.OnErasure(g.Healthy.Forget)
+	g.Store.OnErasure(func(...int64) { payload.ForgetGroups() })
 	g.Intake = intake.New(g.Store, intake.Hooks{Traffic: g.Healthy, Due: g.Senders.Wake, Failed: g.counters.Failed})
 	g.drains = capture.New(g.Store, g.Intake, g.memory.Capture, g.Log)
 	replicas := relay.New(g.Store, settings.Lease, g.Log)

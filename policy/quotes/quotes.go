@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -190,12 +191,13 @@ func fold(text string) string {
 	return string(folded)
 }
 
-// spellings returns a value as it is, inside a JSON or CEL string, and inside a filter that is shown as JSON.
+// spellings returns a value as it is, in a URL, inside a JSON or CEL string, and inside a filter that is shown as JSON.
 func spellings(value string) []string {
-	if !strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }) {
+	inURL := url.QueryEscape(value)
+	if inURL == value {
 		return []string{value}
 	}
-	all := map[string]bool{value: true}
+	all := map[string]bool{value: true, fold(inURL): true, fold(strings.ReplaceAll(inURL, "+", "%20")): true}
 	// The escape of a capital letter is not that of the small one.
 	for _, inString := range []string{escaped(value), ascii(escaped(value)), fold(ascii(escaped(strings.ToUpper(value))))} {
 		all[inString], all[escaped(inString)] = true, true

@@ -21,6 +21,7 @@ func TestReplace(t *testing.T) {
 		"planned for ANN.":               "planned for [erased].",
 		"ann lee, ann_x and annie":       "[erased], [erased]_x and annie",
 		"call +49 171 555 or 5556":       "call [erased] or 5556",
+		"?q=Ann%20Lee&p=%2B49+171+555":   "?q=[erased]&p=[erased]",
 		"abc-67110":                      "ab[erased]0",
 		`{"where":"n == \"O\\\"Neil\""}`: `{"where":"n == \"[erased]\""}`,
 		`{"name":"M\u00fcller"} MÜLLER`:  `{"name":"[erased]"} [erased]`,

@@ -133,6 +133,9 @@ func (v *vault) plant(c customer) (replays []string) {
 	})
 	require.EqualValues(t, 1, sent.GetCounts().GetSent(), "%v", sent)
 	require.Contains(t, v.take("orders", 1)[0], c.email)
+	group := v.Letter(t, ids[0]).GetGroupId()
+	code, answer := v.REST(http.MethodPatch, "/v1/routes/orders/groups/"+group, fmt.Sprintf(`{"note": "call %s", "ticketUrl": "https://tickets.test/?q=%s"}`, c.name, c.account))
+	require.Equal(t, http.StatusOK, code, answer)
 	gatewaybed.Await(t, "an alert that quotes the error", func() string { return fmt.Sprint(v.alerts("orders")) },
 		func(alerts string) bool { return strings.Contains(alerts, strings.Fields(c.name)[1]) })
 	return []string{sent.GetId()}

@@ -75,11 +75,12 @@ func (s *Store) EraseKeys(ctx context.Context, route int64, erase func(key strin
 	return r.err
 }
 
-// EraseLeftovers deletes what the route's jobs say about letters that are gone, and unfinished imports.
+// EraseLeftovers deletes what the route's jobs and groups say about letters that are gone, and unfinished imports.
 func (tx *Tx) EraseLeftovers() {
 	tx.exec(`DELETE FROM item_details WHERE job IN (SELECT id FROM jobs WHERE route = ?)
 		AND NOT EXISTS (SELECT 1 FROM letters WHERE id = item_details.letter)`, tx.Route.ID)
 	tx.exec("DELETE FROM import_parts WHERE route = ?", tx.Route.ID)
+	tx.forgetGroups()
 }
 
 // EraseObjects returns nil once the objects of deleted letters are gone from their buckets.

@@ -14,12 +14,15 @@ import (
 
 const hasNoLetters = " NOT EXISTS (SELECT 1 FROM counts c WHERE c.route = failure_groups.route AND c.group_id = failure_groups.id AND c.letters > 0)"
 
-// EraseGroups deletes those of the route's groups that have no letter and pass a test.
+// EraseGroups deletes those of the route's groups that have no letter, and either pass a test
+// or had a deleted letter before it was reclassified.
 func (s *Store) EraseGroups(ctx context.Context, route int64, erase func(Group) bool) error {
 	var ids []int64
 	r := s.reader(ctx)
+	former := r.ints(`SELECT DISTINCT group_id FROM former_groups f
+		WHERE route = ? AND NOT EXISTS (SELECT 1 FROM letters WHERE id = f.letter) ORDER BY group_id`, route)
 	r.eachGroup("WHERE route = ? AND"+hasNoLetters, args(route), func(g Group) {
-		if erase(g) {
+		if _, isFormer := slices.BinarySearch(former, g.ID); isFormer || erase(g) {
 			ids = append(ids, g.ID)
 		}
 	})
@@ -39,6 +42,8 @@ func (tx *Tx) deleteGroups(ids []int64) {
 	for _, table := range []string{"counts", "activity"} {
 		tx.exec("DELETE FROM "+table+" WHERE route = ? AND group_id {in ints}", route, ids)
 	}
+	tx.exec(`DELETE FROM group_states WHERE route = ? AND id {in ints}
+		AND NOT EXISTS (SELECT 1 FROM group_links l WHERE l.route = group_states.route AND l.parent = group_states.id)`, route, ids)
 	tx.eraseAlertsOf(ids)
 }
 
