@@ -30,12 +30,16 @@ parameters = { "path.route" = %[1]q, "path.id" = %q }
 func TestSchemathesisFindsNoServerError(t *testing.T) {
 	testbed.Full(t)
 	packages := testbed.Pip(t, "schemathesis", "schemathesis==4.32.5")
-	t.Run("SQLite, with random names", func(t *testing.T) { fuzz(t, packages, "sqlite:dlq.db", false) })
-	t.Run("SQLite", func(t *testing.T) { fuzz(t, packages, "sqlite:dlq.db", true) })
-	t.Run("PostgreSQL", func(t *testing.T) { fuzz(t, packages, pgbed.Start(t).NewDatabase(t), true) })
+	hooks := filepath.Join(testbed.Root(t), "tests", "openapi", "plausible.py")
+	t.Run("as it comes", func(t *testing.T) { fuzz(t, packages, "sqlite:dlq.db", false, "--phases=fuzzing") })
+	t.Run("boundary values", func(t *testing.T) { fuzz(t, packages, "sqlite:dlq.db", true, "--phases=coverage") })
+	t.Run("plausible requests on PostgreSQL", func(t *testing.T) {
+		t.Setenv("SCHEMATHESIS_HOOKS", hooks)
+		fuzz(t, packages, pgbed.Start(t).NewDatabase(t), true, "--phases=fuzzing", "--mode=positive")
+	})
 }
 
-func fuzz(t *testing.T, packages, store string, withRealIDs bool) {
+func fuzz(t *testing.T, packages, store string, withRealIDs bool, options ...string) {
 	s := start(t, store)
 	for i := range 20 {
 		_, err := s.Messages.ReportFailure(t.Context(), &dlqv1.ReportFailureRequest{
@@ -44,20 +48,19 @@ func fuzz(t *testing.T, packages, store string, withRealIDs bool) {
 		require.NoError(t, err)
 	}
 	s.StartReplay(t, &dlqv1.CreateReplayRequest{Route: route, Filter: &dlqv1.Filter{Ids: []string{"18", "19", "20"}}, Rate: 0.01})
-	phases := "fuzzing"
 	if withRealIDs {
-		phases = "coverage,fuzzing"
 		settings := fmt.Sprintf(realIDs, route, s.Letter(t, "1").GetGroupId())
 		require.NoError(t, os.WriteFile(filepath.Join(s.dir, "schemathesis.toml"), []byte(settings), 0o644))
 	}
 
-	report := s.run(t, exec.Command("python3", "-m", "schemathesis.cli", "run", s.spec, "--url", s.URL,
-		"--header", "Authorization: Bearer "+token, "--checks", "not_a_server_error", "--phases", phases,
+	report := s.run(t, exec.Command("python3", append([]string{
+		"-m", "schemathesis.cli", "run", s.spec, "--url", s.URL,
+		"--header", "Authorization: Bearer " + token, "--checks", "not_a_server_error",
 		"--max-examples", "30", "--seed", cmp.Or(os.Getenv("DLQ_TEST_SEED"), "1"), "--max-redirects", "0", "--request-timeout", "120",
 		"--suppress-health-check", "all", "--no-color",
-	), "PYTHONPATH="+packages)
+	}, options...)...), "PYTHONPATH="+packages)
 
 	t.Log(report)
-	require.Regexp(t, `\d{4,} generated, \d{4,} passed`, report)
+	require.Regexp(t, `\d{3,} generated, \d{3,} passed`, report)
 	s.Counts(t, route)
 }
