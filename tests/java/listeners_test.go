@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	amqp "github.com/rabbitmq/amqp091-go"
 	"github.com/stretchr/testify/assert"
@@ -26,7 +27,11 @@ import (
 	"github.com/dlq-gateway/dlq/tests/testbed/rabbitmqbed"
 )
 
-const route = "orders"
+const (
+	route = "orders"
+	// springPatience allows for the start of Spring Boot on a starved machine.
+	springPatience = 3 * testbed.StartTimeout
+)
 
 // outcome is what should become of one message of a typed listener.
 type outcome struct {
@@ -76,7 +81,16 @@ func newExisting(t *testing.T, broker drivertest.Harness) *existing {
 
 func (e *existing) awaitOutput(app *testbed.Process, text string, times int) {
 	e.t.Helper()
-	gatewaybed.Await(e.t, text, app.Output, func(output string) bool { return strings.Count(output, text) >= times })
+	deadline := time.After(springPatience)
+	for strings.Count(app.Output(), text) < times {
+		select {
+		case <-app.Done():
+			e.t.Fatalf("the application ended before it said %q", text)
+		case <-deadline:
+			e.t.Fatalf("waited in vain for %q", text)
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
 }
 
 // run requires the outcomes, and returns the running application and its letters.

@@ -71,7 +71,7 @@ func awaitExit(t *testing.T, program *testbed.Process) error {
 	t.Helper()
 	select {
 	case <-program.Done():
-	case <-time.After(2 * testbed.StartTimeout):
+	case <-time.After(springPatience):
 		t.Fatal("the program did not end")
 	}
 	return program.Wait()
