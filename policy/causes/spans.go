@@ -2,6 +2,7 @@ package causes
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -42,9 +43,11 @@ func (spans Spans) String() string {
 // ParseSpans undoes String.
 func ParseSpans(text string) (spans Spans) {
 	for part := range strings.FieldsSeq(text) {
-		var span Span
-		if _, err := fmt.Sscanf(part, "%d-%d", &span.Start, &span.End); err == nil {
-			spans = append(spans, span)
+		from, to, _ := strings.Cut(part, "-")
+		start, startErr := strconv.Atoi(from)
+		end, endErr := strconv.Atoi(to)
+		if startErr == nil && endErr == nil {
+			spans = append(spans, Span{start, end})
 		}
 	}
 	return spans

@@ -252,3 +252,22 @@ func TestReclassifyAppliesTodaysSchemaAndRules(t *testing.T) {
 		assert.Equal(t, []string{`{"amount": "1"}`, `{"amount": "2"}`, `{"amount": 0}`, `{"amount": 4}`}, a.replayed("orders"))
 	})
 }
+
+func TestAGroupOfManyVariantsCountsAndSelectsThemAll(t *testing.T) {
+	t.Parallel()
+	onEachStore(t, gatewaybed.Options{Config: "routes: {orders: {source: @orders}}"}, func(t *testing.T, a, b *site, _ func(string)) {
+		names := make([]string, 26*26)
+		for i := range names {
+			names[i] = fmt.Sprintf("Ann Q%cz%c", 'a'+i%26, 'a'+i/26)
+		}
+		a.failWith("orders", append(noCustomer(names...), "it broke")...)
+		merged := gatewaybed.Await(t, "the merge", func() []*dlqv1.Group {
+			return must(b.Letters.ListGroups(t.Context(), &dlqv1.ListGroupsRequest{Route: "orders"}))(t).GetGroups()
+		}, func(groups []*dlqv1.Group) bool { return len(groups) == 2 })[0]
+		assert.EqualValues(t, len(names), merged.GetCount())
+		assert.EqualValues(t, len(names), merged.GetTrend()[22]+merged.GetTrend()[23])
+		b.discard("orders", &dlqv1.Filter{GroupId: &merged.Id})
+		assert.Equal(t, map[string]int64{"it broke": 1}, sizesOf(a.groups("orders")))
+		assert.NotNil(t, a.group("orders", merged.GetId()).GetClearTime())
+	})
+}

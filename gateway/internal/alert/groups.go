@@ -19,15 +19,13 @@ import (
 const (
 	// maxGroupAlerts bounds a route's alerts for new groups, and those for regressions.
 	maxGroupAlerts = 10
-	// mergeTimeout is the longest that merging holds up the alerts. The next sweep goes on from there.
-	mergeTimeout = 10 * time.Second
+	// mergePatience is about how long merging may hold up the alerts. The next sweep goes on from there.
+	mergePatience = 10 * time.Second
 )
 
 // merge comes first, so that a new variant of a known group raises no alert. The other alerts do not depend on it.
 func (w *Watcher) merge(ctx context.Context, table *catalog.Table) {
-	ctx, cancel := context.WithTimeout(ctx, mergeTimeout)
-	defer cancel()
-	if err := regroup.Merge(ctx, w.store, catalog.IDs(table.All)); err != nil {
+	if err := regroup.Merge(ctx, w.store, catalog.IDs(table.All), mergePatience); err != nil {
 		w.log.Debug("merging groups failed", "error", err)
 	}
 }

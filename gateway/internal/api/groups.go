@@ -19,16 +19,14 @@ import (
 const (
 	defaultSummaryPeriod = 7 * 24 * time.Hour
 	defaultSummaryLimit  = 50
-	// mergeTimeout is how long a call waits for new variants to merge before it answers without them.
-	mergeTimeout = 5 * time.Second
+	// mergePatience is about how long a call waits for new variants to merge before it answers without them.
+	mergePatience = 5 * time.Second
 )
 
 // mergeGroups brings groups up to date before they are read. If the store cannot be written,
 // the caller still gets an answer, with new variants as groups of their own.
 func (s *Services) mergeGroups(ctx context.Context, routes ...*catalog.Route) {
-	ctx, cancel := context.WithTimeout(ctx, mergeTimeout)
-	defer cancel()
-	if err := regroup.Merge(ctx, s.Store, catalog.IDs(routes)); err != nil {
+	if err := regroup.Merge(ctx, s.Store, catalog.IDs(routes), mergePatience); err != nil {
 		s.Log.Debug("merging groups failed", "error", err)
 	}
 }

@@ -5,9 +5,11 @@ package regroup
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/redact"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
@@ -15,29 +17,42 @@ import (
 	"github.com/dlq-gateway/dlq/policy/causes"
 )
 
-const (
-	// passSize is how many new groups one pass looks at, and how many old ones it compares them with.
-	passSize = 5000
-	// maxPasses ends a call while new variants keep arriving.
-	maxPasses = 50
-)
+// passSize is how many new groups one pass looks at, and how many old ones it compares them with.
+const passSize = 5000
+
+// turn lets one pass run at a time in this process. Callers that come together would all do the same work.
+var turn = make(chan struct{}, 1)
 
 // Merge sorts the new variants of some routes into groups. Any replica may call it at any time:
 // a merge is stored under the route's lock and is never undone, so all of them agree.
-func Merge(ctx context.Context, db *store.Store, routes []int64) error {
-	unsorted, err := db.UnsortedRoutes(ctx, routes)
-	if err != nil {
+//
+// After patience it starts no new pass, and leaves the rest to the next call. It finishes the
+// pass that it is in, so that even a slow machine gets further each time.
+func Merge(ctx context.Context, db *store.Store, routes []int64, patience time.Duration) error {
+	pending, err := db.UnsortedRoutes(ctx, routes)
+	if err != nil || len(pending) == 0 {
 		return err
 	}
-	for _, route := range unsorted {
-		for pass, again := 0, true; again && pass < maxPasses; pass++ {
-			again, err = mergePass(ctx, db, route)
-			if err != nil {
-				return fmt.Errorf("merge groups: %w", err)
-			}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var failures []error
+	for len(pending) > 0 && waiting.Err() == nil {
+		select {
+		case turn <- struct{}{}:
+		case <-waiting.Done():
+			continue
+		}
+		route := pending[0]
+		again, err := mergePass(ctx, db, route)
+		<-turn
+		pending = pending[1:]
+		if err != nil {
+			failures = append(failures, fmt.Errorf("merge groups: %w", err))
+		} else if again {
+			pending = append(pending, route)
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
 // mergePass says whether another pass could find more.

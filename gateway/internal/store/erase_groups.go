@@ -44,7 +44,10 @@ func (tx *Tx) deleteGroups(ids []int64) {
 	}
 	tx.exec(`DELETE FROM group_states WHERE route = ? AND id {in ints}
 		AND NOT EXISTS (SELECT 1 FROM group_links l WHERE l.route = group_states.route AND l.parent = group_states.id)`, route, ids)
-	tx.eraseAlertsOf(ids)
+	// An alert is about a merged group, and has its text from one of the variants.
+	roots := tx.rootsOf(ids)
+	alive := tx.ints(groupTrees+"SELECT DISTINCT t.root FROM tree t CROSS JOIN counts c WHERE c.route = ? AND c.group_id = t.id AND c.letters > 0", roots, route, route)
+	tx.eraseAlertsOf(append(ids, slices.DeleteFunc(roots, func(root int64) bool { return slices.Contains(alive, root) })...))
 }
 
 // eraseAlertsOf takes the patterns of some groups out of their alerts, which can then resolve as usual.

@@ -118,7 +118,7 @@ func (s *session) resolveGroup(q Query) Query {
 	if len(s.ints("SELECT letter FROM former_groups WHERE route {in ints} AND group_id = ? LIMIT 1", q.Routes, *q.Group)) > 0 {
 		q.former, q.Group = &formerGroup{id: *q.Group, variants: variants}, nil
 	} else {
-		q.variants = variants
+		q.variants = distinct(variants)
 	}
 	return q
 }

@@ -52,15 +52,17 @@ func (s *Store) GroupTrees(ctx context.Context, routes []int64) (map[int64]*Grou
 	states := map[GroupKey]GroupState{}
 	r.eachGroupState("route {in ints}", args(routes), func(key GroupKey, state GroupState) { states[key] = state })
 	r.eachLink("route {in ints}", args(routes), func(route int64, link GroupLink) { trees[route].Ancestry[link.ID] = link })
-	cells := r.cells(Query{Routes: routes}, true)
+	var cells []cell
+	var c cell
+	r.each("SELECT route, group_id, state, letters FROM counts WHERE route {in ints} AND state < {STATE_SENT} AND letters > 0", args(routes),
+		args(&c.Route, &c.Group, &c.state, &c.letters), func() { cells = append(cells, c) })
 
 	var v Group
 	var sorted bool
 	r.each("SELECT route, id, reason, first_seen, last_seen, sorted FROM failure_groups WHERE route {in ints}", args(routes),
 		args(&v.Route, &v.ID, &v.Reason, &v.FirstSeen, &v.LastSeen, &sorted), func() { trees[v.Route].add(v, sorted) })
 	for _, cell := range cells {
-		g := trees[cell.Route].Of(cell.Group)
-		if g != nil && cell.state < dlqv1.State_STATE_SENT {
+		if g := trees[cell.Route].Of(cell.Group); g != nil {
 			g.Open += cell.letters
 			if waitsForPerson(cell.state) {
 				g.Waiting += cell.letters

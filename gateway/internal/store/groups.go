@@ -16,6 +16,10 @@ type Group struct {
 	FirstSeen, LastSeen policy.Instant
 }
 
+// maxListed is the most variants that a query lists. PostgreSQL can compare each row with the
+// whole list, so for more it is quicker to read the route and filter here.
+const maxListed = 500
+
 const groupColumns = "route, id, reason, error_type, path, pattern, first_seen, last_seen"
 
 // SaveGroups adds groups to the route, or notes that they were seen again.
@@ -101,6 +105,9 @@ func (s *Store) RouteActivity(ctx context.Context, routes []int64, series Series
 
 // GroupActivity returns the failures of each of a route's groups over a series.
 func (s *Store) GroupActivity(ctx context.Context, route int64, groups []int64, series Series) (map[int64][]int64, error) {
+	if len(groups) > maxListed {
+		return s.activity(ctx, "group_id", "route = ?", groups, args(route), series)
+	}
 	return s.activity(ctx, "group_id", "route = ? AND group_id {in ints}", groups, args(route, groups), series)
 }
 
@@ -114,6 +121,10 @@ func (s *Store) activity(ctx context.Context, by, where string, ids []int64, val
 	r := s.reader(ctx)
 	r.each("SELECT "+by+", (minute - ?) / ?, CAST(sum(failures) AS BIGINT) FROM activity WHERE minute >= ? AND "+where+" GROUP BY 1, 2",
 		append(args(start, int64(series.Step/time.Minute), start), values...), args(&id, &bucket, &failures),
-		func() { activity[id][min(int(bucket), series.Buckets-1)] += failures })
+		func() {
+			if buckets, wanted := activity[id]; wanted {
+				buckets[min(int(bucket), series.Buckets-1)] += failures
+			}
+		})
 	return activity, r.err
 }

@@ -79,7 +79,7 @@ func (s *session) cells(q Query, byGroup bool) (cells []cell) {
 		query += " WHERE c.route {in ints} AND c.group_id = {whole route}"
 	} else {
 		query += " JOIN failure_groups g ON g.route = c.route AND g.id = c.group_id WHERE c.route {in ints}"
-		if q.Group != nil {
+		if q.Group != nil && len(q.variants) <= maxListed {
 			query, values = query+" AND c.group_id {in ints}", append(values, q.variants)
 		}
 		if len(q.Reasons) > 0 {
@@ -87,6 +87,9 @@ func (s *session) cells(q Query, byGroup bool) (cells []cell) {
 		}
 	}
 	s.each(query+" AND c.letters > 0", values, dest, func() {
+		if _, inGroup := slices.BinarySearch(q.variants, c.Group); byGroup && q.Group != nil && !inGroup {
+			return
+		}
 		if !byErrorType || s.openText(errorType) == envelope.Text(*q.ErrorType, maxDetail) {
 			cells = append(cells, c)
 		}
