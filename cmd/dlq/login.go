@@ -29,7 +29,7 @@ func newLoginCommand() *cobra.Command {
 		Short: "Sign in through your identity provider",
 		Long: `Sign in through the gateway's identity provider, in a browser. Later commands
 for that gateway use the session, unless they are given a token.`,
-		Example: "  export DLQ_SERVER=https://dlq.example.com\n  dlq login",
+		Example: "  dlq login --server https://dlq.example.com\n  dlq login --no-browser",
 		Args:    cobra.NoArgs,
 	}, func(ctx context.Context, c *apiClient, _ []string) error { return login(ctx, c, !noBrowser) })
 	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "only show the address to open")
