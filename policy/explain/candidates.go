@@ -147,7 +147,7 @@ func (c *collector) addRanges(f *field) {
 	if !c.withRanges || f.holdsTimes() {
 		return
 	}
-	if len(f.numbers) >= c.support && !c.isCounter(f.numbers) {
+	if len(f.numbers) >= c.support && !c.isCounter(f, f.numbers) {
 		c.addScale(f, condition{operator: above}, f.numbers)
 		c.addScale(f, condition{operator: below}, f.numbers)
 	}
@@ -159,7 +159,7 @@ func (c *collector) addRanges(f *field) {
 		named += len(rows)
 	}
 	isEnum := lengthsOf == kindText && len(f.byValue) <= fewValues && named >= len(f.lengths)
-	isSerial := 2*len(f.serials) > len(f.lengths) && c.isCounter(f.serials)
+	isSerial := 2*len(f.serials) > len(f.lengths) && c.isCounter(f, f.serials)
 	if len(f.lengths) >= c.support && !isEnum && !isSerial {
 		c.addScale(f, condition{operator: longer, kind: lengthsOf}, f.lengths)
 		c.addScale(f, condition{operator: shorter, kind: lengthsOf}, f.lengths)

@@ -216,6 +216,18 @@ func TestTimesCountersAndFailureHeadersAreNoCauses(t *testing.T) {
 	require.Empty(t, wheres(sampleOf(incident(t, newShop(5), 990, 1500)).Contrast()))
 }
 
+func TestIDsThatArriveOutOfOrderHideNoCause(t *testing.T) {
+	s := newShop(10)
+	healthy, letters := incident(t, s, 990, 1500, "a new field", "a large number")
+	for i, o := range slices.Concat(healthy, letters) {
+		maps.Copy(o.fields(), object{"n": number(i), "invoiceId": number(7919 * i)})
+	}
+	for _, side := range [][]order{healthy, letters} {
+		s.Shuffle(len(side), func(i, j int) { side[i], side[j] = side[j], side[i] })
+	}
+	require.ElementsMatch(t, []string{causes["a new field"].where, causes["a large number"].where}, wheres(sampleOf(healthy, letters).Contrast()))
+}
+
 func TestRedactedValuesAreNeverUsed(t *testing.T) {
 	healthy, letters := incident(t, newShop(6), 300, 300)
 	for _, o := range letters {

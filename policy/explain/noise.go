@@ -2,6 +2,7 @@ package explain
 
 import (
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -82,9 +83,9 @@ func endingNumber(text string) (number float64, ok bool) {
 // holdsTimes says that ranges of the field would only tell when a message was sent.
 func (f *field) holdsTimes() bool { return 2*f.times > len(f.numbers)+len(f.lengths) }
 
-// isCounter says whether values grow with time on both sides, as ids from a sequence do.
-// The two sides are seldom from the same period, so any range would separate them.
-func (s *Sample) isCounter(points []point) bool {
+// isCounter says whether a field's numbers come from a sequence on both sides, as ids do. The
+// two sides are seldom from the same period, so any range would separate them.
+func (s *Sample) isCounter(f *field, points []point) bool {
 	const fewest = 8
 	tested := false
 	for _, side := range []Side{Failed, Healthy} {
@@ -93,12 +94,36 @@ func (s *Sample) isCounter(points []point) bool {
 			continue
 		}
 		slices.SortStableFunc(own, func(a, b point) int { return cmp.Compare(s.order[a.row], s.order[b.row]) })
-		if !grows(own) {
+		if !grows(own) && !areIDs(own, idName.MatchString(f.last().name)) {
 			return false
 		}
 		tested = true
 	}
 	return tested
+}
+
+var idName = regexp.MustCompile(`(^|[-_.])(?i:id|seq|sequence|serial|offset|index|number|no|ref)$|[a-z](Id|ID|Seq|Sequence|Number|No|Ref)$`)
+
+// areIDs knows ids that arrive out of order. They are whole numbers that hardly ever repeat,
+// though they lie so close that measurements would. A telling name is enough in place of that.
+func areIDs(points []point, namedAsID bool) bool {
+	values := make([]float64, len(points))
+	for i, p := range points {
+		if p.value != math.Trunc(p.value) {
+			return false
+		}
+		values[i] = p.value
+	}
+	slices.Sort(values)
+	n := float64(len(values))
+	// The middle half leaves out any odd values at the ends.
+	width := 2*(values[len(values)*3/4]-values[len(values)/4]) + 1
+	repeats := n - float64(len(slices.Compact(values)))
+	if namedAsID {
+		return repeats <= n/2
+	}
+	repeatsByChance := n - width*(1-math.Exp(-n/width))
+	return repeatsByChance >= 8 && repeats <= repeatsByChance/8
 }
 
 // grows compares values that are some way apart, since parallel producers mix neighbours.

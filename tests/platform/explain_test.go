@@ -158,6 +158,8 @@ func TestTheSourceIsReadBackPastTheIncident(t *testing.T) {
 	found, counts := s.explain("orders", "")
 	require.Equal(t, map[string]int64{"have payload.v": bad}, counts)
 	require.EqualValues(t, good, found.GetBaseline())
+	first := s.Letter(t, "1")
+	require.False(t, found.GetSegments()[0].GetFirstFailureTime().AsTime().After(first.GetLastFailureTime().AsTime()))
 
 	defer s.nats.Cut()()
 	found, counts = s.explain("orders", "")

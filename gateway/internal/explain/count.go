@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"sync"
@@ -36,7 +37,17 @@ type tally struct {
 	isShared bool
 
 	count int64
-	first policy.Instant
+	first failure
+}
+
+// failure is when a letter first failed, as far as its content tells.
+type failure struct {
+	time   policy.Instant
+	letter int64
+}
+
+func (f failure) before(other failure) bool {
+	return cmp.Or(cmp.Compare(f.time, other.time), cmp.Compare(f.letter, other.letter)) < 0
 }
 
 func newCounter(filter *dlqv1.Filter, segments, shared []stats.Segment) (*counter, error) {
@@ -83,7 +94,7 @@ func (t *tally) selects(look payload.Look) bool {
 }
 
 func (c *counter) count(ctx context.Context, letters *store.Store, route *catalog.Route, items []store.Item) error {
-	return search.ReadItems(ctx, letters, items, runtime.GOMAXPROCS(0), func(_ int64, content *dlqv1.Letter) {
+	err := search.ReadItems(ctx, letters, items, runtime.GOMAXPROCS(0), func(id int64, content *dlqv1.Letter) {
 		failed := policy.At(cmp.Or(content.GetFirstFailureTime(), content.GetHistory()[0].GetTime()).AsTime())
 		route.Inspector.LookAt(ctx, asLetter(content), func(look payload.Look) {
 			selected := make([]*tally, 0, 16)
@@ -92,12 +103,33 @@ func (c *counter) count(ctx context.Context, letters *store.Store, route *catalo
 					selected = append(selected, t)
 				}
 			}
-			c.add(selected, look.Decodes(), failed)
+			c.add(selected, look.Decodes(), failure{failed, id})
 		})
 	})
+	if err != nil {
+		return err
+	}
+	return c.backdate(ctx, letters)
 }
 
-func (c *counter) add(selected []*tally, decodes bool, failed policy.Instant) {
+// backdate is for brokers that tell only of the last failure. That time is in a letter's row,
+// and can be long before the gateway took the letter.
+func (c *counter) backdate(ctx context.Context, letters *store.Store) error {
+	for _, t := range c.tallies {
+		row, err := letters.Letter(ctx, t.first.letter)
+		if errors.Is(err, store.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		if row.FailureTime != 0 {
+			t.first.time = min(t.first.time, row.FailureTime)
+		}
+	}
+	return nil
+}
+
+func (c *counter) add(selected []*tally, decodes bool, failed failure) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.letters++
@@ -109,7 +141,7 @@ func (c *counter) add(selected []*tally, decodes bool, failed policy.Instant) {
 	}
 	for _, t := range selected {
 		t.count++
-		if t.first == 0 || failed < t.first {
+		if t.count == 1 || failed.before(t.first) {
 			t.first = failed
 		}
 	}
@@ -121,7 +153,7 @@ func (c *counter) report(explanation *dlqv1.Explanation) {
 	slices.SortStableFunc(c.tallies, func(a, b *tally) int { return cmp.Compare(b.count, a.count) })
 	for _, t := range c.tallies {
 		segment := &dlqv1.Segment{
-			Where: t.filter.GetWhere(), Filter: t.filter, Summary: t.Summary(), FirstFailureTime: t.first.Proto(),
+			Where: t.filter.GetWhere(), Filter: t.filter, Summary: t.Summary(), FirstFailureTime: t.first.time.Proto(),
 			Count: t.count, Share: float64(t.count) / float64(c.letters), BaselineShare: t.BaselineShare,
 		}
 		switch {
