@@ -54,6 +54,7 @@ func TestKafka(t *testing.T) {
 		"LossShowsOnAPartitionThatNeverHadALetter":         lossShowsOnAPartitionThatNeverHadALetter,
 		"LossShowsWhileCaptureIsPaused":                    lossShowsWhileCaptureIsPaused,
 		"DeletionsBeforeTheFirstCaptureAreAWarning":        deletionsBeforeTheFirstCaptureAreAWarning,
+		"ReadLogTakesFromEachPartitionByItsSize":           readLogTakesFromEachPartitionByItsSize,
 		"CheckTopicSettings":                               checkTopicSettings,
 		"CheckNames":                                       checkNames,
 		"TopicWithOneGroupIsStillTakenAsShared":            topicWithOneGroupIsStillTakenAsShared,

@@ -228,6 +228,21 @@ func (s Segment) join(spell func(condition) string, separator string) string {
 	return strings.Join(parts, separator)
 }
 
+// PayloadFields returns the top-level fields that the segment tests. ok is false if it tests
+// the payload as a whole.
+func (s Segment) PayloadFields() (names []string, ok bool) {
+	for _, c := range s.conditions {
+		if c.path[0].name != payloadRoot {
+			continue
+		}
+		if len(c.path) == 1 || c.path[1].anyItem {
+			return nil, false
+		}
+		names = append(names, c.path[1].name)
+	}
+	return names, true
+}
+
 // Test gives the answer that Where would, many times faster.
 func (s Segment) Test(in *expr.Input) Answer {
 	answer := Yes

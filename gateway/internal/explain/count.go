@@ -93,10 +93,24 @@ func (t *tally) selects(look payload.Look) bool {
 	return answer == stats.Yes
 }
 
+// skimming returns an inspector that decodes no more of each payload than the segments test.
+func (c *counter) skimming(inspector *payload.Inspector) *payload.Inspector {
+	var fields []string
+	for _, t := range c.tallies {
+		names, ok := t.PayloadFields()
+		if !ok {
+			return inspector
+		}
+		fields = append(fields, names...)
+	}
+	return inspector.Skimming(fields)
+}
+
 func (c *counter) count(ctx context.Context, letters *store.Store, route *catalog.Route, items []store.Item) error {
+	inspector := c.skimming(route.Inspector)
 	err := search.ReadItems(ctx, letters, items, runtime.GOMAXPROCS(0), func(id int64, content *dlqv1.Letter) {
 		failed := policy.At(cmp.Or(content.GetFirstFailureTime(), content.GetHistory()[0].GetTime()).AsTime())
-		route.Inspector.LookAt(ctx, asLetter(content), func(look payload.Look) {
+		inspector.LookAt(ctx, asLetter(content), func(look payload.Look) {
 			selected := make([]*tally, 0, 16)
 			for _, t := range c.tallies {
 				if t.selects(look) {

@@ -56,3 +56,14 @@ func (in *Inspector) WithSchema(schema *dlqv1.Schema, files map[string]string) (
 	changed.schemas, changed.validates = set, true
 	return &changed, err
 }
+
+// Skimming returns an inspector that is good only for looks at some top-level fields of
+// payloads. A route that redacts needs them all, to know what is secret.
+func (in *Inspector) Skimming(fields []string) *Inspector {
+	if in.Redacts() {
+		return in
+	}
+	changed := *in
+	changed.schemas = in.schemas.Skimming(fields)
+	return &changed
+}

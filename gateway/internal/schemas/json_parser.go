@@ -28,8 +28,10 @@ func (e *SyntaxError) Error() string {
 // ParseJSON decodes as encoding/json does with UseNumber, but within the limits on
 // payloads and several times faster, because strings share the memory of text. It
 // ignores a byte order mark and refuses invalid UTF-8.
-func ParseJSON(text string) (any, error) {
-	p := jsonParser{text: text}
+func ParseJSON(text string) (any, error) { return parseJSON(text, nil) }
+
+func parseJSON(text string, only skimmer) (any, error) {
+	p := jsonParser{text: text, only: only}
 	if strings.HasPrefix(text, byteOrderMark) {
 		p.at = len(byteOrderMark)
 	}
@@ -59,6 +61,8 @@ type jsonParser struct {
 	at     int
 	values int
 	err    *SyntaxError
+	// only is nil unless some top-level fields are to be left out.
+	only skimmer
 }
 
 func (p *jsonParser) fail(problem string) {
@@ -145,7 +149,11 @@ func (p *jsonParser) object(depth int) map[string]any {
 		for more := true; more; more = p.takeAfterSpace(',') {
 			name := p.quoted()
 			p.expect(':')
-			members = append(members, member{name, p.value(depth)})
+			if p.only != nil && depth == 1 && !p.only[name] {
+				p.skip(depth)
+			} else {
+				members = append(members, member{name, p.value(depth)})
+			}
 		}
 		p.expect('}')
 	}

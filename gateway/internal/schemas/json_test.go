@@ -105,6 +105,13 @@ func FuzzParseJSONAgreesWithTheStandardLibrary(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := ParseJSON(text)
+		wrapped := `{"skipped": ` + text + `, "kept": 1}`
+		whole, wholeErr := ParseJSON(wrapped)
+		skimmed, skimErr := parseJSON(wrapped, skimmer{"kept": true})
+		require.Equal(t, wholeErr, skimErr)
+		if fields, ok := whole.(map[string]any); ok {
+			require.Equal(t, map[string]any{"kept": fields["kept"]}, skimmed)
+		}
 		text = strings.TrimPrefix(text, byteOrderMark)
 		if !json.Valid([]byte(text)) || !utf8.ValidString(text) {
 			require.Error(t, err)
