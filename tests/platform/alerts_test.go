@@ -100,6 +100,16 @@ var incidents = map[dlqv1.AlertKind]incident{
 	dlqv1.AlertKind_ALERT_KIND_CAPTURE_STALLED: {"alerts: {stalled: 200ms}", func(s *site, _ func(string)) func() {
 		return s.nats.Cut()
 	}},
+	dlqv1.AlertKind_ALERT_KIND_APPROVAL: {"approval: {over: 1}", func(s *site, _ func(string)) func() {
+		s.reject("orders", "1", "2")
+		held := s.StartReplay(s.t, &dlqv1.CreateReplayRequest{Route: "orders", Filter: everything})
+		return func() { must(s.Replays.CancelReplay(s.t.Context(), &dlqv1.CancelReplayRequest{Id: held.GetId()}))(s.t) }
+	}},
+	dlqv1.AlertKind_ALERT_KIND_AUTO_REPLAY_STOPPED: {"auto_replay: [{name: again, after: 100ms}], alerts: {regression: off}", func(s *site, reconfigure func(string)) func() {
+		s.reject("orders", "1", "2", "3", "4", "5", "6")
+		s.failAll("orders", s.queues["orders"].Take(s.t, 6))
+		return func() { reconfigure("alerts: {regression: off}") }
+	}},
 	dlqv1.AlertKind_ALERT_KIND_ROUTE_REMOVED: {"confirms: false", func(s *site, reconfigure func(string)) func() {
 		end := oneDeadLetter(s, nil)
 		reconfigure("")
@@ -114,10 +124,12 @@ func TestEveryAlertFiresAndResolvesOnceAcrossRestart(t *testing.T) {
 		t.Run(kind.String(), func(t *testing.T) {
 			t.Parallel()
 			hook := newReceiver(t)
-			s := start(t, watched(hook, "confirms: false"))
+			// Approval needs to know who calls.
+			const auth = "auth: {tokens: [{name: root, token: root-token, role: admin}]}\n"
+			s := newBroker(t).start(t, gatewaybed.Options{Config: auth + watched(hook, "confirms: false"), Token: "root-token"})
 			reconfigure := func(keys string) {
 				reloads := strings.Count(s.Output(), "configuration reloaded")
-				s.reload(watched(hook, keys))
+				s.reload(auth + watched(hook, keys))
 				gatewaybed.Await(t, "the reload", s.Output, func(log string) bool { return strings.Count(log, "configuration reloaded") > reloads })
 			}
 			s.AwaitHealth(t, "orders", healthy)

@@ -15,6 +15,7 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 	"github.com/dlq-gateway/dlq/tests/testbed/pgbed"
 )
 
@@ -84,10 +85,12 @@ func (s *site) explain(route, query string) (_ *dlqv1.Explanation, counts map[st
 func TestAnExplanationSeparatesCausesAndLeadsToAReplay(t *testing.T) {
 	t.Parallel()
 	for name, store := range map[string]func(*testing.T) string{
-		"SQLite": func(*testing.T) string { return "sqlite:dlq.db" }, "PostgreSQL": func(t *testing.T) string { return pgbed.Start(t).NewDatabase(t) },
+		"SQLite":     func(*testing.T) string { return "store: sqlite:dlq.db" },
+		"encrypted":  func(*testing.T) string { return "encryption: {keys: [" + strings.Repeat("k", 42) + "A=]}" },
+		"PostgreSQL": func(t *testing.T) string { return fmt.Sprintf("store: %q", pgbed.Start(t).NewDatabase(t)) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, p := start(t, fmt.Sprintf("store: %q\nroutes: {orders: {source: @orders}}", store(t))), newPurchases()
+			s, p := start(t, store(t)+"\nroutes: {orders: {source: @orders}}"), newPurchases()
 			doomed := s.messages("orders", p.bodies(120, adding(`"discount":5`)))
 			doomed = append(doomed, s.messages("orders", p.bodies(60, inEuropeAndPro))...)
 			doomed = append(doomed, s.messages("orders", p.bodies(30, strings.NewReplacer(`[{`, `[{"sku":null},{`).Replace))...)
@@ -196,5 +199,20 @@ func TestAnExplanationShowsNoHiddenValue(t *testing.T) {
 	require.Equal(t, map[string]int64{`payload.region is "eu" and payload.tier is "pro"`: 80}, counts)
 	for _, secret := range []string{"41111", token, "redacted"} {
 		require.NotContains(t, fmt.Sprint(alone, compared), secret)
+	}
+}
+
+func TestASchemaCanBeTriedAsOneMoreVersion(t *testing.T) {
+	t.Parallel()
+	s := newBroker(t).start(t, gatewaybed.Options{
+		Config: "routes: {orders: {source: @orders, schema: {version: payload.v, versions: {'1': {json: v1.json}}}}}",
+		Files:  map[string]string{"v1.json": `{"required": ["a"]}`},
+	})
+	s.reject("orders", `{"v":1,"a":1}`, `{"v":2,"b":1}`, `{"v":2}`)
+	for range 2 {
+		tried := must(s.Routes.TestSchema(t.Context(), &dlqv1.TestSchemaRequest{
+			Route: "orders", Schema: &dlqv1.Schema{Version: "2", Format: "json", Definition: `{"required": ["b"]}`},
+		}))(t).GetLetters()
+		require.Equal(t, []int64{2, 1, 1, 0}, []int64{tried.GetValid(), tried.GetNewlyValid(), tried.GetInvalid(), tried.GetNewlyInvalid()})
 	}
 }
