@@ -15,7 +15,8 @@ var apiWords = regexp.MustCompile(`\b(?:SKIP|REASON|STATE|ALERT_KIND)_[A-Z]+|\d+
 func TestPolicyShowsEverySettingInEffect(t *testing.T) {
 	bed := routebed.New(t, `retention: {reasons: {rejected: 40s}}, replay: {rate: 10/m}, catch_all: true,
 		capture: {payload: none, max_letters: 5000, max_bytes: 1GiB}, alerts: {depth: 100, age: 2h, rate: 10/5m, parked: off},
-		rules: [{when: 'error.type == "Lock"', reason: timeout}]`)
+		rules: [{when: 'error.type == "Lock"', reason: timeout}], group_by: error.type, runbook: "http://127.0.0.1/runbook",
+		auto_replay: [{name: locks, where: 'error.type == "Lock"', after: 10m}]`)
 	b := openTab(t, bed.URL)
 	b.visit("#/routes/orders/policy")
 	b.settle()
@@ -26,10 +27,12 @@ func TestPolicyShowsEverySettingInEffect(t *testing.T) {
 		"Takes": "Its own letters, and those of its queue that no route claims", "Bodies": "Not kept",
 		"Letter quota": "5,000 (0 stored)", "Size quota": "1.0 GiB (0 bytes stored)", "Rule 1": `Timeout, if error.type == "Lock"`,
 		"Depth": "At 100 dead letters", "Age": "A dead letter is 2 h old", "Rate": "10 failures in 5 min", "Parked": "Off",
-		"Expiry": "4 s before a dead letter is discarded",
+		"Runbook": "http://127.0.0.1/runbook", "Expiry": "4 s before a dead letter is discarded",
 	} {
 		assert.Equal(t, want, shown[name], name)
 	}
+	b.see("tr", "locks")
+	b.see(".facts code", "error.type")
 }
 
 func TestEveryPageIsAccessibleAndInPlainWords(t *testing.T) {
@@ -49,7 +52,7 @@ func TestEveryPageIsAccessibleAndInPlainWords(t *testing.T) {
 	pages := map[string]string{
 		"overview": "#/", "groups": "#/routes/orders", "letters": "#/routes/orders/letters", "letter": "#/letters/" + letter,
 		"check": "#/routes/orders/check", "policy": "#/routes/orders/policy", "replays": "#/replays", "replay": "#/replays/" + replay,
-		"alerts": "#/alerts", "audit log": "#/audit", "wrong address": "#/nowhere",
+		"alerts": "#/alerts", "audit log": "#/audit", "week": "#/summary", "no approvals": "#/approvals", "wrong address": "#/nowhere",
 	}
 	// The dark theme goes with the phone's run.
 	if usualScreen == phone {

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
@@ -69,8 +70,14 @@ func TestTimeThatJSONCannotSpellIsRefused(t *testing.T) {
 		letter.CreateTime = impossible
 		requireCode(t, codes.InvalidArgument, r.importLetter(t, letter))
 	}
-	page := &dlqv1.ExportLettersResponse{} // It has the fields of a list too.
-	for _, path := range []string{"/v1/routes/orders/letters", "/v1/routes/-/letters", "/v1/routes/orders/letters:export"} {
+	for path, page := range map[string]interface {
+		proto.Message
+		GetLetters() []*dlqv1.Letter
+	}{
+		"/v1/routes/orders/letters":        &dlqv1.ListLettersResponse{},
+		"/v1/routes/-/letters":             &dlqv1.ListLettersResponse{},
+		"/v1/routes/orders/letters:export": &dlqv1.ExportLettersResponse{},
+	} {
 		r.Call(http.MethodGet, path, "", page)
 		assert.Equal(t, []string{id}, idsOf(page.GetLetters()), path)
 	}

@@ -4,10 +4,14 @@ import (
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 )
 
 func fetch(method, target, etag string) *httptest.ResponseRecorder {
@@ -51,4 +55,24 @@ func TestOtherRequestsAreRefused(t *testing.T) {
 	} {
 		assert.Equal(t, test.want, fetch(test.method, test.target, "").Code, "%s %s", test.method, test.target)
 	}
+}
+
+func TestThePolicyTabNamesEverySetting(t *testing.T) {
+	source, err := files.ReadFile("assets/views/policy-settings.js")
+	require.NoError(t, err)
+	// The tab shows the schema itself, and confirmTimeout in place of confirms.
+	shownOtherwise := map[string]bool{"hasSchema": true, "confirms": true}
+	var check func(message protoreflect.MessageDescriptor)
+	check = func(message protoreflect.MessageDescriptor) {
+		for i := range message.Fields().Len() {
+			field := message.Fields().Get(i)
+			if !shownOtherwise[field.JSONName()] {
+				assert.True(t, regexp.MustCompile(`\b`+field.JSONName()+`\b`).Match(source), "%s is not shown", field.FullName())
+			}
+			if inner := field.Message(); inner != nil && inner.ParentFile().Package() == "dlq.v1" {
+				check(inner)
+			}
+		}
+	}
+	check((&dlqv1.RoutePolicy{}).ProtoReflect().Descriptor())
 }

@@ -27,6 +27,7 @@ const source = (policy, route) => [
   ["Source", route.source],
   ["Dead-letter queue", route.deadLetters || "The broker's usual one"],
   ["Owner", route.owner],
+  ["Runbook", route.runbook],
   ["Consumers confirm", policy.confirmTimeout ? `Yes, within ${duration(policy.confirmTimeout)}` : "No"],
   ["Held for receivers", `Up to ${plural(policy.maxInFlight, "message")} on each replica`],
 ];

@@ -6,6 +6,7 @@ import { useCall } from "../lib/load.js";
 import { jsonBlock } from "../ui/code.js";
 import { show } from "../ui/loading.js";
 import { card, empty, facts, muted, padded } from "../ui/parts.js";
+import { AutoReplays } from "./auto-replay.js";
 import { topics } from "./policy-settings.js";
 
 /** @param {Api.Schema} schema */
@@ -26,6 +27,7 @@ export function PolicyTab({ route }) {
   if (route.removed || !policy) return empty("No policy", "This route is no longer configured. Its letters stay readable.");
   return [
     h("div", { class: "cards" }, Object.entries(topics).map(([title, topic]) => card(title, null, padded(facts(topic(policy, route)))))),
+    h(AutoReplays, { route: route.name }),
     h(Schemas, { route: route.name }),
   ];
 }
