@@ -62,7 +62,7 @@ function Summary({ id, query, route: { counts, oldestDeadTime } }) {
   return [
     show(firing, ({ alerts: [alert, ...more] }) => alert && notice("bad",
       h("strong", {}, "Alert: "), h("a", { href: alertLink(alert) }, alert.summary),
-      more.length > 0 && [" ", h("a", { href: "#/alerts" }, `And ${count(more.length)} more.`)])),
+      more.length > 0 && [" · ", h("a", { href: "#/alerts" }, `${count(more.length)} more`)])),
     stats([
       { name: "Dead", value: count(counts.dead), tone: "bad", href: inState("STATE_DEAD") },
       { name: "Oldest dead", value: oldestDeadTime ? age(oldestDeadTime) : "–" },
