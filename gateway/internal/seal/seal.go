@@ -16,6 +16,7 @@ import (
 	"errors"
 	"fmt"
 	"hash"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -97,9 +98,14 @@ func (k *Key) Seal(plain []byte) []byte {
 	if k == nil || len(plain) == 0 {
 		return plain
 	}
-	sealed := k.start(len(plain))
-	_, _ = rand.Read(sealed[headerSize:]) // It never fails.
-	return k.values.Seal(sealed, sealed[headerSize:], plain, nil)
+	return k.AppendSealed(nil, plain)
+}
+
+// AppendSealed appends what Seal would return. It needs a key, and a value that is not empty.
+func (k *Key) AppendSealed(buffer, plain []byte) []byte {
+	buffer, nonce := k.start(buffer, len(plain))
+	_, _ = rand.Read(nonce) // It never fails.
+	return k.values.Seal(buffer, nonce, plain, nil)
 }
 
 // SealFixed always gives the same result for the same value, so that SQL can look it up.
@@ -112,16 +118,16 @@ func (k *Key) SealFixed(plain []byte) []byte {
 	defer k.nonceMakers.Put(mac)
 	mac.Reset()
 	mac.Write(plain)
-	sealed := k.start(len(plain))
-	copy(sealed[headerSize:], mac.Sum(nil))
-	return k.values.Seal(sealed, sealed[headerSize:], plain, nil)
+	sealed, nonce := k.start(nil, len(plain))
+	copy(nonce, mac.Sum(nil))
+	return k.values.Seal(sealed, nonce, plain, nil)
 }
 
-// start returns a header and room for a nonce, with capacity for the rest.
-func (k *Key) start(plainSize int) []byte {
-	sealed := make([]byte, headerSize+nonceSize, plainSize+Overhead)
-	copy(sealed[1:], k.id[:])
-	return sealed
+// start appends a header and room for a nonce, and makes capacity for the rest.
+func (k *Key) start(buffer []byte, plainSize int) (started, nonce []byte) {
+	started = append(append(slices.Grow(buffer, plainSize+Overhead), 0), k.id[:]...)
+	end := len(started) + nonceSize
+	return started[:end], started[len(started):end]
 }
 
 // SealText is Seal with a result that is valid text.

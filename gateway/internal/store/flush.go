@@ -58,6 +58,8 @@ func (tx *Tx) flush() {
 
 func (tx *Tx) flushLetters() {
 	var created, contents []any
+	buffer := takeSealBuffer()
+	defer buffer.release()
 	updates, changed := letterUpdates{}, false
 	for _, l := range tx.tracked {
 		switch {
@@ -67,8 +69,8 @@ func (tx *Tx) flushLetters() {
 				contents = make([]any, 0, 5*len(tx.tracked))
 			}
 			created = tx.appendLetter(created, l)
-			contents = append(contents, l.ID, tx.seal(l.content.record), nullBytes(tx.seal(l.content.sightings)), nullText(l.content.pointer),
-				nullBytes(tx.seal(l.content.body)))
+			contents = append(contents, l.ID, tx.sealInto(buffer, l.content.record), nullBytes(tx.sealInto(buffer, l.content.sightings)),
+				nullText(l.content.pointer), nullBytes(tx.sealInto(buffer, l.content.body)))
 			tx.count(l.Status, 1, l.storedBytes())
 		case l.Status != l.stored || l.inRow != nil:
 			if !tx.claim.takes(l) {

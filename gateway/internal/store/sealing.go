@@ -19,6 +19,43 @@ type textPair struct{ plain, stored string }
 // seal returns the stored form of bytes that can quote a message.
 func (tx *Tx) seal(data []byte) []byte { return tx.keyState.current.Seal(data) }
 
+// maxPooledBytes bounds the memory that a sealBuffer keeps between writes.
+const maxPooledBytes = 4 << 20
+
+// sealBuffer holds the sealed contents of one INSERT. Reusing it spares the garbage
+// collector a copy of every body.
+type sealBuffer struct{ data []byte }
+
+// spareBuffers is no sync.Pool, which the garbage collector would empty between batches.
+var spareBuffers = make(chan *sealBuffer, 4)
+
+func takeSealBuffer() *sealBuffer {
+	select {
+	case b := <-spareBuffers:
+		return b
+	default:
+		return &sealBuffer{}
+	}
+}
+
+// sealInto is seal with a result that is valid until the buffer is released.
+func (tx *Tx) sealInto(b *sealBuffer, data []byte) []byte {
+	if !tx.keyState.encrypts() || len(data) == 0 || len(b.data)+len(data) > maxPooledBytes {
+		return tx.seal(data)
+	}
+	start := len(b.data)
+	b.data = tx.keyState.current.AppendSealed(b.data, data)
+	return b.data[start:]
+}
+
+func (b *sealBuffer) release() {
+	b.data = b.data[:0]
+	select {
+	case spareBuffers <- b:
+	default:
+	}
+}
+
 // sealText is seal for a TEXT column.
 func (tx *Tx) sealText(text string) string {
 	if tx.keyState.current == nil || text == "" {
