@@ -18,8 +18,9 @@ import org.springframework.context.ApplicationContext;
 /** The container of a {@code @RabbitListener}. */
 record RabbitContainer(AbstractMessageListenerContainer container) implements Listener {
     static Stream<Listener> findAll(ApplicationContext context) {
+        // The interface of containers moved between versions of Spring AMQP, so the compiled code must not name it.
         return context.getBeanProvider(RabbitListenerEndpointRegistry.class).stream()
-                .flatMap(registry -> registry.getListenerContainers().stream())
+                .<Object>flatMap(registry -> registry.getListenerContainers().stream())
                 .filter(AbstractMessageListenerContainer.class::isInstance)
                 .map(found -> new RabbitContainer((AbstractMessageListenerContainer) found));
     }
