@@ -3,6 +3,7 @@ package explain
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime/debug"
 	"strings"
 	"syscall"
 	"testing"
@@ -71,6 +72,8 @@ func BenchmarkExplain(b *testing.B) {
 		_, err := bed.Intake.Report(b.Context(), route, failures)
 		require.NoError(b, err)
 	}
+	// `dlq serve` collects garbage this seldom while its heap is small.
+	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	before := cpuTime(b)
 	for b.Loop() {
 		explanation, err := explainer.Explain(b.Context(), route, nil)
