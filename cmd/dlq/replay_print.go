@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -59,6 +60,15 @@ func replaySettings(replay *dlqv1.Replay) (fields display.Table) {
 func describeRate(perSecond float64) string {
 	if perSecond == 0 {
 		return ""
+	}
+	// A rate such as 10/m has no short form in seconds.
+	for _, unit := range []struct {
+		name    string
+		seconds float64
+	}{{"/s", 1}, {"/m", 60}, {"/h", 3600}} {
+		if hundredths := perSecond * unit.seconds * 100; math.Abs(hundredths-math.Round(hundredths)) < 1e-9*hundredths {
+			return strconv.FormatFloat(math.Round(hundredths)/100, 'f', -1, 64) + unit.name
+		}
 	}
 	return strconv.FormatFloat(perSecond, 'f', -1, 64) + "/s"
 }

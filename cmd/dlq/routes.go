@@ -153,7 +153,16 @@ func policyTable(policy *dlqv1.RoutePolicy) (table display.Table) {
 		table.Field("approval", fmt.Sprintf("over %d in %s; requests expire after %s", rule.GetOver(), spans("", rule.GetWindow()), spans("", rule.GetExpiry())))
 	}
 	table.Field("retention.dead", spans("forever", policy.GetDeadRetention()))
+	for _, own := range policy.GetReasonRetention() {
+		table.Field("retention.reasons."+display.Word(own.GetReason()), spans("forever", own.GetKeep()))
+	}
 	table.Field("retention.closed", spans("forever", policy.GetClosedRetention()))
+	if quota := policy.GetCapture().GetMaxLetters(); quota > 0 {
+		table.Field("capture.max_letters", humanize.Comma(quota))
+	}
+	if quota := policy.GetCapture().GetMaxBytes(); quota > 0 {
+		table.Field("capture.max_bytes", humanize.IBytes(uint64(quota)))
+	}
 	table.Field("redact", strings.Join(policy.GetRedact(), ", "))
 	return table
 }

@@ -49,6 +49,7 @@ func TestFromOverviewToFinishedReplay(t *testing.T) {
 	if path := os.Getenv("DLQ_TEST_PICTURE"); path != "" {
 		b.visit("#/routes/orders")
 		b.see(".notice", "Alert")
+		b.see(".topbar .badge", "")
 		b.settle()
 		b.screenshot(path)
 		b.visit("#/")

@@ -1,10 +1,14 @@
 package console_test
 
 import (
+	"os/exec"
 	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 
 	"github.com/dlq-gateway/dlq/tests/testbed/routebed"
 )
@@ -33,6 +37,11 @@ func TestPolicyShowsEverySettingInEffect(t *testing.T) {
 	}
 	b.see("tr", "locks")
 	b.see(".facts code", "error.type")
+
+	// The command line says the same.
+	output, err := exec.CommandContext(t.Context(), gatewaybed.Binary(t), "routes", "show", routebed.Route, "--server", bed.URL).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	assert.Regexp(t, `(?s)replay.rate\W+10/m.*retention.reasons.rejected\W+40s.*capture.max_letters\W+5,000`, string(output))
 }
 
 func TestEveryPageIsAccessibleAndInPlainWords(t *testing.T) {
