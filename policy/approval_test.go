@@ -18,7 +18,7 @@ func TestApprovalNeeded(t *testing.T) {
 		{Limit: 100, Letters: 41, Recent: 60}:     policy.OverLimitTogether,
 		{Limit: 100, Letters: 1, NotPlain: true}:  policy.NotPlain,
 		{Limit: 100, Recent: 200, NotPlain: true}: policy.NoApproval,
-		{Letters: 1}:                              policy.OverLimit,
+		{Letters: 1}: policy.OverLimit,
 	} {
 		assert.Equal(t, want, policy.ApprovalNeeded(facts), "%+v", facts)
 	}

@@ -77,9 +77,10 @@ func (m *masker) add(text string) {
 			size = m.addChunk(text)
 		default:
 			m.out = append(m.out, c)
-			if c == '{' {
+			switch c {
+			case '{':
 				m.braces++
-			} else if c == '}' {
+			case '}':
 				m.braces--
 			}
 		}

@@ -83,7 +83,7 @@ func (r *Repair) Apply(subject Subject) (Result, error) {
 		}
 	}
 	if len(x.Edits) > 0 {
-		x.Result.Payload = plain(x.variables[payloadRoot])
+		x.Payload = plain(x.variables[payloadRoot])
 	}
 	if x.Redaction != nil && x.uncoversSecret() {
 		return Result{}, errUncovers
@@ -92,7 +92,7 @@ func (r *Repair) Apply(subject Subject) (Result, error) {
 }
 
 func (x *run) uncoversSecret() bool {
-	if len(x.Edits) > 0 && x.Redaction.uncovers(x.variables[payloadRoot], x.Redaction.HidePaths(x.Result.Payload)) {
+	if len(x.Edits) > 0 && x.Redaction.uncovers(x.variables[payloadRoot], x.Redaction.HidePaths(x.Payload)) {
 		return true
 	}
 	headers, _ := x.variables[headersRoot].(map[string]any)

@@ -98,7 +98,7 @@ func isVariant(a, b string) bool {
 	if len(short) == len(long) {
 		return swapsTwo(short, long)
 	}
-	// qty is in quantity, and ammount has amount in it.
+	// qty is in quantity, and amounts has amount in it.
 	for _, letter := range short {
 		_, rest, found := strings.Cut(long, string(letter))
 		if !found {

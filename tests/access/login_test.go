@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/tests/testbed"
@@ -60,9 +61,9 @@ func TestLoginOnTheCommandLine(t *testing.T) {
 	// Her ID token has no email, so it gives her another name. She is still the same person.
 	tokens := provider.Events("token")
 	s.Reload(strings.Replace(string(must(os.ReadFile(filepath.Join(s.Dir, "dlq.yaml")))(t)), "grants: [", "grants: [{claim: sub, value: ann, role: operator}, ", 1))
-	gatewaybed.Await(t, "her ID token to get a role", func() error {
-		return errorOf(s.As(tokens[len(tokens)-1]).Platform.GetApproval(t.Context(), &dlqv1.GetApprovalRequest{Id: "1"}))
-	}, func(err error) bool { return err == nil })
+	gatewaybed.Await(t, "her ID token to get a role", func() codes.Code {
+		return status.Code(errorOf(s.As(tokens[len(tokens)-1]).Platform.GetApproval(t.Context(), &dlqv1.GetApprovalRequest{Id: "1"})))
+	}, func(code codes.Code) bool { return code == codes.OK })
 	require.Contains(t, s.cli(denied, "", "approvals", "approve", "1", "--yes", "--token", tokens[len(tokens)-1]), "another person")
 
 	s.cli(0, "", "logout")

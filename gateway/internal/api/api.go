@@ -32,11 +32,11 @@ const everyRoute = "-"
 
 // Services is every service of the API.
 type Services struct {
-	dlqv1.UnimplementedLetterServiceServer
-	dlqv1.UnimplementedMessageServiceServer
-	dlqv1.UnimplementedPlatformServiceServer
-	dlqv1.UnimplementedReplayServiceServer
-	dlqv1.UnimplementedRouteServiceServer
+	dlqv1.UnsafeLetterServiceServer
+	dlqv1.UnsafeMessageServiceServer
+	dlqv1.UnsafePlatformServiceServer
+	dlqv1.UnsafeReplayServiceServer
+	dlqv1.UnsafeRouteServiceServer
 
 	Store      *store.Store
 	Routes     *catalog.Current

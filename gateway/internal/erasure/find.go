@@ -33,9 +33,8 @@ func (e Eraser) Find(ctx context.Context, routes []*catalog.Route, filter *dlqv1
 	byRow.Contains, byRow.Where, byRow.Expression, byRow.Equals = nil, nil, nil, nil
 	order = Order{Routes: routes, Letters: map[int64][]int64{}, Filter: filter}
 	for _, route := range routes {
-		plain := *route
-		plain.Inspector = route.Inspector.Unredacted()
-		err := e.eachLetter(ctx, &plain, byRow, nil, func(row *store.Letter, letter *dlqv1.Letter) (bool, error) {
+		plain := &catalog.Route{Route: route.Route, ID: route.ID, Removed: route.Removed, Inspector: route.Inspector.Unredacted()}
+		err := e.eachLetter(ctx, plain, byRow, nil, func(row *store.Letter, letter *dlqv1.Letter) (bool, error) {
 			result, err := match(ctx, matcher, plain.Inspector, letter, filter.GetContains())
 			if result.Matches {
 				order.Letters[route.ID] = append(order.Letters[route.ID], row.ID)

@@ -30,7 +30,9 @@ func Summarize(ctx context.Context, db *store.Store, routes []*catalog.Route, si
 		belongs func(search.FoundGroup) bool
 		rank    func(search.FoundGroup) int64
 	}{
-		{&response.NewGroups, func(g search.FoundGroup) bool { return g.FirstSeen >= since && !g.Parked && (g.ClearTime == 0 || g.ClearTime >= g.FirstSeen) }, largest},
+		{&response.NewGroups, func(g search.FoundGroup) bool {
+			return g.FirstSeen >= since && !g.Parked && (g.ClearTime == 0 || g.ClearTime >= g.FirstSeen)
+		}, largest},
 		{&response.Regressions, func(g search.FoundGroup) bool { return g.Regressed() }, largest},
 		{
 			&response.ClearedGroups, func(g search.FoundGroup) bool { return g.Cleared() && g.ClearTime >= since },

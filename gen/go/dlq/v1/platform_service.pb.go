@@ -334,11 +334,7 @@ type AuditEntry struct {
 	// Who: a token's name, an OIDC or certificate subject, "anonymous" or
 	// "retention".
 	Actor string `protobuf:"bytes,3,opt,name=actor,proto3" json:"actor,omitempty"`
-	// What: replay, patch, repair, auto_replay.stop, auto_replay.pause,
-	// auto_replay.resume, replay.pause, replay.resume, replay.cancel,
-	// replay.update, discard, restore, resolve, purge, erase, payload.read,
-	// export, import, encryption.start, encryption.finish,
-	// route.pause or route.resume.
+	// What, such as replay, discard or approval.approve. docs/operations.md lists them all.
 	Action string `protobuf:"bytes,4,opt,name=action,proto3" json:"action,omitempty"`
 	// The route.
 	Route string `protobuf:"bytes,5,opt,name=route,proto3" json:"route,omitempty"`
@@ -1467,7 +1463,7 @@ var File_dlq_v1_platform_service_proto protoreflect.FileDescriptor
 
 const file_dlq_v1_platform_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1ddlq/v1/platform_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x15dlq/v1/approval.proto\x1a\x13dlq/v1/letter.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\x02\n" +
+	"\x1ddlq/v1/platform_service.proto\x12\x06dlq.v1\x1a\x1bbuf/validate/validate.proto\x1a\x15dlq/v1/approval.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfc\x02\n" +
 	"\x05Alert\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05route\x18\x02 \x01(\tR\x05route\x12\x14\n" +
@@ -1684,7 +1680,6 @@ func file_dlq_v1_platform_service_proto_init() {
 		return
 	}
 	file_dlq_v1_approval_proto_init()
-	file_dlq_v1_letter_proto_init()
 	file_dlq_v1_platform_service_proto_msgTypes[13].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -144,11 +144,7 @@ export type AuditEntry = Message<"dlq.v1.AuditEntry"> & {
   actor: string;
 
   /**
-   * What: replay, patch, repair, auto_replay.stop, auto_replay.pause,
-   * auto_replay.resume, replay.pause, replay.resume, replay.cancel,
-   * replay.update, discard, restore, resolve, purge, erase, payload.read,
-   * export, import, encryption.start, encryption.finish,
-   * route.pause or route.resume.
+   * What, such as replay, discard or approval.approve. docs/operations.md lists them all.
    *
    * @generated from field: string action = 4;
    */
