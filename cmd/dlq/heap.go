@@ -23,7 +23,7 @@ func limitHeap(budget int64) {
 // paceCollections lets a small heap grow further between collections, which would
 // otherwise run dozens of times a second in a flood. It looks again after each one.
 func paceCollections() {
-	const roomyHeap, leastPercent, mostPercent = 160 << 20, 50, 400
+	const roomyHeap, leastPercent, mostPercent = 112 << 20, 50, 400
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	percent := 100*roomyHeap/max(int(live[0].Value.Uint64()), 1) - 100

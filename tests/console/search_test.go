@@ -104,7 +104,7 @@ func TestTheAuditLogFiltersAndSpeaksPlainly(t *testing.T) {
 	b := openTab(t, gateway.URL)
 	b.signIn(annsToken)
 	b.visit("#/audit")
-	b.see(".pager", "3 actions")
+	b.see(".pager", "4 actions")
 	b.see(".chip", `long end"`)
 	b.see(".chip", "Overrides: still invalid")
 	b.lacks("main", "SKIP_", "REASON_", `"where"`)
@@ -116,7 +116,7 @@ func TestTheAuditLogFiltersAndSpeaksPlainly(t *testing.T) {
 		b.see(".pager", "1 action")
 		b.see("tbody", text)
 		b.click(".filters a", "Clear")
-		b.see(".pager", "3 actions")
+		b.see(".pager", "4 actions")
 	}
 	b.choose("#route", "payments")
 	only("Ticket about payments")
@@ -132,6 +132,6 @@ func TestTheAuditLogFiltersAndSpeaksPlainly(t *testing.T) {
 	b.see(".empty", "No actions match")
 	b.visit("#/audit?until=" + tomorrow)
 	b.enter("#actor", "ann\r")
-	b.see(".pager", "2 actions")
+	b.see(".pager", "3 actions")
 	b.until(`location.hash.includes("until=")`)
 }

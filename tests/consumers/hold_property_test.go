@@ -95,7 +95,10 @@ func TestHoldNeverReordersOrStrandsAKey(t *testing.T) {
 				for _, s := range stories.Example(seed) {
 					m.apply(s)
 				}
-				m.RunReplay(t, deadLetters())
+				// Earlier jobs can still hold letters, after waiting for a killed gateway's lease.
+				last := deadLetters()
+				last.Force = []dlqv1.Skip{dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY}
+				m.RunReplay(t, last)
 				m.drain(m.handler(handled))
 				for order, open := range m.open {
 					require.Empty(t, open, "order %d is stuck: %v", order, m.Counts(t, route))

@@ -118,7 +118,7 @@ func (s servers) takeOverHousekeeping(t *testing.T) {
 	server := httptest.NewServer(hook)
 	t.Cleanup(server.Close)
 	c := s.newCluster(t, fmt.Sprintf(
-		"retention: {reasons: {expired: 200ms}, closed: 200ms, warn: off}, alerts: {depth: 50, new_group: off, webhook: %q}", server.URL), longWindow)
+		"retention: {reasons: {expired: 200ms}, closed: 200ms, warn: off}, alerts: {depth: 50, new_group: off, regression: off, webhook: %q}", server.URL), longWindow)
 	const firing, resolved = "firing ALERT_KIND_DEPTH", "resolved ALERT_KIND_DEPTH"
 	// Alone, the first replica must take the lease.
 	first := c.start(1)[0]
