@@ -163,6 +163,20 @@ func policyTable(policy *dlqv1.RoutePolicy) (table display.Table) {
 	if quota := policy.GetCapture().GetMaxBytes(); quota > 0 {
 		table.Field("capture.max_bytes", humanize.IBytes(uint64(quota)))
 	}
+	alerts := policy.GetAlerts()
+	if alerts.GetDepth() > 0 {
+		table.Field("alerts.depth", humanize.Comma(alerts.GetDepth()))
+	}
+	if alerts.GetRateCount() > 0 {
+		table.Field("alerts.rate", humanize.Comma(alerts.GetRateCount())+" in "+spans("", alerts.GetRateWindow()))
+	}
+	table.Field("alerts.age", spans("off", alerts.GetAge()))
+	table.Field("alerts.new_group", spans("off", alerts.GetNewGroup()))
+	table.Field("alerts.regression", fmt.Sprint(alerts.GetRegression()))
+	table.Field("alerts.in_doubt", fmt.Sprint(alerts.GetInDoubt()))
+	table.Field("alerts.parked", spans("off", alerts.GetParked()))
+	table.Field("alerts.stalled", spans("off", alerts.GetStalled()))
+	table.Field("group_by", policy.GetGroupBy())
 	table.Field("redact", strings.Join(policy.GetRedact(), ", "))
 	return table
 }

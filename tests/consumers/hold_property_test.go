@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
 // storiesPerSetup is small, as each story runs a gateway. They are drawn from fixed seeds.
@@ -95,13 +96,19 @@ func TestHoldNeverReordersOrStrandsAKey(t *testing.T) {
 				for _, s := range stories.Example(seed) {
 					m.apply(s)
 				}
-				// Earlier jobs can still hold letters, after waiting for a killed gateway's lease.
-				last := deadLetters()
-				last.Force = []dlqv1.Skip{dlqv1.Skip_SKIP_IN_ANOTHER_REPLAY}
-				m.RunReplay(t, last)
+				m.RunReplay(t, deadLetters())
+				// That job skips the letters of earlier ones, which may have been waiting for a killed gateway's lease.
+				jobs := gatewaybed.Await(t, "the earlier replays to end", func() []*dlqv1.Replay {
+					m.drain(m.handler(handled))
+					listed, err := m.Replays.ListReplays(t.Context(), &dlqv1.ListReplaysRequest{Route: route})
+					require.NoError(t, err)
+					return listed.GetReplays()
+				}, func(jobs []*dlqv1.Replay) bool {
+					return !slices.ContainsFunc(jobs, func(job *dlqv1.Replay) bool { return job.GetState() == dlqv1.ReplayState_REPLAY_STATE_RUNNING })
+				})
 				m.drain(m.handler(handled))
 				for order, open := range m.open {
-					require.Empty(t, open, "order %d is stuck: %v", order, m.Counts(t, route))
+					require.Empty(t, open, "order %d is stuck: %v after %v", order, m.Counts(t, route), jobs)
 				}
 				n := m.Counts(t, route)
 				require.Equal(t, n.GetReceived(), n.GetResolved()+n.GetDiscarded(), n)

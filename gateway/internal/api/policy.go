@@ -54,7 +54,8 @@ func describeCapture(route *catalog.Route) *dlqv1.CapturePolicy {
 func describeAlerts(alerts config.Alerts) *dlqv1.AlertPolicy {
 	return &dlqv1.AlertPolicy{
 		Depth: alerts.Depth, Age: unlessZero(alerts.Age), RateCount: alerts.RateCount, RateWindow: unlessZero(alerts.RateWindow),
-		NewGroup: unlessZero(alerts.NewGroup), InDoubt: alerts.InDoubt, Parked: unlessZero(alerts.Parked), Stalled: unlessZero(alerts.Stalled),
+		NewGroup: unlessZero(alerts.NewGroup), Regression: !alerts.NoRegression,
+		InDoubt: alerts.InDoubt, Parked: unlessZero(alerts.Parked), Stalled: unlessZero(alerts.Stalled),
 		Webhooks: int32(len(alerts.Webhooks)),
 	}
 }

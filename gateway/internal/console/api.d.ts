@@ -1027,6 +1027,7 @@ declare namespace Api {
     parked?: Duration;
     stalled?: Duration;
     webhooks: number;
+    regression: boolean;
   }
 
   interface Schema {

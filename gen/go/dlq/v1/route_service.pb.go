@@ -1067,7 +1067,9 @@ type AlertPolicy struct {
 	// Capture has been stalled this long.
 	Stalled *durationpb.Duration `protobuf:"bytes,8,opt,name=stalled,proto3" json:"stalled,omitempty"`
 	// How many webhooks are told. Their addresses can hold secrets.
-	Webhooks      int32 `protobuf:"varint,9,opt,name=webhooks,proto3" json:"webhooks,omitempty"`
+	Webhooks int32 `protobuf:"varint,9,opt,name=webhooks,proto3" json:"webhooks,omitempty"`
+	// A group that was cleared fails again.
+	Regression    bool `protobuf:"varint,10,opt,name=regression,proto3" json:"regression,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1163,6 +1165,13 @@ func (x *AlertPolicy) GetWebhooks() int32 {
 		return x.Webhooks
 	}
 	return 0
+}
+
+func (x *AlertPolicy) GetRegression() bool {
+	if x != nil {
+		return x.Regression
+	}
+	return false
 }
 
 // One schema of a route.
@@ -2466,7 +2475,7 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\vmax_letters\x18\x04 \x01(\x03R\n" +
 	"maxLetters\x12\x1b\n" +
 	"\tmax_bytes\x18\x05 \x01(\x03R\bmaxBytes\x12\x1b\n" +
-	"\tcatch_all\x18\x06 \x01(\bR\bcatchAll\"\x82\x03\n" +
+	"\tcatch_all\x18\x06 \x01(\bR\bcatchAll\"\xa2\x03\n" +
 	"\vAlertPolicy\x12\x14\n" +
 	"\x05depth\x18\x01 \x01(\x03R\x05depth\x12+\n" +
 	"\x03age\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x03age\x12\x1d\n" +
@@ -2478,7 +2487,11 @@ const file_dlq_v1_route_service_proto_rawDesc = "" +
 	"\bin_doubt\x18\x06 \x01(\bR\ainDoubt\x121\n" +
 	"\x06parked\x18\a \x01(\v2\x19.google.protobuf.DurationR\x06parked\x123\n" +
 	"\astalled\x18\b \x01(\v2\x19.google.protobuf.DurationR\astalled\x12\x1a\n" +
-	"\bwebhooks\x18\t \x01(\x05R\bwebhooks\"t\n" +
+	"\bwebhooks\x18\t \x01(\x05R\bwebhooks\x12\x1e\n" +
+	"\n" +
+	"regression\x18\n" +
+	" \x01(\bR\n" +
+	"regression\"t\n" +
 	"\x06Schema\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\tR\aversion\x12\x16\n" +
 	"\x06format\x18\x02 \x01(\tR\x06format\x12\x1e\n" +

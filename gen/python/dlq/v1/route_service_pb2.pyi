@@ -217,7 +217,7 @@ class CapturePolicy(_message.Message):
     def __init__(self, paused: _Optional[bool] = ..., payload: _Optional[str] = ..., threshold: _Optional[int] = ..., max_letters: _Optional[int] = ..., max_bytes: _Optional[int] = ..., catch_all: _Optional[bool] = ...) -> None: ...
 
 class AlertPolicy(_message.Message):
-    __slots__ = ("depth", "age", "rate_count", "rate_window", "new_group", "in_doubt", "parked", "stalled", "webhooks")
+    __slots__ = ("depth", "age", "rate_count", "rate_window", "new_group", "in_doubt", "parked", "stalled", "webhooks", "regression")
     DEPTH_FIELD_NUMBER: _ClassVar[int]
     AGE_FIELD_NUMBER: _ClassVar[int]
     RATE_COUNT_FIELD_NUMBER: _ClassVar[int]
@@ -227,6 +227,7 @@ class AlertPolicy(_message.Message):
     PARKED_FIELD_NUMBER: _ClassVar[int]
     STALLED_FIELD_NUMBER: _ClassVar[int]
     WEBHOOKS_FIELD_NUMBER: _ClassVar[int]
+    REGRESSION_FIELD_NUMBER: _ClassVar[int]
     depth: int
     age: _duration_pb2.Duration
     rate_count: int
@@ -236,7 +237,8 @@ class AlertPolicy(_message.Message):
     parked: _duration_pb2.Duration
     stalled: _duration_pb2.Duration
     webhooks: int
-    def __init__(self, depth: _Optional[int] = ..., age: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., rate_count: _Optional[int] = ..., rate_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., new_group: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., in_doubt: _Optional[bool] = ..., parked: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., stalled: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., webhooks: _Optional[int] = ...) -> None: ...
+    regression: bool
+    def __init__(self, depth: _Optional[int] = ..., age: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., rate_count: _Optional[int] = ..., rate_window: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., new_group: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., in_doubt: _Optional[bool] = ..., parked: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., stalled: _Optional[_Union[datetime.timedelta, _duration_pb2.Duration, _Mapping]] = ..., webhooks: _Optional[int] = ..., regression: _Optional[bool] = ...) -> None: ...
 
 class Schema(_message.Message):
     __slots__ = ("version", "format", "definition", "message")

@@ -95,6 +95,7 @@ const alerts = ({ alerts: limits, expiryWarning }) => (limits ? [
   ["Age", unlessOff(limits.age, (time) => `A dead letter is ${time} old`)],
   ["Rate", unlessOff(limits.rateWindow, (time) => `${plural(limits.rateCount, "failure")} in ${time}`)],
   ["New group", unlessOff(limits.newGroup, (time) => `Stays up for at most ${time}`)],
+  ["Regression", limits.regression ? "A cleared group fails again" : "Off"],
   ["Expiry", unlessOff(expiryWarning, (time) => `${time} before a dead letter is discarded`)],
   ["In doubt", limits.inDoubt ? "Any letter" : "Off"],
   ["Parked", unlessOff(limits.parked, (time) => `A letter is parked for ${time}`)],

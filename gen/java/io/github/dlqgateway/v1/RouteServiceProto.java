@@ -7872,6 +7872,8 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     com.google.protobuf.DurationOrBuilder getStalledOrBuilder();
 
     int getWebhooks();
+
+    boolean getRegression();
   }
   public static final class AlertPolicy extends
       com.google.protobuf.GeneratedMessage implements
@@ -8009,6 +8011,13 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
     @java.lang.Override
     public int getWebhooks() {
       return webhooks_;
+    }
+
+    public static final int REGRESSION_FIELD_NUMBER = 10;
+    private boolean regression_ = false;
+    @java.lang.Override
+    public boolean getRegression() {
+      return regression_;
     }
 
     public static io.github.dlqgateway.v1.RouteServiceProto.AlertPolicy parseFrom(
@@ -8173,6 +8182,7 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
           stalledBuilder_ = null;
         }
         webhooks_ = 0;
+        regression_ = false;
         return this;
       }
 
@@ -8248,6 +8258,9 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
         }
         if (((from_bitField0_ & 0x00000100) != 0)) {
           result.webhooks_ = webhooks_;
+        }
+        if (((from_bitField0_ & 0x00000200) != 0)) {
+          result.regression_ = regression_;
         }
         result.bitField0_ |= to_bitField0_;
       }
@@ -8786,6 +8799,25 @@ public final class RouteServiceProto extends com.google.protobuf.GeneratedFile {
       public Builder clearWebhooks() {
         bitField0_ = (bitField0_ & ~0x00000100);
         webhooks_ = 0;
+        onChanged();
+        return this;
+      }
+
+      private boolean regression_ ;
+      @java.lang.Override
+      public boolean getRegression() {
+        return regression_;
+      }
+      public Builder setRegression(boolean value) {
+
+        regression_ = value;
+        bitField0_ |= 0x00000200;
+        onChanged();
+        return this;
+      }
+      public Builder clearRegression() {
+        bitField0_ = (bitField0_ & ~0x00000200);
+        regression_ = false;
         onChanged();
         return this;
       }
@@ -19377,7 +19409,7 @@ java.lang.String defaultValue) {
       "used\022\030\n\007payload\030\002 \001(\tR\007payload\022\034\n\tthresh" +
       "old\030\003 \001(\003R\tthreshold\022\037\n\013max_letters\030\004 \001(" +
       "\003R\nmaxLetters\022\033\n\tmax_bytes\030\005 \001(\003R\010maxByt" +
-      "es\022\033\n\tcatch_all\030\006 \001(\010R\010catchAll\"\202\003\n\013Aler" +
+      "es\022\033\n\tcatch_all\030\006 \001(\010R\010catchAll\"\242\003\n\013Aler" +
       "tPolicy\022\024\n\005depth\030\001 \001(\003R\005depth\022+\n\003age\030\002 \001" +
       "(\0132\031.google.protobuf.DurationR\003age\022\035\n\nra" +
       "te_count\030\003 \001(\003R\trateCount\022:\n\013rate_window" +
@@ -19387,86 +19419,87 @@ java.lang.String defaultValue) {
       "\007inDoubt\0221\n\006parked\030\007 \001(\0132\031.google.protob" +
       "uf.DurationR\006parked\0223\n\007stalled\030\010 \001(\0132\031.g" +
       "oogle.protobuf.DurationR\007stalled\022\032\n\010webh" +
-      "ooks\030\t \001(\005R\010webhooks\"t\n\006Schema\022\030\n\007versio" +
-      "n\030\001 \001(\tR\007version\022\026\n\006format\030\002 \001(\tR\006format" +
-      "\022\036\n\ndefinition\030\003 \001(\tR\ndefinition\022\030\n\007mess" +
-      "age\030\004 \001(\tR\007message\"\246\001\n\010Activity\022\024\n\005route" +
-      "\030\001 \001(\tR\005route\0229\n\nstart_time\030\002 \001(\0132\032.goog" +
-      "le.protobuf.TimestampR\tstartTime\022-\n\004step" +
-      "\030\003 \001(\0132\031.google.protobuf.DurationR\004step\022" +
-      "\032\n\010failures\030\004 \003(\003R\010failures\"\215\001\n\007Finding\022" +
-      ",\n\010severity\030\001 \001(\0162\020.dlq.v1.SeverityR\010sev" +
-      "erity\022\022\n\004code\030\002 \001(\tR\004code\022\030\n\007message\030\003 \001" +
-      "(\tR\007message\022\020\n\003fix\030\004 \001(\tR\003fix\022\024\n\005route\030\005" +
-      " \001(\tR\005route\")\n\021ListRoutesRequest\022\024\n\005owne" +
-      "r\030\001 \001(\tR\005owner\";\n\022ListRoutesResponse\022%\n\006" +
-      "routes\030\001 \003(\0132\r.dlq.v1.RouteR\006routes\"\'\n\017G" +
-      "etRouteRequest\022\024\n\005route\030\001 \001(\tR\005route\"7\n\020" +
-      "GetRouteResponse\022#\n\005route\030\001 \001(\0132\r.dlq.v1" +
-      ".RouteR\005route\"(\n\020GetSchemaRequest\022\024\n\005rou" +
-      "te\030\001 \001(\tR\005route\"=\n\021GetSchemaResponse\022(\n\007" +
-      "schemas\030\001 \003(\0132\016.dlq.v1.SchemaR\007schemas\"\357" +
-      "\001\n\021TestSchemaRequest\022\024\n\005route\030\001 \001(\tR\005rou" +
-      "te\022&\n\006schema\030\002 \001(\0132\016.dlq.v1.SchemaR\006sche" +
-      "ma\022:\n\005files\030\003 \003(\0132$.dlq.v1.TestSchemaReq" +
-      "uest.FilesEntryR\005files\022&\n\006filter\030\004 \001(\0132\016" +
-      ".dlq.v1.FilterR\006filter\0328\n\nFilesEntry\022\020\n\003" +
-      "key\030\001 \001(\tR\003key\022\024\n\005value\030\002 \001(\tR\005value:\0028\001" +
-      "\"v\n\022TestSchemaResponse\022/\n\007letters\030\001 \001(\0132" +
-      "\025.dlq.v1.SchemaOutcomeR\007letters\022/\n\007healt" +
-      "hy\030\002 \001(\0132\025.dlq.v1.SchemaOutcomeR\007healthy" +
-      "\"\363\001\n\rSchemaOutcome\022\024\n\005total\030\001 \001(\003R\005total" +
-      "\022\024\n\005valid\030\002 \001(\003R\005valid\022\030\n\007invalid\030\003 \001(\003R" +
-      "\007invalid\022\036\n\nunreadable\030\004 \001(\003R\nunreadable" +
-      "\022\037\n\013newly_valid\030\005 \001(\003R\nnewlyValid\022#\n\rnew" +
-      "ly_invalid\030\006 \001(\003R\014newlyInvalid\0226\n\nviolat" +
-      "ions\030\007 \003(\0132\026.dlq.v1.ViolationCountR\nviol" +
-      "ations\"q\n\016ViolationCount\022\022\n\004path\030\001 \001(\tR\004" +
-      "path\022\030\n\007message\030\002 \001(\tR\007message\022\024\n\005count\030" +
-      "\003 \001(\003R\005count\022\033\n\tletter_id\030\004 \001(\tR\010letterI" +
-      "d\"w\n\022GetActivityRequest\022\024\n\005route\030\001 \001(\tR\005" +
-      "route\0221\n\006window\030\002 \001(\0132\031.google.protobuf." +
-      "DurationR\006window\022\030\n\007buckets\030\003 \001(\005R\007bucke" +
-      "ts\"C\n\023GetActivityResponse\022,\n\010activity\030\001 " +
-      "\003(\0132\020.dlq.v1.ActivityR\010activity\"=\n\021Pause" +
-      "RouteRequest\022\024\n\005route\030\001 \001(\tR\005route\022\022\n\004no" +
-      "te\030\002 \001(\tR\004note\"9\n\022PauseRouteResponse\022#\n\005" +
-      "route\030\001 \001(\0132\r.dlq.v1.RouteR\005route\">\n\022Res" +
-      "umeRouteRequest\022\024\n\005route\030\001 \001(\tR\005route\022\022\n" +
-      "\004note\030\002 \001(\tR\004note\":\n\023ResumeRouteResponse" +
-      "\022#\n\005route\030\001 \001(\0132\r.dlq.v1.RouteR\005route\")\n" +
-      "\021CheckRouteRequest\022\024\n\005route\030\001 \001(\tR\005route" +
-      "\"A\n\022CheckRouteResponse\022+\n\010findings\030\001 \003(\013" +
-      "2\017.dlq.v1.FindingR\010findings*\247\002\n\013HealthSt" +
-      "ate\022\034\n\030HEALTH_STATE_UNSPECIFIED\020\000\022\023\n\017HEA" +
-      "LTH_STATE_OK\020\001\022\033\n\027HEALTH_STATE_CONNECTIN" +
-      "G\020\002\022\034\n\030HEALTH_STATE_BROKER_DOWN\020\003\022\037\n\033HEA" +
-      "LTH_STATE_INTAKE_STOPPED\020\004\022\037\n\033HEALTH_STA" +
-      "TE_CAPTURE_PAUSED\020\005\022\030\n\024HEALTH_STATE_PROB" +
-      "ING\020\006\022\030\n\024HEALTH_STATE_REMOVED\020\007\022\032\n\026HEALT" +
-      "H_STATE_NOT_FOUND\020\010\022\030\n\024HEALTH_STATE_STAL" +
-      "LED\020\t*x\n\010Severity\022\030\n\024SEVERITY_UNSPECIFIE" +
-      "D\020\000\022\021\n\rSEVERITY_INFO\020\001\022\024\n\020SEVERITY_UNKNO" +
-      "WN\020\002\022\024\n\020SEVERITY_WARNING\020\003\022\023\n\017SEVERITY_D" +
-      "ANGER\020\0042\263\004\n\014RouteService\022C\n\nListRoutes\022\031" +
-      ".dlq.v1.ListRoutesRequest\032\032.dlq.v1.ListR" +
-      "outesResponse\022=\n\010GetRoute\022\027.dlq.v1.GetRo" +
-      "uteRequest\032\030.dlq.v1.GetRouteResponse\022@\n\t" +
-      "GetSchema\022\030.dlq.v1.GetSchemaRequest\032\031.dl" +
-      "q.v1.GetSchemaResponse\022C\n\nTestSchema\022\031.d" +
-      "lq.v1.TestSchemaRequest\032\032.dlq.v1.TestSch" +
-      "emaResponse\022F\n\013GetActivity\022\032.dlq.v1.GetA" +
-      "ctivityRequest\032\033.dlq.v1.GetActivityRespo" +
-      "nse\022C\n\nPauseRoute\022\031.dlq.v1.PauseRouteReq" +
-      "uest\032\032.dlq.v1.PauseRouteResponse\022F\n\013Resu" +
-      "meRoute\022\032.dlq.v1.ResumeRouteRequest\032\033.dl" +
-      "q.v1.ResumeRouteResponse\022C\n\nCheckRoute\022\031" +
-      ".dlq.v1.CheckRouteRequest\032\032.dlq.v1.Check" +
-      "RouteResponseB\225\001\n\027io.github.dlqgateway.v" +
-      "1B\021RouteServiceProtoH\002Z.github.com/dlq-g" +
-      "ateway/dlq/gen/go/dlq/v1;dlqv1\242\002\003DXX\252\002\006D" +
-      "lq.V1\312\002\006Dlq\\V1\342\002\022Dlq\\V1\\GPBMetadata\352\002\007Dl" +
-      "q::V1b\006proto3"
+      "ooks\030\t \001(\005R\010webhooks\022\036\n\nregression\030\n \001(\010" +
+      "R\nregression\"t\n\006Schema\022\030\n\007version\030\001 \001(\tR" +
+      "\007version\022\026\n\006format\030\002 \001(\tR\006format\022\036\n\ndefi" +
+      "nition\030\003 \001(\tR\ndefinition\022\030\n\007message\030\004 \001(" +
+      "\tR\007message\"\246\001\n\010Activity\022\024\n\005route\030\001 \001(\tR\005" +
+      "route\0229\n\nstart_time\030\002 \001(\0132\032.google.proto" +
+      "buf.TimestampR\tstartTime\022-\n\004step\030\003 \001(\0132\031" +
+      ".google.protobuf.DurationR\004step\022\032\n\010failu" +
+      "res\030\004 \003(\003R\010failures\"\215\001\n\007Finding\022,\n\010sever" +
+      "ity\030\001 \001(\0162\020.dlq.v1.SeverityR\010severity\022\022\n" +
+      "\004code\030\002 \001(\tR\004code\022\030\n\007message\030\003 \001(\tR\007mess" +
+      "age\022\020\n\003fix\030\004 \001(\tR\003fix\022\024\n\005route\030\005 \001(\tR\005ro" +
+      "ute\")\n\021ListRoutesRequest\022\024\n\005owner\030\001 \001(\tR" +
+      "\005owner\";\n\022ListRoutesResponse\022%\n\006routes\030\001" +
+      " \003(\0132\r.dlq.v1.RouteR\006routes\"\'\n\017GetRouteR" +
+      "equest\022\024\n\005route\030\001 \001(\tR\005route\"7\n\020GetRoute" +
+      "Response\022#\n\005route\030\001 \001(\0132\r.dlq.v1.RouteR\005" +
+      "route\"(\n\020GetSchemaRequest\022\024\n\005route\030\001 \001(\t" +
+      "R\005route\"=\n\021GetSchemaResponse\022(\n\007schemas\030" +
+      "\001 \003(\0132\016.dlq.v1.SchemaR\007schemas\"\357\001\n\021TestS" +
+      "chemaRequest\022\024\n\005route\030\001 \001(\tR\005route\022&\n\006sc" +
+      "hema\030\002 \001(\0132\016.dlq.v1.SchemaR\006schema\022:\n\005fi" +
+      "les\030\003 \003(\0132$.dlq.v1.TestSchemaRequest.Fil" +
+      "esEntryR\005files\022&\n\006filter\030\004 \001(\0132\016.dlq.v1." +
+      "FilterR\006filter\0328\n\nFilesEntry\022\020\n\003key\030\001 \001(" +
+      "\tR\003key\022\024\n\005value\030\002 \001(\tR\005value:\0028\001\"v\n\022Test" +
+      "SchemaResponse\022/\n\007letters\030\001 \001(\0132\025.dlq.v1" +
+      ".SchemaOutcomeR\007letters\022/\n\007healthy\030\002 \001(\013" +
+      "2\025.dlq.v1.SchemaOutcomeR\007healthy\"\363\001\n\rSch" +
+      "emaOutcome\022\024\n\005total\030\001 \001(\003R\005total\022\024\n\005vali" +
+      "d\030\002 \001(\003R\005valid\022\030\n\007invalid\030\003 \001(\003R\007invalid" +
+      "\022\036\n\nunreadable\030\004 \001(\003R\nunreadable\022\037\n\013newl" +
+      "y_valid\030\005 \001(\003R\nnewlyValid\022#\n\rnewly_inval" +
+      "id\030\006 \001(\003R\014newlyInvalid\0226\n\nviolations\030\007 \003" +
+      "(\0132\026.dlq.v1.ViolationCountR\nviolations\"q" +
+      "\n\016ViolationCount\022\022\n\004path\030\001 \001(\tR\004path\022\030\n\007" +
+      "message\030\002 \001(\tR\007message\022\024\n\005count\030\003 \001(\003R\005c" +
+      "ount\022\033\n\tletter_id\030\004 \001(\tR\010letterId\"w\n\022Get" +
+      "ActivityRequest\022\024\n\005route\030\001 \001(\tR\005route\0221\n" +
+      "\006window\030\002 \001(\0132\031.google.protobuf.Duration" +
+      "R\006window\022\030\n\007buckets\030\003 \001(\005R\007buckets\"C\n\023Ge" +
+      "tActivityResponse\022,\n\010activity\030\001 \003(\0132\020.dl" +
+      "q.v1.ActivityR\010activity\"=\n\021PauseRouteReq" +
+      "uest\022\024\n\005route\030\001 \001(\tR\005route\022\022\n\004note\030\002 \001(\t" +
+      "R\004note\"9\n\022PauseRouteResponse\022#\n\005route\030\001 " +
+      "\001(\0132\r.dlq.v1.RouteR\005route\">\n\022ResumeRoute" +
+      "Request\022\024\n\005route\030\001 \001(\tR\005route\022\022\n\004note\030\002 " +
+      "\001(\tR\004note\":\n\023ResumeRouteResponse\022#\n\005rout" +
+      "e\030\001 \001(\0132\r.dlq.v1.RouteR\005route\")\n\021CheckRo" +
+      "uteRequest\022\024\n\005route\030\001 \001(\tR\005route\"A\n\022Chec" +
+      "kRouteResponse\022+\n\010findings\030\001 \003(\0132\017.dlq.v" +
+      "1.FindingR\010findings*\247\002\n\013HealthState\022\034\n\030H" +
+      "EALTH_STATE_UNSPECIFIED\020\000\022\023\n\017HEALTH_STAT" +
+      "E_OK\020\001\022\033\n\027HEALTH_STATE_CONNECTING\020\002\022\034\n\030H" +
+      "EALTH_STATE_BROKER_DOWN\020\003\022\037\n\033HEALTH_STAT" +
+      "E_INTAKE_STOPPED\020\004\022\037\n\033HEALTH_STATE_CAPTU" +
+      "RE_PAUSED\020\005\022\030\n\024HEALTH_STATE_PROBING\020\006\022\030\n" +
+      "\024HEALTH_STATE_REMOVED\020\007\022\032\n\026HEALTH_STATE_" +
+      "NOT_FOUND\020\010\022\030\n\024HEALTH_STATE_STALLED\020\t*x\n" +
+      "\010Severity\022\030\n\024SEVERITY_UNSPECIFIED\020\000\022\021\n\rS" +
+      "EVERITY_INFO\020\001\022\024\n\020SEVERITY_UNKNOWN\020\002\022\024\n\020" +
+      "SEVERITY_WARNING\020\003\022\023\n\017SEVERITY_DANGER\020\0042" +
+      "\263\004\n\014RouteService\022C\n\nListRoutes\022\031.dlq.v1." +
+      "ListRoutesRequest\032\032.dlq.v1.ListRoutesRes" +
+      "ponse\022=\n\010GetRoute\022\027.dlq.v1.GetRouteReque" +
+      "st\032\030.dlq.v1.GetRouteResponse\022@\n\tGetSchem" +
+      "a\022\030.dlq.v1.GetSchemaRequest\032\031.dlq.v1.Get" +
+      "SchemaResponse\022C\n\nTestSchema\022\031.dlq.v1.Te" +
+      "stSchemaRequest\032\032.dlq.v1.TestSchemaRespo" +
+      "nse\022F\n\013GetActivity\022\032.dlq.v1.GetActivityR" +
+      "equest\032\033.dlq.v1.GetActivityResponse\022C\n\nP" +
+      "auseRoute\022\031.dlq.v1.PauseRouteRequest\032\032.d" +
+      "lq.v1.PauseRouteResponse\022F\n\013ResumeRoute\022" +
+      "\032.dlq.v1.ResumeRouteRequest\032\033.dlq.v1.Res" +
+      "umeRouteResponse\022C\n\nCheckRoute\022\031.dlq.v1." +
+      "CheckRouteRequest\032\032.dlq.v1.CheckRouteRes" +
+      "ponseB\225\001\n\027io.github.dlqgateway.v1B\021Route" +
+      "ServiceProtoH\002Z.github.com/dlq-gateway/d" +
+      "lq/gen/go/dlq/v1;dlqv1\242\002\003DXX\252\002\006Dlq.V1\312\002\006" +
+      "Dlq\\V1\342\002\022Dlq\\V1\\GPBMetadata\352\002\007Dlq::V1b\006p" +
+      "roto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -19524,7 +19557,7 @@ java.lang.String defaultValue) {
     internal_static_dlq_v1_AlertPolicy_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_dlq_v1_AlertPolicy_descriptor,
-        new java.lang.String[] { "Depth", "Age", "RateCount", "RateWindow", "NewGroup", "InDoubt", "Parked", "Stalled", "Webhooks", });
+        new java.lang.String[] { "Depth", "Age", "RateCount", "RateWindow", "NewGroup", "InDoubt", "Parked", "Stalled", "Webhooks", "Regression", });
     internal_static_dlq_v1_Schema_descriptor =
       getDescriptor().getMessageType(8);
     internal_static_dlq_v1_Schema_fieldAccessorTable = new
