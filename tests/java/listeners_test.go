@@ -134,6 +134,7 @@ func (e *existing) finish(app *testbed.Process, letters []*dlqv1.Letter) {
 }
 
 func TestAnExistingKafkaListenerGoesThroughTheGateway(t *testing.T) {
+	testbed.Full(t)
 	bed := kafkabed.New(t)
 	tombstone := outcome{reason: dlqv1.Reason_REASON_SCHEMA_VIOLATION}
 	const serializers, consumer = "org.springframework.kafka.support.serializer.", "--spring.kafka.consumer."
@@ -164,7 +165,6 @@ func TestAnExistingKafkaListenerGoesThroughTheGateway(t *testing.T) {
 	t.Run("Spring Boot 4", func(t *testing.T) { run(t, boot4, consumer+"value-deserializer="+serializers+boot4.jsonDeserializer) })
 	for _, b := range []boot{boot4, boot3} {
 		t.Run("Spring Boot "+b.version+" with an ErrorHandlingDeserializer and retry topics", func(t *testing.T) {
-			testbed.Full(t)
 			run(t, b, "--spring.profiles.include=retrying", consumer+"value-deserializer="+serializers+"ErrorHandlingDeserializer",
 				consumer+"properties.spring.deserializer.value.delegate.class="+serializers+b.jsonDeserializer)
 		})
@@ -181,6 +181,7 @@ func gzipped(t *testing.T, text string) string {
 }
 
 func TestAnExistingRabbitListenerGoesThroughTheGateway(t *testing.T) {
+	testbed.Full(t)
 	bed := rabbitmqbed.New(t)
 	run := func(t *testing.T, b boot, container string) {
 		classPath, e := shop(t, b, notRabbit), newExisting(t, bed)
@@ -212,8 +213,8 @@ func TestAnExistingRabbitListenerGoesThroughTheGateway(t *testing.T) {
 		require.Zero(t, bed.Depth(t, e.queue.Route().DeadLetters), "the broker dead-lettered a message too")
 	}
 	t.Run("Spring Boot 4", func(t *testing.T) { run(t, boot4, "simple") })
-	t.Run("Spring Boot 4 with a direct container", func(t *testing.T) { testbed.Full(t); run(t, boot4, "direct") })
-	t.Run("Spring Boot 3", func(t *testing.T) { testbed.Full(t); run(t, boot3, "simple") })
+	t.Run("Spring Boot 4 with a direct container", func(t *testing.T) { run(t, boot4, "direct") })
+	t.Run("Spring Boot 3", func(t *testing.T) { run(t, boot3, "simple") })
 }
 
 func TestAListenerThatCannotBeRoutedStopsTheApplication(t *testing.T) {
