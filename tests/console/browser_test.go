@@ -32,6 +32,8 @@ var chromium = sync.OnceValues(func() (context.Context, error) {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(program),
 		chromedp.DisableGPU,
+		// Otherwise Chromium drops input until a new page has been painted.
+		chromedp.Flag("allow-pre-commit-input", true),
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Getuid() == 0),
@@ -190,21 +192,6 @@ func (b *tab) see(selector, text string) {
 func (b *tab) text(selector string) string {
 	b.t.Helper()
 	return eval[string](b, `[...document.querySelectorAll(%q)].map((e) => e.innerText).join("\n")`, selector)
-}
-
-// click uses the mouse, once the page has stopped loading and nothing covers the element.
-func (b *tab) click(selector, text string) {
-	b.t.Helper()
-	b.until(`(() => {
-		const element = %s;
-		if (!element || document.querySelector("main .loading")) return false;
-		element.scrollIntoView({ block: "center" });
-		const box = element.getClientRects()[0];
-		window.clickAt = [box.x + box.width / 2, box.y + box.height / 2];
-		return element.contains(document.elementFromPoint(...clickAt));
-	})()`, find(selector, text))
-	point := eval[[2]float64](b, "clickAt")
-	b.do(chromedp.MouseClickXY(point[0], point[1]))
 }
 
 // enter types over a field's content.

@@ -21,8 +21,6 @@ func (b *tab) awaitHost(base string) {
 		address, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.readyState === "complete" ? location.href + " " + document.body.innerText : ""`))
 		return address
 	}, func(address string) bool { return strings.HasPrefix(address, base+"/") })
-	// Chromium drops input until a new page has been painted.
-	eval[bool](b, `new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(true))))`)
 }
 
 func TestSigningInThroughAProvider(t *testing.T) {
