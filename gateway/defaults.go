@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/config"
@@ -90,7 +91,7 @@ func loadBuiltin(name string, defaults Defaults, available []drivers.Driver) (_ 
 	if err = errors.Join(err, os.CopyFS(dir, builtin)); err != nil {
 		return nil, err
 	}
-	url := "nats://" + cmp.Or(defaults.NATSAddr, "127.0.0.1:4222")
+	url := "nats://" + cmp.Or(strings.TrimPrefix(defaults.NATSAddr, "nats://"), "127.0.0.1:4222")
 	text := fmt.Sprintf("brokers: {%s: {driver: nats, url: %q}}\n%s", builtinBroker, url, routes)
 	settings, err := config.Parse([]byte(text), name, filepath.Join(dir, "builtin"))
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func newAlertsCommand() *cobra.Command {
@@ -31,7 +32,7 @@ func newAlertsCommand() *cobra.Command {
 			printAlertLinks(listed.GetAlerts())
 		}
 		if firing := len(listed.GetAlerts()); exitCode && firing > 0 {
-			return exitf(exitAttention, "%s firing", display.Count(firing, "alert"))
+			return exitf(exitAttention, "%s firing", words.Count(firing, "alert"))
 		}
 		return nil
 	})

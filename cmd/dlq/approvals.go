@@ -9,11 +9,11 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 const awaitingApproval = dlqv1.ReplayState_REPLAY_STATE_AWAITING_APPROVAL
@@ -36,7 +36,7 @@ func newApprovalsCommand() *cobra.Command {
 			table.Add(a.GetId(), a.GetRoute(), display.Join(" ", display.Word(a.GetAction()), a.GetReplayId()), humanize.Comma(a.GetCount()),
 				display.Word(a.GetState()), display.Age(a.GetCreateTime()), a.GetRequester(), display.Shorten(a.GetNote(), summaryWidth))
 		}
-		c.showList(listed, table, "No requests for approval.")
+		c.showList(listed, table, "No requests for approval match.")
 		return nil
 	})
 	cmd.Flags().StringVar(&request.Route, "route", "", "only this route's requests")
@@ -86,7 +86,7 @@ func newApproveCommand(parent, what string, find findApproval) *cobra.Command {
 		// In any other case the gateway refuses, and says why.
 		if a := found.GetApproval(); a.GetExpireTime() != nil && found.GetMayDecide() && !found.GetOwn() {
 			printApproval(stderr, a, replay)
-			question := fmt.Sprintf("Let %s %s %s of %s?", a.GetRequester(), display.Word(a.GetAction()), display.Count(a.GetCount(), "letter"), a.GetRoute())
+			question := fmt.Sprintf("Let %s %s %s of %s?", a.GetRequester(), display.Word(a.GetAction()), words.Count(a.GetCount(), "letter"), a.GetRoute())
 			if err := consent.confirm(question); err != nil {
 				return err
 			}
@@ -99,7 +99,7 @@ func newApproveCommand(parent, what string, find findApproval) *cobra.Command {
 			if a := response.GetApproval(); a.GetReplayId() != "" {
 				stdout.Line("Approved. Follow replay %s with `%s`.", a.GetReplayId(), c.hint("replays watch", a.GetReplayId()))
 			} else {
-				stdout.Line("Approved. The %s changed %d of %s.", display.Word(a.GetAction()), a.GetChanged(), display.Count(a.GetCount(), "letter"))
+				stdout.Line("Approved. The %s changed %d of %s.", display.Word(a.GetAction()), a.GetChanged(), words.Count(a.GetCount(), "letter"))
 			}
 		})
 		return nil
@@ -142,7 +142,7 @@ func readApproval(ctx context.Context, c *apiClient, id string) (*dlqv1.GetAppro
 
 func printApproval(out *display.Printer, a *dlqv1.Approval, held *dlqv1.Replay) {
 	var fields display.Table
-	fields.Field("Request", fmt.Sprintf("%s: %s %s of %s", a.GetId(), display.Word(a.GetAction()), display.Count(a.GetCount(), "letter"), a.GetRoute()))
+	fields.Field("Request", fmt.Sprintf("%s: %s %s of %s", a.GetId(), display.Word(a.GetAction()), words.Count(a.GetCount(), "letter"), a.GetRoute()))
 	fields.Field("State", display.Join(" by ", display.Word(a.GetState()), a.GetDecider()))
 	fields.Field("Held because", a.GetReason())
 	fields.Field("Asked", display.Join(" by ", display.Time(a.GetCreateTime()), a.GetRequester()))
@@ -151,9 +151,7 @@ func printApproval(out *display.Printer, a *dlqv1.Approval, held *dlqv1.Replay) 
 	fields.Field("Ended", display.Time(a.GetDecideTime()))
 	fields.Field("Decision note", a.GetDecisionNote())
 	fields.Field("Replay", a.GetReplayId())
-	if filter, err := display.JSON(a.GetFilter(), protojson.MarshalOptions{}); err == nil && a.GetFilter() != nil {
-		fields.Field("Filter", string(filter))
-	}
+	fields.Field("Filter", describeFilter(a.GetFilter()))
 	const shown = 10
 	ids := a.GetLetterIds()[:min(len(a.GetLetterIds()), shown)]
 	if more := a.GetCount() - int64(len(ids)); len(ids) > 0 && more > 0 {

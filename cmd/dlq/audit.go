@@ -32,7 +32,7 @@ func newAuditCommand() *cobra.Command {
 			table.Add(display.Time(entry.GetTime()), entry.GetActor(), entry.GetAction(), entry.GetRoute(), entry.GetTarget(),
 				humanize.Comma(entry.GetCount()), display.Shorten(entry.GetNote(), summaryWidth), display.Shorten(withPlainNames(entry.GetDetail()), summaryWidth))
 		}
-		c.showList(listed, table, "The audit log is empty.")
+		c.showList(listed, table, "No audit entries match.")
 		return nil
 	})
 	addLimitFlag(cmd, &limit)
@@ -45,9 +45,13 @@ func newAuditCommand() *cobra.Command {
 	return cmd
 }
 
-var enumName = regexp.MustCompile(`\b(?:SKIP|REASON|STATE)_([A-Z_]+)\b`)
+var (
+	// enumList is where a detail has the API's names. Elsewhere, such a name is the user's own text.
+	enumList   = regexp.MustCompile(`"(?:reason|state)": *\[[A-Z_", ]*\]|force \[[A-Z_ ]*\]`)
+	enumPrefix = regexp.MustCompile(`\b(?:SKIP|REASON|STATE)_`)
+)
 
 // withPlainNames writes the API's names as people type them in flags: SKIP_STILL_INVALID is still_invalid.
 func withPlainNames(detail string) string {
-	return enumName.ReplaceAllStringFunc(detail, func(name string) string { return strings.ToLower(enumName.FindStringSubmatch(name)[1]) })
+	return enumList.ReplaceAllStringFunc(detail, func(list string) string { return strings.ToLower(enumPrefix.ReplaceAllString(list, "")) })
 }

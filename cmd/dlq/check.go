@@ -10,6 +10,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // routeChecker lists routes and checks each, through a gateway or by itself.
@@ -113,7 +114,7 @@ func checkOutcome(findings []*dlqv1.Finding, strict bool) error {
 		counts[finding.GetSeverity()]++
 	}
 	dangers, warnings, unread := counts[dlqv1.Severity_SEVERITY_DANGER], counts[dlqv1.Severity_SEVERITY_WARNING], counts[dlqv1.Severity_SEVERITY_UNKNOWN]
-	summary := display.Count(dangers, "danger") + ", " + display.Count(warnings, "warning") + ", " + display.Count(unread, "setting") + " not read"
+	summary := words.Count(dangers, "danger") + ", " + words.Count(warnings, "warning") + ", " + words.Count(unread, "setting") + " not read"
 	if dangers > 0 || (strict && warnings+unread > 0) {
 		return exitf(exitAttention, "%s", summary)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/gateway"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func newConfigCommand() *cobra.Command {
@@ -23,7 +24,7 @@ func newConfigCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			stdout.Line("%s is valid: %s, %s.", args[0], display.Count(len(config.Brokers()), "broker"), display.Count(len(config.Routes()), "route"))
+			stdout.Line("%s is valid: %s, %s.", args[0], words.Count(len(config.Brokers()), "broker"), words.Count(len(config.Routes()), "route"))
 			return nil
 		},
 	})
@@ -37,7 +38,7 @@ type offlineConfig struct {
 }
 
 func newOfflineConfig(cmd *cobra.Command, without string) *offlineConfig {
-	c := &offlineConfig{defaults: gateway.Defaults{DataDir: "dlq-data", NATSAddr: "127.0.0.1:4222"}}
+	c := &offlineConfig{defaults: gateway.Defaults{DataDir: "dlq-data", NATSAddr: usualNATSAddr}}
 	cmd.Flags().StringVarP(&c.path, "config", "c", "", "the configuration `file`; without it, "+without)
 	return c
 }

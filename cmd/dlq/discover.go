@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/drivers"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // proposedRoute is a route as the configuration spells it.
@@ -57,7 +57,7 @@ for each, with capture paused. Nothing is consumed or changed.`,
 				failures = append(failures, fmt.Errorf("broker %s: %w", broker, err))
 				continue
 			}
-			stderr.Line("Found %s on %s.", display.Count(len(found), "route"), broker)
+			stderr.Line("Found %s on %s.", words.Count(len(found), "route"), broker)
 			for _, route := range found {
 				propose(routes, broker, route)
 			}
@@ -94,7 +94,8 @@ func propose(routes map[string]proposedRoute, broker string, route drivers.Route
 
 func printProposals(routes map[string]proposedRoute) error {
 	var text strings.Builder
-	text.WriteString("# Run `dlq check`, then remove `paused` from each route that should drain its dead letters.\n")
+	text.WriteString("# Include these routes in your configuration, and run `dlq check --config FILE`.\n" +
+		"# Then remove `capture` from each route that should drain its dead letters.\n")
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	if err := cmp.Or(encoder.Encode(map[string]any{"routes": routes}), encoder.Close()); err != nil {

@@ -94,7 +94,7 @@ func explain(err error) (code int, text, advice string) {
 	case codes.Unauthenticated:
 		return exitDenied, text, "Give a valid token with --token or DLQ_TOKEN, or sign in with `dlq login`."
 	case codes.PermissionDenied:
-		return exitDenied, text, "Use a token with the role that this needs. `dlq routes` lists the routes that yours can see."
+		return exitDenied, text, "Use a token that may do this. `dlq routes` lists the routes that yours can see."
 	case codes.NotFound:
 		return exitFailed, text, "`dlq routes`, `dlq letters list` and `dlq replays` list what there is."
 	case codes.Unavailable, codes.DeadlineExceeded:

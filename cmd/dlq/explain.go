@@ -49,6 +49,9 @@ stand out. Each comes with the command that replays exactly those letters.`,
 				return c.hint(slices.Concat([]string{"replay", args[0]}, typedFilter, []string{"--where", shellWord(segment.GetWhere())})...)
 			})
 		})
+		if response.GetExplanation().GetLetters() == 0 {
+			c.warnOfMissingFields(ctx, args[0], request.GetFilter())
+		}
 		return nil
 	})
 }

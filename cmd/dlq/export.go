@@ -13,6 +13,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func newExportCommand() *cobra.Command {
@@ -39,10 +40,13 @@ func newExportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		stderr.Line("Exported %s.", display.Count(tally.exported, "letter"))
+		stderr.Line("Exported %s.", words.Count(tally.exported, "letter"))
 		warnUnreadable(tally.unreadable)
+		if tally.exported == 0 {
+			c.warnOfMissingFields(ctx, request.GetRoute(), request.GetFilter())
+		}
 		if missed := tally.skipped + tally.unreadable; missed > 0 {
-			return exitf(exitAttention, "the export is incomplete: it leaves out %s", display.Count(missed, "unreadable letter"))
+			return exitf(exitAttention, "the export is incomplete: it leaves out %s", words.Count(missed, "unreadable letter"))
 		}
 		return nil
 	})

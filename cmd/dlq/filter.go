@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"os"
 	"strings"
@@ -9,12 +10,14 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // addFilterFlags adds the flags that select letters. An empty value is refused,
@@ -33,19 +36,17 @@ func addFilterFlags(cmd *cobra.Command, filter *dlqv1.Filter) {
 		})
 	}
 	flagvalue.Func(cmd, "id", "", "ids", "these letters", func(ids string) error {
-		for id := range strings.SplitSeq(ids, ",") {
-			filter.Ids = append(filter.Ids, strings.TrimSpace(id))
-		}
+		appendIDs(filter, ids)
 		return nil
 	})
 	flagvalue.Enums(cmd, &filter.State, "state", "letters in these states, such as dead,in_doubt")
 	flagvalue.Enums(cmd, &filter.Reason, "reason", "letters that failed for these reasons, such as timeout")
 	text(&filter.GroupId, "group", "id", "letters of this group")
 	text(&filter.ErrorType, "error-type", "type", "letters whose error has exactly this type")
-	text(&filter.Contains, "contains", "text", "letters with this text in the payload, id, key, headers, error or note")
+	text(&filter.Contains, "contains", "text", "the letter with this id, and letters with this text in the payload, message id, key, headers, error, violations or note")
 	text(&filter.Where, "where", "CEL", "letters for which this is true, such as 'payload.amount > 100'")
-	flagvalue.Time(cmd, &filter.Since, "since", "letters created at or after this: 2h, 7d, yesterday, 2026-03-01")
-	flagvalue.Time(cmd, &filter.Until, "until", "letters created before this")
+	flagvalue.Time(cmd, &filter.Since, "since", "letters that arrived at or after this: 2h, 7d, yesterday, 2026-03-01")
+	flagvalue.Time(cmd, &filter.Until, "until", "letters that arrived before this")
 	flagvalue.Time(cmd, &filter.FailedSince, "failed-since", "letters whose latest failure was at or after this")
 	flagvalue.Time(cmd, &filter.FailedUntil, "failed-until", "letters whose latest failure was before this")
 	text(&filter.MaxId, "max-id", "id", "letters with this id or a lower one")
@@ -54,11 +55,29 @@ func addFilterFlags(cmd *cobra.Command, filter *dlqv1.Filter) {
 	cmd.Flags().BoolVar(&filter.All, "all", false, "every letter; a change needs this if it has no other filter")
 }
 
+// appendIDs adds letters to a filter. Each list can have several ids, with commas between them.
+func appendIDs(filter *dlqv1.Filter, lists ...string) {
+	for _, list := range lists {
+		for id := range strings.SplitSeq(list, ",") {
+			filter.Ids = append(filter.Ids, strings.TrimSpace(id))
+		}
+	}
+}
+
+// describeFilter writes a filter as `dlq audit` does. Nil is empty.
+func describeFilter(filter *dlqv1.Filter) string {
+	encoded, err := display.JSON(filter, protojson.MarshalOptions{})
+	if filter == nil || err != nil {
+		return ""
+	}
+	return withPlainNames(string(encoded))
+}
+
 // warnUnreadable says that a result leaves out letters on which its filter could not be evaluated.
 func warnUnreadable(letters int64) {
 	if letters > 0 {
 		stderr.Line("Warning: %s could not be checked, so this may be incomplete. "+
-			"Either the body cannot be read or decoded, or the expression costs too much.", display.Count(letters, "letter"))
+			"Either the body cannot be read or decoded, or the expression costs too much.", words.Count(letters, "letter"))
 	}
 }
 
@@ -66,6 +85,15 @@ func warnUnreadable(letters int64) {
 func showWarnings(warnings []string) {
 	for _, warning := range warnings {
 		stderr.Line("Warning: %s", warning)
+	}
+}
+
+// warnOfMissingFields says why --where may have selected nothing. Only a list carries such
+// warnings, so it asks for one. They are advice, so a failure to get them is not reported.
+func (c *apiClient) warnOfMissingFields(ctx context.Context, route string, filter *dlqv1.Filter) {
+	if filter.GetWhere() != "" {
+		listed, _ := c.letters.ListLetters(ctx, &dlqv1.ListLettersRequest{Route: route, Filter: filter, PageSize: 1})
+		showWarnings(listed.GetWarnings())
 	}
 }
 
@@ -83,7 +111,7 @@ func (s *selection) addFlags(cmd *cobra.Command) {
 
 // addIDs completes the filter with a command's arguments.
 func (s *selection) addIDs(ids []string) error {
-	s.filter.Ids = append(s.filter.Ids, ids...)
+	appendIDs(&s.filter, ids...)
 	if proto.Equal(&s.filter, &dlqv1.Filter{}) {
 		return exitf(exitUsage, "say which letters: give their ids, a filter such as --reason or --group, or --all")
 	}
@@ -128,7 +156,7 @@ func (s *selection) apply(count func() (int64, error), change func(expected int6
 		if err != nil || now == expected {
 			return refusal
 		}
-		stderr.Line("The selection went from %d to %s in the meantime, so nothing was changed yet.", expected, display.Count(now, "letter"))
+		stderr.Line("The selection went from %d to %s in the meantime, so nothing was changed yet.", expected, words.Count(now, "letter"))
 		expected = now
 	}
 }

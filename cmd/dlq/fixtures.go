@@ -111,6 +111,7 @@ func fixtureCandidates(ctx context.Context, c *apiClient, route string, filter *
 	}
 	switch {
 	case len(seen) == 0:
+		c.warnOfMissingFields(ctx, route, filter)
 		return nil, errors.New("no letters match, so nothing was written")
 	case len(letters) == 0:
 		return nil, errors.New("the letters that match have no body that may be shown, so nothing was written")

@@ -11,6 +11,7 @@ import (
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func newGroupCommand() *cobra.Command {
@@ -97,6 +98,6 @@ func printGroup(group *dlqv1.Group) {
 			values.Add(humanize.Comma(value.GetCount()), value.GetValue())
 		}
 		stdout.Section(fmt.Sprintf("Mask %d has %s in the newest %s", part.GetPosition(),
-			display.Count(part.GetDistinct(), "value"), display.Count(part.GetSampled(), "letter")), values.String())
+			words.Count(part.GetDistinct(), "value"), words.Count(part.GetSampled(), "letter")), values.String())
 	}
 }

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
 	"github.com/dlq-gateway/dlq/internal/limits"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // partBytes is how much of a very large body goes into one call.
@@ -63,10 +63,10 @@ a letter twice stores it once, so an import that stopped can be run again.`,
 			err = batch.flush()
 		}
 		if err != nil {
-			return fmt.Errorf("stopped with %s stored (it is safe to run again): %w", display.Count(total.GetCount(), "letter"), err)
+			return fmt.Errorf("stopped with %s stored (it is safe to run again): %w", words.Count(total.GetCount(), "letter"), err)
 		}
 		c.show(total, func() {
-			stdout.Line("Imported %s; %d already there.", display.Count(total.GetCount(), "letter"), total.GetExisting())
+			stdout.Line("Imported %s; %d already there.", words.Count(total.GetCount(), "letter"), total.GetExisting())
 		})
 		return nil
 	})

@@ -118,9 +118,9 @@ func printLetter(letter *dlqv1.Letter) {
 	if letter.GetPossibleDuplicate() {
 		fields.Field("Duplicate", "possibly")
 	}
-	fields.Field("First failure", display.Time(letter.GetFirstFailureTime()))
-	fields.Field("Last failure", display.Time(letter.GetLastFailureTime()))
-	fields.Field("Created", display.Time(letter.GetCreateTime()))
+	fields.Field("First failed", display.Time(letter.GetFirstFailureTime()))
+	fields.Field("Last failed", display.Time(letter.GetLastFailureTime()))
+	fields.Field("Arrived", display.Time(letter.GetCreateTime()))
 	fields.Field("Next retry", display.Time(letter.GetRetryTime()))
 	fields.Field("Expires", display.Time(letter.GetExpireTime()))
 	fields.Field("Idempotency key", letter.GetIdempotencyKey())

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func newPublishCommand() *cobra.Command {
@@ -48,7 +48,7 @@ func newPublishCommand() *cobra.Command {
 			if len(all.Verdicts) == 0 {
 				return err
 			}
-			err = fmt.Errorf("stopped after %s: %w", display.Count(len(all.Verdicts), "message"), err)
+			err = fmt.Errorf("stopped after %s: %w", words.Count(len(all.Verdicts), "message"), err)
 		}
 		return cmp.Or(err, showPublished(c, all))
 	})
@@ -65,7 +65,7 @@ func showPublished(c *apiClient, all *dlqv1.PublishResponse) error {
 		return verdict.GetAction() == dlqv1.Action_ACTION_PUBLISHED
 	})
 	c.show(all, func() {
-		stdout.Line("Published %s.", display.Count(len(all.GetVerdicts())-len(held), "message"))
+		stdout.Line("Published %s.", words.Count(len(all.GetVerdicts())-len(held), "message"))
 		if len(held) > 0 {
 			stdout.Section("Not published", verdictTable(held...).String())
 		}
@@ -74,5 +74,5 @@ func showPublished(c *apiClient, all *dlqv1.PublishResponse) error {
 		return nil
 	}
 	return cmp.Or(firstRefusal(all.GetVerdicts()), exitf(exitAttention, "%s dead-lettered instead. See `%s`",
-		display.Count(len(held), "message"), c.hint("letters show", held[0].GetLetterId())))
+		words.Count(len(held), "message"), c.hint("letters show", held[0].GetLetterId())))
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func newReclassifyCommand() *cobra.Command {
@@ -21,7 +22,8 @@ func newReclassifyCommand() *cobra.Command {
 		Example: "  dlq reclassify orders --dry-run\n  dlq reclassify orders --since 2d --yes",
 		Args:    arguments("ROUTE", "[ID...]"),
 	}, func(ctx context.Context, c *apiClient, args []string) error {
-		request.Route, chosen.filter.Ids = args[0], append(chosen.filter.Ids, args[1:]...)
+		request.Route = args[0]
+		appendIDs(&chosen.filter, args[1:]...)
 		// It only brings letters up to date, so the whole route is a safe default.
 		chosen.filter.All = chosen.filter.All || proto.Size(&chosen.filter) == 0
 		var result *dlqv1.ReclassifyLettersResponse
@@ -33,7 +35,7 @@ func newReclassifyCommand() *cobra.Command {
 		err := call(chosen.dryRun || !chosen.yes)
 		if err == nil && !chosen.dryRun && !chosen.yes && result.GetCount() > 0 {
 			stderr.Table(changeTable(result))
-			err = chosen.confirm(fmt.Sprintf("Reclassify %s of %s?", display.Count(result.GetCount(), "letter"), args[0]))
+			err = chosen.confirm(fmt.Sprintf("Reclassify %s of %s?", words.Count(result.GetCount(), "letter"), args[0]))
 			if err == nil {
 				err = call(false)
 			}
@@ -46,13 +48,16 @@ func newReclassifyCommand() *cobra.Command {
 			if chosen.dryRun {
 				verb = "Would reclassify"
 			}
-			stdout.Line("%s %s of %s; %s already up to date.", verb, display.Count(result.GetCount(), "letter"), args[0], humanize.Comma(result.GetUnchanged()))
+			stdout.Line("%s %s of %s; %s already up to date.", verb, words.Count(result.GetCount(), "letter"), args[0], humanize.Comma(result.GetUnchanged()))
 			if result.GetCount() > 0 {
 				stdout.Table(changeTable(result))
 			}
 		})
+		if result.GetCount()+result.GetUnchanged() == 0 {
+			c.warnOfMissingFields(ctx, args[0], &chosen.filter)
+		}
 		if unreadable := result.GetUnreadable(); unreadable > 0 {
-			stderr.Line("Warning: left %s unchanged, because a body or a schema could not be read.", display.Count(unreadable, "letter"))
+			stderr.Line("Warning: left %s unchanged, because a body or a schema could not be read.", words.Count(unreadable, "letter"))
 		}
 		return nil
 	})

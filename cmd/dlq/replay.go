@@ -16,6 +16,7 @@ import (
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // replayOptions are the flags of `dlq replay`.
@@ -180,7 +181,7 @@ func (o *replayOptions) run(ctx context.Context, c *apiClient) error {
 				return nothingToSend(c, plan)
 			}
 		}
-		if err := o.confirm(fmt.Sprintf("Send %s?", display.Count(pending, "letter"))); err != nil {
+		if err := o.confirm(fmt.Sprintf("Send %s?", words.Count(pending, "letter"))); err != nil {
 			return err
 		}
 		return persist(ctx, func() (err error) {
@@ -237,7 +238,7 @@ func nothingToSend(c *apiClient, plan *dlqv1.CreateReplayResponse) error {
 func printPlan(out *display.Printer, plan *dlqv1.Replay) {
 	counts := plan.GetCounts()
 	out.Line("Plan for %s: %s selected, %d to send, %d to skip.",
-		plan.GetRoute(), display.Count(counts.GetSelected(), "letter"), counts.GetPending(), counts.GetSkipped())
+		plan.GetRoute(), words.Count(counts.GetSelected(), "letter"), counts.GetPending(), counts.GetSkipped())
 	out.Block("  ", replaySettings(plan).String())
 	out.Section("Repair", repairLines(plan.GetRepair()))
 	out.Section("Skipped", skipTable(plan).String())

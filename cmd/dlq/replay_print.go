@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func printReplay(replay *dlqv1.Replay) {
@@ -24,9 +24,7 @@ func printReplay(replay *dlqv1.Replay) {
 	fields.Field("Approval", display.Join(", because ", replay.GetApprovalId(), replay.GetApprovalReason()))
 	fields.Field("Ended", display.Time(replay.GetEndTime()))
 	fields.Field("Note", replay.GetNote())
-	if filter, err := display.JSON(replay.GetFilter(), protojson.MarshalOptions{}); err == nil {
-		fields.Field("Filter", string(filter))
-	}
+	fields.Field("Filter", describeFilter(replay.GetFilter()))
 	stdout.Table(append(fields, replaySettings(replay)...))
 	stdout.Section("Patch", display.Indent(replay.GetPatch()))
 	stdout.Section("Repair", repairLines(replay.GetRepair()))
@@ -36,7 +34,7 @@ func printReplay(replay *dlqv1.Replay) {
 
 func replaySettings(replay *dlqv1.Replay) (fields display.Table) {
 	if n := replay.GetUnreadable(); n > 0 {
-		fields.Field("Unreadable", display.Count(n, "letter")+" left out, because the filter could not be evaluated there")
+		fields.Field("Unreadable", words.Count(n, "letter")+" left out, because the filter could not be evaluated there")
 	}
 	fields.Field("Redo of", replay.GetRedoOf())
 	fields.Field("Rest of", replay.GetRestOf())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // repairFlag is --set, --rename or --remove. All three add to one list, so the steps stay
@@ -80,7 +81,7 @@ func repairLines(steps []*dlqv1.RepairStep) string {
 }
 
 func printSuggestion(out *display.Printer, plan *dlqv1.Replay) {
-	title := "Suggested repair, which makes " + display.Count(plan.GetSuggestedRepairFixes(), "letter") + " valid (take it with --suggested)"
+	title := "Suggested repair, which makes " + words.Count(plan.GetSuggestedRepairFixes(), "letter") + " valid (take it with --suggested)"
 	out.Section(title, repairLines(plan.GetSuggestedRepair()))
 }
 

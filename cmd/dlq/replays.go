@@ -33,7 +33,7 @@ func newReplaysCommand() *cobra.Command {
 			table.Add(replay.GetId(), replay.GetRoute(), display.Word(replay.GetState()), display.Age(replay.GetCreateTime()),
 				replay.GetCreator(), describeCounts(replay.GetCounts()))
 		}
-		c.showList(listed, table, "No replays. `dlq replay` starts one.")
+		c.showList(listed, table, "No replays match. `dlq replay` starts one.")
 		return nil
 	})
 	cmd.Flags().StringVar(&request.Route, "route", "", "only this route's replays")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 func newRoutesCommand() *cobra.Command {
@@ -73,7 +74,7 @@ func backlogOf(route *dlqv1.Route) string {
 func routeHealth(route *dlqv1.Route) string {
 	state := display.Word(route.GetHealth().GetState())
 	if dangers := len(route.GetHealth().GetDangers()); dangers > 0 {
-		state += ", " + display.Count(dangers, "danger")
+		state += ", " + words.Count(dangers, "danger")
 	}
 	health := display.Join(": ", state, route.GetHealth().GetMessage())
 	if route.GetPaused() {
@@ -221,6 +222,9 @@ func newRouteResumeCommand() *cobra.Command {
 			return err
 		}
 		c.show(resumed, func() { stdout.Line("Resumed %s.", args[0]) })
+		if resumed.GetRoute().GetHealth().GetState() == dlqv1.HealthState_HEALTH_STATE_CAPTURE_PAUSED {
+			stderr.Line("Warning: this resumes only sends. Capture is still paused: %s.", resumed.GetRoute().GetHealth().GetMessage())
+		}
 		return nil
 	})
 	addNoteFlag(cmd, &request.Note)

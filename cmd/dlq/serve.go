@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -99,7 +100,7 @@ func (f *serveFlags) load() (config *gateway.Config, err error) {
 
 // embeddedAddr settles on a port now, as the driver must be told it before the server starts.
 func embeddedAddr(wanted string) (string, error) {
-	choices := []string{wanted}
+	choices := []string{strings.TrimPrefix(wanted, "nats://")}
 	if wanted == "" {
 		choices = []string{usualNATSAddr, "127.0.0.1:0"}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/flagvalue"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // summaryPart is one list of a summary. time is the one that matters in that list.
@@ -51,7 +52,7 @@ func newSummaryCommand() *cobra.Command {
 		})
 		for _, part := range parts {
 			if shown := len(part.list.GetGroups()); int64(shown) < part.list.GetTotalSize() {
-				stderr.Line("%s: showing %d of %s. Raise --limit for more.", part.title, shown, display.Count(part.list.GetTotalSize(), "group"))
+				stderr.Line("%s: showing %d of %s. Raise --limit for more.", part.title, shown, words.Count(part.list.GetTotalSize(), "group"))
 			}
 		}
 		return nil

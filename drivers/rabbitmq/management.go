@@ -22,7 +22,7 @@ const (
 )
 
 var (
-	errNoManagement      = errors.New("AMQP does not show queues' settings or list them, and the broker has no `management` key")
+	errNoManagement      = errors.New("AMQP does not show queues' settings or list them, and the broker has no `management` key, such as http://HOST:15672")
 	errManagementRefused = errors.New("this user may not use the management API")
 )
 
@@ -133,7 +133,7 @@ func (m *management) get(ctx context.Context, path string, into any) error {
 		case http.StatusOK:
 			return json.NewDecoder(io.LimitReader(response.Body, maxListing)).Decode(into)
 		case http.StatusUnauthorized, http.StatusForbidden:
-			return fmt.Errorf("%w: it answered %d", errManagementRefused, status)
+			return fmt.Errorf("%w: it answered %d; check the password, and that the user has the tag `management`", errManagementRefused, status)
 		default:
 			return fmt.Errorf("the management API answered %d %s", status, http.StatusText(status))
 		}

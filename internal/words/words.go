@@ -43,13 +43,17 @@ func Duration(d time.Duration) string {
 
 // Enum is an enum value without its prefix: "schema violation". It is empty for zero or an unknown value.
 func Enum(value protoreflect.Enum) string {
-	values := value.Descriptor().Values()
-	known := values.ByNumber(value.Number())
+	known := value.Descriptor().Values().ByNumber(value.Number())
 	if known == nil || value.Number() == 0 {
 		return ""
 	}
-	prefix := strings.TrimSuffix(string(values.ByNumber(0).Name()), "UNSPECIFIED")
-	return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(string(known.Name()), prefix), "_", " "))
+	name := strings.TrimPrefix(string(known.Name()), EnumPrefix(value.Descriptor()))
+	return strings.ToLower(strings.ReplaceAll(name, "_", " "))
+}
+
+// EnumPrefix returns the start that an enum's names share, such as "REASON_".
+func EnumPrefix(enum protoreflect.EnumDescriptor) string {
+	return strings.TrimSuffix(string(enum.Values().ByNumber(0).Name()), "UNSPECIFIED")
 }
 
 // Enums lists enum values, with commas between them.

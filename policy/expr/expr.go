@@ -71,6 +71,19 @@ func CompileCondition(source string) (*Program, error) {
 	return compile(source, cel.BoolType)
 }
 
+// compileError describes the first mistake, with advice for the usual ones.
+func compileError(issues *cel.Issues) error {
+	first := issues.Errors()[0]
+	text := strings.TrimSuffix(first.Message, " (in container '')")
+	switch {
+	case strings.HasPrefix(text, "undeclared reference"):
+		text += `; write a field as payload.name or headers.name, and text in quotes`
+	case strings.Contains(text, "token recognition error at: '="):
+		text += "; compare with =="
+	}
+	return fmt.Errorf("column %d: %s", max(first.Location.Column(), 0)+1, text)
+}
+
 func compile(source string, want *cel.Type) (*Program, error) {
 	env, err := environment()
 	if err != nil {
@@ -78,8 +91,7 @@ func compile(source string, want *cel.Type) (*Program, error) {
 	}
 	checked, issues := env.Compile(source)
 	if issues.Err() != nil {
-		first := issues.Errors()[0]
-		return nil, fmt.Errorf("column %d: %s", max(first.Location.Column(), 0)+1, strings.TrimSuffix(first.Message, " (in container '')"))
+		return nil, compileError(issues)
 	}
 	if got := checked.OutputType(); got.Kind() != types.DynKind && !want.IsAssignableType(got) {
 		return nil, fmt.Errorf("the expression gives %s, not %s", got, want)

@@ -103,6 +103,8 @@ func TestMistakesAreRefused(t *testing.T) {
 	for source, want := range map[string]string{
 		`payload.a ==`:                   "column 13",
 		`paylod.a == 1`:                  "undeclared reference to 'paylod'",
+		`amount > 1`:                     "write a field as payload.name",
+		`payload.a = 1`:                  "compare with ==",
 		`error.typ == "x"`:               `error has no field "typ"; it has message, stack, type`,
 		`message.origin.topic == "x"`:    `message.origin has no field "topic"`,
 		`message.id.x == 1`:              "message.id has no fields",

@@ -70,8 +70,7 @@ func CompileValue(source string) (*Value, error) {
 		tree, issues = env.Check(tree)
 	}
 	if issues.Err() != nil {
-		first := issues.Errors()[0]
-		return nil, fmt.Errorf("column %d: %s", max(first.Location.Column(), 0)+1, strings.TrimSuffix(first.Message, " (in container '')"))
+		return nil, compileError(issues)
 	}
 	v := &Value{reads: readsOf(tree.NativeRep()), converts: convertedPath(tree.NativeRep().Expr()), fields: selectedFields(tree.NativeRep())}
 	for _, path := range v.reads {

@@ -100,6 +100,7 @@ func TestDiscoverThenCheck(t *testing.T) {
 	routes := s.ok("discover", "--config", "dlq.yaml")
 	assert.Equal(t, 3, strings.Count(routes, "capture: {paused: true}"), routes)
 	assert.Equal(t, routes, strings.ReplaceAll(s.ok("discover", "--nats", strings.TrimPrefix(bed.URL(), "nats://")), "broker: embedded", "broker: main"))
+	assert.Contains(t, s.ok("discover", "--nats", bed.URL()), "source: LOSSY/billing")
 	s.write("routes.yaml", routes)
 	assert.Contains(t, s.ok("config", "check", "dlq.yaml"), "3 routes")
 

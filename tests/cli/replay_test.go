@@ -33,7 +33,7 @@ func TestReplayPlansAsksAndFinishes(t *testing.T) {
 	replay := w.replays()[0]
 	assert.NotEmpty(t, replay.GetRequestId())
 	assert.Regexp(t, `\n`+replay.GetId()+` +orders +done .* 5 of 5 sent`, w.ok("replays", "--route", "orders", "--state", "done"))
-	assert.Regexp(t, `(?s)Note +fixed.*REASON_TIMEOUT`, w.ok("replays", "show", replay.GetId()))
+	assert.Regexp(t, `(?s)Note +fixed.*Filter +\{"reason":\["timeout"\]\}`, w.ok("replays", "show", replay.GetId()))
 	assert.Len(t, asJSON[*dlqv1.ListReplayItemsResponse](w.shell, "replays", "items", replay.GetId(), "--state", "sent").GetItems(), 5)
 }
 

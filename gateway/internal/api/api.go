@@ -70,7 +70,7 @@ func (s *Services) MapError(err error) error {
 // route returns the one route that a request names, configured or removed.
 func (s *Services) route(name string) (*catalog.Route, error) {
 	if name == everyRoute {
-		return nil, problem.Field("route", `must name one route; "-" is only for reading`)
+		return nil, problem.Field("route", `this call needs one route's name, not "-"`)
 	}
 	if route := s.Routes.Load().Named(name); route != nil {
 		return route, nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -66,7 +67,7 @@ func (s *source) parse(data []byte) *value {
 			return root
 		}
 		if err != nil {
-			s.failSyntax(err)
+			s.failSyntax(err, data)
 			return root
 		}
 		switch content := document.Content[0]; {
@@ -84,13 +85,17 @@ func (s *source) parse(data []byte) *value {
 	}
 }
 
-func (s *source) failSyntax(err error) {
+func (s *source) failSyntax(err error, data []byte) {
 	text, at := err.Error(), Position{File: s.name}
 	if match := syntaxError.FindStringSubmatch(text); match != nil {
 		text = text[len(match[0]):]
 		at.Line, _ = strconv.Atoi(match[1])
 	}
 	switch {
+	case strings.Contains(text, "UTF-8"):
+		// The library gives no line for this.
+		text = "this line is not UTF-8 text; save the file as UTF-8"
+		at.Line = 1 + slices.IndexFunc(bytes.Split(data, []byte("\n")), func(line []byte) bool { return !utf8.Valid(line) })
 	case strings.HasPrefix(text, "unknown anchor"):
 		// The library quotes the name, which may be a password that starts with a star.
 		text = "an alias names no anchor; quote a value that starts with *"
@@ -144,6 +149,10 @@ func (v *value) fillMapping(node *yaml.Node, depth int) {
 		// {token:abc} is one key to YAML, and must not be quoted back.
 		if key.Kind != yaml.ScalarNode || (key.Style == 0 && strings.Contains(key.Value, ":")) {
 			v.source.problems.add(at, "a key must be a name, followed by a colon and a space")
+			continue
+		}
+		if strings.HasPrefix(key.Value, "\u00a0") {
+			v.source.problems.add(at, "this line is indented with no-break spaces, as in text copied from a web page; use plain spaces")
 			continue
 		}
 		entry := &value{source: v.source, line: key.Line, key: key.Value, path: strings.TrimPrefix(v.path+"."+key.Value, ".")}

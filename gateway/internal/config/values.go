@@ -91,6 +91,9 @@ func (v *value) items() []*value {
 
 // read hands each entry to its reader, and refuses the entries that have none.
 func (v *value) read(known keys) {
+	if v.kind == yaml.ScalarNode {
+		v.fail("must be a mapping, with keys from: %s", strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+	}
 	for _, entry := range v.entries() {
 		if read, ok := known[entry.key]; ok {
 			read(entry)

@@ -72,6 +72,13 @@ func (s *Service) plan(ctx context.Context, route *catalog.Route, job *store.Job
 	if err != nil {
 		return nil, err
 	}
+	if len(items) == 0 {
+		missing, err := s.missingFields(ctx, route, job.Request)
+		if err != nil {
+			return nil, err
+		}
+		notes = append(notes, missing...)
+	}
 	if p.flagged > 0 {
 		notes.add(fmt.Sprintf("Letters to send that are flagged as possible duplicates: %d.", p.flagged))
 	}

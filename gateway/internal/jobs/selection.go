@@ -15,11 +15,7 @@ import (
 // selectItems returns the letters of a request in sending order, and how many letters its
 // filter could not be evaluated on.
 func (s *Service) selectItems(ctx context.Context, route *catalog.Route, request *dlqv1.CreateReplayRequest) ([]store.Item, int64, error) {
-	states := []dlqv1.State{dlqv1.State_STATE_RETRYING, dlqv1.State_STATE_DEAD, dlqv1.State_STATE_IN_DOUBT}
-	if slices.Contains(request.GetForce(), dlqv1.Skip_SKIP_ALREADY_SENT) {
-		states = append(states, dlqv1.State_STATE_SENT, dlqv1.State_STATE_RESOLVED)
-	}
-	selection, err := search.Select(s.store, []*catalog.Route{route}, request.GetFilter(), states, "")
+	selection, err := s.selection(route, request)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -34,6 +30,23 @@ func (s *Service) selectItems(ctx context.Context, route *catalog.Route, request
 		return nil, 0, err
 	}
 	return items, selection.Unreadable(), search.CheckCount(request.ExpectedCount, len(items))
+}
+
+func (s *Service) selection(route *catalog.Route, request *dlqv1.CreateReplayRequest) (*search.Selection, error) {
+	states := []dlqv1.State{dlqv1.State_STATE_RETRYING, dlqv1.State_STATE_DEAD, dlqv1.State_STATE_IN_DOUBT}
+	if slices.Contains(request.GetForce(), dlqv1.Skip_SKIP_ALREADY_SENT) {
+		states = append(states, dlqv1.State_STATE_SENT, dlqv1.State_STATE_RESOLVED)
+	}
+	return search.Select(s.store, []*catalog.Route{route}, request.GetFilter(), states, "")
+}
+
+// missingFields says why a request's filter may have selected nothing.
+func (s *Service) missingFields(ctx context.Context, route *catalog.Route, request *dlqv1.CreateReplayRequest) ([]string, error) {
+	selection, err := s.selection(route, request)
+	if err != nil {
+		return nil, err
+	}
+	return selection.Warnings(ctx)
 }
 
 // keepOfJob keeps the items whose letters had one of some results in another job.

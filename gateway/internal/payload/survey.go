@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/redact"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/words"
 )
@@ -23,6 +24,8 @@ type missingField struct {
 	// nearest is the most similar name that a letter had there.
 	depth   int
 	nearest string
+	// redacted says that a letter had the field, or one around it, but a search cannot see its value.
+	redacted bool
 }
 
 // Survey returns an empty survey of the fields that the search's expressions read.
@@ -63,6 +66,10 @@ func (f *missingField) isIn(shown *searchView) bool {
 			f.noteNames(depth, fields)
 			return false
 		}
+		if text, _ := next.(string); text == redact.Hidden && shown.redacted != nil {
+			f.redacted = true
+			return false
+		}
 		value = next
 	}
 	return true
@@ -85,12 +92,16 @@ func (f *missingField) noteNames(depth int, fields map[string]any) {
 	f.nearest = words.Nearest(f.path[depth], names)
 }
 
-// Warnings has a sentence for each field that no letter had.
+// Warnings has a sentence for each field that no letter had, or that is redacted.
 func (v *Survey) Warnings() (warnings []string) {
 	if v.letters == 0 {
 		return nil
 	}
 	for _, f := range v.missing {
+		if f.redacted {
+			warnings = append(warnings, fmt.Sprintf("The field %s is redacted, so only an erasure can select by it.", strings.Join(f.path, ".")))
+			continue
+		}
 		warning := fmt.Sprintf("The field %s is not in the newest %s.", strings.Join(f.path, "."), words.Count(v.letters, "letter"))
 		if v.letters == 1 {
 			warning = fmt.Sprintf("The field %s is not in the only letter that was searched.", strings.Join(f.path, "."))

@@ -1,6 +1,7 @@
 package problem
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -41,10 +42,25 @@ func Validate(message proto.Message) error {
 	for _, found := range invalid.Violations[:min(len(invalid.Violations), mostViolations)] {
 		fields = append(fields, FieldError{
 			Path:        jsonPath(protovalidate.FieldPathString(found.Proto.GetField())),
-			Description: found.Proto.GetMessage(),
+			Description: describeViolation(found),
 		})
 	}
 	return badRequest(fields)
+}
+
+// patternMeanings says in words what the API's patterns ask for.
+var patternMeanings = map[string]string{
+	`^[1-9][0-9]{0,17}$`:     "must be a letter's id, such as 42",
+	`^(0|[1-9][0-9]{0,17})$`: "must be a letter's id, such as 42",
+	`^([1-9][0-9]{0,17})?$`:  "must be a replay's id, such as 7",
+	`^[0-9a-f]{16}$`:         "must be a group's whole id, which is 16 of 0-9 and a-f",
+}
+
+func describeViolation(found *protovalidate.Violation) string {
+	if found.Proto.GetRuleId() != "string.pattern" {
+		return found.Proto.GetMessage()
+	}
+	return cmp.Or(patternMeanings[found.RuleValue.String()], found.Proto.GetMessage())
 }
 
 // checkNote refuses a note of only spaces, which would pass for a reason in the audit log.

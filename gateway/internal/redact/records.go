@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/policy/quotes"
 )
 
 // This file is for what is about many letters, or about letters that may be gone. No body
@@ -56,6 +57,9 @@ func (r *Rules) AuditEntry(entry *dlqv1.AuditEntry, trusted bool) {
 		var text string
 		if json.Unmarshal([]byte(parts[2]), &text) != nil {
 			text = Hidden
+		}
+		if text == quotes.Erased {
+			return field
 		}
 		return parts[1] + jsonText(r.Mask(text))
 	})

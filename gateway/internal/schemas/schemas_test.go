@@ -193,6 +193,15 @@ func TestJSONVersionsUseTheirOwnSchema(t *testing.T) {
 	assert.Equal(t, "SCHEMA_VIOLATION /b", outcome(openBody(t, set, `{"v": 2}`)))
 }
 
+func TestASchemaSavedAsUTF16Works(t *testing.T) {
+	saved := "\xff\xfe"
+	for _, character := range "{\"required\": [\"a\"]}\r\n" {
+		saved += string(character) + "\x00"
+	}
+	set := mustCompile(t, schemaOf(t, "a.json", saved))
+	assert.Equal(t, "SCHEMA_VIOLATION /a", outcome(openBody(t, set, `{}`)))
+}
+
 func TestBadSchemasNameFileAndLine(t *testing.T) {
 	const header = "syntax = \"proto3\";\npackage shop;\n"
 	for _, tc := range []struct {
@@ -207,7 +216,9 @@ func TestBadSchemasNameFileAndLine(t *testing.T) {
 		{`a.json:2: .*gone.json`, []string{"a.json", "{\n\"$ref\": \"gone.json\"}"}},
 		{`b.json:2: /required: `, []string{"a.json", `{"$ref": "b.json"}`, "b.json", "{\n\"required\": 1}"}},
 		{`b.json:2: not valid JSON`, []string{"a.json", `{"$ref": "b.json"}`, "b.json", "{\n,}"}},
-		{`a.json: the file is not UTF-8`, []string{"a.json", "\xff\xfe{\x00}\x00"}},
+		{`a.json: the file is not UTF-8`, []string{"a.json", "{\"title\": \"caf\xe9\"}"}},
+		{`a.json:1: the schema is empty`, []string{"a.json", "\ufeff\r\n"}},
+		{`a.avsc:1: the schema is empty`, []string{"a.avsc", ""}},
 		{`a.avsc:2: not valid JSON`, []string{"a.avsc", "{\n'type'"}},
 		{`a.avsc:3: .*lung`, []string{"a.avsc", "{\"type\": \"record\", \"name\": \"A\",\n\"fields\": [{\"name\": \"id\",\n\"type\": \"lung\"}]}"}},
 		{`a.proto:3:\d+: .*Gone`, []string{"a.proto", header + "message Order { Gone a = 1; }"}},

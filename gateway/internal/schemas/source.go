@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // source is the text of a schema, with the name that errors call it by.
@@ -29,7 +32,9 @@ func readSource(path string) (source, error) {
 	if err != nil {
 		return source{}, err
 	}
-	if !utf8.Valid(data) {
+	// Windows PowerShell saves files as UTF-16, with a byte order mark.
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) {
 		return source{}, fmt.Errorf("%s: the file is not UTF-8 text", path)
 	}
 	return newSource(path, string(data)), nil
@@ -40,6 +45,9 @@ func (s source) errorAt(offset int, err error) error {
 }
 
 func (s source) parseJSON() (any, error) {
+	if strings.TrimSpace(s.text) == "" {
+		return nil, s.errorAt(0, errors.New("the schema is empty"))
+	}
 	value, err := ParseJSON(s.text)
 	var syntax *SyntaxError
 	if errors.As(err, &syntax) {

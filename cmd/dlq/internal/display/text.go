@@ -12,11 +12,12 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 // harmless allows the joiners that scripts and emoji need, and no other character
@@ -72,26 +73,9 @@ func Indent(text string) string {
 	return out.String()
 }
 
-// Prefix returns the start that an enum's names share, such as "REASON_".
-func Prefix(enum protoreflect.EnumDescriptor) string {
-	return strings.TrimSuffix(string(enum.Values().ByNumber(0).Name()), "UNSPECIFIED")
-}
-
 // Word is an enum value as people type it: schema_violation. The zero value is empty.
 func Word(value protoreflect.Enum) string {
-	known := value.Descriptor().Values().ByNumber(value.Number())
-	if known == nil || value.Number() == 0 {
-		return ""
-	}
-	return strings.ToLower(strings.TrimPrefix(string(known.Name()), Prefix(value.Descriptor())))
-}
-
-// Count is a number with its noun: "1 letter", "1,200 letters".
-func Count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
+	return strings.ReplaceAll(words.Enum(value), " ", "_")
 }
 
 // Time is a moment in the local zone, in a form that --since reads. Nil is empty.
@@ -110,7 +94,7 @@ func Age(t *timestamppb.Timestamp) string {
 	return Duration(max(0, time.Since(t.AsTime())).Round(time.Second))
 }
 
-// Duration gives the two largest units of a span: 3d4h, 10m, 250ms.
+// Duration gives the two largest units of a span as people type them: 3d4h, 10m, 250ms.
 func Duration(d time.Duration) string {
 	units := []struct {
 		size time.Duration

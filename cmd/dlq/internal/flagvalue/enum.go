@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/dlq-gateway/dlq/cmd/dlq/internal/display"
+	"github.com/dlq-gateway/dlq/internal/words"
 )
 
 type enum interface {
@@ -38,7 +39,7 @@ func Enum[E enum](cmd *cobra.Command, into *E, name, usage string) {
 		*into, err = parseEnum[E](text)
 		return err
 	})
-	Complete(cmd, name, words[E]()...)
+	Complete(cmd, name, enumWords[E]()...)
 }
 
 // Enums adds a flag that takes values separated by commas, and can be repeated.
@@ -53,7 +54,7 @@ func Enums[E enum](cmd *cobra.Command, into *[]E, name, usage string) {
 		}
 		return nil
 	})
-	Complete(cmd, name, words[E]()...)
+	Complete(cmd, name, enumWords[E]()...)
 }
 
 // Complete offers a flag's values to the shell.
@@ -63,16 +64,16 @@ func Complete(cmd *cobra.Command, name string, values ...string) {
 
 func parseEnum[E enum](text string) (E, error) {
 	descriptor := E(0).Descriptor()
-	prefix := display.Prefix(descriptor)
+	prefix := words.EnumPrefix(descriptor)
 	name := strings.ToUpper(strings.NewReplacer("-", "_", " ", "_").Replace(strings.TrimSpace(text)))
 	value := descriptor.Values().ByName(protoreflect.Name(prefix + strings.TrimPrefix(name, prefix)))
 	if value == nil || value.Number() == 0 {
-		return 0, fmt.Errorf("expected one of: %s", strings.Join(words[E](), ", "))
+		return 0, fmt.Errorf("expected one of: %s", strings.Join(enumWords[E](), ", "))
 	}
 	return E(value.Number()), nil
 }
 
-func words[E enum]() []string {
+func enumWords[E enum]() []string {
 	var all []string
 	values := E(0).Descriptor().Values()
 	for i := 1; i < values.Len(); i++ {

@@ -85,7 +85,7 @@ function detailsCard(letter) {
     ["Position", origin?.position],
     ["Consumer", origin?.consumer],
     ["Envelopes", letter.envelopes.join(", ")],
-    ["Business key", letter.idempotencyKey],
+    ["Idempotency key", letter.idempotencyKey],
     ["Ordering key", letter.orderingKey],
     ["Group", letter.groupId && h("a", { href: routeLink(letter.route, "letters", { groupId: letter.groupId }) }, "Letters that failed alike")],
     ["Attempts", letter.attempts?.toString()],

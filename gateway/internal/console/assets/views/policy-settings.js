@@ -44,7 +44,7 @@ function capture({ capture: settings, unwrap, redact }, { counts, storedBytes })
     ["Letter quota", `${maxLetters === "0" ? "None" : count(maxLetters)} (${count(stored)} stored)`],
     ["Size quota", `${maxBytes === "0" ? "None" : bytes(maxBytes)} (${bytes(storedBytes)} stored)`],
     ["Envelopes opened", String(unwrap) === "none" ? "None" : ["The usual ones", ...unwrap].join(", ")],
-    ["Hidden fields", redact.length ? code(redact.join(", ")) : "None"],
+    ["Redacted fields", redact.length ? code(redact.join(", ")) : "None"],
   ];
 }
 
@@ -65,7 +65,7 @@ const replays = (policy) => [
   ["Send rate", policy.replayRate ? rate(policy.replayRate) : "No limit"],
   ["Replays per letter", count(policy.maxPerLetter)],
   ["Letters in doubt", policy.resendInDoubt ? "Are sent again, flagged" : "Wait for a person"],
-  ["Business key", policy.idempotencyKey ? code(policy.idempotencyKey) : "The message id"],
+  ["Idempotency key", policy.idempotencyKey ? code(policy.idempotencyKey) : "The message id"],
   ["Completions are remembered", policy.idempotencyWindow && `For ${duration(policy.idempotencyWindow)}`],
   ["Ordering", policy.orderingMode === "none" ? "None" : [
     policy.orderingMode === "hold" ? "Later messages wait behind a failed one, by " : "A completed message supersedes earlier ones, by ",
