@@ -26,33 +26,34 @@ const (
 	Restore  Change = "restore"  // a person opened it again
 )
 
+// Short names for the states of a letter.
 const (
-	retrying  = dlqv1.State_STATE_RETRYING
-	parked    = dlqv1.State_STATE_PARKED
-	dead      = dlqv1.State_STATE_DEAD
-	sending   = dlqv1.State_STATE_SENDING
-	inDoubt   = dlqv1.State_STATE_IN_DOUBT
-	sent      = dlqv1.State_STATE_SENT
-	resolved  = dlqv1.State_STATE_RESOLVED
-	discarded = dlqv1.State_STATE_DISCARDED
+	Retrying  = dlqv1.State_STATE_RETRYING
+	Parked    = dlqv1.State_STATE_PARKED
+	Dead      = dlqv1.State_STATE_DEAD
+	Sending   = dlqv1.State_STATE_SENDING
+	InDoubt   = dlqv1.State_STATE_IN_DOUBT
+	Sent      = dlqv1.State_STATE_SENT
+	Resolved  = dlqv1.State_STATE_RESOLVED
+	Discarded = dlqv1.State_STATE_DISCARDED
 )
 
 type states = []dlqv1.State
 
 var transitions = map[Change]struct{ from, to states }{
-	Claim:    {states{retrying, dead, inDoubt, sent, resolved}, states{sending}},
-	Unclaim:  {states{sending}, states{retrying, dead, inDoubt, sent, resolved}},
-	Confirm:  {states{sending}, states{sent}},
-	Refuse:   {states{sending}, states{dead}},
-	Doubt:    {states{sending, sent}, states{inDoubt}},
-	Fail:     {states{sending, sent, inDoubt, resolved}, states{retrying, dead}},
-	GiveUp:   {states{retrying}, states{dead, resolved, discarded}},
-	Park:     {states{retrying}, states{parked}},
-	Release:  {states{parked}, states{retrying}},
-	Complete: {states{retrying, parked, dead, sending, inDoubt, sent, discarded}, states{resolved}},
-	Resolve:  {states{retrying, parked, dead, inDoubt, sent}, states{resolved}},
-	Discard:  {states{retrying, parked, dead, inDoubt, sent}, states{discarded}},
-	Restore:  {states{discarded}, states{dead, inDoubt}},
+	Claim:    {states{Retrying, Dead, InDoubt, Sent, Resolved}, states{Sending}},
+	Unclaim:  {states{Sending}, states{Retrying, Dead, InDoubt, Sent, Resolved}},
+	Confirm:  {states{Sending}, states{Sent}},
+	Refuse:   {states{Sending}, states{Dead}},
+	Doubt:    {states{Sending, Sent}, states{InDoubt}},
+	Fail:     {states{Sending, Sent, InDoubt, Resolved}, states{Retrying, Dead}},
+	GiveUp:   {states{Retrying}, states{Dead, Resolved, Discarded}},
+	Park:     {states{Retrying}, states{Parked}},
+	Release:  {states{Parked}, states{Retrying}},
+	Complete: {states{Retrying, Parked, Dead, Sending, InDoubt, Sent, Discarded}, states{Resolved}},
+	Resolve:  {states{Retrying, Parked, Dead, InDoubt, Sent}, states{Resolved}},
+	Discard:  {states{Retrying, Parked, Dead, InDoubt, Sent}, states{Discarded}},
+	Restore:  {states{Discarded}, states{Dead, InDoubt}},
 }
 
 // From returns the states that the change applies to.
@@ -72,7 +73,7 @@ func (c Change) Allows(from, to dlqv1.State) bool {
 
 // InFlight says whether a letter's latest send may be with the broker or the consumer.
 func InFlight(state dlqv1.State) bool {
-	return state == sending || state == sent || state == inDoubt
+	return state == Sending || state == Sent || state == InDoubt
 }
 
 // ItemStatesBefore returns the results of a job's item that a new result can replace,

@@ -10,17 +10,6 @@ import (
 	"github.com/dlq-gateway/dlq/policy"
 )
 
-const (
-	retrying  = dlqv1.State_STATE_RETRYING
-	parked    = dlqv1.State_STATE_PARKED
-	dead      = dlqv1.State_STATE_DEAD
-	sending   = dlqv1.State_STATE_SENDING
-	inDoubt   = dlqv1.State_STATE_IN_DOUBT
-	sent      = dlqv1.State_STATE_SENT
-	resolved  = dlqv1.State_STATE_RESOLVED
-	discarded = dlqv1.State_STATE_DISCARDED
-)
-
 var changes = []policy.Change{
 	policy.Claim, policy.Unclaim, policy.Confirm, policy.Refuse, policy.Doubt, policy.Fail, policy.GiveUp,
 	policy.Park, policy.Release, policy.Complete, policy.Resolve, policy.Discard, policy.Restore,
@@ -47,9 +36,9 @@ func waysInto(to dlqv1.State) map[policy.Change][]dlqv1.State {
 }
 
 func TestALetterIsSentOnlyByAClaimAndTheBrokersConfirmation(t *testing.T) {
-	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Claim: {retrying, dead, inDoubt, sent, resolved}}, waysInto(sending))
+	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Claim: {policy.Retrying, policy.Dead, policy.InDoubt, policy.Sent, policy.Resolved}}, waysInto(policy.Sending))
 	// Unclaim only puts back a letter that was sent before.
-	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Confirm: {sending}, policy.Unclaim: {sending}}, waysInto(sent))
+	assert.Equal(t, map[policy.Change][]dlqv1.State{policy.Confirm: {policy.Sending}, policy.Unclaim: {policy.Sending}}, waysInto(policy.Sent))
 }
 
 func TestWhatCanHappenToALetter(t *testing.T) {
@@ -58,14 +47,14 @@ func TestWhatCanHappenToALetter(t *testing.T) {
 		state dlqv1.State
 		want  []policy.Change
 	}{
-		{"only the broker and the consumer settle a send", sending,
+		{"only the broker and the consumer settle a send", policy.Sending,
 			[]policy.Change{policy.Unclaim, policy.Confirm, policy.Refuse, policy.Doubt, policy.Fail, policy.Complete}},
-		{"a parked letter is never claimed", parked, []policy.Change{policy.Release, policy.Complete, policy.Resolve, policy.Discard}},
-		{"a dead letter does not fail twice", dead, []policy.Change{policy.Claim, policy.Complete, policy.Resolve, policy.Discard}},
-		{"doubt ends by a person or the consumer", inDoubt,
+		{"a parked letter is never claimed", policy.Parked, []policy.Change{policy.Release, policy.Complete, policy.Resolve, policy.Discard}},
+		{"a dead letter does not fail twice", policy.Dead, []policy.Change{policy.Claim, policy.Complete, policy.Resolve, policy.Discard}},
+		{"doubt ends by a person or the consumer", policy.InDoubt,
 			[]policy.Change{policy.Claim, policy.Fail, policy.Complete, policy.Resolve, policy.Discard}},
-		{"a discarded letter is not sent unless restored", discarded, []policy.Change{policy.Complete, policy.Restore}},
-		{"only a forced replay or a late failure reopens a resolved letter", resolved, []policy.Change{policy.Claim, policy.Fail}},
+		{"a discarded letter is not sent unless restored", policy.Discarded, []policy.Change{policy.Complete, policy.Restore}},
+		{"only a forced replay or a late failure reopens a resolved letter", policy.Resolved, []policy.Change{policy.Claim, policy.Fail}},
 		{"no state has no changes", dlqv1.State_STATE_UNSPECIFIED, []policy.Change{}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -75,22 +64,22 @@ func TestWhatCanHappenToALetter(t *testing.T) {
 }
 
 func TestAClaimCanBeUndone(t *testing.T) {
-	assert.Equal(t, policy.Claim.From(), statesWhere(func(to dlqv1.State) bool { return policy.Unclaim.Allows(sending, to) }))
+	assert.Equal(t, policy.Claim.From(), statesWhere(func(to dlqv1.State) bool { return policy.Unclaim.Allows(policy.Sending, to) }))
 }
 
 func TestRestoringSendsNothing(t *testing.T) {
-	assert.Equal(t, []dlqv1.State{dead, inDoubt}, statesWhere(func(to dlqv1.State) bool { return policy.Restore.Allows(discarded, to) }))
+	assert.Equal(t, []dlqv1.State{policy.Dead, policy.InDoubt}, statesWhere(func(to dlqv1.State) bool { return policy.Restore.Allows(policy.Discarded, to) }))
 }
 
 func TestACompletionResolvesEveryOtherState(t *testing.T) {
-	assert.Equal(t, []dlqv1.State{retrying, parked, dead, sending, inDoubt, sent, discarded}, waysInto(resolved)[policy.Complete])
+	assert.Equal(t, []dlqv1.State{policy.Retrying, policy.Parked, policy.Dead, policy.Sending, policy.InDoubt, policy.Sent, policy.Discarded}, waysInto(policy.Resolved)[policy.Complete])
 }
 
 func TestFromReturnsACopy(t *testing.T) {
 	clear(policy.Claim.From())
-	assert.True(t, policy.Claim.AppliesTo(dead))
+	assert.True(t, policy.Claim.AppliesTo(policy.Dead))
 }
 
 func TestInFlight(t *testing.T) {
-	assert.Equal(t, []dlqv1.State{sending, inDoubt, sent}, statesWhere(policy.InFlight))
+	assert.Equal(t, []dlqv1.State{policy.Sending, policy.InDoubt, policy.Sent}, statesWhere(policy.InFlight))
 }

@@ -54,10 +54,10 @@ func Settle(s Status, a Attempt, now policy.Instant) (step Step, neverLeft bool)
 	}
 
 	switch {
-	case s.State == resolved && s.Send == a.Send.Number && a.Answer == Stored:
+	case s.State == policy.Resolved && s.Send == a.Send.Number && a.Answer == Stored:
 		// An earlier delivery was completed meanwhile. The job did send this one all the same.
 		return Step{Status: s, Item: dlqv1.ItemState_ITEM_STATE_SENT}, false
-	case a.LeaseLost || s.State != sending || s.Send != a.Send.Number:
+	case a.LeaseLost || s.State != policy.Sending || s.Send != a.Send.Number:
 		// The consumer's failure or completion came first, or the letter is another replica's now.
 	case a.Answer == Stored, a.Answer == SeenBefore && a.Resend:
 		return a.confirm(s, now), false
@@ -74,7 +74,7 @@ func Settle(s Status, a Attempt, now policy.Instant) (step Step, neverLeft bool)
 }
 
 func (a Attempt) confirm(s Status, now policy.Instant) Step {
-	step := Move(s, policy.Confirm, sent, "", now)
+	step := Move(s, policy.Confirm, policy.Sent, "", now)
 	if a.ConfirmTimeout > 0 && !a.Send.Flags.Has(Elsewhere) {
 		step.Status.DueTime = now.Add(a.ConfirmTimeout)
 	}
@@ -86,13 +86,13 @@ func (a Attempt) refuse(s Status, now policy.Instant) (step Step, neverLeft bool
 	why := "the broker refused it: " + a.Error
 	event := &dlqv1.Event{Kind: dlqv1.EventKind_EVENT_KIND_REFUSED, Send: int32(s.Send), Destination: a.Send.Destination, Detail: why}
 	switch a.Before.State {
-	case sent, resolved, inDoubt:
+	case policy.Sent, policy.Resolved, policy.InDoubt:
 		// The send before this one stays the latest, so that its failure can still be heard.
 		step, neverLeft = a.unclaim(s, now), true
 		step.Status.Detail = why
 		event.Send, event.Destination = int32(a.Before.Send), ""
 	default:
-		step = Move(s, policy.Refuse, dead, why, now)
+		step = Move(s, policy.Refuse, policy.Dead, why, now)
 		// It was not sent, so this does not count towards replay.max_per_letter.
 		step.Status.Replays = a.Before.Replays
 	}
@@ -105,7 +105,7 @@ func (a Attempt) refuse(s Status, now policy.Instant) (step Step, neverLeft bool
 func (a Attempt) unclaim(s Status, now policy.Instant) Step {
 	before := a.Before
 	if s.Flags.Has(EarlierSendFailed) && before.Awaits(&Send{Number: before.Send}) {
-		before.State, before.Detail, before.StateTime, before.DueTime = dead, "its last send failed", now, 0
+		before.State, before.Detail, before.StateTime, before.DueTime = policy.Dead, "its last send failed", now, 0
 		before.Flags &^= Unsettled
 	}
 	step := Move(s, policy.Unclaim, before.State, before.Detail, before.StateTime)
@@ -123,7 +123,7 @@ func doubt(s Status, send *Send, why string, now policy.Instant) Step {
 }
 
 func inDoubtStep(s Status, why string, now policy.Instant) Step {
-	step := Move(s, policy.Doubt, inDoubt, why, now).recorded(dlqv1.EventKind_EVENT_KIND_IN_DOUBT)
+	step := Move(s, policy.Doubt, policy.InDoubt, why, now).recorded(dlqv1.EventKind_EVENT_KIND_IN_DOUBT)
 	step.Item, step.ItemDetail = dlqv1.ItemState_ITEM_STATE_IN_DOUBT, why
 	return step
 }

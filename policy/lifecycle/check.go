@@ -48,14 +48,14 @@ func Check(c Candidate) policy.Skips {
 	if s.Flags.Has(Unclaimed) && !c.NamedDestination && !c.NewOrigin {
 		skips.Add(dlqv1.Skip_SKIP_NO_DESTINATION, "it was captured with an origin that is no route's source")
 	}
-	if s.State == sent || s.State == resolved {
+	if s.State == policy.Sent || s.State == policy.Resolved {
 		skips.Add(dlqv1.Skip_SKIP_ALREADY_SENT, "it is "+words.Enum(s.State))
 	}
-	if s.State == inDoubt {
+	if s.State == policy.InDoubt {
 		skips.Add(dlqv1.Skip_SKIP_IN_DOUBT, "its last send may have arrived")
 	}
 	// For a resolved letter, the completion is most often its own. ALREADY_SENT covers that.
-	if c.Processed != No && s.State != resolved {
+	if c.Processed != No && s.State != policy.Resolved {
 		skips.Add(dlqv1.Skip_SKIP_ALREADY_PROCESSED, processedDetail[c.Processed])
 	}
 	if c.TwinSent {
@@ -131,7 +131,7 @@ var LadderForce = []dlqv1.Skip{dlqv1.Skip_SKIP_REPLAY_LIMIT, dlqv1.Skip_SKIP_KEY
 // sent, or else the step that takes it off the ladder. noRetry is as in Failure.
 func Retry(c Candidate, skips policy.Skips, behindKey bool, noRetry string, now policy.Instant) (Step, bool) {
 	if behindKey {
-		return Move(c.Status, policy.Park, parked, "", now).recorded(dlqv1.EventKind_EVENT_KIND_PARKED), true
+		return Move(c.Status, policy.Park, policy.Parked, "", now).recorded(dlqv1.EventKind_EVENT_KIND_PARKED), true
 	}
 	force := LadderForce
 	if c.Processed == Possibly {
@@ -139,12 +139,12 @@ func Retry(c Candidate, skips policy.Skips, behindKey bool, noRetry string, now 
 		force = append(slices.Clone(force), dlqv1.Skip_SKIP_ALREADY_PROCESSED)
 	}
 	cause := skips.First(force)
-	to, why := dead, cause.String()+": "+skips[cause]
+	to, why := policy.Dead, cause.String()+": "+skips[cause]
 	switch {
 	case cause == dlqv1.Skip_SKIP_ALREADY_PROCESSED && c.Processed == Surely:
-		to = resolved
+		to = policy.Resolved
 	case cause == dlqv1.Skip_SKIP_SUPERSEDED && c.Superseded == Surely:
-		to = discarded
+		to = policy.Discarded
 	case cause == dlqv1.Skip_SKIP_UNSPECIFIED && noRetry != "":
 		why = noRetry
 	case cause == dlqv1.Skip_SKIP_UNSPECIFIED:

@@ -50,5 +50,5 @@ func Claim(s Status, d Dispatch, now policy.Instant) (Step, *Send) {
 	if d.Elsewhere {
 		send.Flags |= Elsewhere
 	}
-	return Move(s, policy.Claim, sending, "", now), send
+	return Move(s, policy.Claim, policy.Sending, "", now), send
 }

@@ -11,14 +11,14 @@ import (
 // Complete resolves the letter of a message that needs no more handling. send is nil
 // for the original message.
 func Complete(s Status, send *Send, why string, now policy.Instant) Step {
-	if send.number() != s.Send && (policy.InFlight(s.State) || s.State == resolved) {
+	if send.number() != s.Send && (policy.InFlight(s.State) || s.State == policy.Resolved) {
 		// An earlier delivery got through after all, and a later one is out or was handled too.
 		s.Flags |= PossibleDuplicate
 	}
 	s.Flags &^= Unsettled
 	step := Step{Status: s}
-	if s.State != resolved {
-		step = Move(s, policy.Complete, resolved, why, now).recorded(dlqv1.EventKind_EVENT_KIND_RESOLVED)
+	if s.State != policy.Resolved {
+		step = Move(s, policy.Complete, policy.Resolved, why, now).recorded(dlqv1.EventKind_EVENT_KIND_RESOLVED)
 		step.Event.Send = int32(send.number())
 	}
 	step.Item = dlqv1.ItemState_ITEM_STATE_RESOLVED

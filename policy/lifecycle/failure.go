@@ -71,7 +71,7 @@ func LaterFailure(s Status, send *Send, f Failure, now policy.Instant) Step {
 
 // retryOrBury puts a letter on its next rung, or makes it dead.
 func (f Failure) retryOrBury(s Status, send *Send, now policy.Instant) Step {
-	bury := func(why string) Step { return Move(s, policy.Fail, dead, why, now) }
+	bury := func(why string) Step { return Move(s, policy.Fail, policy.Dead, why, now) }
 	captured := f.Event.GetKind() == dlqv1.EventKind_EVENT_KIND_CAPTURED
 	switch {
 	case send != nil && send.Job != 0:
@@ -92,7 +92,7 @@ func (f Failure) retryOrBury(s Status, send *Send, now policy.Instant) Step {
 	if !ok {
 		return bury("it failed on every rung of the retry ladder")
 	}
-	step := Move(s, policy.Fail, retrying, "", now)
+	step := Move(s, policy.Fail, policy.Retrying, "", now)
 	step.Status.Rung, step.Status.DueTime = rung+1, now.Add(wait)
 	return step
 }
@@ -101,11 +101,11 @@ func (f Failure) retryOrBury(s Status, send *Send, now policy.Instant) Step {
 func CustodyVerdict(s Status, now policy.Instant) *dlqv1.Verdict {
 	verdict := &dlqv1.Verdict{Ack: true, Reason: s.Reason, Detail: s.Detail}
 	switch s.State {
-	case retrying:
+	case policy.Retrying:
 		verdict.Action, verdict.RetryAfter = dlqv1.Action_ACTION_RETRY_SCHEDULED, durationpb.New(max(s.DueTime.Sub(now), 0))
-	case parked:
+	case policy.Parked:
 		verdict.Action = dlqv1.Action_ACTION_PARKED
-	case dead, inDoubt, discarded:
+	case policy.Dead, policy.InDoubt, policy.Discarded:
 		verdict.Action = dlqv1.Action_ACTION_DEAD_LETTERED
 	default:
 		verdict.Action, verdict.Detail = dlqv1.Action_ACTION_SKIP, "this failure is known, and its letter has since been sent again or resolved"

@@ -34,18 +34,18 @@ func TestFirstFailure(t *testing.T) {
 		want   dlqv1.State
 		detail string
 	}{
-		"transient":             {nil, retrying, ""},
-		"permanent":             {func(f *Failure) { f.Event.Reason = dlqv1.Reason_REASON_REJECTED }, dead, ""},
-		"no ladder":             {func(f *Failure) { f.Ladder.Delayed = nil }, dead, ""},
-		"captured":              {captured, dead, ""},
-		"captured, and retried": {func(f *Failure) { captured(f); f.RetryCaptured = true }, retrying, ""},
-		"no body":               {func(f *Failure) { f.Payload = dlqv1.PayloadState_PAYLOAD_STATE_OMITTED }, dead, "does not have its payload"},
-		"it would fan out":      {func(f *Failure) { f.NoRetry = "fans out" }, dead, "fans out"},
+		"transient":             {nil, policy.Retrying, ""},
+		"permanent":             {func(f *Failure) { f.Event.Reason = dlqv1.Reason_REASON_REJECTED }, policy.Dead, ""},
+		"no ladder":             {func(f *Failure) { f.Ladder.Delayed = nil }, policy.Dead, ""},
+		"captured":              {captured, policy.Dead, ""},
+		"captured, and retried": {func(f *Failure) { captured(f); f.RetryCaptured = true }, policy.Retrying, ""},
+		"no body":               {func(f *Failure) { f.Payload = dlqv1.PayloadState_PAYLOAD_STATE_OMITTED }, policy.Dead, "does not have its payload"},
+		"it would fan out":      {func(f *Failure) { f.NoRetry = "fans out" }, policy.Dead, "fans out"},
 	} {
 		s := FirstFailure(failure(tt.change), now)
 		assert.Equal(t, tt.want, s.State, name)
 		assert.Contains(t, s.Detail, tt.detail, name)
-		assert.Equal(t, tt.want == retrying, s.DueTime == now.Add(time.Minute), name)
+		assert.Equal(t, tt.want == policy.Retrying, s.DueTime == now.Add(time.Minute), name)
 	}
 }
 
@@ -59,15 +59,15 @@ func TestLaterFailure(t *testing.T) {
 		rung     int64
 		returned bool
 	}{
-		"a retry climbs":             {Status{State: sent, Send: 2, Rung: 1}, retry, false, retrying, 2, true},
-		"not during an outage":       {Status{State: sent, Send: 2, Rung: 2}, retry, true, retrying, 2, true},
-		"the last rung":              {Status{State: sent, Send: 2, Rung: 2}, retry, false, dead, 2, true},
-		"a replay does not climb":    {Status{State: sending, Send: 2}, replay, false, dead, 0, true},
-		"resolved by hand too early": {Status{State: resolved, Send: 2, Flags: Unsettled}, replay, false, dead, 0, true},
-		"completed by its consumer":  {Status{State: resolved, Send: 2}, replay, false, resolved, 0, false},
-		"news of an earlier send":    {Status{State: sent, Send: 3}, replay, false, sent, 0, false},
-		"news of the original":       {Status{State: sent, Send: 2}, nil, false, sent, 0, false},
-		"a send that failed already": {Status{State: dead, Send: 2}, replay, false, dead, 0, false},
+		"a retry climbs":             {Status{State: policy.Sent, Send: 2, Rung: 1}, retry, false, policy.Retrying, 2, true},
+		"not during an outage":       {Status{State: policy.Sent, Send: 2, Rung: 2}, retry, true, policy.Retrying, 2, true},
+		"the last rung":              {Status{State: policy.Sent, Send: 2, Rung: 2}, retry, false, policy.Dead, 2, true},
+		"a replay does not climb":    {Status{State: policy.Sending, Send: 2}, replay, false, policy.Dead, 0, true},
+		"resolved by hand too early": {Status{State: policy.Resolved, Send: 2, Flags: Unsettled}, replay, false, policy.Dead, 0, true},
+		"completed by its consumer":  {Status{State: policy.Resolved, Send: 2}, replay, false, policy.Resolved, 0, false},
+		"news of an earlier send":    {Status{State: policy.Sent, Send: 3}, replay, false, policy.Sent, 0, false},
+		"news of the original":       {Status{State: policy.Sent, Send: 2}, nil, false, policy.Sent, 0, false},
+		"a send that failed already": {Status{State: policy.Dead, Send: 2}, replay, false, policy.Dead, 0, false},
 	} {
 		step := LaterFailure(tt.status, tt.send, failure(func(f *Failure) { f.InOutage = tt.outage }), now)
 		assert.Equal(t, tt.want, step.Status.State, name)
@@ -75,19 +75,19 @@ func TestLaterFailure(t *testing.T) {
 		assert.Equal(t, tt.returned, step.Item == dlqv1.ItemState_ITEM_STATE_RETURNED, name)
 		assert.EqualValues(t, tt.send.number(), step.Event.GetSend(), name)
 	}
-	assert.Nil(t, LaterFailure(Status{State: dead, Events: maxRepeats}, nil, failure(nil), now).Event, "history is bounded")
+	assert.Nil(t, LaterFailure(Status{State: policy.Dead, Events: maxRepeats}, nil, failure(nil), now).Event, "history is bounded")
 }
 
 func TestComplete(t *testing.T) {
-	late := Complete(Status{State: sending, Send: 2}, &Send{Number: 1}, "", now)
-	assert.Equal(t, resolved, late.Status.State)
+	late := Complete(Status{State: policy.Sending, Send: 2}, &Send{Number: 1}, "", now)
+	assert.Equal(t, policy.Resolved, late.Status.State)
 	assert.True(t, late.Status.Flags.Has(PossibleDuplicate), "send 2 is on its way")
-	assert.Zero(t, Complete(Status{State: sending, Send: 2}, &Send{Number: 2}, "", now).Status.Flags)
-	for _, state := range []dlqv1.State{sent, inDoubt, resolved} {
+	assert.Zero(t, Complete(Status{State: policy.Sending, Send: 2}, &Send{Number: 2}, "", now).Status.Flags)
+	for _, state := range []dlqv1.State{policy.Sent, policy.InDoubt, policy.Resolved} {
 		assert.True(t, Complete(Status{State: state, Send: 2}, &Send{Number: 1}, "", now).Status.Flags.Has(PossibleDuplicate), state)
 	}
-	assert.Zero(t, Complete(Status{State: dead, Send: 2}, &Send{Number: 1}, "", now).Status.Flags, "send 2 failed")
-	assert.Nil(t, Complete(Status{State: resolved}, nil, "", now).Event)
+	assert.Zero(t, Complete(Status{State: policy.Dead, Send: 2}, &Send{Number: 1}, "", now).Status.Flags, "send 2 failed")
+	assert.Nil(t, Complete(Status{State: policy.Resolved}, nil, "", now).Event)
 }
 
 func TestProcessed(t *testing.T) {
@@ -116,7 +116,7 @@ func TestProcessed(t *testing.T) {
 }
 
 func TestScreen(t *testing.T) {
-	out, send, forced := &Status{State: sent, Send: 1}, &Send{Number: 1}, &Send{Number: 1, Flags: Forced}
+	out, send, forced := &Status{State: policy.Sent, Send: 1}, &Send{Number: 1}, &Send{Number: 1, Flags: Forced}
 	for name, tt := range map[string]struct {
 		facts Screening
 		want  Ruling
@@ -170,21 +170,21 @@ func TestEnqueue(t *testing.T) {
 		state dlqv1.State
 		want  int64
 	}{
-		"later":              {mark(3, 12, 0), parked, head.Position + 2},
-		"an earlier failure": {mark(3, 9, 0), dead, head.Position - 1},
-		"earlier, parked":    {mark(3, 9, 0), parked, queue.LastPosition},
-		"a lower partition":  {mark(1, 99, 0), dead, queue.LastPosition},
-		"a higher partition": {mark(7, 1, 0), parked, queue.LastPosition},
-		"no position":        {Mark{}, dead, queue.LastPosition},
+		"later":              {mark(3, 12, 0), policy.Parked, head.Position + 2},
+		"an earlier failure": {mark(3, 9, 0), policy.Dead, head.Position - 1},
+		"earlier, parked":    {mark(3, 9, 0), policy.Parked, queue.LastPosition},
+		"a lower partition":  {mark(1, 99, 0), policy.Dead, queue.LastPosition},
+		"a higher partition": {mark(7, 1, 0), policy.Parked, queue.LastPosition},
+		"no position":        {Mark{}, policy.Dead, queue.LastPosition},
 	} {
 		assert.Equal(t, tt.want, partitioned.Enqueue(queue, tt.own, tt.state), name)
 	}
 }
 
 func TestByHand(t *testing.T) {
-	discardedInDoubt := ByHand(Status{State: inDoubt}, policy.Discard, "ann", "", now).Status
-	assert.Equal(t, inDoubt, ByHand(discardedInDoubt, policy.Restore, "ann", "", now).Status.State)
-	discardedDead := ByHand(Status{State: dead}, policy.Discard, "ann", "", now).Status
-	assert.Equal(t, dead, ByHand(discardedDead, policy.Restore, "ann", "", now).Status.State)
-	assert.Equal(t, dlqv1.ItemState_ITEM_STATE_RESOLVED, ByHand(Status{State: inDoubt}, policy.Resolve, "ann", "", now).Item)
+	discardedInDoubt := ByHand(Status{State: policy.InDoubt}, policy.Discard, "ann", "", now).Status
+	assert.Equal(t, policy.InDoubt, ByHand(discardedInDoubt, policy.Restore, "ann", "", now).Status.State)
+	discardedDead := ByHand(Status{State: policy.Dead}, policy.Discard, "ann", "", now).Status
+	assert.Equal(t, policy.Dead, ByHand(discardedDead, policy.Restore, "ann", "", now).Status.State)
+	assert.Equal(t, dlqv1.ItemState_ITEM_STATE_RESOLVED, ByHand(Status{State: policy.InDoubt}, policy.Resolve, "ann", "", now).Item)
 }

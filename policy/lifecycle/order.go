@@ -69,7 +69,7 @@ type Queue struct {
 func (o Order) Enqueue(queue Queue, own Mark, state dlqv1.State) int64 {
 	distance, sameLog := o.compare(own, queue.Head)
 	switch {
-	case sameLog && distance < 0 && state != parked:
+	case sameLog && distance < 0 && state != policy.Parked:
 		return min(own.Position, queue.HeadPosition-1)
 	case sameLog && distance >= 0 && queue.HeadPosition == queue.Head.Position:
 		return own.Position
@@ -79,10 +79,10 @@ func (o Order) Enqueue(queue Queue, own Mark, state dlqv1.State) int64 {
 
 // Release hands the ladder a parked letter that has become the first of its key.
 func Release(s Status, now policy.Instant) Step {
-	if s.State != parked {
+	if s.State != policy.Parked {
 		return Step{Status: s}
 	}
-	step := Move(s, policy.Release, retrying, "the letters before it are closed", now)
+	step := Move(s, policy.Release, policy.Retrying, "the letters before it are closed", now)
 	step.Status.DueTime = now
 	return step
 }

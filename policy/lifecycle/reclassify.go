@@ -11,7 +11,7 @@ import (
 
 // CanReclassify says whether a letter has a failure to classify, and is not the sender's just now.
 func CanReclassify(s Status) bool {
-	return s.Reason != dlqv1.Reason_REASON_UNSPECIFIED && s.State != sending
+	return s.Reason != dlqv1.Reason_REASON_UNSPECIFIED && s.State != policy.Sending
 }
 
 // ReclassifiedEvent returns the event that takes the place of a letter's latest failure, or nil

@@ -19,11 +19,11 @@ func TestCheck(t *testing.T) {
 		want  []string
 	}{
 		"dead":                      {Candidate{}, nil},
-		"discarded":                 {Candidate{Status: Status{State: discarded}, TwinSent: true}, []string{"WRONG_STATE"}},
-		"sent since its selection":  {Candidate{Status: Status{State: sent, Replays: 1}}, []string{"WRONG_STATE"}},
-		"sent":                      {Candidate{Status: Status{State: sent}}, []string{"ALREADY_SENT"}},
-		"resolved":                  {Candidate{Status: Status{State: resolved}, Processed: Surely}, []string{"ALREADY_SENT"}},
-		"in doubt":                  {Candidate{Status: Status{State: inDoubt}}, []string{"IN_DOUBT"}},
+		"discarded":                 {Candidate{Status: Status{State: policy.Discarded}, TwinSent: true}, []string{"WRONG_STATE"}},
+		"sent since its selection":  {Candidate{Status: Status{State: policy.Sent, Replays: 1}}, []string{"WRONG_STATE"}},
+		"sent":                      {Candidate{Status: Status{State: policy.Sent}}, []string{"ALREADY_SENT"}},
+		"resolved":                  {Candidate{Status: Status{State: policy.Resolved}, Processed: Surely}, []string{"ALREADY_SENT"}},
+		"in doubt":                  {Candidate{Status: Status{State: policy.InDoubt}}, []string{"IN_DOUBT"}},
 		"of no route":               {Candidate{Status: Status{Flags: Unclaimed}}, []string{"NO_DESTINATION"}},
 		"of no route, but directed": {Candidate{Status: Status{Flags: Unclaimed}, NamedDestination: true}, nil},
 		"a twin is out":             {Candidate{TwinSent: true, KeyUsed: true}, []string{"DUPLICATE"}},
@@ -31,7 +31,7 @@ func TestCheck(t *testing.T) {
 		"stale and at its limit":    {Candidate{Superseded: Probably, OtherReplays: 3, MaxReplays: 3}, []string{"SUPERSEDED", "REPLAY_LIMIT"}},
 		"found before":              {Candidate{Found: policy.Skips{dlqv1.Skip_SKIP_NO_WAY_BACK: ""}, Processed: Possibly}, []string{"NO_WAY_BACK", "ALREADY_PROCESSED"}},
 	} {
-		tt.facts.Status.State = cmp.Or(tt.facts.Status.State, dead)
+		tt.facts.Status.State = cmp.Or(tt.facts.Status.State, policy.Dead)
 		var got []string
 		for cause := range Check(tt.facts) {
 			got = append(got, strings.TrimPrefix(cause.String(), "SKIP_"))
@@ -53,19 +53,19 @@ func TestRetry(t *testing.T) {
 		noRetry   string
 		want      dlqv1.State
 	}{
-		"nothing against it":  {want: sending},
-		"checks about jobs":   {facts: Candidate{KeyUsed: true, OtherReplays: 3, MaxReplays: 3}, want: sending},
-		"behind its key":      {behindKey: true, want: parked},
-		"it would fan out":    {noRetry: "fans out", want: dead},
-		"surely processed":    {facts: Candidate{Processed: Surely}, want: resolved},
-		"probably processed":  {facts: Candidate{Processed: Probably}, want: dead},
-		"possibly processed":  {facts: Candidate{Processed: Possibly}, want: sending},
-		"surely superseded":   {facts: Candidate{Superseded: Surely}, want: discarded},
-		"probably superseded": {facts: Candidate{Superseded: Probably}, want: dead},
+		"nothing against it":  {want: policy.Sending},
+		"checks about jobs":   {facts: Candidate{KeyUsed: true, OtherReplays: 3, MaxReplays: 3}, want: policy.Sending},
+		"behind its key":      {behindKey: true, want: policy.Parked},
+		"it would fan out":    {noRetry: "fans out", want: policy.Dead},
+		"surely processed":    {facts: Candidate{Processed: Surely}, want: policy.Resolved},
+		"probably processed":  {facts: Candidate{Processed: Probably}, want: policy.Dead},
+		"possibly processed":  {facts: Candidate{Processed: Possibly}, want: policy.Sending},
+		"surely superseded":   {facts: Candidate{Superseded: Surely}, want: policy.Discarded},
+		"probably superseded": {facts: Candidate{Superseded: Probably}, want: policy.Dead},
 	} {
-		tt.facts.Status.State = retrying
+		tt.facts.Status.State = policy.Retrying
 		step, stopped := Retry(tt.facts, Check(tt.facts), tt.behindKey, tt.noRetry, now)
-		if assert.Equal(t, tt.want != sending, stopped, name) && stopped {
+		if assert.Equal(t, tt.want != policy.Sending, stopped, name) && stopped {
 			assert.Equal(t, tt.want, step.Status.State, name)
 		}
 	}
@@ -74,9 +74,9 @@ func TestRetry(t *testing.T) {
 func TestASkippedRetryNeverWaitsForTheLadder(t *testing.T) {
 	for number := 1; number < len(dlqv1.Skip_name); number++ {
 		cause := dlqv1.Skip(number)
-		step, stopped := Retry(Candidate{Status: Status{State: retrying}}, policy.Skips{cause: ""}, false, "", now)
+		step, stopped := Retry(Candidate{Status: Status{State: policy.Retrying}}, policy.Skips{cause: ""}, false, "", now)
 		if assert.Equal(t, !slices.Contains(LadderForce, cause), stopped, cause) && stopped {
-			assert.Equal(t, dead, step.Status.State, cause)
+			assert.Equal(t, policy.Dead, step.Status.State, cause)
 		}
 	}
 }
@@ -90,7 +90,7 @@ func TestClaimFlagsWhatMayArriveTwice(t *testing.T) {
 		dlqv1.Skip_SKIP_ALREADY_PROCESSED: {true, true},
 		dlqv1.Skip_SKIP_DUPLICATE:         {true, true},
 	} {
-		step, send := Claim(Status{State: dead}, Dispatch{Overridden: policy.Skips{cause: ""}}, now)
+		step, send := Claim(Status{State: policy.Dead}, Dispatch{Overridden: policy.Skips{cause: ""}}, now)
 		assert.Equal(t, want, [2]bool{step.Status.Flags.Has(PossibleDuplicate), send.Flags.Has(Forced)}, cause)
 	}
 }
@@ -100,8 +100,8 @@ func TestEachClaimHasItsOwnDedupID(t *testing.T) {
 		_, id := send.Stamps("store", 36)
 		return id
 	}
-	_, first := Claim(Status{State: dead}, Dispatch{Letter: 1}, now)
-	_, fromACopy := Claim(Status{State: dead}, Dispatch{Letter: 1}, now+1)
+	_, first := Claim(Status{State: policy.Dead}, Dispatch{Letter: 1}, now)
+	_, fromACopy := Claim(Status{State: policy.Dead}, Dispatch{Letter: 1}, now+1)
 	assert.NotEqual(t, dedupID(first), dedupID(fromACopy))
 	assert.Equal(t, "dlq1-store-1-10-1", dedupID(&Send{Letter: 1, Number: 1, ClaimTime: now}), "a send of format 1 keeps its id")
 }
@@ -114,20 +114,20 @@ func TestSettle(t *testing.T) {
 		flagged   bool
 		neverLeft bool
 	}{
-		"stored":                           {dead, Attempt{Answer: Stored}, sent, false, false},
-		"silence":                          {dead, Attempt{Answer: Silence}, sending, false, false},
-		"a duplicate at the first try":     {dead, Attempt{Answer: SeenBefore}, inDoubt, false, false},
-		"a duplicate at the second":        {dead, Attempt{Answer: SeenBefore, Resend: true, EndTime: now.Add(time.Hour)}, sent, false, false},
-		"resent within the window":         {dead, Attempt{Answer: Stored, Resend: true}, sent, false, false},
-		"resent past the window":           {dead, Attempt{Answer: Stored, Resend: true, EndTime: now.Add(time.Hour)}, sent, true, false},
-		"resent to a broker that forgets":  {dead, Attempt{Answer: Stored, Resend: true, BrokerForgets: true}, sent, true, false},
-		"late, after a takeover":           {dead, Attempt{Answer: Stored, LeaseLost: true, EndTime: now.Add(time.Hour)}, sending, true, false},
-		"refused":                          {retrying, Attempt{Answer: Refused}, dead, false, false},
-		"refused at the second try":        {dead, Attempt{Answer: Refused, Resend: true}, inDoubt, false, false},
-		"refused, having been in doubt":    {inDoubt, Attempt{Answer: Refused}, inDoubt, false, true},
-		"refused, having been sent before": {sent, Attempt{Answer: Refused}, sent, false, true},
-		"try later":                        {retrying, Attempt{Answer: TryLater}, retrying, false, true},
-		"try later, at the second try":     {dead, Attempt{Answer: TryLater, Resend: true}, sending, false, false},
+		"stored":                           {policy.Dead, Attempt{Answer: Stored}, policy.Sent, false, false},
+		"silence":                          {policy.Dead, Attempt{Answer: Silence}, policy.Sending, false, false},
+		"a duplicate at the first try":     {policy.Dead, Attempt{Answer: SeenBefore}, policy.InDoubt, false, false},
+		"a duplicate at the second":        {policy.Dead, Attempt{Answer: SeenBefore, Resend: true, EndTime: now.Add(time.Hour)}, policy.Sent, false, false},
+		"resent within the window":         {policy.Dead, Attempt{Answer: Stored, Resend: true}, policy.Sent, false, false},
+		"resent past the window":           {policy.Dead, Attempt{Answer: Stored, Resend: true, EndTime: now.Add(time.Hour)}, policy.Sent, true, false},
+		"resent to a broker that forgets":  {policy.Dead, Attempt{Answer: Stored, Resend: true, BrokerForgets: true}, policy.Sent, true, false},
+		"late, after a takeover":           {policy.Dead, Attempt{Answer: Stored, LeaseLost: true, EndTime: now.Add(time.Hour)}, policy.Sending, true, false},
+		"refused":                          {policy.Retrying, Attempt{Answer: Refused}, policy.Dead, false, false},
+		"refused at the second try":        {policy.Dead, Attempt{Answer: Refused, Resend: true}, policy.InDoubt, false, false},
+		"refused, having been in doubt":    {policy.InDoubt, Attempt{Answer: Refused}, policy.InDoubt, false, true},
+		"refused, having been sent before": {policy.Sent, Attempt{Answer: Refused}, policy.Sent, false, true},
+		"try later":                        {policy.Retrying, Attempt{Answer: TryLater}, policy.Retrying, false, true},
+		"try later, at the second try":     {policy.Dead, Attempt{Answer: TryLater, Resend: true}, policy.Sending, false, false},
 	} {
 		before := Status{State: tt.from, Send: 4}
 		claim, send := Claim(before, Dispatch{Job: 7, DedupWindow: time.Minute}, now)
@@ -137,23 +137,23 @@ func TestSettle(t *testing.T) {
 		assert.Equal(t, tt.flagged, step.Status.Flags.Has(PossibleDuplicate), name)
 		assert.Equal(t, tt.neverLeft, neverLeft, name)
 		assert.Equal(t, neverLeft, step.Status.Send == before.Send, name)
-		assert.True(t, tt.want == sending || step.Change.Allows(sending, tt.want), name)
+		assert.True(t, tt.want == policy.Sending || step.Change.Allows(policy.Sending, tt.want), name)
 	}
 
-	step, _ := Settle(Status{State: resolved, Send: 1}, Attempt{Send: &Send{Number: 1}, Answer: Stored}, now)
-	assert.Equal(t, resolved, step.Status.State, "the consumer's word came first")
+	step, _ := Settle(Status{State: policy.Resolved, Send: 1}, Attempt{Send: &Send{Number: 1}, Answer: Stored}, now)
+	assert.Equal(t, policy.Resolved, step.Status.State, "the consumer's word came first")
 	assert.Equal(t, dlqv1.ItemState_ITEM_STATE_SENT, step.Item)
 }
 
 func TestAFailureIsKeptWhenTheSendAfterItNeverLeaves(t *testing.T) {
 	for _, answer := range []Answer{Refused, TryLater} {
-		before, first := Status{State: sent, Send: 1}, &Send{Number: 1}
+		before, first := Status{State: policy.Sent, Send: 1}, &Send{Number: 1}
 		claim, second := Claim(before, Dispatch{Job: 7, Overridden: policy.Skips{dlqv1.Skip_SKIP_ALREADY_SENT: ""}}, now)
 		ruling, _ := Screen(Screening{Letter: &claim.Status, Send: first})
 		assert.Equal(t, Process, ruling)
 		failed := LaterFailure(claim.Status, first, failure(nil), now)
 		step, _ := Settle(failed.Status, Attempt{Send: second, Before: before, Answer: answer}, now)
-		assert.Equal(t, dead, step.Status.State)
+		assert.Equal(t, policy.Dead, step.Status.State)
 	}
 }
 
@@ -176,15 +176,15 @@ func TestRecover(t *testing.T) {
 		"a retry, resent enough":  {Unanswered{Send: send(0, late, 5)}, LeaveInDoubt},
 		"the route prefers twice": {Unanswered{Send: send(7, late, 0), PreferDuplicate: true}, ResendFlagged},
 	} {
-		recovery, step := Recover(Status{State: sending}, tt.facts, now)
+		recovery, step := Recover(Status{State: policy.Sending}, tt.facts, now)
 		assert.Equal(t, tt.want, recovery, name)
-		assert.Equal(t, tt.want == LeaveInDoubt, step.Status.State == inDoubt, name)
+		assert.Equal(t, tt.want == LeaveInDoubt, step.Status.State == policy.InDoubt, name)
 		assert.Equal(t, tt.want == ResendFlagged, step.Status.Flags.Has(PossibleDuplicate), name)
 	}
 }
 
 func TestTimeOut(t *testing.T) {
-	waiting := Status{State: sent, DueTime: now}
+	waiting := Status{State: policy.Sent, DueTime: now}
 	assert.Equal(t, dlqv1.ItemState_ITEM_STATE_IN_DOUBT, TimeOut(waiting, time.Minute, now).Item)
 	assert.False(t, TimeOut(waiting, 0, now).Status.Open(), "the route's consumers no longer confirm")
 }

@@ -10,17 +10,6 @@ import (
 	"github.com/dlq-gateway/dlq/policy"
 )
 
-const (
-	retrying  = dlqv1.State_STATE_RETRYING
-	parked    = dlqv1.State_STATE_PARKED
-	dead      = dlqv1.State_STATE_DEAD
-	sending   = dlqv1.State_STATE_SENDING
-	inDoubt   = dlqv1.State_STATE_IN_DOUBT
-	sent      = dlqv1.State_STATE_SENT
-	resolved  = dlqv1.State_STATE_RESOLVED
-	discarded = dlqv1.State_STATE_DISCARDED
-)
-
 // Status is the part of a letter that changes.
 type Status struct {
 	State dlqv1.State
@@ -44,21 +33,21 @@ type Status struct {
 }
 
 // Open says whether the letter still needs something to happen to it.
-func (s Status) Open() bool { return s.State < sent || s.DueTime > 0 }
+func (s Status) Open() bool { return s.State < policy.Sent || s.DueTime > 0 }
 
 // Awaits says whether the letter has yet to hear how this send went at the consumer.
 func (s Status) Awaits(send *Send) bool {
-	outstanding := policy.InFlight(s.State) || s.State == resolved && s.Flags.Has(Unsettled)
+	outstanding := policy.InFlight(s.State) || s.State == policy.Resolved && s.Flags.Has(Unsettled)
 	return outstanding && send != nil && send.Number == s.Send
 }
 
 // overtakes says whether the letter is being sent again, and this is the send before that.
 func (s Status) overtakes(send *Send) bool {
-	return s.State == sending && send != nil && send.Number == s.Send-1
+	return s.State == policy.Sending && send != nil && send.Number == s.Send-1
 }
 
 // WaitsForPerson says whether the letter will not move by itself.
-func (s Status) WaitsForPerson() bool { return s.State == dead || s.State == inDoubt }
+func (s Status) WaitsForPerson() bool { return s.State == policy.Dead || s.State == policy.InDoubt }
 
 // Flags are facts about a letter. Their values are stored.
 type Flags int64
