@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 const (
@@ -90,7 +92,7 @@ func (c *adminCache) awaitTurn(ctx context.Context) {
 		turn.Cancel()
 		wait = rand.N(max(longest, 1)) // This spreads out the calls that go over.
 	}
-	_ = sleep(ctx, wait) // The request fails if the context has ended.
+	timing.Sleep(ctx, wait) // The request fails if the context has ended.
 }
 
 func (c *adminCache) ask(request *http.Request) (adminAnswer, error) {
@@ -124,17 +126,4 @@ func (c *adminCache) store(key string, answer adminAnswer) {
 		c.answers, c.bytes = map[string]adminAnswer{}, len(answer.body)
 	}
 	c.answers[key] = answer
-}
-
-// sleep returns the context's error if it ends first.
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return nil
-	}
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

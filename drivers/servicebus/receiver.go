@@ -11,6 +11,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 // maxSettling is how many settlements or renewals await an answer at once.
@@ -79,7 +80,8 @@ func (r *receiver) idleTime() time.Time { return r.lastUsed.Load().Add(r.idleLim
 
 // getReady waits for credits, and replaces idle links.
 func (r *receiver) getReady(ctx context.Context) error {
-	if err := cmp.Or(ctx.Err(), sleep(ctx, time.Until(r.resumeTime))); err != nil {
+	timing.Sleep(ctx, time.Until(r.resumeTime))
+	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if r.reattaching == nil && time.Now().After(r.idleTime()) {

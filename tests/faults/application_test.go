@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 	"sync/atomic"
+
+	"github.com/dlq-gateway/dlq/internal/timing"
 )
 
 // level is how far an application's consumer is integrated with the gateway.
@@ -56,7 +58,7 @@ type application struct {
 
 // produce never publishes a message twice: it replaces an unconfirmed one with a new one.
 func (a *application) produce(ctx context.Context, random *rand.Rand) {
-	for serial := 0; sleep(ctx, poll); {
+	for serial := 0; timing.Sleep(ctx, poll); {
 		batch := make([]Content, min(a.owed.Load(), prefetch))
 		if len(batch) == 0 {
 			continue

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/timing"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
@@ -23,7 +24,7 @@ func (a *application) consume(ctx context.Context) {
 		inboxes[i] = make(chan arrival, prefetch)
 		running.Go(func() { a.work(ctx, a.fleet.caller(i), inboxes[i]) })
 	}
-	for sleep(ctx, poll) {
+	for timing.Sleep(ctx, poll) {
 		a.queue.consume(ctx, func(m arrival) {
 			// A marker is VERSION.STORE.LETTER.SEND.
 			if parts := strings.Split(m.marker, "."); len(parts) == 4 {

@@ -6,12 +6,12 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/timing"
 	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
@@ -60,7 +60,7 @@ func call[T any](ctx context.Context, c *caller, request func(context.Context, *
 				c.fleet.t.Errorf("a sound request got an error that does not invite a retry: %v", err)
 			}
 		}
-		if !sleep(ctx, 5*poll) {
+		if !timing.Sleep(ctx, 5*poll) {
 			return none
 		}
 	}
@@ -78,14 +78,4 @@ func (c *caller) verdicts(ctx context.Context, request func(context.Context, *ga
 		}
 		return response.GetVerdicts(), err
 	})
-}
-
-// sleep says whether the context outlasted the wait.
-func sleep(ctx context.Context, wait time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(wait):
-		return true
-	}
 }

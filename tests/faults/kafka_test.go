@@ -11,6 +11,7 @@ import (
 
 	"github.com/dlq-gateway/dlq/drivers"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/timing"
 	"github.com/dlq-gateway/dlq/tests/testbed/kafkabed"
 )
 
@@ -112,7 +113,7 @@ func (q *kafkaQueue) arrivalOf(ctx context.Context, record *kgo.Record) arrival 
 		reject: func() {
 			defer q.inHand.Add(-1)
 			for q.producer.ProduceSync(ctx, q.deadLetterOf(record)).FirstErr() != nil {
-				if !sleep(ctx, poll) {
+				if !timing.Sleep(ctx, poll) {
 					return
 				}
 			}

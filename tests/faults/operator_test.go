@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/internal/timing"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
@@ -16,7 +17,7 @@ const operatorPoll = 150 * time.Millisecond
 // operate does what the person on call for a route would: replays whatever is dead
 // or in doubt, and discards the letters that the replay skipped as second copies.
 func operate(ctx context.Context, gateway *caller, route string) {
-	for serial := 1; sleep(ctx, operatorPoll); serial++ {
+	for serial := 1; timing.Sleep(ctx, operatorPoll); serial++ {
 		counts := call(ctx, gateway, func(ctx context.Context, c *gatewaybed.Client) (*dlqv1.GetRouteResponse, error) {
 			return c.Routes.GetRoute(ctx, &dlqv1.GetRouteRequest{Route: route})
 		}).GetRoute().GetCounts()
@@ -30,7 +31,7 @@ func operate(ctx context.Context, gateway *caller, route string) {
 				Force:  []dlqv1.Skip{dlqv1.Skip_SKIP_IN_DOUBT},
 			})
 		}).GetReplay()
-		for job.GetState() == dlqv1.ReplayState_REPLAY_STATE_RUNNING && sleep(ctx, operatorPoll) {
+		for job.GetState() == dlqv1.ReplayState_REPLAY_STATE_RUNNING && timing.Sleep(ctx, operatorPoll) {
 			job = call(ctx, gateway, func(ctx context.Context, c *gatewaybed.Client) (*dlqv1.GetReplayResponse, error) {
 				return c.Replays.GetReplay(ctx, &dlqv1.GetReplayRequest{Id: job.GetId()})
 			}).GetReplay()
