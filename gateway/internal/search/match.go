@@ -2,12 +2,8 @@ package search
 
 import (
 	"context"
-	"sync/atomic"
-
-	"golang.org/x/sync/semaphore"
 
 	"github.com/dlq-gateway/dlq/drivers"
-	"github.com/dlq-gateway/dlq/gateway/internal/budget"
 	"github.com/dlq-gateway/dlq/gateway/internal/store"
 )
 
@@ -19,31 +15,9 @@ type matches struct {
 	unreadable []int64
 }
 
-// bodyRoom keeps the bodies that all workers of a search hold within one batch.
-type bodyRoom struct {
-	free *semaphore.Weighted
-	used atomic.Int64
-}
-
-func (r *bodyRoom) take(ctx context.Context, bytes int64) (release func(), err error) {
-	weight := min(bytes, drivers.BatchBytes)
-	if err := r.free.Acquire(ctx, weight); err != nil {
-		return nil, err
-	}
-	release = func() {
-		r.used.Add(-bytes)
-		r.free.Release(weight)
-	}
-	if err := budget.ReserveBodies(ctx, r.used.Add(bytes)); err != nil {
-		release()
-		return nil, err
-	}
-	return release, nil
-}
-
 // eachMatch passes a cursor's matching letters to use in batches, until it returns false.
 func (s *Selection) eachMatch(ctx context.Context, cursor *store.Cursor, firstBatch int, use func(matches) bool) error {
-	room := &bodyRoom{free: semaphore.NewWeighted(drivers.BatchBytes)}
+	room := newBodyRoom()
 	read := func(ctx context.Context, part *store.Part) (matches, error) { return s.match(ctx, part, room) }
 	return readParts(ctx, cursor, partSizes{firstBatch, max(firstBatch, scanBatch)}, read, func(found matches) bool {
 		s.unreadable = append(s.unreadable, found.unreadable...)

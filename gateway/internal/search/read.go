@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"golang.org/x/sync/errgroup"
-	"golang.org/x/sync/semaphore"
 
 	"github.com/dlq-gateway/dlq/drivers"
 	"github.com/dlq-gateway/dlq/gateway/internal/budget"
@@ -25,7 +24,7 @@ func ReadItems(ctx context.Context, letters *store.Store, items []store.Item, wo
 	}
 	progress := ProgressOf(ctx)
 	progress.Start(int64(len(items)))
-	inMemory := semaphore.NewWeighted(drivers.BatchBytes)
+	room := newBodyRoom()
 	group, reading := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
 	for len(items) > 0 && reading.Err() == nil {
@@ -33,14 +32,15 @@ func ReadItems(ctx context.Context, letters *store.Store, items []store.Item, wo
 		ids := make([]int64, n)
 		var size int64
 		for i, item := range items[:n] {
-			ids[i], size = item.Letter, min(size+item.Size, drivers.BatchBytes)
+			ids[i], size = item.Letter, size+item.Size
 		}
 		items = items[n:]
 		group.Go(func() error {
-			if err := inMemory.Acquire(reading, size); err != nil {
+			release, err := room.take(reading, size)
+			if err != nil {
 				return err
 			}
-			defer inMemory.Release(size)
+			defer release()
 			contents, err := letters.Contents(reading, ids, true)
 			for _, id := range ids {
 				if content := contents[id]; content != nil && reading.Err() == nil {
