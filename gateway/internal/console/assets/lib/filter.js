@@ -35,7 +35,7 @@ export function readFilter(query, ownParameters) {
 }
 
 /** @type {(a: string[], b: string[]) => boolean} */
-export const sameNames = (a, b) => String(a.toSorted()) === String(b.toSorted());
+const sameNames = (a, b) => String(a.toSorted()) === String(b.toSorted());
 
 /**
  * A filter that the gateway sent, ready for an address: without its empty fields, or "all".

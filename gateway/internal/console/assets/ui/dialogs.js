@@ -37,7 +37,7 @@ export const dialogButtons = (...buttons) => h("div", { class: "cluster buttons"
 export const inform = (title, text) => openDialog(title, (close) => [dialogTitle(title), muted(text), dialogButtons(button("Close", close, "primary"))]);
 
 /** @param {string} text */
-export function toast(text) {
+function toast(text) {
   const message = Object.assign(document.createElement("div"), { className: "toast", textContent: visible(text) });
   message.addEventListener("animationend", () => message.remove());
   document.querySelector(".toasts")?.append(message);

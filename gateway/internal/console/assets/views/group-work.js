@@ -11,7 +11,7 @@ import { badge, button, card, chips, facts, field, muted, notice, padded, when }
 export const regressionBadge = (group) => group.regression && badge("Regression", "bad");
 
 /** @param {Api.Group} group */
-export const ticketLink = ({ ticketUrl }) => /^https?:\/\//i.test(ticketUrl) && h("a", { href: ticketUrl, target: "_blank", rel: "noopener noreferrer" }, ticketUrl);
+const ticketLink = ({ ticketUrl }) => /^https?:\/\//i.test(ticketUrl) && h("a", { href: ticketUrl, target: "_blank", rel: "noopener noreferrer" }, ticketUrl);
 
 /** @param {Api.Group} group */
 function edit(group) {

@@ -15,7 +15,7 @@ const maxSteps = 64;
 const actions = [["set", "Set"], ["rename", "Rename"], ["remove", "Remove"]];
 
 /** @type {(step: Api.RepairStep) => Draft} */
-export const draftOf = ({ set, rename, remove, to, value }) => ({ action: rename ? "rename" : remove ? "remove" : "set", path: rename ?? remove ?? set ?? "", to, value });
+const draftOf = ({ set, rename, remove, to, value }) => ({ action: rename ? "rename" : remove ? "remove" : "set", path: rename ?? remove ?? set ?? "", to, value });
 
 /**
  * The steps for a request. It leaves out a blank one, and throws on one that is half typed.
