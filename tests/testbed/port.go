@@ -18,17 +18,23 @@ const (
 	portCount = 22000
 )
 
-var issuedPorts sync.Map
+// claims keeps the socket of each claimed port from being collected, which would close it.
+var claims sync.Map
 
-// FreePort returns a loopback port that nothing listens on, never the same twice.
+// FreePort returns a loopback TCP port that nothing listens on. No test binary gets it
+// again while this one runs, so it stays free while its server starts or is down.
 func FreePort(t testing.TB) int {
 	t.Helper()
 	for range 1000 {
 		port := firstPort + rand.IntN(portCount)
-		if _, issued := issuedPorts.LoadOrStore(port, true); issued {
+		addr := "127.0.0.1:" + strconv.Itoa(port)
+		// The UDP port of the same number is the claim. The kernel gives it to one process at a time.
+		claim, err := net.ListenPacket("udp", addr)
+		if err != nil {
 			continue
 		}
-		if listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+		claims.Store(port, claim)
+		if listener, err := net.Listen("tcp", addr); err == nil {
 			require.NoError(t, listener.Close())
 			return port
 		}
