@@ -23,41 +23,28 @@ const copyDependencies = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1
 func Maven(t testing.TB, name string, artifacts ...string) (classPath string) {
 	t.Helper()
 	dir := filepath.Join(Root(t), ".cache", "maven", name)
-	require.NoError(t, os.MkdirAll(filepath.Dir(dir), 0o755))
-	lock := flock.New(dir + ".lock")
-	require.NoError(t, lock.Lock())
-	defer lock.Close()
-
-	receipt, wanted := filepath.Join(dir, ".installed"), strings.Join(artifacts, "\n")
-	installed, err := os.ReadFile(receipt)
-	if err != nil || string(installed) != wanted {
-		resolve(t, name, dir, artifacts)
-		require.NoError(t, os.WriteFile(receipt, []byte(wanted), 0o644))
-	}
+	installOnce(t, name, dir, artifacts, func() error { return resolve(t, dir, artifacts) })
 	jars, err := filepath.Glob(filepath.Join(dir, "lib", "*.jar"))
 	require.NoError(t, err)
 	require.NotEmpty(t, jars, "no jars in %s", dir)
 	return strings.Join(jars, string(os.PathListSeparator))
 }
 
-// resolve empties dir and fills dir/lib.
-func resolve(t testing.TB, name, dir string, artifacts []string) {
+// resolve fills dir/lib.
+func resolve(t testing.TB, dir string, artifacts []string) error {
 	t.Helper()
 	// Maven 3.8 does not lock its local repository, so only one may run at a time.
 	lock := flock.New(filepath.Join(filepath.Dir(dir), ".repository.lock"))
 	require.NoError(t, lock.Lock())
 	defer lock.Close()
 
-	require.NoError(t, os.RemoveAll(dir))
 	require.NoError(t, os.MkdirAll(dir, 0o755))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "pom.xml"), []byte(pom(t, artifacts)), 0o644))
 	cmd := exec.Command("mvn", "--batch-mode", "--quiet", copyDependencies,
 		"-DoutputDirectory=lib", "-DincludeScope=runtime", "-Dmdep.prependGroupId=true")
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "MAVEN_OPTS="+strings.Join(lightJVM, " ")+" "+os.Getenv("MAVEN_OPTS"))
-	if output, err := cmd.CombinedOutput(); err != nil {
-		Unavailable(t, name, fmt.Errorf("mvn: %w\n%s", err, output))
-	}
+	return runInstaller(cmd)
 }
 
 func pom(t testing.TB, artifacts []string) string {

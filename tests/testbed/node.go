@@ -2,7 +2,6 @@ package testbed
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,8 +30,8 @@ func InstallNodeModules(dir string) error {
 	}
 	cmd := exec.Command("npm", "ci", "--no-audit", "--no-fund", "--ignore-scripts")
 	cmd.Dir = dir
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("npm ci: %w\n%s", err, output)
+	if err := runInstaller(cmd); err != nil {
+		return err
 	}
 	return os.WriteFile(receipt, wanted, 0o644)
 }
