@@ -19,6 +19,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
@@ -172,7 +173,7 @@ func TestAReplayThatIsNotPlainAlwaysWaits(t *testing.T) {
 	assert.Equal(t, []int64{1, 1}, []int64{seen.GetCounts().GetPending(), seen.GetCounts().GetSkipped()}, "the plan")
 	assert.Contains(t, seen.GetPreviews()[0].GetAfter(), "777", "the diff")
 	assert.NotNil(t, seen.GetEstimatedDuration())
-	assert.NotContains(t, seen.String(), "4111")
+	assert.NotRegexp(t, testbed.CardDigits, seen.String())
 	must(bob.Platform.Approve(ctx, &dlqv1.ApproveRequest{Id: held.GetApprovalId()}))(t)
 	assert.JSONEq(t, `{"amount":777,"card":"4111111111111111"}`, s.take(1)[0])
 }

@@ -13,6 +13,7 @@ import (
 
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
+	"github.com/dlq-gateway/dlq/tests/testbed"
 	"github.com/dlq-gateway/dlq/tests/testbed/gatewaybed"
 )
 
@@ -87,7 +88,7 @@ func TestFixturesAreVariedAndRedacted(t *testing.T) {
 	require.JSONEq(t, `{"order_id":41,"currency":"EUR","card":"[redacted]","gift":{"from":"x"}}`, read(paths[0]))
 	meta := decode[*dlqv1.Letter](t, read(paths[1]))
 	require.Equal(t, "acme", meta.GetMessage().GetHeaders()[0].GetText())
-	require.NotContains(t, read(paths[1]), "4111")
+	require.NotRegexp(t, testbed.CardDigits, read(paths[1]))
 
 	w.ok(args...)
 	w.write(paths[0], "edited")

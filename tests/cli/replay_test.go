@@ -141,6 +141,7 @@ func TestRedoSendsAgainWhatAReplaySent(t *testing.T) {
 func TestWaitFailsWhenTooManyLettersComeBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	w.gateway.AwaitHealth(t, "orders", dlqv1.HealthState_HEALTH_STATE_OK)
 	w.fail("orders", 4, timeout)
 	term := w.onTerminal("replay", "orders", "--all", "--yes", "--wait", "2m")
 	term.expect("done sending")

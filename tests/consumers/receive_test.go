@@ -140,9 +140,12 @@ func TestMessageThatKillsItsConsumerDiesAlone(t *testing.T) {
 
 	crashes, processed := 0, []string{poison}
 	gatewaybed.Await(t, "one dead letter and nothing open", func() *dlqv1.Counts {
-		deliveries := c.receive(len(messages), 200*time.Millisecond, 2*time.Second)
+		deliveries := c.receive(len(messages), 200*time.Millisecond, time.Hour)
 		if slices.ContainsFunc(deliveries, func(d *dlqv1.Delivery) bool { return d.GetMessage().GetId() == poison }) {
-			crashes++ // The consumer settles nothing of this batch.
+			// The consumer settles nothing of this batch, and its leases run out.
+			crashes++
+			_, err := c.Messages.Extend(t.Context(), &dlqv1.ExtendRequest{Route: route, Receipts: receipts(deliveries), Lease: durationpb.New(time.Millisecond)})
+			require.NoError(t, err)
 		} else if len(deliveries) > 0 {
 			c.ack(deliveries...)
 			for _, d := range deliveries {

@@ -186,7 +186,7 @@ func TestRemovedRouteStaysReadable(t *testing.T) {
 	other += "  " + r.control.Entry() + "\n"
 	r.serve(t, "", other)
 	ids := r.bury(t, messages...)
-	id := r.StartReplay(t, pacedReplay(20)).GetId()
+	id := r.StartReplay(t, pacedReplay(4)).GetId()
 	r.awaitSent(t, id, 0)
 
 	r.Reload(r.config(other))

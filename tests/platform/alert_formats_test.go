@@ -38,7 +38,7 @@ func bodyAs[T any](t *testing.T, p post) (body T) {
 	t.Helper()
 	require.NoError(t, json.Unmarshal([]byte(p.body), &body), p.body)
 	require.Equal(t, "application/json", p.header.Get("Content-Type"))
-	require.NotContains(t, p.body, "4111")
+	require.NotRegexp(t, testbed.CardDigits, p.body)
 	return body
 }
 

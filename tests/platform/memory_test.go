@@ -42,6 +42,7 @@ func screenJSON(body string) string {
 func TestLargeCallsGet429WhileTheBudgetIsTakenAndSmallOnesGoOn(t *testing.T) {
 	t.Parallel()
 	s := start(t, "routes: {orders: {source: @orders}}")
+	s.AwaitHealth(t, "orders", healthy)
 	large := strings.Repeat("x", 2<<20)
 	s.reject("orders", large)
 
