@@ -12,6 +12,7 @@ import (
 )
 
 func TestASecondPersonApproves(t *testing.T) {
+	t.Parallel()
 	broker := natsbed.New(t)
 	queue := broker.NewSource(t, natsbed.Spec{})
 	gateway := gatewaybed.Start(t, gatewaybed.Options{Token: "ann-token", Config: fmt.Sprintf(`

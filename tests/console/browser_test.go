@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -23,7 +24,8 @@ const patience = 90 * time.Second
 // stopChromium is set once Chromium runs.
 var stopChromium = func() {}
 
-// chromium starts the one browser that the tests share.
+// chromium starts the one browser that the tests share. They can run side by side, because each
+// gateway has an origin and cookie names of its own.
 var chromium = sync.OnceValues(func() (context.Context, error) {
 	program, err := exec.LookPath("chromium")
 	if err != nil {
@@ -90,6 +92,9 @@ func openTab(t *testing.T, base string) *tab {
 	}
 	ctx, closeTab := chromedp.NewContext(browser, chromedp.WithNewWindow(true))
 	require.NoError(t, chromedp.Do(ctx))
+	// Otherwise a window that another test opens takes the focus away.
+	_, err = chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	require.NoError(t, err)
 	messages := chromedp.Console(ctx)
 	var watching sync.WaitGroup
 	watching.Go(func() {

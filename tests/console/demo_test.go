@@ -43,6 +43,7 @@ func replayDemoGroup(t *testing.T, b *tab, gateway *gatewaybed.Gateway, caller s
 }
 
 func TestFromOverviewToFinishedReplay(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{Args: []string{"--demo"}})
 	b := openTab(t, gateway.URL)
 	// `make screenshot` sets this.
@@ -58,6 +59,7 @@ func TestFromOverviewToFinishedReplay(t *testing.T) {
 }
 
 func TestWithATokenRequired(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{
 		Args:  []string{"--demo", "--nats", fmt.Sprintf("127.0.0.1:%d", testbed.FreePort(t))},
 		Token: operatorToken,

@@ -9,6 +9,7 @@ import (
 )
 
 func TestFromAnExplanationToAReplayOfOneSegment(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{Args: []string{"--demo"}})
 	b := openTab(t, gateway.URL)
 	b.click(".row-link", "payments")

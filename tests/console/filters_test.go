@@ -11,6 +11,7 @@ import (
 )
 
 func TestLettersThatAFilterCannotReadAreCounted(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 1)
 	report(t, gateway, "broken", `{"order_id":"Apple`, nil)
@@ -35,6 +36,7 @@ func TestLettersThatAFilterCannotReadAreCounted(t *testing.T) {
 }
 
 func TestFilterByFailureTime(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 1)
 	b := openTab(t, gateway.URL)

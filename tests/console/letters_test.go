@@ -18,6 +18,7 @@ import (
 )
 
 func TestPayloadKeepsItsDigitsAndMarksFailingFields(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	id := report(t, gateway, "m", `{"z":[9007199254740993,1.10,1E+2,{ }],"order_id":true,"1":"a\"},"}`, nil)
 	b := openTab(t, gateway.URL)
@@ -39,6 +40,7 @@ func TestPayloadKeepsItsDigitsAndMarksFailingFields(t *testing.T) {
 }
 
 func TestFiltersLiveInTheAddress(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 51)
 	reportValid(t, gateway, "Pear", 1)
@@ -69,6 +71,7 @@ func TestFiltersLiveInTheAddress(t *testing.T) {
 }
 
 func TestDiscardAndRestore(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 3)
 	reportValid(t, gateway, "Pear", 2)
@@ -93,6 +96,7 @@ func TestDiscardAndRestore(t *testing.T) {
 }
 
 func TestCopiedCurlDoesWhatTheButtonWould(t *testing.T) {
+	t.Parallel()
 	if _, err := exec.LookPath("curl"); err != nil {
 		testbed.Unavailable(t, "curl", err)
 	}
@@ -118,6 +122,7 @@ func TestCopiedCurlDoesWhatTheButtonWould(t *testing.T) {
 }
 
 func TestPauseARouteAndResolveALetter(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	ids := reportValid(t, gateway, "Apple", 2)
 	b := openTab(t, gateway.URL)
@@ -138,6 +143,7 @@ func TestPauseARouteAndResolveALetter(t *testing.T) {
 }
 
 func TestDownloadGivesTheRawPayload(t *testing.T) {
+	t.Parallel()
 	const payload = "<p>not JSON\r\n\x1b"
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	id := report(t, gateway, "m", payload, nil)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAListHasATotalAndAWayBack(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, "")
 	bed.SettleAll(routebed.Permanent, routebed.Orders("m", 101))
 	b := openTab(t, bed.URL)
@@ -36,6 +37,7 @@ func TestAListHasATotalAndAWayBack(t *testing.T) {
 }
 
 func TestBackKeepsTheScrollTheTicksAndTheFilter(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, "")
 	bed.SettleAll(routebed.Permanent, routebed.Orders("m", 50))
 	b := openTab(t, bed.URL)
@@ -61,6 +63,7 @@ func TestBackKeepsTheScrollTheTicksAndTheFilter(t *testing.T) {
 }
 
 func TestTheFocusStaysOnARouteThatMoves(t *testing.T) {
+	t.Parallel()
 	gateway, _ := startWithTwoRoutes(t)
 	b := openTab(t, gateway.URL)
 	b.signIn(annsToken)
@@ -77,6 +80,7 @@ func TestTheFocusStaysOnARouteThatMoves(t *testing.T) {
 }
 
 func TestButtonsFollowTheRoleOnEachRoute(t *testing.T) {
+	t.Parallel()
 	gateway, bobsToken := startWithTwoRoutes(t)
 	letters := map[string]string{"orders": reportOn(t, gateway, "orders"), "payments": reportOn(t, gateway, "payments")}
 	b := openTab(t, gateway.URL)

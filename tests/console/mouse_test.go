@@ -60,6 +60,7 @@ func (b *tab) missed() bool {
 }
 
 func TestALateIconDoesNotMoveTheSignInButton(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{Config: "auth: {tokens: [{name: ann, token: anns-long-token, role: admin}]}"})
 	b := openTab(t, gateway.URL)
 	b.until(`document.querySelector("form img")?.complete`)

@@ -100,6 +100,7 @@ func TestPagesRecoverByThemselvesAndAlertsDoNotSeemCleared(t *testing.T) {
 }
 
 func TestADiscardWhoseAnswerIsLostSaysWhatHappened(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 3)
 	address, loseNext := losingAnswers(t, gateway, ":discard")
@@ -120,6 +121,7 @@ func TestADiscardWhoseAnswerIsLostSaysWhatHappened(t *testing.T) {
 }
 
 func TestAReplayWhoseAnswerIsLostStartsOnce(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 3)
 	address, loseNext := losingAnswers(t, gateway, "/replays")
@@ -136,6 +138,7 @@ func TestAReplayWhoseAnswerIsLostStartsOnce(t *testing.T) {
 }
 
 func TestALongSearchShowsProgressAndStopsWhenTheReaderLeaves(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 1)
 	// The front stands in for a search that never ends.

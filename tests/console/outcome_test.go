@@ -16,6 +16,7 @@ import (
 )
 
 func TestAReplaySaysHowItWentAndOffersTheRest(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, "")
 	bed.SettleAll(routebed.Permanent, routebed.Orders("m", 3))
 	replay := bed.RunReplay(t, &dlqv1.CreateReplayRequest{Route: routebed.Route, Filter: &dlqv1.Filter{All: true}, MaxReturnRatio: new(1.0)})
@@ -46,6 +47,7 @@ func TestAReplaySaysHowItWentAndOffersTheRest(t *testing.T) {
 }
 
 func TestAReplayThatTheBrokerRefusedIsNotGreen(t *testing.T) {
+	t.Parallel()
 	server := natsbed.New(t)
 	queue := server.NewSource(t, natsbed.Spec{Stream: func(c *jetstream.StreamConfig) { c.MaxMsgSize = 1024 }})
 	bed := routebed.Start(t, routebed.Options{NATS: server, Queue: queue})
@@ -59,6 +61,7 @@ func TestAReplayThatTheBrokerRefusedIsNotGreen(t *testing.T) {
 }
 
 func TestACanaryCanBeSetAndShowsItsWatch(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, "")
 	bed.SettleAll(routebed.Permanent, routebed.Orders("m", 7))
 	b := openTab(t, bed.URL)
@@ -99,6 +102,7 @@ func TestACanaryCanBeSetAndShowsItsWatch(t *testing.T) {
 }
 
 func TestADiffDrawsEachChangeInItsPlace(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	report(t, gateway, "m", `{"comment":"x","items":[1,2,3,4,5,6,7,8,9],"log":true,"nested":{"gone":[1],"kept":1},"order_id":"a"}`, nil)
 	b := openTab(t, gateway.URL)
@@ -133,6 +137,7 @@ func TestADiffDrawsEachChangeInItsPlace(t *testing.T) {
 
 // A diff is true if each document is what remains without the other's own lines, with every line inside its own parent.
 func TestADiffOfAnyTwoDocumentsIsTrue(t *testing.T) {
+	t.Parallel()
 	b := openTab(t, gatewaybed.Start(t, gatewaybed.Options{}).URL)
 	untrue := eval[[]string](b, `Promise.all([import("./assets/lib/json.js"), import("./assets/lib/diff.js")]).then(([json, { diff }]) => {
 		let seed = 1;

@@ -17,6 +17,7 @@ import (
 var apiWords = regexp.MustCompile(`\b(?:SKIP|REASON|STATE|ALERT_KIND)_[A-Z]+|\d+[hm]0[ms]|expectedCount|(?:^|[^\d,])\b1 (?:dead |open )?letters|undefined|NaN|\[object`)
 
 func TestPolicyShowsEverySettingInEffect(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, `retention: {reasons: {rejected: 40s}}, replay: {rate: 10/m}, catch_all: true,
 		capture: {payload: none, max_letters: 5000, max_bytes: 1GiB}, alerts: {depth: 100, age: 2h, rate: 10/5m, parked: off},
 		rules: [{when: 'error.type == "Lock"', reason: timeout}], group_by: error.type, runbook: "http://127.0.0.1/runbook",
@@ -45,6 +46,7 @@ func TestPolicyShowsEverySettingInEffect(t *testing.T) {
 }
 
 func TestEveryPageIsAccessibleAndInPlainWords(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, routebed.OrderSchema+", owner: team-orders, alerts: {depth: 1, age: 1ms}, retention: {dead: 2h, warn: 2h}")
 	letter := bed.Settle(routebed.Permanent, routebed.Text("invalid", `{"order_id":"7","tags":["a",null]}`)).GetLetterId()
 	bed.Settle(routebed.Permanent, routebed.Orders("valid", 1)[0])

@@ -10,6 +10,7 @@ import (
 )
 
 func TestEraseACustomer(t *testing.T) {
+	t.Parallel()
 	const email = "ann@example.com"
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	report(t, gateway, "first", `{"email":"`+email+`"}`, nil)

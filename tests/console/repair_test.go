@@ -11,6 +11,7 @@ import (
 )
 
 func TestASuggestedRepairCanBeTakenEditedAndSent(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, routebed.OrderSchema)
 	bed.Screen(routebed.Text("m", `{"orderId":"9007199254740993","kept":1.10,"currency":"EUR","debug":true}`))
 	b := openTab(t, bed.URL)
@@ -51,6 +52,7 @@ func TestASuggestedRepairCanBeTakenEditedAndSent(t *testing.T) {
 }
 
 func TestAStoppedRuleIsResumedFromItsAlert(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, `auto_replay: [{name: locks, after: 100ms}, {name: nightly, where: 'attempts > 9', schedule: "0 3 * * *", time_zone: Europe/Berlin}]`)
 	bed.SettleAll(routebed.Permanent, routebed.Orders("m", 6))
 	var returned []*dlqv1.Message

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAPatchShowsItsDiffAndKeepsItsDigits(t *testing.T) {
+	t.Parallel()
 	const patch = `{"order_id":"a","total":9007199254740993}`
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	report(t, gateway, "m", `{"order_id":true,"kept":1.10}`, nil)
@@ -29,6 +30,7 @@ func TestAPatchShowsItsDiffAndKeepsItsDigits(t *testing.T) {
 }
 
 func TestACheckCanBeOverridden(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	report(t, gateway, "m", `{"order_id":true}`, nil)
 	b := openTab(t, gateway.URL)
@@ -42,6 +44,7 @@ func TestACheckCanBeOverridden(t *testing.T) {
 }
 
 func TestOnlyThePlanOnTheScreenStarts(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	ids := reportValid(t, gateway, "Early", 3)
 	b := openTab(t, gateway.URL)
@@ -62,6 +65,7 @@ func TestOnlyThePlanOnTheScreenStarts(t *testing.T) {
 }
 
 func TestSteeringAReplay(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Refused", 20)
 	b := openTab(t, gateway.URL)

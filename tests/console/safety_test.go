@@ -11,6 +11,7 @@ import (
 )
 
 func TestMarkupAndEscapesShowAsText(t *testing.T) {
+	t.Parallel()
 	const (
 		markup = "<img src=x onerror=alert()><b>bold</b>"
 		raw    = markup + "\x1b[31m\a\u009b\u202e"
@@ -43,6 +44,7 @@ func TestMarkupAndEscapesShowAsText(t *testing.T) {
 }
 
 func TestTheBrowserEnforcesThePolicy(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	id := reportValid(t, gateway, "Refused", 1)[0]
 	b := openTab(t, gateway.URL)
@@ -75,6 +77,7 @@ func TestTheBrowserEnforcesThePolicy(t *testing.T) {
 }
 
 func TestAMistypedAddressNeverWidensAReplay(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Refused", 2)
 	b := openTab(t, gateway.URL)
@@ -92,6 +95,7 @@ func TestAMistypedAddressNeverWidensAReplay(t *testing.T) {
 }
 
 func TestALostGatewayIsShownAndRecoveredFrom(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	b := openTab(t, gateway.URL)
 	b.see(".row-link", "default")

@@ -14,6 +14,7 @@ import (
 )
 
 func TestApplySearchesAgainAndEveryFilterIsVisible(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	apple := reportValid(t, gateway, "Apple", 1)[0]
 	b := openTab(t, gateway.URL)
@@ -33,6 +34,7 @@ func TestApplySearchesAgainAndEveryFilterIsVisible(t *testing.T) {
 }
 
 func TestAMisspeltFieldIsPointedOut(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, gateway, "Apple", 2)
 	b := openTab(t, gateway.URL)
@@ -51,6 +53,7 @@ func TestAMisspeltFieldIsPointedOut(t *testing.T) {
 }
 
 func TestSearchFindsWhatTheScreenShows(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	numbered := report(t, gateway, "numbered", `{"order_id":"x"}`, nil)
 	invalid := report(t, gateway, "invalid", `{"order_id":true}`, nil)
@@ -79,6 +82,7 @@ func TestSearchFindsWhatTheScreenShows(t *testing.T) {
 }
 
 func TestAFailingFieldOfALongPayloadHasALink(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	id := report(t, gateway, "m", `{"city":"\u5c71 \ud83d\ude00 \\u5c71 \u0022","items":[`+strings.Repeat("0,", 6000)+`0],"order_id":true}`, nil)
 	b := openTab(t, gateway.URL)
@@ -91,6 +95,7 @@ func TestAFailingFieldOfALongPayloadHasALink(t *testing.T) {
 }
 
 func TestTheAuditLogFiltersAndSpeaksPlainly(t *testing.T) {
+	t.Parallel()
 	gateway, bobsToken := startWithTwoRoutes(t)
 	ann, bob := gateway.As(annsToken), gateway.As(bobsToken)
 	for route, person := range map[string]*gatewaybed.Client{"orders": ann, "payments": bob} {

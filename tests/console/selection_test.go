@@ -14,6 +14,7 @@ import (
 )
 
 func TestImportedOlderLettersDoNotHideNewerOnes(t *testing.T) {
+	t.Parallel()
 	origin, gateway := gatewaybed.Start(t, gatewaybed.Options{}), gatewaybed.Start(t, gatewaybed.Options{})
 	reportValid(t, origin, "Old", 45)
 	reportValid(t, gateway, "New", 3)
@@ -35,6 +36,7 @@ func TestImportedOlderLettersDoNotHideNewerOnes(t *testing.T) {
 }
 
 func TestADialogCountsAgainWhenTheCountHasChanged(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	ids := reportValid(t, gateway, "Apple", 3)
 	b := openTab(t, gateway.URL)
@@ -57,6 +59,7 @@ func TestADialogCountsAgainWhenTheCountHasChanged(t *testing.T) {
 }
 
 func TestEachGroupByRowFindsItsLetters(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{})
 	rows := map[string]string{"12.50": "12.50", "12.5": "12.5", `{"a":1}`: `{"a": 1}`, "[1,2]": "[1, 2]", "No value": "null"}
 	for shown, value := range rows {
@@ -74,6 +77,7 @@ func TestEachGroupByRowFindsItsLetters(t *testing.T) {
 }
 
 func TestParkedLettersLeadToTheLetterThatBlocksThem(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, "confirms: true, ordering: {mode: hold, key: payload.account}, alerts: {parked: 100ms, new_group: false}")
 	blocker := bed.Settle(routebed.Permanent, routebed.Text("blocker", `{"account":"a"}`)).GetLetterId()
 	bed.Settle(routebed.Permanent, routebed.Text("alone", `{"account":"b"}`))
@@ -97,6 +101,7 @@ func TestParkedLettersLeadToTheLetterThatBlocksThem(t *testing.T) {
 }
 
 func TestTheExpiryAlertOpensOnLettersThatExpire(t *testing.T) {
+	t.Parallel()
 	bed := routebed.New(t, "retry: {delayed: []}, retention: {reasons: {rejected: 1h, too_large: 30d}, warn: 2h}, alerts: {new_group: false}")
 	bed.Settle(dlqv1.Reason_REASON_MISSING_ENTITY, routebed.Text("for ever", "{}"))
 	bed.Settle(dlqv1.Reason_REASON_TOO_LARGE, routebed.Text("next month", "{}"))

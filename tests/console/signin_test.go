@@ -24,6 +24,7 @@ func (b *tab) awaitHost(base string) {
 }
 
 func TestSigningInThroughAProvider(t *testing.T) {
+	t.Parallel()
 	provider := oidcbed.New(t)
 	provider.TokenLifetime = time.Second
 	provider.SetAccounts(map[string][]string{"ann": {"oncall"}})

@@ -26,6 +26,7 @@ routes:
 }
 
 func TestAGroupIsAssignedAndShowsInTheSummary(t *testing.T) {
+	t.Parallel()
 	gateway := gatewaybed.Start(t, gatewaybed.Options{Config: fmt.Sprintf(ownedRoutes(t), "")})
 	fail := func(id, shop string) {
 		report(t, gateway, id, "{}", &dlqv1.Error{Type: "Closed", Message: "shop " + shop + " is closed"})
@@ -67,6 +68,7 @@ func TestAGroupIsAssignedAndShowsInTheSummary(t *testing.T) {
 }
 
 func TestReclassifyShowsItsChangesFirst(t *testing.T) {
+	t.Parallel()
 	config := ownedRoutes(t)
 	gateway := gatewaybed.Start(t, gatewaybed.Options{Config: fmt.Sprintf(config, "")})
 	id := report(t, gateway, "first", "{}", &dlqv1.Error{Type: "Late"})
