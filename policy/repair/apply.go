@@ -40,6 +40,9 @@ type Result struct {
 	ChangedHeaders []string
 	// ChangedBy has a bit for each step that changed something. The first step is the lowest.
 	ChangedBy uint64
+
+	// variables has the working copy of each variable that was needed so far.
+	variables map[string]any
 }
 
 // StepError is why a step cannot be applied to a message.
@@ -58,8 +61,6 @@ func (e *StepError) Unwrap() error { return e.err }
 type run struct {
 	Subject
 	Result
-	// variables has the working copy of each variable that was needed so far.
-	variables map[string]any
 	allowance *expr.Allowance
 	changes   int
 }
@@ -67,7 +68,7 @@ type run struct {
 // Apply runs the steps in order. Its error names the step, and quotes nothing that is
 // hidden, unless it is the subject's own error about decoding.
 func (r *Repair) Apply(subject Subject) (Result, error) {
-	x := &run{Subject: subject, variables: map[string]any{}, allowance: expr.NewAllowance(baseRoom + growth*subject.Size)}
+	x := &run{Subject: subject, Result: Result{variables: map[string]any{}}, allowance: expr.NewAllowance(baseRoom + growth*subject.Size)}
 	x.Headers = slices.Clone(subject.Message.GetHeaders())
 	for i, s := range r.steps {
 		before := x.changes
@@ -184,6 +185,9 @@ func (e *evaluator) convertSecret(names []string) (any, bool, error) {
 	for _, name := range names[1:] {
 		path = append(path, Segment{Name: name})
 	}
+	if e.Redaction.mayBeHidden(root, path, false) {
+		return nil, false, expr.ErrHidden
+	}
 	value, _ := get(root, path)
 	hidden, isSecret := value.(*secret)
 	if !isSecret {
@@ -200,6 +204,9 @@ func (e *evaluator) convertSecret(names []string) (any, bool, error) {
 func (x *run) changePayload(s step) error {
 	root, err := x.variable(payloadRoot)
 	if err != nil {
+		return err
+	}
+	if err := x.guardNames(root, s.kind, s.at.path, s.to.path); err != nil {
 		return err
 	}
 	list, rest := s.at.path.split()
@@ -259,12 +266,12 @@ func (x *run) set(value *expr.Value, items []Path, rest Path) error {
 }
 
 func (x *run) rename(from, to Path, value any) (err error) {
-	if x.FixedFields() && isZero(value) {
+	if x.FixedFields() && !holdsSecret(value) && isZero(value) {
 		return nil
 	}
 	root := drop(x.variables[payloadRoot], from)
-	old, _ := get(root, to)
-	if plain(old) != nil && !same(old, value) && (!x.FixedFields() || !isZero(old)) {
+	old, found := get(root, to)
+	if found && old != nil && !same(old, value) && (holdsSecret(old) || !x.FixedFields() || !isZero(old)) {
 		return errOccupied
 	}
 	x.variables[payloadRoot], err = put(root, to, value)

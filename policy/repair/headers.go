@@ -47,6 +47,9 @@ func named(name string) func(*dlqv1.Header) bool {
 func (x *run) changeHeader(s step) error {
 	variable, _ := x.variable(headersRoot)
 	values, name := variable.(map[string]any), s.at.header
+	if err := x.guardNames(values, s.kind, Path{{Name: name}}, Path{{Name: s.to.header}}); err != nil {
+		return err
+	}
 	old, found := values[name]
 	switch {
 	case s.kind == Set:

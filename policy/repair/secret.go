@@ -14,7 +14,7 @@ var (
 
 // Redaction tells a repair what the route hides in one message.
 type Redaction struct {
-	// Shown is the message as a viewer sees it.
+	// Shown is the message as a viewer sees it, with the values of a patch as they were typed.
 	Shown *expr.Input
 	// Mark is what stands in the place of a hidden value.
 	Mark string
@@ -22,18 +22,24 @@ type Redaction struct {
 	HidePaths func(payload any) any
 	// HidesHeader says whether the route's paths name a header.
 	HidesHeader func(name string) bool
+	// IsData says whether the name of a field in a hidden object would itself be a hidden value.
+	IsData func(name string) bool
 }
 
 // secret wraps a value that viewers do not see. It moves with the value, so that no series
 // of steps can hand the value to an expression or leave it in view.
 type secret struct {
 	value any
+	// shown is what a viewer saw in its place.
+	shown any
 	// mustShow is what a viewer may see of it, wherever it ends up. It is nil for a copy of a
 	// hidden value, which is recognised in any place.
 	mustShow any
 	// nameHidden says that the name of its field quotes a hidden value.
 	nameHidden bool
-	mark       string
+	// standIn says that this is no field of the message, but what a viewer sees of those whose names are hidden.
+	standIn bool
+	mark    string
 }
 
 // HidesName implements expr.Hidden.
@@ -42,7 +48,7 @@ func (s *secret) HidesName() bool { return s.nameHidden }
 // part wraps a part of the value, or something made from it. That may no longer be
 // recognised as a copy, so a path must hide all of it.
 func (s *secret) part(value any) *secret {
-	return &secret{value: value, mustShow: s.mark, mark: s.mark}
+	return &secret{value: value, shown: s.mark, mustShow: s.mark, mark: s.mark}
 }
 
 // wrap returns a deep copy of real with a secret wherever shown differs. named is real
@@ -57,7 +63,12 @@ func (r *Redaction) wrap(real, named, shown any) any {
 				if shownField, isShown := shown[name]; isShown {
 					fields[name] = r.wrap(field, named[name], shownField)
 				} else {
-					fields[name] = r.newSecret(field, named[name], true)
+					fields[name] = r.newSecret(field, named[name], r.Mark, true)
+				}
+			}
+			for name, field := range shown {
+				if _, isReal := real[name]; !isReal {
+					fields[name] = &secret{shown: field, nameHidden: true, standIn: true, mark: r.Mark}
 				}
 			}
 			return fields
@@ -80,11 +91,11 @@ func (r *Redaction) wrap(real, named, shown any) any {
 			return real
 		}
 	}
-	return r.newSecret(real, named, false)
+	return r.newSecret(real, named, shown, false)
 }
 
-func (r *Redaction) newSecret(real, named any, nameHidden bool) *secret {
-	s := &secret{value: real, nameHidden: nameHidden, mark: r.Mark}
+func (r *Redaction) newSecret(real, named, shown any, nameHidden bool) *secret {
+	s := &secret{value: real, shown: shown, nameHidden: nameHidden, mark: r.Mark}
 	switch real.(type) {
 	case map[string]any, []any:
 		s.value = plain(real)

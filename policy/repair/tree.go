@@ -125,7 +125,9 @@ func plain(value any) any {
 	case map[string]any:
 		fields := make(map[string]any, len(value))
 		for name, field := range value {
-			fields[name] = plain(field)
+			if !isStandIn(field) {
+				fields[name] = plain(field)
+			}
 		}
 		return fields
 	case []any:

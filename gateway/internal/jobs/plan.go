@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/dlq-gateway/dlq/gateway/internal/auth"
 	"github.com/dlq-gateway/dlq/gateway/internal/catalog"
 	"github.com/dlq-gateway/dlq/gateway/internal/preflight"
 	"github.com/dlq-gateway/dlq/gateway/internal/search"
@@ -157,8 +158,7 @@ func preview(ctx context.Context, route *catalog.Route, c *preflight.Candidate) 
 		Violations: c.Violations, Problem: cmp.Or(c.PatchProblem, c.RepairProblem),
 	}
 	if c.Patched {
-		p.After = route.Inspector.RenderPatched(ctx, c.Stored, c.Message)
-		p.HeaderChanges = route.Inspector.HeaderChanges(ctx, c.Stored, c.Outgoing)
+		p.After, p.HeaderChanges = route.Inspector.Preview(ctx, c.Stored, c.Outgoing, auth.MayReadPayloads(ctx, route.Name))
 	} else if c.Unchecked != nil {
 		p.Problem = c.Unchecked.Error()
 	}

@@ -89,24 +89,6 @@ func (in *Inspector) Render(ctx context.Context, m *dlqv1.Message) string {
 	return cmp.Or(letter.GetDecodedPayload(), letter.GetMessage().GetText())
 }
 
-// RenderPatched is Render for a patched message. It also hides the secrets of the stored
-// one: a patch can remove a hidden field and leave its copies.
-func (in *Inspector) RenderPatched(ctx context.Context, stored, patched *dlqv1.Message) string {
-	if !in.Redacts() {
-		return in.Render(ctx, patched)
-	}
-	view := in.viewOf(ctx, patched)
-	view.AlsoHide(in.viewOf(ctx, stored))
-	if view.KeepsBody() {
-		return in.Render(ctx, patched)
-	}
-	value, err := view.Value()
-	if err != nil {
-		return ""
-	}
-	return jsonText(value)
-}
-
 func (in *Inspector) viewOf(ctx context.Context, m *dlqv1.Message) *redact.View {
 	b := in.bodyOf(ctx, m)
 	defer b.release()

@@ -164,7 +164,7 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 			examined := inspector.Examine(t.Context(), m)
 			assert.Equal(t, "o-1", examined.IdempotencyKey())
 			assert.Equal(t, "gone", examined.Classify(payload.Report{Error: &dlqv1.Error{Message: "gone"}}).Error.GetMessage())
-			assert.Equal(t, `{"a":1,"id":"o-1"}`, inspector.RenderPatched(t.Context(), m, inspector.Outgoing(t.Context(), m, `{"a": 1}`).Message))
+			assert.Equal(t, `{"a":1,"id":"o-1"}`, after(t, inspector, m, inspector.Outgoing(t.Context(), m, `{"a": 1}`)))
 			assert.Equal(t, `{"id":"o-1"}`, inspector.Render(t.Context(), m))
 			assert.Zero(t, search(t, inspector, stored(m), &dlqv1.Filter{Contains: new("absent")}))
 			assert.Empty(t, inspector.CheckEnvelopes(t.Context(), []*dlqv1.Message{m}))

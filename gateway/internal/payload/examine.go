@@ -26,10 +26,11 @@ type Examination struct {
 	// Unavailable says why the payload could not be checked.
 	Unavailable error
 
-	inspector *Inspector
-	body      body
-	input     expr.Input
-	view      *redact.View
+	inspector  *Inspector
+	body       body
+	input      expr.Input
+	view       *redact.View
+	unredacted []*dlqv1.Violation
 }
 
 // Report is what a consumer or a broker said of a failure.
@@ -80,18 +81,23 @@ func (in *Inspector) Examine(ctx context.Context, m *dlqv1.Message) *Examination
 		e.Unavailable = err
 		return e
 	}
-	e.Invalid = fault.Reason
+	e.Invalid, e.unredacted = fault.Reason, fault.Violations
 	violations := fault.Violations
 	if in.Redacts() {
 		violations = e.redacted().Violations(violations)
 	}
+	e.Violations = shorten(violations)
+	return e
+}
+
+func shorten(violations []*dlqv1.Violation) (short []*dlqv1.Violation) {
 	for _, violation := range violations {
-		e.Violations = append(e.Violations, &dlqv1.Violation{
+		short = append(short, &dlqv1.Violation{
 			Path:    envelope.Text(violation.GetPath(), maxViolationText),
 			Message: envelope.Text(violation.GetMessage(), maxViolationText),
 		})
 	}
-	return e
+	return short
 }
 
 func (e *Examination) release() {

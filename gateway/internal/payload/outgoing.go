@@ -30,7 +30,10 @@ type Outgoing struct {
 	// ChangedBy has a bit for each step of the repair that changed something.
 	ChangedBy      uint64
 	changedHeaders []string
-	headersBefore  []*dlqv1.Header
+	// unchanged is Message before the patch and the steps.
+	unchanged *dlqv1.Message
+	patch     string
+	steps     *repair.Repair
 
 	// NotAMessage says why this is nothing that the consumer can handle, or is empty.
 	NotAMessage string
@@ -71,7 +74,7 @@ func (in *Inspector) Repaired(ctx context.Context, stored *dlqv1.Message, patch 
 	if out.NotAMessage != "" {
 		return out
 	}
-	out.Warnings = in.envelopeWarnings(stack)
+	out.Warnings, out.unchanged, out.patch = in.envelopeWarnings(stack), out.Message, patch
 	if patch != "" && !in.applyPatch(ctx, &out, patch) {
 		return out
 	}
@@ -81,7 +84,7 @@ func (in *Inspector) Repaired(ctx context.Context, stored *dlqv1.Message, patch 
 	if in.validates {
 		exam := in.Examine(ctx, out.Message)
 		if out.Patched && in.Redacts() && len(exam.Violations) > 0 {
-			exam.Violations = in.viewOf(ctx, stored).Violations(exam.Violations)
+			exam.Violations = shorten(in.shownPatched(ctx, stored, &out).redactViolations(exam.unredacted))
 		}
 		out.check(exam)
 	}

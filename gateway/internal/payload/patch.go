@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/dlq-gateway/dlq/gateway/internal/problem"
+	"github.com/dlq-gateway/dlq/gateway/internal/redact"
 	"github.com/dlq-gateway/dlq/gateway/internal/schemas"
 	dlqv1 "github.com/dlq-gateway/dlq/gen/go/dlq/v1"
 	"github.com/dlq-gateway/dlq/internal/envelope"
@@ -47,6 +48,9 @@ func (in *Inspector) Patch(ctx context.Context, m *dlqv1.Message, patch string) 
 	if err != nil {
 		return nil, err
 	}
+	if in.Redacts() && hasRedactedName(changes) {
+		return nil, problem.Field("patch", "names a field as it is shown, with %s in its name", redact.Hidden)
+	}
 	original := in.bodyOf(ctx, m)
 	defer original.release()
 	if !original.present() {
@@ -57,7 +61,12 @@ func (in *Inspector) Patch(ctx context.Context, m *dlqv1.Message, patch string) 
 		return nil, err
 	}
 	if err != nil {
-		return nil, problem.Field("patch", "%s", original.describe(err))
+		return nil, problem.Field("patch", "%s", describe(err, func(violations []*dlqv1.Violation) []*dlqv1.Violation {
+			if !in.Redacts() {
+				return violations
+			}
+			return original.view().Typed().Violations(violations)
+		}))
 	}
 	envelope.SetBody(patched, encoded)
 	return patched, nil
@@ -76,12 +85,22 @@ func (b *body) patch(changes map[string]any) ([]byte, error) {
 	return b.layers().Close(inner)
 }
 
-// describe words why a patch does not fit, without what that says of hidden fields.
-func (b *body) describe(err error) string {
+func hasRedactedName(changes map[string]any) bool {
+	for name, change := range changes {
+		inner, _ := change.(map[string]any)
+		if strings.Contains(name, redact.Hidden) || hasRedactedName(inner) {
+			return true
+		}
+	}
+	return false
+}
+
+// describe words why a change does not fit, with its violations as they may be shown.
+func describe(err error, show func([]*dlqv1.Violation) []*dlqv1.Violation) string {
 	fault, isFault := errors.AsType[*schemas.Fault](err)
-	if !isFault || !b.inspector.Redacts() {
+	if !isFault {
 		return err.Error()
 	}
-	shown := schemas.Fault{Violations: b.view().Violations(fault.Violations)}
+	shown := schemas.Fault{Reason: fault.Reason, Violations: show(fault.Violations)}
 	return strings.Replace(err.Error(), fault.Error(), shown.Error(), 1)
 }

@@ -1,7 +1,6 @@
 package payload
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,13 +28,10 @@ func CompileRepair(steps []*dlqv1.RepairStep) (*repair.Repair, error) {
 // applyRepair says whether the repair could be applied.
 func (in *Inspector) applyRepair(ctx context.Context, out *Outgoing, stored *dlqv1.Message, steps *repair.Repair) bool {
 	// Only one large body may be open at a time, so this view comes first.
-	var storedView *redact.View
-	if in.Redacts() {
-		storedView = in.viewOf(ctx, stored)
-	}
+	shown := in.shownPatched(ctx, stored, out)
 	original := in.bodyOf(ctx, out.Message)
 	defer original.release()
-	result, err := steps.Apply(original.repairSubject(storedView))
+	result, err := steps.Apply(original.repairSubject(shown))
 	repaired := envelope.Copy(out.Message)
 	repaired.Headers = result.Headers
 	if err == nil && in.Redacts() {
@@ -49,13 +45,13 @@ func (in *Inspector) applyRepair(ctx context.Context, out *Outgoing, stored *dlq
 		out.Unchecked, out.Patched = err, false
 		return false
 	case err != nil:
-		out.RepairProblem, out.Patched = envelope.Text(original.describe(err), maxViolationText), false
+		out.RepairProblem, out.Patched = envelope.Text(describe(err, shown.redactViolations), maxViolationText), false
 		if failed, ok := errors.AsType[*repair.StepError](err); ok && !errors.Is(err, expr.ErrNotANumber) {
 			out.MisfitStep = failed.Number
 		}
 		return false
 	}
-	out.headersBefore, out.changedHeaders, out.ChangedBy = out.Message.GetHeaders(), result.ChangedHeaders, result.ChangedBy
+	out.steps, out.changedHeaders, out.ChangedBy = steps, result.ChangedHeaders, result.ChangedBy
 	out.Message, out.Patched = repaired, true
 	if len(result.Edits) > 0 {
 		out.BodyChanged = true
@@ -64,18 +60,16 @@ func (in *Inspector) applyRepair(ctx context.Context, out *Outgoing, stored *dlq
 	return true
 }
 
-// repairSubject takes the view of the stored message on a route that redacts, and else nil.
-func (b *body) repairSubject(stored *redact.View) repair.Subject {
+// repairSubject takes nil on a route that hides nothing.
+func (b *body) repairSubject(shown *patchedView) repair.Subject {
 	subject := repair.Subject{
 		Input: &expr.Input{Payload: b, Around: b, Message: b.message}, Size: len(b.layers().Body),
 		FixedFields: func() bool { return b.decoded != nil && b.decoded.FixedFields() },
 	}
-	if stored != nil {
-		view := b.view()
-		view.AlsoHide(stored)
+	if shown != nil {
 		subject.Redaction = &repair.Redaction{
-			Shown: &expr.Input{Payload: view, Around: view, Message: view.Message()},
-			Mark:  redact.Hidden, HidePaths: view.HidePaths, HidesHeader: b.inspector.redaction.HidesHeader,
+			Shown: &expr.Input{Payload: shown, Around: shown, Message: shown.Message()},
+			Mark:  redact.Hidden, HidePaths: shown.HidePaths, HidesHeader: b.inspector.redaction.HidesHeader, IsData: redact.IsData,
 		}
 	}
 	return subject
@@ -130,42 +124,4 @@ func (b *body) rewrite(result repair.Result, repaired *dlqv1.Message) error {
 	encoded, err = b.layers().Close(encoded)
 	envelope.SetBody(repaired, encoded)
 	return err
-}
-
-// HeaderChanges returns what the repair of a stored message did to its headers, redacted.
-func (in *Inspector) HeaderChanges(ctx context.Context, stored *dlqv1.Message, out Outgoing) (changes []*dlqv1.HeaderChange) {
-	if len(out.changedHeaders) == 0 {
-		return nil
-	}
-	before := envelope.Copy(stored)
-	before.Headers = out.headersBefore
-	// shown returns the last header of each changed name, or nil.
-	shown := func(m *dlqv1.Message) []*dlqv1.Header {
-		headers := m.GetHeaders()
-		if in.Redacts() {
-			view := in.viewOf(ctx, m)
-			view.AlsoHide(in.viewOf(ctx, stored))
-			headers = view.Message().GetHeaders()
-		}
-		found := make([]*dlqv1.Header, len(out.changedHeaders))
-		for i, header := range m.GetHeaders() {
-			if at := slices.Index(out.changedHeaders, envelope.Name(header)); at >= 0 {
-				found[at] = headers[i]
-			}
-		}
-		return found
-	}
-	text := func(header *dlqv1.Header) *string {
-		if header == nil {
-			return nil
-		}
-		return new(envelope.Clean(string(envelope.Value(header))))
-	}
-	after := shown(out.Message)
-	for i, old := range shown(before) {
-		if either := cmp.Or(old, after[i]); either != nil {
-			changes = append(changes, &dlqv1.HeaderChange{Name: envelope.Clean(envelope.Name(either)), Before: text(old), After: text(after[i])})
-		}
-	}
-	return changes
 }

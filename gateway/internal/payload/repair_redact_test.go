@@ -25,6 +25,26 @@ func guardedMessage(card, cvv, token string) *dlqv1.Message {
 	return m
 }
 
+// after is the payload of an operator's preview.
+func after(t *testing.T, inspector *payload.Inspector, m *dlqv1.Message, out payload.Outgoing) string {
+	text, _ := inspector.Preview(t.Context(), m, out, true)
+	return text
+}
+
+// allShown is everything that a plan tells operators and viewers about one letter.
+func allShown(t *testing.T, inspector *payload.Inspector, m *dlqv1.Message, out payload.Outgoing) string {
+	shown := fmt.Sprintln(out.PatchProblem, out.RepairProblem, out.ChangedBy, out.Invalid, out.Violations, out.Warnings)
+	if out.Invalid != "" {
+		shown += fmt.Sprintln(inspector.Suggest(t.Context(), out))
+	}
+	for _, trusted := range []bool{true, false} {
+		if out.Patched {
+			shown += fmt.Sprintln(inspector.Preview(t.Context(), m, out, trusted))
+		}
+	}
+	return shown
+}
+
 func TestARepairCannotBringAHiddenValueIntoView(t *testing.T) {
 	inspector := guardedRoute(t)
 	for _, steps := range []string{
@@ -46,7 +66,7 @@ func TestARepairCannotBringAHiddenValueIntoView(t *testing.T) {
 		if one.RepairProblem == "" {
 			// It ran without the hidden values, so it shows the same whatever they are.
 			stored := guardedMessage("4111222233334444", "123", "opensesame")
-			assert.Fail(t, "the repair was applied", "%s: %s", steps, inspector.RenderPatched(t.Context(), stored, one.Message))
+			assert.Fail(t, "the repair was applied", "%s: %s", steps, after(t, inspector, stored, one))
 		}
 		assert.Equal(t, one.RepairProblem, other.RepairProblem, "the problem must not depend on a hidden value: %s", steps)
 	}
@@ -61,7 +81,7 @@ func TestWhatARepairShowsDoesNotDependOnHiddenValues(t *testing.T) {
 	} {
 		shown := func(m *dlqv1.Message) string {
 			out := repaired(t, inspector, m, steps)
-			return fmt.Sprint(out.RepairProblem, out.ChangedBy, inspector.RenderPatched(t.Context(), m, out.Message), inspector.HeaderChanges(t.Context(), m, out))
+			return allShown(t, inspector, m, out)
 		}
 		assert.Equal(t, shown(guardedMessage("4111222233334444", "123", "opensesame")), shown(guardedMessage("5500666677778888", "987", "abracadabra")), steps)
 	}
@@ -82,7 +102,7 @@ func TestARepairWorksAroundHiddenValuesAndOnThem(t *testing.T) {
 	} {
 		out := repaired(t, inspector, m, steps)
 		assert.Contains(t, bodyOrProblem(out), want, steps)
-		assert.NotRegexp(t, "4111|123|opensesame", inspector.RenderPatched(t.Context(), m, out.Message), steps)
+		assert.NotRegexp(t, "4111|123|opensesame", after(t, inspector, m, out), steps)
 	}
 }
 

@@ -203,7 +203,7 @@ func TestARepairOfHeadersKeepsTheirOrderAndTypes(t *testing.T) {
 	assert.False(t, out.BodyChanged)
 	assert.Len(t, m.GetHeaders(), 6, "the stored message")
 
-	changes := payload.Plain().HeaderChanges(t.Context(), m, out)
+	_, changes := payload.Plain().Preview(t.Context(), m, out, false)
 	require.Len(t, changes, 6)
 	assert.Equal(t, []string{"v", "1b", "2"}, []string{changes[0].GetName(), changes[0].GetBefore(), changes[0].GetAfter()})
 	assert.Contains(t, repaired(t, payload.Plain(), m, `set headers.v = 'a\r\nb: c'`).RepairProblem, "line break")

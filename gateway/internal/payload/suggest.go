@@ -14,6 +14,10 @@ const suggestionRounds = 4
 // Suggest returns the fixes that make an invalid message valid, or nil if it finds none
 // that do. They quote nothing that the route hides.
 func (in *Inspector) Suggest(ctx context.Context, invalid Outgoing) (fixes []repair.Fix) {
+	// Fixes are found in the redacted payload. That would tell whether a typed value equals a hidden one.
+	if invalid.Patched && in.Redacts() {
+		return nil
+	}
 	current := invalid
 	for range suggestionRounds {
 		known := len(fixes)
@@ -27,7 +31,7 @@ func (in *Inspector) Suggest(ctx context.Context, invalid Outgoing) (fixes []rep
 		if len(fixes) == known || err != nil {
 			return nil
 		}
-		current = Outgoing{Message: invalid.Message}
+		current = Outgoing{Message: invalid.Message, unchanged: invalid.Message}
 		if !in.applyRepair(ctx, &current, invalid.Message, steps) {
 			return nil
 		}

@@ -85,7 +85,7 @@ func (r *Rules) isKnown(word string) bool {
 }
 
 func (r *Rules) isKnownWord(word string) bool {
-	return r.ownWords[strings.ToLower(word)] || IsCommonWord(word)
+	return r.ownWords[strings.ToLower(word)] || r.shownWords[strings.ToLower(word)] || IsCommonWord(word)
 }
 
 // IsCommonWord says whether a word, in any letter case, is an ordinary one of error messages.

@@ -23,6 +23,8 @@ type Rules struct {
 	mentions                               []mention
 	// ownWords are words of the route's configuration, which masking keeps.
 	ownWords map[string]bool
+	// shownWords are those of one message as it is shown. Masking keeps them too.
+	shownWords map[string]bool
 }
 
 var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]\s]+)|\[(\*|\d*)\]|\["([^"]+)"\]|\['([^']+)'\])`)

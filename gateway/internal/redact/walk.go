@@ -187,8 +187,7 @@ func (w *walker) addAll(value any) {
 		}
 	case map[string]any:
 		for name, field := range value {
-			// A name like this is data, such as a card number or an address.
-			if strings.Contains(name, "@") || countDigits(name) > 3 {
+			if IsData(name) {
 				w.secrets.add(name)
 			}
 			// SNS and EasyNetQ put a header's type beside its value.
@@ -198,6 +197,9 @@ func (w *walker) addAll(value any) {
 		}
 	}
 }
+
+// IsData says whether a field's name looks like a value, such as a card number or an address.
+func IsData(name string) bool { return strings.Contains(name, "@") || countDigits(name) > 3 }
 
 func (w *walker) addText(text string) {
 	inner, ok := w.expand(text)

@@ -30,7 +30,7 @@ func (t *avroType) appendPatched(out, encoded []byte, change any) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	return t.appendValue(out, merge(original, change))
+	return t.appendValue(out, Merge(original, change))
 }
 
 func (t *avroType) appendPatchedRecord(out []byte, reader *avroReader, changes map[string]any) ([]byte, error) {

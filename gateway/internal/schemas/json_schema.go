@@ -129,7 +129,7 @@ type jsonDocument struct {
 func (d *jsonDocument) value() any { return d.root }
 
 func (d *jsonDocument) patch(changes map[string]any) ([]byte, error) {
-	return FormatJSON(merge(d.root, changes))
+	return FormatJSON(Merge(d.root, changes))
 }
 
 func (d *jsonDocument) validate() error {

@@ -235,7 +235,7 @@ func (d *protoDocument) patchField(message protoreflect.Message, field protorefl
 		return nil
 	}
 	if isObject && message.Has(field) {
-		change = merge(d.fieldValue(field, message.Get(field)), change)
+		change = Merge(d.fieldValue(field, message.Get(field)), change)
 	}
 	text, err := FormatJSON(map[string]any{field.JSONName(): change})
 	if err != nil {

@@ -238,8 +238,8 @@ func (p *Payload) Patch(changes map[string]any) ([]byte, error) {
 	return p.doc.patch(changes)
 }
 
-// merge applies a merge patch without changing either argument.
-func merge(target, patch any) any {
+// Merge applies a merge patch without changing either argument.
+func Merge(target, patch any) any {
 	changes, ok := patch.(map[string]any)
 	if !ok {
 		return patch
@@ -251,7 +251,7 @@ func merge(target, patch any) any {
 		if change == nil {
 			delete(merged, name)
 		} else {
-			merged[name] = merge(merged[name], change)
+			merged[name] = Merge(merged[name], change)
 		}
 	}
 	return merged
