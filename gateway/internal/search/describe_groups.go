@@ -72,7 +72,7 @@ func variantsByRoute(found []FoundGroup, limit int) map[int64][]int64 {
 func (s *Selection) shownText(ctx context.Context, g FoundGroup, variant policy.Group) (policy.Group, error) {
 	id, asStored := variant.ID, true
 	if inspector := s.routes[g.Route].Inspector; inspector.Redacts() {
-		rows, err := s.store.Find(ctx, store.Query{Routes: []int64{g.Route}, Group: &g.ID}, 0, true).Next(1)
+		rows, err := s.store.Find(ctx, store.Query{Routes: []int64{g.Route}}.InGroup(g.RootGroup), 0, true).Next(1)
 		if err != nil {
 			return policy.Group{}, err
 		}

@@ -37,7 +37,7 @@ func (s *Selection) addMasked(ctx context.Context, found []FoundGroup, groups []
 		query, size, weight := s.query, maskedSample/len(groups), (*store.Letter).RecordSize
 		query.Routes = []int64{found[i].Route}
 		if query.Group == nil || len(found) > 1 {
-			query.Group = &found[i].ID
+			query = query.InGroup(found[i].RootGroup)
 		}
 		if s.routes[found[i].Route].Inspector.Redacts() {
 			size, weight = size/redactedShare, (*store.Letter).Weight

@@ -22,3 +22,11 @@ func SealedColumns() (names []string) {
 	}
 	return names
 }
+
+// Plan runs the read of a cursor's first range on PostgreSQL, and returns how the server did it.
+func (c *Cursor) Plan(limit int) (plan string, err error) {
+	rest, values := c.nextOfRange(c.ranges[0][0], c.end(), limit)
+	var line string
+	c.session.each("EXPLAIN (ANALYZE, COSTS OFF, TIMING OFF) SELECT * FROM letters "+rest, values, args(&line), func() { plan += line + "\n" })
+	return plan, c.session.err
+}

@@ -108,9 +108,15 @@ func (tx *Tx) RememberGroups(former []FormerGroup) {
 	tx.insert("former_groups (route, group_id, letter)", rows, "ON CONFLICT DO NOTHING")
 }
 
+// InGroup returns the query for a group of a tree, which spares looking up its variants.
+func (q Query) InGroup(g *RootGroup) Query {
+	q.Group, q.variants = &g.ID, distinct(g.Variants)
+	return q
+}
+
 // resolveGroup returns the query with its group spelled out, as variants and former letters.
 func (s *session) resolveGroup(q Query) Query {
-	if q.Group == nil {
+	if q.Group == nil || q.variants != nil {
 		return q
 	}
 	variants := s.ints(`WITH RECURSIVE tree (id) AS (SELECT CAST(? AS BIGINT)
@@ -130,7 +136,7 @@ type formerGroup struct {
 }
 
 func (f *formerGroup) where() (string, []any) {
-	return ` AND (group_id + 0 {in ints} OR EXISTS
+	return ` AND (group_id + 0 {in many ints} OR EXISTS
 		(SELECT 1 FROM former_groups f WHERE f.route = letters.route AND f.group_id = ? AND f.letter = letters.id))`, args(f.variants, f.id)
 }
 

@@ -31,6 +31,10 @@ var postgresDialect = &dialect{
 		"{unlogged}", "UNLOGGED",
 		"{letter id source}", "CREATE SEQUENCE letter_ids",
 		"{in ints}", "= ANY(?::bigint[])",
+		// A kept plan compares each row with the whole of a list. With this form it builds a hash table.
+		"{in many ints}", "IN (SELECT unnest((SELECT ?::bigint[])))",
+		// This is "= ?", but the planner cannot drop the column from an ORDER BY.
+		"{is int}", "= ANY(ARRAY[?::bigint])",
 		"{in keys}", "= ANY(?::bytea[])",
 		"{ints}", "(SELECT unnest(?::bigint[]) AS value)",
 		"{keys}", "(SELECT unnest(?::bytea[]) AS value)",

@@ -78,7 +78,10 @@ func (s *session) cells(q Query, byGroup bool) (cells []cell) {
 	if !byGroup {
 		query += " WHERE c.route {in ints} AND c.group_id = {whole route}"
 	} else {
-		query += " JOIN failure_groups g ON g.route = c.route AND g.id = c.group_id WHERE c.route {in ints}"
+		if byErrorType || len(q.Reasons) > 0 {
+			query += " JOIN failure_groups g ON g.route = c.route AND g.id = c.group_id"
+		}
+		query += " WHERE c.route {in ints} AND c.group_id <> {whole route}"
 		if q.Group != nil && len(q.variants) <= maxListed {
 			query, values = query+" AND c.group_id {in ints}", append(values, q.variants)
 		}
@@ -112,16 +115,17 @@ func (q Query) stateRanges(route int64) (ranges [][]any) {
 
 // where returns the query's conditions, other than its routes. The "+ 0" keeps the database
 // from using an index for them, because Cursor chooses the index itself, from the counts.
+// Without the coalesce, PostgreSQL expects almost no row to match, so it reads a whole range and sorts it.
 func (q Query) where(groups []int64) (where string, values []any) {
 	add := func(condition string, value any) { where, values = where+" AND "+condition, append(values, value) }
 	if len(q.IDs) > 0 {
 		add("id {in ints}", q.IDs)
 	}
 	if len(q.States) > 0 {
-		add("state + 0 {in ints}", int64s(q.States))
+		add("coalesce(state + 0 {in ints}, FALSE)", int64s(q.States))
 	}
 	if q.narrowsGroups() {
-		add("group_id + 0 {in ints}", groups)
+		add("coalesce(group_id + 0 {in many ints}, FALSE)", groups)
 	}
 	if q.former != nil {
 		condition, more := q.former.where()
@@ -224,9 +228,9 @@ func (s *Store) Find(ctx context.Context, q Query, after int64, descending bool)
 	c.where, c.values = q.where(slices.Collect(maps.Keys(groups)))
 	switch {
 	case len(q.IDs) == 0 && q.narrowsGroups() && len(byGroup) <= maxRanges && inGroups <= inStates:
-		c.scope, c.ranges = "route = ? AND group_id = ?", byGroup
+		c.scope, c.ranges = "route {is int} AND group_id = ?", byGroup
 	case len(q.IDs) == 0 && len(byState) <= maxRanges:
-		c.scope, c.ranges = "route = ? AND state = ?", byState
+		c.scope, c.ranges = "route {is int} AND state = ?", byState
 	default:
 		c.scope, c.ranges = anyOfRoutes, [][][]any{{args(q.Routes)}}
 	}
@@ -265,7 +269,14 @@ func (c *Cursor) end() int64 {
 
 // nextOfRange returns the end of a query for one range's next letters before an id, with its arguments.
 func (c *Cursor) nextOfRange(scope []any, bound int64, limit int) (string, []any) {
-	return "WHERE " + c.scope + " AND id > ? AND id < ?" + c.where + c.order() + " LIMIT ?",
+	// Only the range's own index has this order. The primary key would lead through other ranges' letters.
+	order := " ORDER BY route, id"
+	if c.scope == anyOfRoutes {
+		order = c.order()
+	} else if c.descending {
+		order = " ORDER BY route DESC, id DESC"
+	}
+	return "WHERE " + c.scope + " AND id > ? AND id < ?" + c.where + order + " LIMIT ?",
 		slices.Concat(scope, args(min(c.after, bound), max(c.after, bound)), c.values, args(limit))
 }
 

@@ -36,6 +36,8 @@ var sqliteDialect = &dialect{
 		"{unlogged}", "",
 		"{letter id source}", "CREATE TABLE letter_ids (last BIGINT NOT NULL); INSERT INTO letter_ids VALUES (0)",
 		"{in ints}", "IN (SELECT value FROM json_each(?))",
+		"{in many ints}", "IN (SELECT value FROM json_each(?))",
+		"{is int}", "= ?",
 		"{in keys}", "IN (SELECT unhex(value) FROM json_each(?))",
 		"{ints}", "json_each(?)",
 		"{keys}", "(SELECT unhex(value) AS value FROM json_each(?))",
