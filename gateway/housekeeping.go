@@ -25,6 +25,7 @@ func (g *instance) runHousekeeping(ctx context.Context, lease, sweep time.Durati
 			tasks.Go(func() {
 				g.repeat(ctx, sweep, "expiring approvals", func(ctx context.Context, _ *catalog.Table) error { return approval.Expire(ctx, g.Store) })
 			})
+			tasks.Go(func() { g.repeat(ctx, sweep, "finishing an approved change", g.FinishApproved(lease)) })
 			tasks.Go(func() {
 				g.repeat(ctx, min(sweep, time.Second), "encrypting older data", g.reencrypt(g.Store.NewReencrypter()))
 			})

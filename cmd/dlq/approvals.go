@@ -84,7 +84,7 @@ func newApproveCommand(parent, what string, find findApproval) *cobra.Command {
 			return err
 		}
 		// In any other case the gateway refuses, and says why.
-		if a := found.GetApproval(); a.GetExpireTime() != nil && found.GetMayDecide() && !found.GetOwn() {
+		if a := found.GetApproval(); a.GetState() == dlqv1.ApprovalState_APPROVAL_STATE_PENDING && found.GetMayDecide() && !found.GetOwn() {
 			printApproval(stderr, a, replay)
 			question := fmt.Sprintf("Let %s %s %s of %s?", a.GetRequester(), display.Word(a.GetAction()), words.Count(a.GetCount(), "letter"), a.GetRoute())
 			if err := consent.confirm(question); err != nil {

@@ -21,7 +21,7 @@ func (v *view) checkApprovals(open []*store.Approval) {
 		what := fmt.Sprintf("%s asks to %s %s", request.Requester.Name, words.Enum(request.Action), words.Count(request.Letters, "letter"))
 		next := fmt.Sprintf("It needs approval because %s. Decide by %s", request.Reason, request.ExpireTime.Proto().AsTime().Format(time.DateTime+" UTC"))
 		if request.State == dlqv1.ApprovalState_APPROVAL_STATE_APPLYING {
-			next = "It is approved, but not finished. If it stays so, approve it again"
+			next = "It is approved, but not finished. The gateway keeps trying. To try now, approve it again"
 		}
 		v.wanted[store.Condition{Kind: approvalKind, Group: request.ID}] = fmt.Sprintf("%s. %s: dlq approvals approve %d", what, next, request.ID)
 	}

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"slices"
 	"strconv"
+	"sync"
 
 	"google.golang.org/grpc"
 
@@ -51,6 +52,9 @@ type Services struct {
 
 	searches search.Watched
 	Log      *slog.Logger
+
+	// applying has the ids of the approved requests whose change this replica is making.
+	applying sync.Map
 }
 
 // Register adds the services to a server.

@@ -76,6 +76,8 @@ func (s *Services) approve(ctx context.Context, action dlqv1.ApprovalAction, dec
 	if action == approval.Replay {
 		return s.Jobs.Approve(ctx, decision)
 	}
+	s.applying.Store(decision.Request, true)
+	defer s.applying.Delete(decision.Request)
 	defer s.Senders.Wake(decision.Route.ID)
 	if action == approval.Erase {
 		return s.eraser().Approve(ctx, decision)

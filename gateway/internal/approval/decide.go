@@ -30,19 +30,16 @@ func (d Decision) Approve(tx *store.Tx) (*store.Approval, error) {
 		return nil, fmt.Errorf("request %d: %w", d.Request, store.ErrNotFound)
 	case request.Requester.Is(d.By):
 		return nil, problem.New(problem.PermissionDenied, "%q made request %d, so another person must approve it", d.By.Name, request.ID)
-	case request.State == approved:
+	case request.State == approved || request.State == applying:
 		return request, nil
 	case request.Open() && request.ExpireTime <= tx.Now:
 		request.State = expired
 		return nil, tooLate(request)
 	case !request.Open():
 		return nil, tooLate(request)
-	case request.State == pending:
-		// The change gets as long to finish as the request had to be decided.
-		request.ExpireTime = tx.Now.Add(request.ExpireTime.Sub(request.CreateTime))
-		d.record(tx, request, applying, "approval.approve")
-		tx.SaveApproval(request)
 	}
+	d.record(tx, request, applying, "approval.approve")
+	tx.SaveApproval(request)
 	return request, nil
 }
 
@@ -70,58 +67,6 @@ func (d Decision) Reject(tx *store.Tx) (*store.Approval, error) {
 		verb = "cancelled"
 	}
 	cancelJob(tx, request, verb+" by "+d.By.Name)
-	return request, nil
-}
-
-// Carry approves a request that is not for a replay, and makes its change. change returns
-// how many of the letters it changed, and must be safe to repeat.
-func (d Decision) Carry(ctx context.Context, db *store.Store,
-	change func(ctx context.Context, request *store.Approval, letters []int64) (int64, error),
-) (request *store.Approval, err error) {
-	var letters []int64
-	err = db.WriteEvenIfFull(ctx, d.Route.ID, func(tx *store.Tx) (err error) {
-		request, err = d.Approve(tx)
-		if err != nil || !request.Open() {
-			return err
-		}
-		letters = tx.ApprovalLetters(d.Request)
-		if request.Action != Erase {
-			return nil
-		}
-		if request.Words.GetFilter() == nil {
-			return problem.New(problem.FailedPrecondition,
-				"the erasure of request %d is under way. If a crash has cut it short, ask for it again: the request no longer has its filter", request.ID)
-		}
-		// The value must leave the request before the erasure clears the store's free space.
-		tx.SaveApproval(withoutValues(*request))
-		return nil
-	})
-	if err != nil || !request.Open() {
-		return request, err
-	}
-	// An approver who stops waiting must not leave the change half done.
-	ctx = context.WithoutCancel(ctx)
-	changed, failure := change(ctx, request, letters)
-	asked := request.Words
-	err = db.WriteEvenIfFull(ctx, d.Route.ID, func(tx *store.Tx) error {
-		request = tx.Approval(d.Request)
-		if request == nil {
-			return fmt.Errorf("request %d: %w", d.Request, store.ErrNotFound)
-		}
-		request.Changed += changed
-		if failure == nil {
-			Finish(tx, request)
-			return nil
-		}
-		if request.Open() {
-			request.Words = asked
-		}
-		tx.SaveApproval(request)
-		return nil
-	})
-	if err := errors.Join(failure, err); err != nil {
-		return nil, fmt.Errorf("request %d is approved, but its change was cut short; approve it again to finish: %w", d.Request, err)
-	}
 	return request, nil
 }
 
@@ -164,16 +109,16 @@ func tooLate(request *store.Approval) error {
 	return problem.New(problem.FailedPrecondition, "request %d was already %s by %s", request.ID, words.Enum(state), request.Decider)
 }
 
-// Expire ends the requests whose time has run out, and cancels their replays.
+// Expire ends the requests that nobody decided in time, and cancels their replays.
 func Expire(ctx context.Context, db *store.Store) error {
 	open, err := db.OpenApprovals(ctx)
 	for _, due := range open {
-		if due.ExpireTime > store.Now() {
+		if due.State != pending || due.ExpireTime > store.Now() {
 			continue
 		}
 		err = errors.Join(err, db.WriteEvenIfFull(ctx, due.Route, func(tx *store.Tx) error {
 			request := tx.Approval(due.ID)
-			if request == nil || !request.Open() || request.ExpireTime > tx.Now {
+			if request == nil || request.State != pending || request.ExpireTime > tx.Now {
 				return nil
 			}
 			request.State, request.DecideTime = expired, tx.Now

@@ -18,7 +18,7 @@ func Describe(route *catalog.Route, request *store.Approval) *dlqv1.Approval {
 	a.Reason, a.Count, a.Changed = request.Reason, request.Letters, request.Changed
 	a.Requester, a.Decider = request.Requester.Name, request.Decider
 	a.CreateTime, a.DecideTime = request.CreateTime.Proto(), request.DecideTime.Proto()
-	if request.Open() {
+	if request.State == pending {
 		a.ExpireTime = request.ExpireTime.Proto()
 	}
 	if request.Job != 0 {

@@ -34,6 +34,11 @@ func (o Order) admit(ctx context.Context, db *store.Store, route *catalog.Route,
 func Approve(ctx context.Context, db *store.Store, decision approval.Decision) (*store.Approval, error) {
 	return decision.Carry(ctx, db, func(ctx context.Context, request *store.Approval, letters []int64) (int64, error) {
 		order := Order{Verb: Verb(words.Enum(request.Action)), Filter: request.Words.GetFilter(), Actor: request.Requester.Name, Note: request.Words.GetNote()}
+		order.RequestID = approval.ChangeID(request)
+		earlier, err := order.earlier(ctx, db, decision.Route.ID)
+		if earlier.Finished || err != nil {
+			return earlier.Letters, err
+		}
 		return order.commit(ctx, db, decision.Route, letters)
 	})
 }

@@ -35,7 +35,11 @@ type Run struct {
 // Open writes the audit entry now. Without it, a run that changes no letter has none.
 func (r *Run) Open(ctx context.Context) error {
 	return r.Store.WriteEvenIfFull(ctx, r.Route, func(tx *store.Tx) error {
-		r.entry = tx.Audit(r.Audit)
+		if r.RequestKey == nil {
+			r.entry = tx.Audit(r.Audit)
+		} else if tx.Request(r.RequestKey).Entry == 0 {
+			tx.SaveRequest(r.RequestKey, tx.Audit(r.Audit), false)
+		}
 		return nil
 	})
 }

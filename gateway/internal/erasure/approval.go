@@ -62,9 +62,15 @@ func (e Eraser) EraseOrHold(ctx context.Context, order Order) (deleted int64, er
 // Approve carries out the erasure that a request holds, on the letters that matched when it was made.
 func (e Eraser) Approve(ctx context.Context, decision approval.Decision) (*store.Approval, error) {
 	return decision.Carry(ctx, e.Store, func(ctx context.Context, request *store.Approval, letters []int64) (int64, error) {
-		return e.Erase(ctx, Order{
+		// The request keeps its filter for as long as a try after a crash would need it.
+		if request.Words.GetFilter() == nil {
+			return request.Changed, e.cleanUp(ctx, []int64{decision.Route.ID})
+		}
+		order := Order{
 			Routes: []*catalog.Route{decision.Route}, Letters: map[int64][]int64{decision.Route.ID: letters},
 			Filter: request.Words.GetFilter(), Actor: request.Requester.Name, Note: request.Words.GetNote(),
-		})
+			requestKey: []byte(approval.ChangeID(request)),
+		}
+		return e.erase(ctx, order, func(ctx context.Context, deleted int64) error { return decision.ForgetValues(ctx, e.Store, deleted) })
 	})
 }

@@ -41,6 +41,9 @@ type Order struct {
 	// Filter is the one that found the letters. Its values are erased too.
 	Filter      *dlqv1.Filter
 	Actor, Note string
+
+	// requestKey, if set, makes the tries at one order share an audit entry and a count.
+	requestKey []byte
 }
 
 // Count is the number of letters.
@@ -65,6 +68,11 @@ func Blank(filter *dlqv1.Filter) *dlqv1.Filter {
 // Erase carries out an order, and returns how many letters it deleted. It is safe to repeat,
 // and a repeat with no letters finishes what an earlier one left.
 func (e Eraser) Erase(ctx context.Context, order Order) (int64, error) {
+	return e.erase(ctx, order, func(context.Context, int64) error { return nil })
+}
+
+// erase calls beforeCleanUp when the store's rows are clean, and its free space is not yet.
+func (e Eraser) erase(ctx context.Context, order Order, beforeCleanUp func(ctx context.Context, deleted int64) error) (int64, error) {
 	traces, err := e.findTraces(ctx, order)
 	if err != nil {
 		return 0, err
@@ -74,6 +82,12 @@ func (e Eraser) Erase(ctx context.Context, order Order) (int64, error) {
 	deleted, err := e.deleteLetters(ctx, order, traces)
 	if err == nil {
 		err = e.deleteTraces(ctx, order, traces)
+	}
+	if err == nil {
+		err = beforeCleanUp(ctx, deleted)
+	}
+	if err == nil {
+		err = e.cleanUp(ctx, catalog.IDs(order.Routes))
 	}
 	if err == nil || errors.Is(err, store.ErrUnavailable) {
 		return deleted, err
@@ -90,7 +104,7 @@ func (e Eraser) deleteLetters(ctx context.Context, order Order, traces *traces) 
 			continue
 		}
 		run := &bulk.Run{
-			Store: e.Store, Route: route.ID, Verb: bulk.Erase,
+			Store: e.Store, Route: route.ID, Verb: bulk.Erase, RequestKey: order.requestKey,
 			Audit: store.Action{Actor: order.Actor, Name: string(bulk.Erase), Note: traces.note, Detail: search.DescribeFilter(Blank(order.Filter))},
 			Choose: func(_ *store.Tx, letters []*store.Letter) []*store.Letter {
 				for _, l := range letters {
@@ -145,9 +159,8 @@ func (e Eraser) deleteTraces(ctx context.Context, order Order, traces *traces) e
 			return err
 		}
 	}
-	routes := catalog.IDs(order.Routes)
 	// A job or an alert can have quoted a letter since the first time.
-	if err := e.Store.EraseQuotes(ctx, routes, traces.values); err != nil {
+	if err := e.Store.EraseQuotes(ctx, catalog.IDs(order.Routes), traces.values); err != nil {
 		return err
 	}
 	for _, route := range order.Routes {
@@ -155,6 +168,11 @@ func (e Eraser) deleteTraces(ctx context.Context, order Order, traces *traces) e
 			return err
 		}
 	}
+	return nil
+}
+
+// cleanUp removes what is left outside the store's rows. It needs no value.
+func (e Eraser) cleanUp(ctx context.Context, routes []int64) error {
 	// A bucket that is away must not keep the bytes in the other places.
 	return errors.Join(e.Store.EraseObjects(ctx), e.Store.AnnounceErasure(ctx, routes), e.Store.Compact())
 }

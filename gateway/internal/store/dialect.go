@@ -43,7 +43,9 @@ type dialect struct {
 // These become plain numbers, not arguments, so that a partial index still matches.
 func newWords(pairs ...string) *strings.Replacer {
 	pairs = append(pairs, "{whole route}", strconv.Itoa(wholeRoute))
-	for _, enum := range []map[string]int32{dlqv1.State_value, dlqv1.ReplayState_value, dlqv1.ItemState_value, dlqv1.Reason_value, dlqv1.ApprovalState_value} {
+	for _, enum := range []map[string]int32{
+		dlqv1.State_value, dlqv1.ReplayState_value, dlqv1.ItemState_value, dlqv1.Reason_value, dlqv1.ApprovalState_value, dlqv1.ApprovalAction_value,
+	} {
 		for name, number := range enum {
 			pairs = append(pairs, "{"+name+"}", strconv.Itoa(int(number)))
 		}

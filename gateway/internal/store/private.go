@@ -25,6 +25,8 @@ type privateTable struct {
 	keyHashed bool
 	// verbatim says that an erasure deletes a row or leaves it whole, because letters depend on its exact texts.
 	verbatim bool
+	// spared is the SQL for the rows that an erasure does not edit, if there are any.
+	spared string
 }
 
 // In these tables a sealed column is part of the primary key. See Tx.rewriteKeys.
@@ -65,7 +67,11 @@ var privateTables = []privateTable{
 	},
 	{name: "item_details", key: []string{"job", "seq"}, route: "(SELECT route FROM jobs WHERE id = job)", texts: []string{"detail"}},
 	{name: "audit", key: []string{"id"}, route: "route", texts: []string{"note", "detail"}, lookups: map[string]form{"request_key": keyForm}},
-	{name: "approvals", key: []string{"id"}, route: "route", messages: map[string]proto.Message{"words": &dlqv1.Approval{}, "plan": &dlqv1.Replay{}}},
+	{
+		name: "approvals", key: []string{"id"}, route: "route", messages: map[string]proto.Message{"words": &dlqv1.Approval{}, "plan": &dlqv1.Replay{}},
+		// An erasure that is under way needs its filter after a crash. It deletes that itself.
+		spared: "action = {APPROVAL_ACTION_ERASE} AND state = {APPROVAL_STATE_APPLYING}",
+	},
 	{name: "alerts", key: []string{"id"}, route: "route", texts: []string{"summary"}},
 	{name: "notifications", key: []string{"id"}, route: "route", messages: map[string]proto.Message{"alert": &dlqv1.Alert{}}},
 }

@@ -101,6 +101,9 @@ func (w rewrite) sizeSQL() string {
 // scope adds the conditions that leave out empty rows and those of other routes.
 func (w rewrite) scope(where string, values []any) (string, []any) {
 	where += " AND " + w.sizeSQL() + " > 0"
+	if w.edit != nil && w.table.spared != "" {
+		where += " AND NOT (" + w.table.spared + ")"
+	}
 	if w.routes == nil {
 		return where, values
 	}

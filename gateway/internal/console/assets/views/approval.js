@@ -60,7 +60,7 @@ function stateNotice({ approval, mayDecide, own }) {
       return notice("warn", h("strong", {}, "Nothing has happened yet. "), `This needs approval because ${reason}. `,
         own ? "You asked for it, so another person must approve it. Send them this page's address." : !mayDecide && "Your role on this route cannot decide on it.");
     case "APPROVAL_STATE_APPLYING":
-      return notice("warn", `${decider} approved this, and the change is not finished. If it stays so, approve it again.`);
+      return notice("warn", `${decider} approved this, and the change is not finished. The gateway keeps trying.`);
     case "APPROVAL_STATE_APPROVED":
       return notice("info", `${decider} approved this. `, replayId
         ? h("a", { href: replayLink(replayId) }, `Follow replay ${replayId}.`)
