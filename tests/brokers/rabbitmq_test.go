@@ -28,6 +28,7 @@ func testRabbitMQ(t *testing.T, bed *rabbitmqbed.Bed) {
 	t.Run("letters of the first release keep their routing key", func(t *testing.T) { testStoredRoutingKey(t, bed) })
 	t.Run("a letter that would vanish is skipped", func(t *testing.T) { testNoWayBack(t, bed) })
 	t.Run("a live queue is not taken for dead letters", func(t *testing.T) { testLiveQueue(t, bed) })
+	t.Run("a report and a dead letter merge only on proof", func(t *testing.T) { testReportThenDeadLetter(t, bed) })
 	t.Run("few large messages are prefetched", func(t *testing.T) { testPrefetchBytes(t, bed) })
 }
 
