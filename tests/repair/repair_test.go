@@ -4,6 +4,7 @@ package repair
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -173,6 +174,25 @@ func TestNoAnswerAboutARepairQuotesAHiddenValue(t *testing.T) {
 		_, body := b.REST(http.MethodGet, path, "")
 		assert.Contains(t, body, "decimal(payload.amount)")
 		assert.NotContains(t, body, card, path)
+	}
+}
+
+func TestAPlanDoesNotConfirmAGuess(t *testing.T) {
+	t.Parallel()
+	const right, wrong = "opensesame", "letmeinnow"
+	b := routebed.Start(t, routebed.Options{Policy: "redact: [payload.password]"})
+	store(b, `{"password":"`+right+`"}`)
+	for _, change := range []string{
+		`"patch": "{\"x\": \"GUESS\"}"`,
+		`"repair": [{"set": "headers.x", "value": "'GUESS'"}]`,
+		`"patch": "{\"x\": \"GUESS\"}", "repair": [{"set": "payload.y", "value": "size(payload.x)"}]`,
+	} {
+		plan := func(guess string) string {
+			planned := create(b, strings.ReplaceAll(change, "GUESS", guess)+`, "validateOnly": true`)
+			require.Len(t, planned.GetPreviews(), 1)
+			return strings.ReplaceAll(fmt.Sprint(planned.GetCounts(), planned.GetPreviews(), planned.GetWarnings()), guess, "GUESS")
+		}
+		assert.Equal(t, plan(wrong), plan(right), change)
 	}
 }
 
