@@ -66,8 +66,12 @@ func waitsForPerson(state dlqv1.State) bool {
 	return state == dlqv1.State_STATE_DEAD || state == dlqv1.State_STATE_IN_DOUBT
 }
 
-// isWaiting is the condition that a row c of counts has letters that wait for a person.
-const isWaiting = "c.state IN ({STATE_DEAD}, {STATE_IN_DOUBT}) AND c.letters > 0"
+// hasWaiting is the condition that a variant has letters that wait for a person. Its argument is the route.
+// PostgreSQL may turn an EXISTS into a join that compares every variant with every other. This form stays a lookup.
+func hasWaiting(variant string) string {
+	return "(SELECT 1 FROM counts c WHERE c.route = ? AND c.group_id = " + variant +
+		" AND c.state IN ({STATE_DEAD}, {STATE_IN_DOUBT}) AND c.letters > 0 LIMIT 1) IS NOT NULL"
+}
 
 // noteCleared keeps each group's ClearTime, after the counts are written. A later look could
 // miss the moment, since the group can fail again at once. Taking in failures runs no statement here.
@@ -114,18 +118,16 @@ const groupTrees = `WITH RECURSIVE tree (root, id) AS (SELECT k.value, k.value F
 // first two statements are quick, and usually leave nothing for the third.
 func (tx *Tx) markCleared(variants []int64) {
 	route := tx.Route.ID
-	emptied := tx.ints("SELECT k.value FROM {ints} k WHERE NOT EXISTS (SELECT 1 FROM counts c WHERE c.route = ? AND c.group_id = k.value AND "+isWaiting+")",
-		variants, route)
+	emptied := tx.ints("SELECT k.value FROM {ints} k WHERE NOT ("+hasWaiting("k.value")+")", variants, route)
 	if len(emptied) == 0 {
 		return
 	}
-	roots := tx.ints(`SELECT k.value FROM {ints} k WHERE NOT EXISTS (SELECT 1 FROM group_links l CROSS JOIN counts c
-		WHERE l.route = ? AND l.parent = k.value AND c.route = l.route AND c.group_id = l.id AND `+isWaiting+")", tx.rootsOf(emptied), route)
+	roots := tx.ints(`SELECT k.value FROM {ints} k WHERE (SELECT 1 FROM group_links l
+		WHERE l.route = ? AND l.parent = k.value AND `+hasWaiting("l.id")+" LIMIT 1) IS NULL", tx.rootsOf(emptied), route, route)
 	if len(roots) == 0 {
 		return
 	}
-	busy := tx.ints(groupTrees+"SELECT DISTINCT t.root FROM tree t CROSS JOIN counts c WHERE c.route = ? AND c.group_id = t.id AND "+isWaiting,
-		roots, route, route)
+	busy := tx.ints(groupTrees+"SELECT DISTINCT t.root FROM tree t WHERE "+hasWaiting("t.id"), roots, route, route)
 	var rows []any
 	for _, root := range roots {
 		if !slices.Contains(busy, root) {
