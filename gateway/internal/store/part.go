@@ -67,14 +67,14 @@ func (c *Cursor) denseRun(limit int) (last int64, dense bool) {
 		return 0, false
 	}
 	reach := int64(2 * limit)
-	low, high, order := c.after+1, c.after+reach, "id"
+	low, high := c.after+1, c.after+reach
 	if c.descending {
-		low, high, order = c.after-reach, c.after-1, "id DESC"
+		low, high = c.after-reach, c.after-1
 	}
 	var probes []string
 	var values []any
 	for _, scope := range ranges {
-		probes = append(probes, "SELECT id FROM (SELECT id FROM letters WHERE "+c.scope+" AND id BETWEEN ? AND ? ORDER BY "+order+" LIMIT 1 OFFSET ?) probe")
+		probes = append(probes, "SELECT id FROM (SELECT id FROM letters WHERE "+c.scope+" AND id BETWEEN ? AND ?"+c.rangeOrder()+" LIMIT 1 OFFSET ?) probe")
 		values = append(append(values, scope...), low, high, limit-1)
 	}
 	ends := c.session.ints(strings.Join(probes, " UNION ALL "), values...)

@@ -259,6 +259,18 @@ func (c *Cursor) order() string {
 	return " ORDER BY id"
 }
 
+// rangeOrder is order for one range. Only the range's own index has it. PostgreSQL could
+// otherwise follow the primary key, through the letters of other ranges.
+func (c *Cursor) rangeOrder() string {
+	switch {
+	case c.scope == anyOfRoutes:
+		return c.order()
+	case c.descending:
+		return " ORDER BY route DESC, id DESC"
+	}
+	return " ORDER BY route, id"
+}
+
 // end is beyond every id.
 func (c *Cursor) end() int64 {
 	if c.descending {
@@ -269,14 +281,7 @@ func (c *Cursor) end() int64 {
 
 // nextOfRange returns the end of a query for one range's next letters before an id, with its arguments.
 func (c *Cursor) nextOfRange(scope []any, bound int64, limit int) (string, []any) {
-	// Only the range's own index has this order. The primary key would lead through other ranges' letters.
-	order := " ORDER BY route, id"
-	if c.scope == anyOfRoutes {
-		order = c.order()
-	} else if c.descending {
-		order = " ORDER BY route DESC, id DESC"
-	}
-	return "WHERE " + c.scope + " AND id > ? AND id < ?" + c.where + order + " LIMIT ?",
+	return "WHERE " + c.scope + " AND id > ? AND id < ?" + c.where + c.rangeOrder() + " LIMIT ?",
 		slices.Concat(scope, args(min(c.after, bound), max(c.after, bound)), c.values, args(limit))
 }
 
