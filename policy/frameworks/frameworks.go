@@ -45,6 +45,8 @@ type Set struct {
 	// markers has each field of each When, by its header's name in lower case.
 	markers      map[string][]marker
 	alwaysRemove removals
+	// declares says that it has more than the built-in entries.
+	declares bool
 }
 
 type marker struct {
@@ -76,7 +78,7 @@ const ownName = "dlq"
 func NewSet(declared map[string]Entry) *Set {
 	entries := Builtin()
 	maps.Copy(entries, declared)
-	s := &Set{markers: map[string][]marker{}}
+	s := &Set{markers: map[string][]marker{}, declares: len(declared) > 0}
 	for _, name := range slices.Sorted(maps.Keys(entries)) {
 		f := &framework{Entry: entries[name], name: name, rank: rankBuiltin}
 		_, isDeclared := declared[name]

@@ -60,7 +60,7 @@ func (s *Set) Read(m *dlqv1.Message) (Failure, bool) {
 // read, where this set reads another.
 func (s *Set) Remaps(m *dlqv1.Message) bool {
 	stored := m.GetOrigin().GetAddress()
-	if s == nil || stored == "" {
+	if s == nil || !s.declares || stored == "" {
 		return false
 	}
 	builtin, _ := Read(m)

@@ -22,11 +22,11 @@ type Encoded struct {
 // and the first event.
 func Encode(record *dlqv1.Letter, body []byte) (Encoded, error) {
 	message := envelope.Copy(record.GetMessage())
-	message.Body = nil
-	data, err := proto.Marshal(&dlqv1.Letter{
-		Message: message, IdempotencyKey: record.GetIdempotencyKey(), OrderingKey: record.GetOrderingKey(),
+	message.Body, message.Headers = nil, nil
+	data, err := marshalRecord(&dlqv1.Letter{
+		IdempotencyKey: record.GetIdempotencyKey(), OrderingKey: record.GetOrderingKey(),
 		PayloadState: record.GetPayloadState(), FirstFailureTime: record.GetFirstFailureTime(), History: record.GetHistory()[:1],
-	})
+	}, message, record.GetMessage().GetHeaders())
 	return Encoded{record: data, body: body}, err
 }
 
@@ -79,8 +79,7 @@ func (s *Store) Contents(ctx context.Context, ids []int64, withBodies bool) (map
 
 // decodeRecord turns a damaged record into an unreadable letter, so that it stops no other.
 func decodeRecord(data []byte) *dlqv1.Letter {
-	record := &dlqv1.Letter{}
-	if proto.Unmarshal(data, record) == nil && record.GetMessage() != nil && len(record.GetHistory()) > 0 {
+	if record, err := unmarshalRecord(data); err == nil && len(record.GetHistory()) > 0 {
 		return record
 	}
 	return &dlqv1.Letter{

@@ -97,6 +97,7 @@ func (s *session) each(query string, values, dest []any, visit func()) {
 		return
 	}
 	defer rows.Close()
+	dest = withIntegerColumns(dest)
 	for rows.Next() && s.check(rows.Scan(dest...)) {
 		visit()
 	}
