@@ -67,7 +67,10 @@ func (h *headers) text(fields []Field) string {
 // count returns the first value that can be a count or a partition.
 func (h *headers) count(fields []Field) (int, bool) {
 	for i := range fields {
-		text, _ := h.value(&fields[i])
+		text, present := h.value(&fields[i])
+		if !present {
+			continue
+		}
 		if n, err := strconv.ParseInt(text, 10, 32); err == nil && n >= 0 {
 			return int(n), true
 		}

@@ -137,6 +137,9 @@ func (f *framework) readAttempts(h *headers) int {
 
 // parseTime returns zero for text that is not a time which protobuf can hold.
 func parseTime(text string) time.Time {
+	if text == "" {
+		return time.Time{}
+	}
 	t, err := time.Parse(time.RFC3339Nano, text)
 	if colon := strings.LastIndex(text, ":"); err != nil && colon >= 0 {
 		// NServiceBus puts a colon before the microseconds, which no Go layout can express.

@@ -27,7 +27,7 @@ type claim struct {
 	updates letterUpdates
 	letters []*Letter
 	// rows has what is still in the row of each of the letters.
-	rows []lifecycle.Status
+	rows []*lifecycle.Status
 }
 
 // storedUpdate is a letterUpdate as the table claims has it.
@@ -55,7 +55,7 @@ func (c *claim) takes(l *Letter) bool {
 		return false
 	}
 	c.updates.add(l)
-	c.letters, c.rows = append(c.letters, l), append(c.rows, l.stored)
+	c.letters, c.rows = append(c.letters, l), append(c.rows, new(l.stored))
 	return true
 }
 
@@ -130,7 +130,7 @@ func (tx *Tx) Continue(chain []*Tx) {
 	}
 	tx.Route.openClaims--
 	for i, l := range c.letters {
-		l.inRow = &c.rows[i]
+		l.inRow = c.rows[i]
 	}
 }
 

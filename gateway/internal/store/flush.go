@@ -58,6 +58,7 @@ func (tx *Tx) flush() {
 
 func (tx *Tx) flushLetters() {
 	var created, contents []any
+	var newcomers []*Letter
 	buffer := takeSealBuffer()
 	defer buffer.release()
 	updates, changed := letterUpdates{}, false
@@ -68,7 +69,7 @@ func (tx *Tx) flushLetters() {
 				created = make([]any, 0, len(tx.tracked)*(len(statusColumns)+12))
 				contents = make([]any, 0, 5*len(tx.tracked))
 			}
-			created = tx.appendLetter(created, l)
+			created, newcomers = tx.appendLetter(created, l), append(newcomers, l)
 			contents = append(contents, l.ID, tx.sealInto(buffer, l.content.record), nullBytes(tx.sealInto(buffer, l.content.sightings)),
 				nullText(l.content.pointer), nullBytes(tx.sealInto(buffer, l.content.body)))
 			tx.count(l.Status, 1, l.storedBytes())
@@ -88,6 +89,7 @@ func (tx *Tx) flushLetters() {
 	}
 	tx.insert("letters ("+letterColumns+", key_hash)", created, "")
 	tx.insert("contents (letter, record, sightings, pointer, body)", contents, "")
+	tx.indexKeys(newcomers)
 	if changed {
 		tx.Route.Version++
 	}

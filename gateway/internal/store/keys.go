@@ -1,12 +1,19 @@
 package store
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
+	"slices"
 
 	"github.com/dlq-gateway/dlq/policy/identity"
 	"github.com/dlq-gateway/dlq/policy/lifecycle"
 )
+
+// The table letter_keys finds letters by their business keys. As an index of letters it
+// would be written in random order, and PostgreSQL would write it again at each change of state.
+
+const keyColumns = "letter_keys (key_hash, letter, route)"
 
 // keyHash is what business keys are indexed by, and is stored. Its 48 bits make an
 // index of random keys a third of the size. Two keys can share a hash, so a lookup
@@ -24,8 +31,37 @@ func (tx *Tx) keyHashes(keys keyList) []int64 {
 	return hashes
 }
 
+// indexKeys adds new letters to letter_keys, in the order of its pages.
+func (tx *Tx) indexKeys(letters []*Letter) {
+	type entry struct{ hash, letter int64 }
+	entries := make([]entry, 0, len(letters))
+	for _, l := range letters {
+		if l.BusinessKey != "" {
+			entries = append(entries, entry{l.keyHash, l.ID})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.hash, b.hash) })
+	rows := make([]any, 0, 3*len(entries))
+	for _, e := range entries {
+		rows = append(rows, e.hash, e.letter, tx.Route.ID)
+	}
+	tx.insert(keyColumns, rows, "")
+}
+
+// unindexKeys takes stored letters out of letter_keys.
+func (tx *Tx) unindexKeys(ids []int64) {
+	tx.exec("DELETE FROM letter_keys WHERE (key_hash, letter) IN (SELECT key_hash, id FROM letters WHERE id {in ints})", ids)
+}
+
+// reindexKeys keeps letter_keys true while change gives stored letters new key hashes.
+func (tx *Tx) reindexKeys(ids []int64, change func()) {
+	tx.unindexKeys(ids)
+	change()
+	tx.exec("INSERT INTO "+keyColumns+" SELECT key_hash, id, route FROM letters WHERE id {in ints} AND key_hash IS NOT NULL", ids)
+}
+
 // holderOfHash is some letter of a route with the hash k.value.
-const holderOfHash = "(SELECT id FROM letters WHERE key_hash = k.value AND route + 0 = ? LIMIT 1)"
+const holderOfHash = "(SELECT letter FROM letter_keys WHERE key_hash = k.value AND route + 0 = ? LIMIT 1)"
 
 // taken returns those of the key hashes that a stored letter of the route has.
 func (tx *Tx) taken(hashes []int64) (taken []int64) {
@@ -39,6 +75,7 @@ func (tx *Tx) taken(hashes []int64) (taken []int64) {
 		}
 	}
 	if len(unasked) > 0 {
+		slices.Sort(unasked)
 		for _, hash := range tx.ints("SELECT k.value FROM {ints} k WHERE "+holderOfHash+" IS NOT NULL", unasked, tx.Route.ID) {
 			tx.takenHashes[hash] = true
 		}
@@ -56,8 +93,7 @@ func (tx *Tx) taken(hashes []int64) (taken []int64) {
 func (tx *Tx) flagSharedKeys() {
 	var hashes []int64
 	var firsts map[int64]*Letter
-	note := func(l *Letter, storedKey string) {
-		hash := keyHash(l.Route, storedKey)
+	note := func(l *Letter, hash int64) {
 		if first := firsts[hash]; first != nil {
 			first.Flags, l.Flags = first.Flags|lifecycle.SharesKey, l.Flags|lifecycle.SharesKey
 		} else {
@@ -71,9 +107,9 @@ func (tx *Tx) flagSharedKeys() {
 		if firsts == nil {
 			firsts = make(map[int64]*Letter, len(tx.tracked))
 		}
-		note(l, tx.storedKey(l.BusinessKey))
+		note(l, l.keyHash)
 		for _, form := range tx.oldKeyForms([]string{l.BusinessKey}) {
-			note(l, form)
+			note(l, keyHash(l.Route, form))
 		}
 	}
 	if taken := tx.taken(hashes); len(taken) > 0 {
@@ -89,7 +125,7 @@ func (tx *Tx) flagSharedKeys() {
 
 // withKeys is the condition for a route's letters with some business keys. Its
 // arguments are their hashes, the route and the keys.
-const withKeys = "key_hash {in ints} AND route + 0 = ? AND business_key {in keys}"
+const withKeys = "{has key hash} AND route + 0 = ? AND business_key {in keys}"
 
 // Outstanding returns the letters with these business keys that were sent and
 // have neither come back nor been completed.

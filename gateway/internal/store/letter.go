@@ -30,8 +30,9 @@ type Letter struct {
 	stored     lifecycle.Status
 	// inRow is set while the letter's row lags behind stored, because of a claim.
 	inRow *lifecycle.Status
-	// content is set until a new letter is written.
+	// content and keyHash are set until a new letter is written.
 	content *Encoded
+	keyHash int64
 }
 
 // RecordSize is the size of the letter's content without its body.
@@ -76,16 +77,15 @@ var letterColumns = "id, route, create_time, payload, size, record_size, positio
 
 // appendLetter adds the values of letterColumns, then of key_hash.
 func (tx *Tx) appendLetter(values []any, l *Letter) []any {
-	businessKey := tx.storedKey(l.BusinessKey)
 	values = append(values, l.ID, l.Route, int64(l.CreateTime), int64(l.Payload), l.Size, l.recordSize, l.Position, tx.storedDigest(&l.Digest),
-		nullKey(businessKey), nullKey(tx.storedKey(l.OrderKey)), nullText(tx.sealText(l.Detail)))
+		nullKey(tx.storedKey(l.BusinessKey)), nullKey(tx.storedKey(l.OrderKey)), nullText(tx.sealText(l.Detail)))
 	for _, n := range numbersOf(l.Status) {
 		values = append(values, n)
 	}
 	if l.BusinessKey == "" {
 		return append(values, nil)
 	}
-	return append(values, keyHash(l.Route, businessKey))
+	return append(values, l.keyHash)
 }
 
 // letters returns the rows that the rest of a query selects.

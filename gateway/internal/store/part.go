@@ -15,6 +15,9 @@ import (
 const (
 	// maxProbedRanges is the most index ranges in which NextPart looks for a dense run of ids.
 	maxProbedRanges = 16
+	// trustedRuns is how many parts after a dense one are taken to be dense too. Looking
+	// can cost as much as reading, and a wrong guess only reads some rows in vain.
+	trustedRuns = 7
 	// maxSiftedBytes is the size of the largest letter that Sift looks at.
 	maxSiftedBytes = 256 << 10
 )
@@ -60,11 +63,21 @@ func (s *Store) partOf(ids []int64, descending bool) *Part {
 	return p
 }
 
+// idRun describes a cursor's latest dense part: it had limit letters, and moved the cursor by step.
+type idRun struct {
+	limit, trusted int
+	step           int64
+}
+
 // denseRun says whether one of the cursor's ranges has limit letters within twice as many ids, and where they end.
 func (c *Cursor) denseRun(limit int) (last int64, dense bool) {
 	ranges := slices.Concat(c.ranges...)
 	if c.scope == anyOfRoutes || len(ranges) == 0 || len(ranges) > maxProbedRanges {
 		return 0, false
+	}
+	if c.run.trusted > 0 && c.run.limit == limit {
+		c.run.trusted--
+		return c.after + c.run.step, true
 	}
 	reach := int64(2 * limit)
 	low, high := c.after+1, c.after+reach
@@ -81,6 +94,7 @@ func (c *Cursor) denseRun(limit int) (last int64, dense bool) {
 	if len(ends) == 0 || c.session.err != nil {
 		return 0, false
 	}
+	c.run = idRun{limit: limit, step: ends[0] - c.after, trusted: trustedRuns}
 	return ends[0], true
 }
 

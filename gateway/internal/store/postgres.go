@@ -38,6 +38,8 @@ var postgresDialect = &dialect{
 		"{in keys}", "= ANY(?::bytea[])",
 		"{ints}", "(SELECT unnest(?::bigint[]) AS value)",
 		"{keys}", "(SELECT unnest(?::bytea[]) AS value)",
+		// With a join in place of the array, the planner could read all letters.
+		"{has key hash}", "id = ANY(ARRAY(SELECT letter FROM letter_keys WHERE key_hash = ANY(?::bigint[])))",
 		"{lock}", "FOR UPDATE",
 		"{unjournaled}", "",
 		"{now}", "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",

@@ -18,6 +18,7 @@ func (tx *Tx) Purge(letters []*Letter) {
 	ids := IDs(letters)
 	tx.exec("INSERT INTO orphans (pointer) SELECT pointer FROM contents WHERE letter {in ints} AND pointer IS NOT NULL", ids)
 	tx.deleteSightings(ids)
+	tx.unindexKeys(ids)
 	tx.Route.Version++
 	for _, table := range []string{"contents", "events", "sends"} {
 		tx.exec("DELETE FROM "+table+" WHERE letter {in ints}", ids)
@@ -35,12 +36,12 @@ func (tx *Tx) Purge(letters []*Letter) {
 // ForgetCompletions deletes the completions and marks from before a time whose
 // key no letter has. Marks stay only for open letters.
 func (s *Store) ForgetCompletions(ctx context.Context, route int64, before policy.Instant) error {
-	for _, t := range []struct{ table, key, needs string }{
-		{"completions", "business_key", " AND l.key_hash = completions.key_hash"},
-		{"marks", "order_key", " AND " + isOpen},
+	for _, t := range []struct{ table, key, holder string }{
+		{"completions", "business_key", `letter_keys k WHERE k.key_hash = completions.key_hash AND k.route + 0 = completions.route + 0
+			AND (SELECT business_key FROM letters WHERE id = k.letter) = completions.business_key`},
+		{"marks", "order_key", "letters l WHERE l.route + 0 = marks.route + 0 AND l.order_key = marks.order_key AND " + isOpen},
 	} {
-		expired := " FROM " + t.table + " WHERE route = ? AND time < ? AND NOT EXISTS (SELECT 1 FROM letters l WHERE l.route + 0 = " +
-			t.table + ".route + 0 AND l." + t.key + " = " + t.table + "." + t.key + t.needs + ") AND " + t.key
+		expired := " FROM " + t.table + " WHERE route = ? AND time < ? AND NOT EXISTS (SELECT 1 FROM " + t.holder + ") AND " + t.key
 		for after := "\x00"; ; {
 			var keys keyList
 			r := s.reader(ctx)

@@ -205,11 +205,23 @@ func (w rewrite) replacement(tx *Tx, column sealedColumn, stored []byte) []byte 
 // apply changes the rows that a condition selects.
 func (w rewrite) apply(tx *Tx, where string, values []any) {
 	for _, changes := range w.changes(tx, where, values) {
-		// Halving keeps the number of distinct statements small.
-		for rows := 64; len(changes) > 0; rows /= 2 {
-			for ; len(changes) >= rows; changes = changes[rows:] {
-				tx.exec(w.updateSQL(changes[0], rows), slices.Concat(changes[:rows]...)...)
-			}
+		if w.table.name != "letters" {
+			w.update(tx, changes)
+			continue
+		}
+		ids := make([]int64, len(changes))
+		for i, change := range changes {
+			ids[i] = change[0].(int64)
+		}
+		tx.reindexKeys(ids, func() { w.update(tx, changes) })
+	}
+}
+
+func (w rewrite) update(tx *Tx, changes []rowChange) {
+	// Halving keeps the number of distinct statements small.
+	for rows := 64; len(changes) > 0; rows /= 2 {
+		for ; len(changes) >= rows; changes = changes[rows:] {
+			tx.exec(w.updateSQL(changes[0], rows), slices.Concat(changes[:rows]...)...)
 		}
 	}
 }

@@ -12,6 +12,10 @@ const sendColumns = "letter, send, route, job, item, claim_time, dedup_until, fl
 // AddSend records a send of one of the route's letters.
 func (tx *Tx) AddSend(s *lifecycle.Send) {
 	s.Route = tx.Route.ID
+	if tx.sends == nil {
+		// Most of the loaded letters will follow.
+		tx.sends = make([]any, 0, 10*len(tx.tracked))
+	}
 	tx.sends = append(tx.sends, s.Letter, s.Number, s.Route, s.Job, s.Item, int64(s.ClaimTime), int64(s.DedupUntil),
 		int64(s.Flags), tx.storedDigest(&s.Digest), tx.sealText(s.Destination))
 }

@@ -41,6 +41,7 @@ var sqliteDialect = &dialect{
 		"{in keys}", "IN (SELECT unhex(value) FROM json_each(?))",
 		"{ints}", "json_each(?)",
 		"{keys}", "(SELECT unhex(value) AS value FROM json_each(?))",
+		"{has key hash}", "id IN (SELECT letter FROM letter_keys WHERE key_hash IN (SELECT value FROM json_each(?)))",
 		"{lock}", "",
 		// A failed write is rolled back whole, so a statement need not journal its own pages.
 		"{unjournaled}", "OR FAIL",

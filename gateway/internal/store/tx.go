@@ -128,6 +128,9 @@ func (tx *Tx) Create(l *Letter, content Encoded) {
 	}
 	l.Route, l.content, l.Detail = tx.Route.ID, &content, envelope.Text(l.Detail, maxDetail)
 	l.recordSize = int64(len(content.record))
+	if l.BusinessKey != "" {
+		l.keyHash = keyHash(l.Route, tx.storedKey(l.BusinessKey))
+	}
 	tx.byID[l.ID] = l
 	tx.tracked = append(tx.tracked, l)
 	tx.Route.Received++

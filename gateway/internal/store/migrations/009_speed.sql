@@ -36,3 +36,13 @@ CREATE TABLE claims (
     PRIMARY KEY (route, version)
 );
 ALTER TABLE routes ADD COLUMN open_claims INTEGER NOT NULL DEFAULT 0;
+
+-- The index of letters by key_hash. keys.go says why it is a table of its own.
+CREATE TABLE letter_keys (
+    key_hash BIGINT NOT NULL,
+    letter   BIGINT NOT NULL,
+    route    BIGINT NOT NULL,
+    PRIMARY KEY (key_hash, letter)
+) {clustered};
+INSERT INTO letter_keys SELECT key_hash, id, route FROM letters WHERE key_hash IS NOT NULL ORDER BY key_hash;
+DROP INDEX letters_by_key;
