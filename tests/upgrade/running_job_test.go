@@ -141,6 +141,9 @@ func TestARunningJobSurvivesAMigrationThatIsKilled(t *testing.T) {
 			}
 			assert.True(t, s.queue.Empty(t))
 			s.checkLargeJob()
+			keyed := old.count(t, "letters WHERE key_hash IS NOT NULL")
+			require.Positive(t, keyed)
+			assert.Equal(t, keyed, old.count(t, "letters l JOIN letter_keys k ON (k.key_hash, k.letter, k.route) = (l.key_hash, l.id, l.route)"))
 		})
 	}
 }

@@ -23,8 +23,6 @@ type dialect struct {
 	rowsByKeys func(table, column string) string
 	// numbered says that placeholders are $1, $2 and so on.
 	numbered bool
-	// insertRows, a power of two, is the most rows in one INSERT.
-	insertRows int
 	// list encodes a list argument.
 	list func(any) any
 	// nextIDs returns the given number of new letter ids, in order.

@@ -142,7 +142,7 @@ func (f *fixture) TestARewriteCoversManyStepsAndRoutes() {
 	f.NoError(f.store.SetKeys(f.ctx, seal.Ring{testKey(1)}))
 	f.True(must(f.store.NewReencrypter().Run(f.ctx)))
 	f.Empty(f.columnsHolding("secret", "body"))
-	f.Equal([]int{len(ids), len(ids)}, []int{f.rows("sightings"), f.rows("completions")})
+	f.Equal([]int{len(ids), len(ids), len(ids)}, []int{f.rows("sightings"), f.rows("completions"), f.rows("letter_keys")})
 	f.Len(ask(f, func(tx *store.Tx) []*store.Letter { return tx.Outstanding([]string{"secret-0", "secret-699"}) }), 2)
 }
 

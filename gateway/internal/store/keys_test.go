@@ -72,6 +72,14 @@ func (f *fixture) TestTellsApartKeysWithOneHash() {
 	}
 	twins, _ = find(one)
 	f.Equal([]int64{first}, twins)
+
+	f.write(func(tx *store.Tx) {
+		tx.Load([]int64{first, third})
+		tx.Purge([]*store.Letter{tx.Letter(first), tx.Letter(third)})
+	})
+	twins, _ = find(another)
+	f.Equal([]int64{second}, twins)
+	f.Equal(1, f.rows("letter_keys"))
 }
 
 func (f *fixture) TestForgetsUnusedCompletions() {

@@ -50,8 +50,7 @@ var postgresDialect = &dialect{
 		return "(SELECT DISTINCT ?::bigint AS r, unnest(?::bytea[]) AS v) k, " +
 			"LATERAL (SELECT * FROM " + table + " WHERE route = k.r AND " + column + " = k.v OFFSET 0) found"
 	},
-	numbered:   true,
-	insertRows: 256,
+	numbered: true,
 	list: func(list any) any {
 		keys, ok := list.(keyList)
 		if !ok {

@@ -30,7 +30,11 @@ type session struct {
 	lastOpened textPair
 }
 
-const minBulkRows = 32
+const (
+	minBulkRows = 32
+	// insertRows, a power of two, is the most rows in one INSERT.
+	insertRows = 256
+)
 
 func args(values ...any) []any { return values }
 
@@ -126,7 +130,7 @@ func (s *session) insert(into string, values []any, onConflict string) {
 	}
 	row := ",(?" + strings.Repeat(",?", width-1) + ")"
 	// Halving keeps the number of distinct statements small.
-	for rows := s.dialect.insertRows; len(values) > 0 && s.err == nil; rows /= 2 {
+	for rows := insertRows; len(values) > 0 && s.err == nil; rows /= 2 {
 		if len(values) < rows*width {
 			continue
 		}

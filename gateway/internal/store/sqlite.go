@@ -50,10 +50,9 @@ var sqliteDialect = &dialect{
 	rowsByKeys: func(table, column string) string {
 		return table + " WHERE route = ? AND " + column + " {in keys}"
 	},
-	insertRows: 64,
-	list:       jsonList,
-	nextIDs:    "UPDATE letter_ids SET last = last + ? RETURNING last",
-	skipIDs:    "UPDATE letter_ids SET last = max(last, ?)",
+	list:    jsonList,
+	nextIDs: "UPDATE letter_ids SET last = last + ? RETURNING last",
+	skipIDs: "UPDATE letter_ids SET last = max(last, ?)",
 	full: func(err error) bool {
 		failure, ok := errors.AsType[*sqlite.Error](err)
 		return ok && (failure.Code()&0xff == sqlite3.SQLITE_FULL || failure.Code() == sqlite3.SQLITE_IOERR_SHMSIZE)
