@@ -19,6 +19,8 @@ PACKAGES ?= ./...
 # Tests mostly wait for servers, so a few more than there are cores can run at once.
 TESTFLAGS ?= -p 3 -parallel 4
 TESTTIMEOUT ?= 30m
+# Property tests draw the same cases in every run. 0 draws new ones.
+export RAPID_SEED ?= 1
 CONCURRENT := ./gateway $(addprefix ./gateway/internal/,alert bodies budget capture catalog intake receive sender store transport)
 # A count of runs: with a duration, Go 1.26 can fail a target just because time ran out.
 FUZZTIME ?= 50000x
