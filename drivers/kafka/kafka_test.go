@@ -39,6 +39,19 @@ func TestKafka(t *testing.T) {
 	// This one measures the heap, so it runs before any other.
 	t.Run("CompressedBacklogIsNotHeldInMemory", func(t *testing.T) { compressedBacklogIsNotHeldInMemory(realFixture(t, bed)) })
 	t.Parallel()
+	// These need a fresh scan of the groups each time, so they end before the others add over a hundred.
+	t.Run("WithFewGroups", func(t *testing.T) {
+		runTogether(t, bed, map[string]func(*fixture){
+			"CheckTopicSettings":                    checkTopicSettings,
+			"CheckNames":                            checkNames,
+			"TopicWithOneGroupIsStillTakenAsShared": topicWithOneGroupIsStillTakenAsShared,
+			"CheckNamesEveryKindOfGroup":            checkNamesEveryKindOfGroup,
+			"GatewayIsNotAnotherConsumer":           gatewayIsNotAnotherConsumer,
+			"DiscoverGoesByTheUsualNames":           discoverGoesByTheUsualNames,
+			"DiscoverLeavesALiveTopicAlone":         discoverLeavesALiveTopicAlone,
+			"ShareGroupNamesItsDeadLetters":         shareGroupNamesItsDeadLetters,
+		})
+	})
 	t.Run("Conformance", func(t *testing.T) {
 		t.Parallel()
 		drivertest.Run(t, bed)
@@ -47,7 +60,7 @@ func TestKafka(t *testing.T) {
 		t.Parallel()
 		testSecurity(t, bed, pki)
 	})
-	for name, test := range map[string]func(*fixture){
+	runTogether(t, bed, map[string]func(*fixture){
 		"BacklogIsWhatIsNotAcknowledged":                   backlogIsWhatIsNotAcknowledged,
 		"TransactionsLeaveNoBacklog":                       transactionsLeaveNoBacklog,
 		"DeletedDeadLettersStayADangerAfterCaptureResumes": deletedDeadLettersStayADangerAfterCaptureResumes,
@@ -55,13 +68,6 @@ func TestKafka(t *testing.T) {
 		"LossShowsWhileCaptureIsPaused":                    lossShowsWhileCaptureIsPaused,
 		"DeletionsBeforeTheFirstCaptureAreAWarning":        deletionsBeforeTheFirstCaptureAreAWarning,
 		"ReadLogTakesFromEachPartitionByItsSize":           readLogTakesFromEachPartitionByItsSize,
-		"CheckTopicSettings":                               checkTopicSettings,
-		"CheckNames":                                       checkNames,
-		"TopicWithOneGroupIsStillTakenAsShared":            topicWithOneGroupIsStillTakenAsShared,
-		"CheckNamesEveryKindOfGroup":                       checkNamesEveryKindOfGroup,
-		"GatewayIsNotAnotherConsumer":                      gatewayIsNotAnotherConsumer,
-		"DiscoverGoesByTheUsualNames":                      discoverGoesByTheUsualNames,
-		"DiscoverLeavesALiveTopicAlone":                    discoverLeavesALiveTopicAlone,
 		"RouteSpelling":                                    routeSpelling,
 		"PartitionOfAReplay":                               partitionOfAReplay,
 		"ReplayKeepsHeadersInOrderAndGetsANewTimestamp":    replayKeepsHeadersInOrderAndGetsANewTimestamp,
@@ -83,8 +89,11 @@ func TestKafka(t *testing.T) {
 		"ShareGroupRejectsAndTheBrokerCopies":              shareGroupRejectsAndTheBrokerCopies,
 		"ShareGroupGivesUpAndTheBrokerPoints":              shareGroupGivesUpAndTheBrokerPoints,
 		"CopiedHeadersAreNotDoubled":                       copiedHeadersAreNotDoubled,
-		"ShareGroupNamesItsDeadLetters":                    shareGroupNamesItsDeadLetters,
-	} {
+	})
+}
+
+func runTogether(t *testing.T, bed *kafkabed.Bed, tests map[string]func(*fixture)) {
+	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(realFixture(t, bed))

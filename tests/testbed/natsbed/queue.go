@@ -1,6 +1,7 @@
 package natsbed
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
@@ -54,18 +56,30 @@ func (b *Bed) NewSource(t testing.TB, spec Spec) *Queue {
 	if spec.Consumer != nil {
 		spec.Consumer(&consumer)
 	}
+	q.Stream = b.createStream(t, stream)
 	var err error
-	q.Stream, err = b.js.CreateStream(t.Context(), stream)
-	require.NoError(t, err)
 	q.Consumer, err = q.Stream.CreateConsumer(t.Context(), consumer)
 	require.NoError(t, err)
 	q.route = drivers.Route{Name: name, Source: stream.Name + "/" + consumer.Durable}
 	if spec.DeadLetterStream {
 		q.route.DeadLetters, q.DeadSubject = stream.Name+"_DLQ", "dead."+name
-		_, err = b.js.CreateStream(t.Context(), jetstream.StreamConfig{Name: q.route.DeadLetters, Subjects: []string{q.DeadSubject}, Replicas: b.replicas})
-		require.NoError(t, err)
+		b.createStream(t, jetstream.StreamConfig{Name: q.route.DeadLetters, Subjects: []string{q.DeadSubject}, Replicas: b.replicas})
 	}
 	return q
+}
+
+// createStream waits for a cluster to place a stream. New nodes dial each other at once and then
+// drop the spare links. After that, the leader takes a peer for offline until it next reports.
+func (b *Bed) createStream(t testing.TB, config jetstream.StreamConfig) jetstream.Stream {
+	t.Helper()
+	noPeers := &jetstream.APIError{ErrorCode: jetstream.ErrorCode(server.JSClusterNoPeersErrF)}
+	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+		stream, err := b.js.CreateStream(t.Context(), config)
+		if !errors.Is(err, noPeers) || time.Now().After(deadline) {
+			require.NoError(t, err)
+			return stream
+		}
+	}
 }
 
 // Route implements drivertest.Queue.
