@@ -88,8 +88,8 @@ func showWarnings(warnings []string) {
 	}
 }
 
-// warnOfMissingFields says why --where may have selected nothing. Only a list carries such
-// warnings, so it asks for one. They are advice, so a failure to get them is not reported.
+// warnOfMissingFields says why --where may have selected nothing, after a call whose response has no
+// warnings. It gets them from a list. They are advice, so a failure to get them is not reported.
 func (c *apiClient) warnOfMissingFields(ctx context.Context, route string, filter *dlqv1.Filter) {
 	if filter.GetWhere() != "" {
 		listed, _ := c.letters.ListLetters(ctx, &dlqv1.ListLettersRequest{Route: route, Filter: filter, PageSize: 1})

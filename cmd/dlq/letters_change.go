@@ -25,6 +25,7 @@ type counted interface {
 	proto.Message
 	GetCount() int64
 	GetUnreadable() int64
+	GetWarnings() []string
 }
 
 // changeVerb describes one of the commands that change letters.
@@ -130,10 +131,7 @@ func (v changeVerb) run(ctx context.Context, c *apiClient, chosen *selection, ch
 	}, func(expected int64) (err error) {
 		warnUnreadable(result.GetUnreadable())
 		warnOfApproval(result)
-		// A list has its filter in the URL, which proxies log. An erasure's value must not go there.
-		if expected == 0 && !v.erases {
-			c.warnOfMissingFields(ctx, change.route, change.filter)
-		}
+		showWarnings(result.GetWarnings())
 		if chosen.dryRun || (expected == 0 && !v.erases) {
 			return nil
 		}

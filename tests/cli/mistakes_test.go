@@ -21,7 +21,8 @@ func TestAMisspeltFieldIsNamedWhenACommandSelectsNothing(t *testing.T) {
 	w.fail("orders", 2, timeout)
 	const advice = "Did you mean payload.order_id?"
 	for _, command := range [][]string{
-		{"replay"}, {"letters", "discard"}, {"letters", "purge"}, {"reclassify"}, {"explain"}, {"export"},
+		{"replay"}, {"letters", "discard"}, {"letters", "restore"}, {"letters", "resolve"}, {"letters", "purge"},
+		{"letters", "erase", "--yes"}, {"reclassify"}, {"explain"}, {"export"},
 	} {
 		_, stderr := w.exits(0, append(command, "orders", "--where", "payload.oder_id == 1")...)
 		assert.Contains(t, stderr, advice, "%q", command)
@@ -34,6 +35,10 @@ func TestAMisspeltFieldIsNamedWhenACommandSelectsNothing(t *testing.T) {
 	w.report("orders", "-d", `{"card": {"number": "4111"}}`)
 	_, stderr := w.exits(0, "letters", "list", "orders", "--where", `payload.card.number == "4111"`)
 	assert.Contains(t, stderr, "payload.card.number is redacted")
+	discard := asJSON[*dlqv1.DiscardLettersResponse](w.shell, "letters", "discard", "orders", "--dry-run", "--where", `payload.card.number == "4111"`)
+	assert.Equal(t, []string{"The field payload.card.number is redacted, so only an erasure can select by it."}, discard.GetWarnings())
+	erasure := asJSON[*dlqv1.EraseLettersResponse](w.shell, "letters", "erase", "-", "--dry-run", "--where", `payload.card.number == "5500"`)
+	assert.Empty(t, erasure.GetWarnings(), "an erasure sees the field")
 }
 
 // losingSecondAnswer returns the URL of a proxy that passes on every call, but loses the answer

@@ -14,14 +14,14 @@ func (s *Services) EraseLetters(ctx context.Context, request *dlqv1.EraseLetters
 	if err != nil {
 		return nil, err
 	}
-	order, unreadable, err := s.eraser().Find(ctx, routes, request.GetFilter())
+	order, gaps, err := s.eraser().Find(ctx, routes, request.GetFilter())
 	if err != nil {
 		return nil, err
 	}
 	if err := search.CheckCount(request.ExpectedCount, order.Count()); err != nil {
 		return nil, err
 	}
-	response := &dlqv1.EraseLettersResponse{Count: int64(order.Count()), Unreadable: unreadable}
+	response := &dlqv1.EraseLettersResponse{Count: int64(order.Count()), Unreadable: gaps.Unreadable, Warnings: gaps.Warnings}
 	order.Actor, order.Note = auth.Name(ctx), request.GetNote()
 	if request.GetValidateOnly() {
 		response.ApprovalReason, err = s.eraser().ApprovalReason(ctx, order)

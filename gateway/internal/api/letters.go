@@ -184,20 +184,22 @@ func (s *Services) change(ctx context.Context, verb bulk.Verb, request changeReq
 
 func (s *Services) DiscardLetters(ctx context.Context, request *dlqv1.DiscardLettersRequest) (*dlqv1.DiscardLettersResponse, error) {
 	result, err := s.change(ctx, bulk.Discard, request, request.ExpectedCount)
-	return &dlqv1.DiscardLettersResponse{Count: result.Changed, Unreadable: result.Unreadable, ApprovalReason: result.ApprovalReason}, err
+	return &dlqv1.DiscardLettersResponse{Count: result.Changed, Unreadable: result.Unreadable, Warnings: result.Warnings, ApprovalReason: result.ApprovalReason}, err
 }
 
 func (s *Services) RestoreLetters(ctx context.Context, request *dlqv1.RestoreLettersRequest) (*dlqv1.RestoreLettersResponse, error) {
 	result, err := s.change(ctx, bulk.Restore, request, request.ExpectedCount)
-	return &dlqv1.RestoreLettersResponse{Count: result.Changed, Unreadable: result.Unreadable}, err
+	return &dlqv1.RestoreLettersResponse{Count: result.Changed, Unreadable: result.Unreadable, Warnings: result.Warnings}, err
 }
 
 func (s *Services) ResolveLetters(ctx context.Context, request *dlqv1.ResolveLettersRequest) (*dlqv1.ResolveLettersResponse, error) {
 	result, err := s.change(ctx, bulk.Resolve, request, request.ExpectedCount)
-	return &dlqv1.ResolveLettersResponse{Count: result.Changed, Unreadable: result.Unreadable, ApprovalReason: result.ApprovalReason}, err
+	return &dlqv1.ResolveLettersResponse{Count: result.Changed, Unreadable: result.Unreadable, Warnings: result.Warnings, ApprovalReason: result.ApprovalReason}, err
 }
 
 func (s *Services) PurgeLetters(ctx context.Context, request *dlqv1.PurgeLettersRequest) (*dlqv1.PurgeLettersResponse, error) {
 	result, err := s.change(ctx, bulk.Purge, request, request.ExpectedCount)
-	return &dlqv1.PurgeLettersResponse{Count: result.Changed, Unreadable: result.Unreadable, Open: result.Open, ApprovalReason: result.ApprovalReason}, err
+	return &dlqv1.PurgeLettersResponse{
+		Count: result.Changed, Unreadable: result.Unreadable, Open: result.Open, Warnings: result.Warnings, ApprovalReason: result.ApprovalReason,
+	}, err
 }

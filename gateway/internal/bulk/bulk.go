@@ -48,6 +48,8 @@ type Result struct {
 	Open int64
 	// ApprovalReason says why an order that only counts would need approval.
 	ApprovalReason string
+	// Warnings say why the filter may have matched nothing.
+	Warnings []string
 }
 
 // namesLetters says that the filter has ids or states. Only then does a purge take open letters.
@@ -95,6 +97,12 @@ func Apply(ctx context.Context, db *store.Store, route *catalog.Route, order Ord
 	}
 	if err := order.checkCount(len(ids), earlier); err != nil {
 		return Result{}, err
+	}
+	if len(ids) == 0 && result.Open == 0 && earlier.Letters == 0 {
+		result.Warnings, err = order.missingFields(ctx, db, route)
+		if err != nil {
+			return Result{}, err
+		}
 	}
 	result.ApprovalReason, err = order.admit(ctx, db, route, ids)
 	if err != nil {
@@ -156,6 +164,15 @@ func (o Order) find(ctx context.Context, db *store.Store, route *catalog.Route) 
 	result.Open += left
 	result.Unreadable += open.Unreadable()
 	return ids, result, err
+}
+
+// missingFields looks at letters in any state, because those that the verb applies to may be few.
+func (o Order) missingFields(ctx context.Context, db *store.Store, route *catalog.Route) ([]string, error) {
+	selection, err := search.Select(db, []*catalog.Route{route}, o.Filter, nil, "")
+	if err != nil {
+		return nil, err
+	}
+	return selection.Warnings(ctx)
 }
 
 func onlyID(filter *dlqv1.Filter) string {

@@ -304,6 +304,7 @@ declare namespace Api {
     count: Int64;
     unreadable: Int64;
     approvalReason: string;
+    warnings: string[];
   }
 
   interface RestoreLettersRequest {
@@ -318,6 +319,7 @@ declare namespace Api {
   interface RestoreLettersResponse {
     count: Int64;
     unreadable: Int64;
+    warnings: string[];
   }
 
   interface ResolveLettersRequest {
@@ -333,6 +335,7 @@ declare namespace Api {
     count: Int64;
     unreadable: Int64;
     approvalReason: string;
+    warnings: string[];
   }
 
   interface PurgeLettersRequest {
@@ -349,6 +352,7 @@ declare namespace Api {
     unreadable: Int64;
     open: Int64;
     approvalReason: string;
+    warnings: string[];
   }
 
   interface EraseLettersRequest {
@@ -363,6 +367,7 @@ declare namespace Api {
     count: Int64;
     unreadable: Int64;
     approvalReason: string;
+    warnings: string[];
   }
 
   interface ExportLettersRequest {

@@ -17,37 +17,51 @@ import (
 // batchSize is how many letters are read at once.
 const batchSize = 1000
 
-// Find returns the order for the letters that match a filter, in any state. It also counts
-// those that the filter could not be evaluated on.
+// Gaps are the reasons why a filter may have missed letters that hold the value.
+type Gaps struct {
+	// Unreadable counts the letters that the filter could not be evaluated on.
+	Unreadable int64
+	// Warnings name the fields of the filter that no letter has, if no letter matched.
+	Warnings []string
+}
+
+// Find returns the order for the letters that match a filter, in any state.
 //
 // Unlike a search, it sees the values that a route redacts, and the earlier failures of a letter.
-func (e Eraser) Find(ctx context.Context, routes []*catalog.Route, filter *dlqv1.Filter) (order Order, unreadable int64, err error) {
+func (e Eraser) Find(ctx context.Context, routes []*catalog.Route, filter *dlqv1.Filter) (order Order, gaps Gaps, err error) {
 	if err := search.CheckDeliberate(filter); err != nil {
-		return Order{}, 0, err
+		return Order{}, Gaps{}, err
 	}
 	matcher, err := payload.NewSearch(filter, "", false)
 	if err != nil {
-		return Order{}, 0, err
+		return Order{}, Gaps{}, err
 	}
 	byRow := proto.CloneOf(filter)
 	byRow.Contains, byRow.Where, byRow.Expression, byRow.Equals = nil, nil, nil, nil
 	order = Order{Routes: routes, Letters: map[int64][]int64{}, Filter: filter}
+	survey := matcher.Survey()
 	for _, route := range routes {
 		plain := &catalog.Route{Route: route.Route, ID: route.ID, Removed: route.Removed, Inspector: route.Inspector.Unredacted()}
 		err := e.eachLetter(ctx, plain, byRow, nil, func(row *store.Letter, letter *dlqv1.Letter) (bool, error) {
+			if !survey.Done() {
+				survey.Add(ctx, plain.Inspector, letter)
+			}
 			result, err := match(ctx, matcher, plain.Inspector, letter, filter.GetContains())
 			if result.Matches {
 				order.Letters[route.ID] = append(order.Letters[route.ID], row.ID)
 			} else if result.Unreadable {
-				unreadable++
+				gaps.Unreadable++
 			}
 			return true, err
 		})
 		if err != nil {
-			return Order{}, 0, err
+			return Order{}, Gaps{}, err
 		}
 	}
-	return order, unreadable, nil
+	if order.Count() == 0 {
+		gaps.Warnings = survey.Warnings()
+	}
+	return order, gaps, nil
 }
 
 func match(ctx context.Context, matcher *payload.Search, in *payload.Inspector, letter *dlqv1.Letter, contains string) (payload.Result, error) {

@@ -1495,8 +1495,10 @@ type DiscardLettersResponse struct {
 	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	// With validate_only, why the call would need approval. Empty if it would not.
 	ApprovalReason string `protobuf:"bytes,3,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Why nothing may have matched, such as a field that no letter has.
+	Warnings      []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *DiscardLettersResponse) Reset() {
@@ -1548,6 +1550,13 @@ func (x *DiscardLettersResponse) GetApprovalReason() string {
 		return x.ApprovalReason
 	}
 	return ""
+}
+
+func (x *DiscardLettersResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 // The request of RestoreLetters.
@@ -1648,7 +1657,9 @@ type RestoreLettersResponse struct {
 	// How many letters changed, or would change.
 	Count int64 `protobuf:"varint,1,opt,name=count,proto3" json:"count,omitempty"`
 	// Letters that the filter could not be evaluated on. They are left out.
-	Unreadable    int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
+	// Why nothing may have matched, such as a field that no letter has.
+	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1695,6 +1706,13 @@ func (x *RestoreLettersResponse) GetUnreadable() int64 {
 		return x.Unreadable
 	}
 	return 0
+}
+
+func (x *RestoreLettersResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 // The request of ResolveLetters.
@@ -1798,8 +1816,10 @@ type ResolveLettersResponse struct {
 	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	// With validate_only, why the call would need approval. Empty if it would not.
 	ApprovalReason string `protobuf:"bytes,3,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Why nothing may have matched, such as a field that no letter has.
+	Warnings      []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ResolveLettersResponse) Reset() {
@@ -1851,6 +1871,13 @@ func (x *ResolveLettersResponse) GetApprovalReason() string {
 		return x.ApprovalReason
 	}
 	return ""
+}
+
+func (x *ResolveLettersResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 // The request of PurgeLetters.
@@ -1957,8 +1984,10 @@ type PurgeLettersResponse struct {
 	Open int64 `protobuf:"varint,3,opt,name=open,proto3" json:"open,omitempty"`
 	// With validate_only, why the call would need approval. Empty if it would not.
 	ApprovalReason string `protobuf:"bytes,4,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Why nothing may have matched, such as a field that no letter has.
+	Warnings      []string `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *PurgeLettersResponse) Reset() {
@@ -2017,6 +2046,13 @@ func (x *PurgeLettersResponse) GetApprovalReason() string {
 		return x.ApprovalReason
 	}
 	return ""
+}
+
+func (x *PurgeLettersResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 // The request of EraseLetters.
@@ -2111,8 +2147,10 @@ type EraseLettersResponse struct {
 	Unreadable int64 `protobuf:"varint,2,opt,name=unreadable,proto3" json:"unreadable,omitempty"`
 	// With validate_only, why the call would need approval. Empty if it would not.
 	ApprovalReason string `protobuf:"bytes,3,opt,name=approval_reason,json=approvalReason,proto3" json:"approval_reason,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// Why nothing may have matched, such as a field that no letter has.
+	Warnings      []string `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *EraseLettersResponse) Reset() {
@@ -2164,6 +2202,13 @@ func (x *EraseLettersResponse) GetApprovalReason() string {
 		return x.ApprovalReason
 	}
 	return ""
+}
+
+func (x *EraseLettersResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 // The request of ExportLetters.
@@ -2664,13 +2709,14 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
 	"\n" +
 	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
-	"\x0f_expected_count\"w\n" +
+	"\x0f_expected_count\"\x93\x01\n" +
 	"\x16DiscardLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
 	"unreadable\x12'\n" +
-	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\"\x9a\x02\n" +
+	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\x12\x1a\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\x9a\x02\n" +
 	"\x15RestoreLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
@@ -2679,12 +2725,13 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
 	"\n" +
 	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
-	"\x0f_expected_count\"N\n" +
+	"\x0f_expected_count\"j\n" +
 	"\x16RestoreLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
-	"unreadable\"\x9a\x02\n" +
+	"unreadable\x12\x1a\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"\x9a\x02\n" +
 	"\x15ResolveLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
@@ -2693,13 +2740,14 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
 	"\n" +
 	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
-	"\x0f_expected_count\"w\n" +
+	"\x0f_expected_count\"\x93\x01\n" +
 	"\x16ResolveLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
 	"unreadable\x12'\n" +
-	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\"\x98\x02\n" +
+	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\x12\x1a\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\x98\x02\n" +
 	"\x13PurgeLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
@@ -2708,27 +2756,29 @@ const file_dlq_v1_letter_service_proto_rawDesc = "" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01\x12'\n" +
 	"\n" +
 	"request_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\trequestIdB\x11\n" +
-	"\x0f_expected_count\"\x89\x01\n" +
+	"\x0f_expected_count\"\xa5\x01\n" +
 	"\x14PurgeLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
 	"unreadable\x12\x12\n" +
 	"\x04open\x18\x03 \x01(\x03R\x04open\x12'\n" +
-	"\x0fapproval_reason\x18\x04 \x01(\tR\x0eapprovalReason\"\xef\x01\n" +
+	"\x0fapproval_reason\x18\x04 \x01(\tR\x0eapprovalReason\x12\x1a\n" +
+	"\bwarnings\x18\x05 \x03(\tR\bwarnings\"\xef\x01\n" +
 	"\x13EraseLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12.\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterB\x06\xbaH\x03\xc8\x01\x01R\x06filter\x12\x1c\n" +
 	"\x04note\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x04note\x12#\n" +
 	"\rvalidate_only\x18\x04 \x01(\bR\fvalidateOnly\x123\n" +
 	"\x0eexpected_count\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00H\x00R\rexpectedCount\x88\x01\x01B\x11\n" +
-	"\x0f_expected_count\"u\n" +
+	"\x0f_expected_count\"\x91\x01\n" +
 	"\x14EraseLettersResponse\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\x03R\x05count\x12\x1e\n" +
 	"\n" +
 	"unreadable\x18\x02 \x01(\x03R\n" +
 	"unreadable\x12'\n" +
-	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\"\xa2\x01\n" +
+	"\x0fapproval_reason\x18\x03 \x01(\tR\x0eapprovalReason\x12\x1a\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\xa2\x01\n" +
 	"\x14ExportLettersRequest\x12\x1d\n" +
 	"\x05route\x18\x01 \x01(\tB\a\xbaH\x04r\x02\x10\x01R\x05route\x12&\n" +
 	"\x06filter\x18\x02 \x01(\v2\x0e.dlq.v1.FilterR\x06filter\x12$\n" +

@@ -244,14 +244,16 @@ class DiscardLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class DiscardLettersResponse(_message.Message):
-    __slots__ = ("count", "unreadable", "approval_reason")
+    __slots__ = ("count", "unreadable", "approval_reason", "warnings")
     COUNT_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_REASON_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     count: int
     unreadable: int
     approval_reason: str
-    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., approval_reason: _Optional[str] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., approval_reason: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class RestoreLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count", "request_id")
@@ -270,12 +272,14 @@ class RestoreLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class RestoreLettersResponse(_message.Message):
-    __slots__ = ("count", "unreadable")
+    __slots__ = ("count", "unreadable", "warnings")
     COUNT_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     count: int
     unreadable: int
-    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ResolveLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count", "request_id")
@@ -294,14 +298,16 @@ class ResolveLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class ResolveLettersResponse(_message.Message):
-    __slots__ = ("count", "unreadable", "approval_reason")
+    __slots__ = ("count", "unreadable", "approval_reason", "warnings")
     COUNT_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_REASON_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     count: int
     unreadable: int
     approval_reason: str
-    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., approval_reason: _Optional[str] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., approval_reason: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class PurgeLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count", "request_id")
@@ -320,16 +326,18 @@ class PurgeLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class PurgeLettersResponse(_message.Message):
-    __slots__ = ("count", "unreadable", "open", "approval_reason")
+    __slots__ = ("count", "unreadable", "open", "approval_reason", "warnings")
     COUNT_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     OPEN_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_REASON_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     count: int
     unreadable: int
     open: int
     approval_reason: str
-    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., open: _Optional[int] = ..., approval_reason: _Optional[str] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., open: _Optional[int] = ..., approval_reason: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class EraseLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "note", "validate_only", "expected_count")
@@ -346,14 +354,16 @@ class EraseLettersRequest(_message.Message):
     def __init__(self, route: _Optional[str] = ..., filter: _Optional[_Union[_letter_pb2.Filter, _Mapping]] = ..., note: _Optional[str] = ..., validate_only: _Optional[bool] = ..., expected_count: _Optional[int] = ...) -> None: ...
 
 class EraseLettersResponse(_message.Message):
-    __slots__ = ("count", "unreadable", "approval_reason")
+    __slots__ = ("count", "unreadable", "approval_reason", "warnings")
     COUNT_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
     APPROVAL_REASON_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     count: int
     unreadable: int
     approval_reason: str
-    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., approval_reason: _Optional[str] = ...) -> None: ...
+    warnings: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, count: _Optional[int] = ..., unreadable: _Optional[int] = ..., approval_reason: _Optional[str] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExportLettersRequest(_message.Message):
     __slots__ = ("route", "filter", "page_size", "page_token")

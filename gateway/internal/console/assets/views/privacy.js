@@ -11,7 +11,7 @@ import { approvalNotice, openIfHeld } from "../ui/approval.js";
 import { Confirmation, dialogButtons, dialogTitle, inform, noteField, openDialog } from "../ui/dialogs.js";
 import { textInput } from "../ui/forms.js";
 import { loading, problem, show } from "../ui/loading.js";
-import { badge, button, card, chips, facts, field, muted, notice, padded, pageHead } from "../ui/parts.js";
+import { badge, button, card, chips, facts, field, muted, notice, padded, pageHead, warningNotices } from "../ui/parts.js";
 
 /** @param {Api.Int64} unreadable */
 const unreadableText = (unreadable) => `${plural(unreadable, "letter")} could not be read, and may hold the value.`;
@@ -26,11 +26,12 @@ function EraseDialog({ route, filter, onDone, close }) {
     return [dialogTitle(`Erase letters of ${routes}`), counted.busy ? loading(counted.progress, "Counting…") : problem(counted.error, counted.reload),
       dialogButtons(button("Close", close))];
   }
-  const { count, unreadable, approvalReason } = counted.data;
+  const { count, unreadable, warnings, approvalReason } = counted.data;
   return h(Confirmation, {
     title: `Erase ${plural(count, "letter")} of ${routes}?`,
     body: [
       chips(describe(filter)),
+      warningNotices(warnings),
       unreadable !== "0" && notice("warn", unreadableText(unreadable)),
       h("p", { class: "muted" }, "This cannot be undone. The letters go in any state, and their values are taken out of replays, alerts and the audit log."),
       approvalNotice(approvalReason),

@@ -11888,6 +11888,13 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     java.lang.String getApprovalReason();
     com.google.protobuf.ByteString
         getApprovalReasonBytes();
+
+    java.util.List<java.lang.String>
+        getWarningsList();
+    int getWarningsCount();
+    java.lang.String getWarnings(int index);
+    com.google.protobuf.ByteString
+        getWarningsBytes(int index);
   }
   public static final class DiscardLettersResponse extends
       com.google.protobuf.GeneratedMessage implements
@@ -11909,6 +11916,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     }
     private DiscardLettersResponse() {
       approvalReason_ = "";
+      warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
     }
 
     public static final com.google.protobuf.Descriptors.Descriptor
@@ -11967,6 +11976,25 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
       } else {
         return (com.google.protobuf.ByteString) ref;
       }
+    }
+
+    public static final int WARNINGS_FIELD_NUMBER = 4;
+    @SuppressWarnings("serial")
+    private com.google.protobuf.LazyStringArrayList warnings_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    public com.google.protobuf.ProtocolStringList
+        getWarningsList() {
+      return warnings_;
+    }
+    public int getWarningsCount() {
+      return warnings_.size();
+    }
+    public java.lang.String getWarnings(int index) {
+      return warnings_.get(index);
+    }
+    public com.google.protobuf.ByteString
+        getWarningsBytes(int index) {
+      return warnings_.getByteString(index);
     }
 
     public static io.github.dlqgateway.v1.LetterServiceProto.DiscardLettersResponse parseFrom(
@@ -12095,6 +12123,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         count_ = 0L;
         unreadable_ = 0L;
         approvalReason_ = "";
+        warnings_ =
+            com.google.protobuf.LazyStringArrayList.emptyList();
         return this;
       }
 
@@ -12136,6 +12166,10 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         }
         if (((from_bitField0_ & 0x00000004) != 0)) {
           result.approvalReason_ = approvalReason_;
+        }
+        if (((from_bitField0_ & 0x00000008) != 0)) {
+          warnings_.makeImmutable();
+          result.warnings_ = warnings_;
         }
       }
 
@@ -12225,6 +12259,74 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         checkByteStringIsUtf8(value);
         approvalReason_ = value;
         bitField0_ |= 0x00000004;
+        onChanged();
+        return this;
+      }
+
+      private com.google.protobuf.LazyStringArrayList warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      private void ensureWarningsIsMutable() {
+        if (!warnings_.isModifiable()) {
+          warnings_ = new com.google.protobuf.LazyStringArrayList(warnings_);
+        }
+        bitField0_ |= 0x00000008;
+      }
+      public com.google.protobuf.ProtocolStringList
+          getWarningsList() {
+        warnings_.makeImmutable();
+        return warnings_;
+      }
+      public int getWarningsCount() {
+        return warnings_.size();
+      }
+      public java.lang.String getWarnings(int index) {
+        return warnings_.get(index);
+      }
+      public com.google.protobuf.ByteString
+          getWarningsBytes(int index) {
+        return warnings_.getByteString(index);
+      }
+      public Builder setWarnings(
+          int index, java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.set(index, value);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder addWarnings(
+          java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder addAllWarnings(
+          java.lang.Iterable<java.lang.String> values) {
+        ensureWarningsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, warnings_);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder clearWarnings() {
+        warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000008);;
+        onChanged();
+        return this;
+      }
+      public Builder addWarningsBytes(
+          com.google.protobuf.ByteString value) {
+        if (value == null) { throw new NullPointerException(); }
+        checkByteStringIsUtf8(value);
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000008;
         onChanged();
         return this;
       }
@@ -13011,6 +13113,13 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     long getCount();
 
     long getUnreadable();
+
+    java.util.List<java.lang.String>
+        getWarningsList();
+    int getWarningsCount();
+    java.lang.String getWarnings(int index);
+    com.google.protobuf.ByteString
+        getWarningsBytes(int index);
   }
   public static final class RestoreLettersResponse extends
       com.google.protobuf.GeneratedMessage implements
@@ -13031,6 +13140,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
       super(builder);
     }
     private RestoreLettersResponse() {
+      warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
     }
 
     public static final com.google.protobuf.Descriptors.Descriptor
@@ -13058,6 +13169,25 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     @java.lang.Override
     public long getUnreadable() {
       return unreadable_;
+    }
+
+    public static final int WARNINGS_FIELD_NUMBER = 3;
+    @SuppressWarnings("serial")
+    private com.google.protobuf.LazyStringArrayList warnings_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    public com.google.protobuf.ProtocolStringList
+        getWarningsList() {
+      return warnings_;
+    }
+    public int getWarningsCount() {
+      return warnings_.size();
+    }
+    public java.lang.String getWarnings(int index) {
+      return warnings_.get(index);
+    }
+    public com.google.protobuf.ByteString
+        getWarningsBytes(int index) {
+      return warnings_.getByteString(index);
     }
 
     public static io.github.dlqgateway.v1.LetterServiceProto.RestoreLettersResponse parseFrom(
@@ -13185,6 +13315,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         bitField0_ = 0;
         count_ = 0L;
         unreadable_ = 0L;
+        warnings_ =
+            com.google.protobuf.LazyStringArrayList.emptyList();
         return this;
       }
 
@@ -13224,6 +13356,10 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         if (((from_bitField0_ & 0x00000002) != 0)) {
           result.unreadable_ = unreadable_;
         }
+        if (((from_bitField0_ & 0x00000004) != 0)) {
+          warnings_.makeImmutable();
+          result.warnings_ = warnings_;
+        }
       }
 
       private int bitField0_;
@@ -13262,6 +13398,74 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
       public Builder clearUnreadable() {
         bitField0_ = (bitField0_ & ~0x00000002);
         unreadable_ = 0L;
+        onChanged();
+        return this;
+      }
+
+      private com.google.protobuf.LazyStringArrayList warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      private void ensureWarningsIsMutable() {
+        if (!warnings_.isModifiable()) {
+          warnings_ = new com.google.protobuf.LazyStringArrayList(warnings_);
+        }
+        bitField0_ |= 0x00000004;
+      }
+      public com.google.protobuf.ProtocolStringList
+          getWarningsList() {
+        warnings_.makeImmutable();
+        return warnings_;
+      }
+      public int getWarningsCount() {
+        return warnings_.size();
+      }
+      public java.lang.String getWarnings(int index) {
+        return warnings_.get(index);
+      }
+      public com.google.protobuf.ByteString
+          getWarningsBytes(int index) {
+        return warnings_.getByteString(index);
+      }
+      public Builder setWarnings(
+          int index, java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.set(index, value);
+        bitField0_ |= 0x00000004;
+        onChanged();
+        return this;
+      }
+      public Builder addWarnings(
+          java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000004;
+        onChanged();
+        return this;
+      }
+      public Builder addAllWarnings(
+          java.lang.Iterable<java.lang.String> values) {
+        ensureWarningsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, warnings_);
+        bitField0_ |= 0x00000004;
+        onChanged();
+        return this;
+      }
+      public Builder clearWarnings() {
+        warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000004);;
+        onChanged();
+        return this;
+      }
+      public Builder addWarningsBytes(
+          com.google.protobuf.ByteString value) {
+        if (value == null) { throw new NullPointerException(); }
+        checkByteStringIsUtf8(value);
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000004;
         onChanged();
         return this;
       }
@@ -14052,6 +14256,13 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     java.lang.String getApprovalReason();
     com.google.protobuf.ByteString
         getApprovalReasonBytes();
+
+    java.util.List<java.lang.String>
+        getWarningsList();
+    int getWarningsCount();
+    java.lang.String getWarnings(int index);
+    com.google.protobuf.ByteString
+        getWarningsBytes(int index);
   }
   public static final class ResolveLettersResponse extends
       com.google.protobuf.GeneratedMessage implements
@@ -14073,6 +14284,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     }
     private ResolveLettersResponse() {
       approvalReason_ = "";
+      warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
     }
 
     public static final com.google.protobuf.Descriptors.Descriptor
@@ -14131,6 +14344,25 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
       } else {
         return (com.google.protobuf.ByteString) ref;
       }
+    }
+
+    public static final int WARNINGS_FIELD_NUMBER = 4;
+    @SuppressWarnings("serial")
+    private com.google.protobuf.LazyStringArrayList warnings_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    public com.google.protobuf.ProtocolStringList
+        getWarningsList() {
+      return warnings_;
+    }
+    public int getWarningsCount() {
+      return warnings_.size();
+    }
+    public java.lang.String getWarnings(int index) {
+      return warnings_.get(index);
+    }
+    public com.google.protobuf.ByteString
+        getWarningsBytes(int index) {
+      return warnings_.getByteString(index);
     }
 
     public static io.github.dlqgateway.v1.LetterServiceProto.ResolveLettersResponse parseFrom(
@@ -14259,6 +14491,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         count_ = 0L;
         unreadable_ = 0L;
         approvalReason_ = "";
+        warnings_ =
+            com.google.protobuf.LazyStringArrayList.emptyList();
         return this;
       }
 
@@ -14300,6 +14534,10 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         }
         if (((from_bitField0_ & 0x00000004) != 0)) {
           result.approvalReason_ = approvalReason_;
+        }
+        if (((from_bitField0_ & 0x00000008) != 0)) {
+          warnings_.makeImmutable();
+          result.warnings_ = warnings_;
         }
       }
 
@@ -14389,6 +14627,74 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         checkByteStringIsUtf8(value);
         approvalReason_ = value;
         bitField0_ |= 0x00000004;
+        onChanged();
+        return this;
+      }
+
+      private com.google.protobuf.LazyStringArrayList warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      private void ensureWarningsIsMutable() {
+        if (!warnings_.isModifiable()) {
+          warnings_ = new com.google.protobuf.LazyStringArrayList(warnings_);
+        }
+        bitField0_ |= 0x00000008;
+      }
+      public com.google.protobuf.ProtocolStringList
+          getWarningsList() {
+        warnings_.makeImmutable();
+        return warnings_;
+      }
+      public int getWarningsCount() {
+        return warnings_.size();
+      }
+      public java.lang.String getWarnings(int index) {
+        return warnings_.get(index);
+      }
+      public com.google.protobuf.ByteString
+          getWarningsBytes(int index) {
+        return warnings_.getByteString(index);
+      }
+      public Builder setWarnings(
+          int index, java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.set(index, value);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder addWarnings(
+          java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder addAllWarnings(
+          java.lang.Iterable<java.lang.String> values) {
+        ensureWarningsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, warnings_);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder clearWarnings() {
+        warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000008);;
+        onChanged();
+        return this;
+      }
+      public Builder addWarningsBytes(
+          com.google.protobuf.ByteString value) {
+        if (value == null) { throw new NullPointerException(); }
+        checkByteStringIsUtf8(value);
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000008;
         onChanged();
         return this;
       }
@@ -15181,6 +15487,13 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     java.lang.String getApprovalReason();
     com.google.protobuf.ByteString
         getApprovalReasonBytes();
+
+    java.util.List<java.lang.String>
+        getWarningsList();
+    int getWarningsCount();
+    java.lang.String getWarnings(int index);
+    com.google.protobuf.ByteString
+        getWarningsBytes(int index);
   }
   public static final class PurgeLettersResponse extends
       com.google.protobuf.GeneratedMessage implements
@@ -15202,6 +15515,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     }
     private PurgeLettersResponse() {
       approvalReason_ = "";
+      warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
     }
 
     public static final com.google.protobuf.Descriptors.Descriptor
@@ -15267,6 +15582,25 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
       } else {
         return (com.google.protobuf.ByteString) ref;
       }
+    }
+
+    public static final int WARNINGS_FIELD_NUMBER = 5;
+    @SuppressWarnings("serial")
+    private com.google.protobuf.LazyStringArrayList warnings_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    public com.google.protobuf.ProtocolStringList
+        getWarningsList() {
+      return warnings_;
+    }
+    public int getWarningsCount() {
+      return warnings_.size();
+    }
+    public java.lang.String getWarnings(int index) {
+      return warnings_.get(index);
+    }
+    public com.google.protobuf.ByteString
+        getWarningsBytes(int index) {
+      return warnings_.getByteString(index);
     }
 
     public static io.github.dlqgateway.v1.LetterServiceProto.PurgeLettersResponse parseFrom(
@@ -15396,6 +15730,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         unreadable_ = 0L;
         open_ = 0L;
         approvalReason_ = "";
+        warnings_ =
+            com.google.protobuf.LazyStringArrayList.emptyList();
         return this;
       }
 
@@ -15440,6 +15776,10 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         }
         if (((from_bitField0_ & 0x00000008) != 0)) {
           result.approvalReason_ = approvalReason_;
+        }
+        if (((from_bitField0_ & 0x00000010) != 0)) {
+          warnings_.makeImmutable();
+          result.warnings_ = warnings_;
         }
       }
 
@@ -15548,6 +15888,74 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         checkByteStringIsUtf8(value);
         approvalReason_ = value;
         bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+
+      private com.google.protobuf.LazyStringArrayList warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      private void ensureWarningsIsMutable() {
+        if (!warnings_.isModifiable()) {
+          warnings_ = new com.google.protobuf.LazyStringArrayList(warnings_);
+        }
+        bitField0_ |= 0x00000010;
+      }
+      public com.google.protobuf.ProtocolStringList
+          getWarningsList() {
+        warnings_.makeImmutable();
+        return warnings_;
+      }
+      public int getWarningsCount() {
+        return warnings_.size();
+      }
+      public java.lang.String getWarnings(int index) {
+        return warnings_.get(index);
+      }
+      public com.google.protobuf.ByteString
+          getWarningsBytes(int index) {
+        return warnings_.getByteString(index);
+      }
+      public Builder setWarnings(
+          int index, java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.set(index, value);
+        bitField0_ |= 0x00000010;
+        onChanged();
+        return this;
+      }
+      public Builder addWarnings(
+          java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000010;
+        onChanged();
+        return this;
+      }
+      public Builder addAllWarnings(
+          java.lang.Iterable<java.lang.String> values) {
+        ensureWarningsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, warnings_);
+        bitField0_ |= 0x00000010;
+        onChanged();
+        return this;
+      }
+      public Builder clearWarnings() {
+        warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000010);;
+        onChanged();
+        return this;
+      }
+      public Builder addWarningsBytes(
+          com.google.protobuf.ByteString value) {
+        if (value == null) { throw new NullPointerException(); }
+        checkByteStringIsUtf8(value);
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000010;
         onChanged();
         return this;
       }
@@ -16248,6 +16656,13 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     java.lang.String getApprovalReason();
     com.google.protobuf.ByteString
         getApprovalReasonBytes();
+
+    java.util.List<java.lang.String>
+        getWarningsList();
+    int getWarningsCount();
+    java.lang.String getWarnings(int index);
+    com.google.protobuf.ByteString
+        getWarningsBytes(int index);
   }
   public static final class EraseLettersResponse extends
       com.google.protobuf.GeneratedMessage implements
@@ -16269,6 +16684,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     }
     private EraseLettersResponse() {
       approvalReason_ = "";
+      warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
     }
 
     public static final com.google.protobuf.Descriptors.Descriptor
@@ -16327,6 +16744,25 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
       } else {
         return (com.google.protobuf.ByteString) ref;
       }
+    }
+
+    public static final int WARNINGS_FIELD_NUMBER = 4;
+    @SuppressWarnings("serial")
+    private com.google.protobuf.LazyStringArrayList warnings_ =
+        com.google.protobuf.LazyStringArrayList.emptyList();
+    public com.google.protobuf.ProtocolStringList
+        getWarningsList() {
+      return warnings_;
+    }
+    public int getWarningsCount() {
+      return warnings_.size();
+    }
+    public java.lang.String getWarnings(int index) {
+      return warnings_.get(index);
+    }
+    public com.google.protobuf.ByteString
+        getWarningsBytes(int index) {
+      return warnings_.getByteString(index);
     }
 
     public static io.github.dlqgateway.v1.LetterServiceProto.EraseLettersResponse parseFrom(
@@ -16455,6 +16891,8 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         count_ = 0L;
         unreadable_ = 0L;
         approvalReason_ = "";
+        warnings_ =
+            com.google.protobuf.LazyStringArrayList.emptyList();
         return this;
       }
 
@@ -16496,6 +16934,10 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         }
         if (((from_bitField0_ & 0x00000004) != 0)) {
           result.approvalReason_ = approvalReason_;
+        }
+        if (((from_bitField0_ & 0x00000008) != 0)) {
+          warnings_.makeImmutable();
+          result.warnings_ = warnings_;
         }
       }
 
@@ -16585,6 +17027,74 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
         checkByteStringIsUtf8(value);
         approvalReason_ = value;
         bitField0_ |= 0x00000004;
+        onChanged();
+        return this;
+      }
+
+      private com.google.protobuf.LazyStringArrayList warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+      private void ensureWarningsIsMutable() {
+        if (!warnings_.isModifiable()) {
+          warnings_ = new com.google.protobuf.LazyStringArrayList(warnings_);
+        }
+        bitField0_ |= 0x00000008;
+      }
+      public com.google.protobuf.ProtocolStringList
+          getWarningsList() {
+        warnings_.makeImmutable();
+        return warnings_;
+      }
+      public int getWarningsCount() {
+        return warnings_.size();
+      }
+      public java.lang.String getWarnings(int index) {
+        return warnings_.get(index);
+      }
+      public com.google.protobuf.ByteString
+          getWarningsBytes(int index) {
+        return warnings_.getByteString(index);
+      }
+      public Builder setWarnings(
+          int index, java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.set(index, value);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder addWarnings(
+          java.lang.String value) {
+        if (value == null) { throw new NullPointerException(); }
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder addAllWarnings(
+          java.lang.Iterable<java.lang.String> values) {
+        ensureWarningsIsMutable();
+        com.google.protobuf.AbstractMessageLite.Builder.addAll(
+            values, warnings_);
+        bitField0_ |= 0x00000008;
+        onChanged();
+        return this;
+      }
+      public Builder clearWarnings() {
+        warnings_ =
+          com.google.protobuf.LazyStringArrayList.emptyList();
+        bitField0_ = (bitField0_ & ~0x00000008);;
+        onChanged();
+        return this;
+      }
+      public Builder addWarningsBytes(
+          com.google.protobuf.ByteString value) {
+        if (value == null) { throw new NullPointerException(); }
+        checkByteStringIsUtf8(value);
+        ensureWarningsIsMutable();
+        warnings_.add(value);
+        bitField0_ |= 0x00000008;
         onChanged();
         return this;
       }
@@ -20124,98 +20634,101 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
       "\022#\n\rvalidate_only\030\004 \001(\010R\014validateOnly\022*\n" +
       "\016expected_count\030\005 \001(\003H\000R\rexpectedCount\210\001" +
       "\001\022\035\n\nrequest_id\030\006 \001(\tR\trequestIdB\021\n\017_exp" +
-      "ected_count\"w\n\026DiscardLettersResponse\022\024\n" +
-      "\005count\030\001 \001(\003R\005count\022\036\n\nunreadable\030\002 \001(\003R" +
-      "\nunreadable\022\'\n\017approval_reason\030\003 \001(\tR\016ap" +
-      "provalReason\"\354\001\n\025RestoreLettersRequest\022\024" +
-      "\n\005route\030\001 \001(\tR\005route\022&\n\006filter\030\002 \001(\0132\016.d" +
-      "lq.v1.FilterR\006filter\022\022\n\004note\030\003 \001(\tR\004note" +
-      "\022#\n\rvalidate_only\030\004 \001(\010R\014validateOnly\022*\n" +
-      "\016expected_count\030\005 \001(\003H\000R\rexpectedCount\210\001" +
-      "\001\022\035\n\nrequest_id\030\006 \001(\tR\trequestIdB\021\n\017_exp" +
-      "ected_count\"N\n\026RestoreLettersResponse\022\024\n" +
-      "\005count\030\001 \001(\003R\005count\022\036\n\nunreadable\030\002 \001(\003R" +
-      "\nunreadable\"\354\001\n\025ResolveLettersRequest\022\024\n" +
-      "\005route\030\001 \001(\tR\005route\022&\n\006filter\030\002 \001(\0132\016.dl" +
-      "q.v1.FilterR\006filter\022\022\n\004note\030\003 \001(\tR\004note\022" +
-      "#\n\rvalidate_only\030\004 \001(\010R\014validateOnly\022*\n\016" +
-      "expected_count\030\005 \001(\003H\000R\rexpectedCount\210\001\001" +
-      "\022\035\n\nrequest_id\030\006 \001(\tR\trequestIdB\021\n\017_expe" +
-      "cted_count\"w\n\026ResolveLettersResponse\022\024\n\005" +
-      "count\030\001 \001(\003R\005count\022\036\n\nunreadable\030\002 \001(\003R\n" +
-      "unreadable\022\'\n\017approval_reason\030\003 \001(\tR\016app" +
-      "rovalReason\"\352\001\n\023PurgeLettersRequest\022\024\n\005r" +
-      "oute\030\001 \001(\tR\005route\022&\n\006filter\030\002 \001(\0132\016.dlq." +
-      "v1.FilterR\006filter\022\022\n\004note\030\003 \001(\tR\004note\022#\n" +
-      "\rvalidate_only\030\004 \001(\010R\014validateOnly\022*\n\016ex" +
-      "pected_count\030\005 \001(\003H\000R\rexpectedCount\210\001\001\022\035" +
-      "\n\nrequest_id\030\006 \001(\tR\trequestIdB\021\n\017_expect" +
-      "ed_count\"\211\001\n\024PurgeLettersResponse\022\024\n\005cou" +
-      "nt\030\001 \001(\003R\005count\022\036\n\nunreadable\030\002 \001(\003R\nunr" +
-      "eadable\022\022\n\004open\030\003 \001(\003R\004open\022\'\n\017approval_" +
-      "reason\030\004 \001(\tR\016approvalReason\"\313\001\n\023EraseLe" +
-      "ttersRequest\022\024\n\005route\030\001 \001(\tR\005route\022&\n\006fi" +
-      "lter\030\002 \001(\0132\016.dlq.v1.FilterR\006filter\022\022\n\004no" +
-      "te\030\003 \001(\tR\004note\022#\n\rvalidate_only\030\004 \001(\010R\014v" +
-      "alidateOnly\022*\n\016expected_count\030\005 \001(\003H\000R\re" +
-      "xpectedCount\210\001\001B\021\n\017_expected_count\"u\n\024Er" +
-      "aseLettersResponse\022\024\n\005count\030\001 \001(\003R\005count" +
-      "\022\036\n\nunreadable\030\002 \001(\003R\nunreadable\022\'\n\017appr" +
-      "oval_reason\030\003 \001(\tR\016approvalReason\"\220\001\n\024Ex" +
-      "portLettersRequest\022\024\n\005route\030\001 \001(\tR\005route" +
-      "\022&\n\006filter\030\002 \001(\0132\016.dlq.v1.FilterR\006filter" +
-      "\022\033\n\tpage_size\030\003 \001(\005R\010pageSize\022\035\n\npage_to" +
-      "ken\030\004 \001(\tR\tpageToken\"\272\001\n\025ExportLettersRe" +
-      "sponse\022(\n\007letters\030\001 \003(\0132\016.dlq.v1.LetterR" +
-      "\007letters\022&\n\017next_page_token\030\002 \001(\tR\rnextP" +
-      "ageToken\022\036\n\nunreadable\030\003 \001(\003R\nunreadable" +
-      "\022/\n\007skipped\030\004 \003(\0132\025.dlq.v1.SkippedLetter" +
-      "R\007skipped\"B\n\rSkippedLetter\022\033\n\tletter_id\030" +
-      "\001 \001(\tR\010letterId\022\024\n\005cause\030\002 \001(\tR\005cause\"\177\n" +
-      "\024ImportLettersRequest\022\024\n\005route\030\001 \001(\tR\005ro" +
-      "ute\022(\n\007letters\030\002 \003(\0132\016.dlq.v1.LetterR\007le" +
-      "tters\022\'\n\004part\030\003 \001(\0132\023.dlq.v1.PayloadPart" +
-      "R\004part\"9\n\013PayloadPart\022\026\n\006offset\030\001 \001(\003R\006o" +
-      "ffset\022\022\n\004data\030\002 \001(\014R\004data\"I\n\025ImportLette" +
-      "rsResponse\022\024\n\005count\030\001 \001(\003R\005count\022\032\n\010exis" +
-      "ting\030\002 \001(\003R\010existing2\223\n\n\rLetterService\022F" +
-      "\n\013ListLetters\022\032.dlq.v1.ListLettersReques" +
-      "t\032\033.dlq.v1.ListLettersResponse\022@\n\tGetLet" +
-      "ter\022\030.dlq.v1.GetLetterRequest\032\031.dlq.v1.G" +
-      "etLetterResponse\022=\n\nGetPayload\022\031.dlq.v1." +
-      "GetPayloadRequest\032\024.google.api.HttpBody\022" +
-      "C\n\nListGroups\022\031.dlq.v1.ListGroupsRequest" +
-      "\032\032.dlq.v1.ListGroupsResponse\022X\n\021GetSearc" +
-      "hProgress\022 .dlq.v1.GetSearchProgressRequ" +
-      "est\032!.dlq.v1.GetSearchProgressResponse\022O" +
-      "\n\016GetExplanation\022\035.dlq.v1.GetExplanation" +
-      "Request\032\036.dlq.v1.GetExplanationResponse\022" +
-      "=\n\010GetGroup\022\027.dlq.v1.GetGroupRequest\032\030.d" +
-      "lq.v1.GetGroupResponse\022F\n\013UpdateGroup\022\032." +
-      "dlq.v1.UpdateGroupRequest\032\033.dlq.v1.Updat" +
-      "eGroupResponse\022C\n\nGetSummary\022\031.dlq.v1.Ge" +
-      "tSummaryRequest\032\032.dlq.v1.GetSummaryRespo" +
-      "nse\022X\n\021ReclassifyLetters\022 .dlq.v1.Reclas" +
-      "sifyLettersRequest\032!.dlq.v1.ReclassifyLe" +
-      "ttersResponse\022O\n\016DiscardLetters\022\035.dlq.v1" +
-      ".DiscardLettersRequest\032\036.dlq.v1.DiscardL" +
-      "ettersResponse\022O\n\016RestoreLetters\022\035.dlq.v" +
-      "1.RestoreLettersRequest\032\036.dlq.v1.Restore" +
-      "LettersResponse\022O\n\016ResolveLetters\022\035.dlq." +
-      "v1.ResolveLettersRequest\032\036.dlq.v1.Resolv" +
-      "eLettersResponse\022I\n\014PurgeLetters\022\033.dlq.v" +
-      "1.PurgeLettersRequest\032\034.dlq.v1.PurgeLett" +
-      "ersResponse\022I\n\014EraseLetters\022\033.dlq.v1.Era" +
-      "seLettersRequest\032\034.dlq.v1.EraseLettersRe" +
-      "sponse\022L\n\rExportLetters\022\034.dlq.v1.ExportL" +
-      "ettersRequest\032\035.dlq.v1.ExportLettersResp" +
-      "onse\022L\n\rImportLetters\022\034.dlq.v1.ImportLet" +
-      "tersRequest\032\035.dlq.v1.ImportLettersRespon" +
-      "seB\226\001\n\027io.github.dlqgateway.v1B\022LetterSe" +
-      "rviceProtoH\002Z.github.com/dlq-gateway/dlq" +
-      "/gen/go/dlq/v1;dlqv1\242\002\003DXX\252\002\006Dlq.V1\312\002\006Dl" +
-      "q\\V1\342\002\022Dlq\\V1\\GPBMetadata\352\002\007Dlq::V1b\006pro" +
-      "to3"
+      "ected_count\"\223\001\n\026DiscardLettersResponse\022\024" +
+      "\n\005count\030\001 \001(\003R\005count\022\036\n\nunreadable\030\002 \001(\003" +
+      "R\nunreadable\022\'\n\017approval_reason\030\003 \001(\tR\016a" +
+      "pprovalReason\022\032\n\010warnings\030\004 \003(\tR\010warning" +
+      "s\"\354\001\n\025RestoreLettersRequest\022\024\n\005route\030\001 \001" +
+      "(\tR\005route\022&\n\006filter\030\002 \001(\0132\016.dlq.v1.Filte" +
+      "rR\006filter\022\022\n\004note\030\003 \001(\tR\004note\022#\n\rvalidat" +
+      "e_only\030\004 \001(\010R\014validateOnly\022*\n\016expected_c" +
+      "ount\030\005 \001(\003H\000R\rexpectedCount\210\001\001\022\035\n\nreques" +
+      "t_id\030\006 \001(\tR\trequestIdB\021\n\017_expected_count" +
+      "\"j\n\026RestoreLettersResponse\022\024\n\005count\030\001 \001(" +
+      "\003R\005count\022\036\n\nunreadable\030\002 \001(\003R\nunreadable" +
+      "\022\032\n\010warnings\030\003 \003(\tR\010warnings\"\354\001\n\025Resolve" +
+      "LettersRequest\022\024\n\005route\030\001 \001(\tR\005route\022&\n\006" +
+      "filter\030\002 \001(\0132\016.dlq.v1.FilterR\006filter\022\022\n\004" +
+      "note\030\003 \001(\tR\004note\022#\n\rvalidate_only\030\004 \001(\010R" +
+      "\014validateOnly\022*\n\016expected_count\030\005 \001(\003H\000R" +
+      "\rexpectedCount\210\001\001\022\035\n\nrequest_id\030\006 \001(\tR\tr" +
+      "equestIdB\021\n\017_expected_count\"\223\001\n\026ResolveL" +
+      "ettersResponse\022\024\n\005count\030\001 \001(\003R\005count\022\036\n\n" +
+      "unreadable\030\002 \001(\003R\nunreadable\022\'\n\017approval" +
+      "_reason\030\003 \001(\tR\016approvalReason\022\032\n\010warning" +
+      "s\030\004 \003(\tR\010warnings\"\352\001\n\023PurgeLettersReques" +
+      "t\022\024\n\005route\030\001 \001(\tR\005route\022&\n\006filter\030\002 \001(\0132" +
+      "\016.dlq.v1.FilterR\006filter\022\022\n\004note\030\003 \001(\tR\004n" +
+      "ote\022#\n\rvalidate_only\030\004 \001(\010R\014validateOnly" +
+      "\022*\n\016expected_count\030\005 \001(\003H\000R\rexpectedCoun" +
+      "t\210\001\001\022\035\n\nrequest_id\030\006 \001(\tR\trequestIdB\021\n\017_" +
+      "expected_count\"\245\001\n\024PurgeLettersResponse\022" +
+      "\024\n\005count\030\001 \001(\003R\005count\022\036\n\nunreadable\030\002 \001(" +
+      "\003R\nunreadable\022\022\n\004open\030\003 \001(\003R\004open\022\'\n\017app" +
+      "roval_reason\030\004 \001(\tR\016approvalReason\022\032\n\010wa" +
+      "rnings\030\005 \003(\tR\010warnings\"\313\001\n\023EraseLettersR" +
+      "equest\022\024\n\005route\030\001 \001(\tR\005route\022&\n\006filter\030\002" +
+      " \001(\0132\016.dlq.v1.FilterR\006filter\022\022\n\004note\030\003 \001" +
+      "(\tR\004note\022#\n\rvalidate_only\030\004 \001(\010R\014validat" +
+      "eOnly\022*\n\016expected_count\030\005 \001(\003H\000R\rexpecte" +
+      "dCount\210\001\001B\021\n\017_expected_count\"\221\001\n\024EraseLe" +
+      "ttersResponse\022\024\n\005count\030\001 \001(\003R\005count\022\036\n\nu" +
+      "nreadable\030\002 \001(\003R\nunreadable\022\'\n\017approval_" +
+      "reason\030\003 \001(\tR\016approvalReason\022\032\n\010warnings" +
+      "\030\004 \003(\tR\010warnings\"\220\001\n\024ExportLettersReques" +
+      "t\022\024\n\005route\030\001 \001(\tR\005route\022&\n\006filter\030\002 \001(\0132" +
+      "\016.dlq.v1.FilterR\006filter\022\033\n\tpage_size\030\003 \001" +
+      "(\005R\010pageSize\022\035\n\npage_token\030\004 \001(\tR\tpageTo" +
+      "ken\"\272\001\n\025ExportLettersResponse\022(\n\007letters" +
+      "\030\001 \003(\0132\016.dlq.v1.LetterR\007letters\022&\n\017next_" +
+      "page_token\030\002 \001(\tR\rnextPageToken\022\036\n\nunrea" +
+      "dable\030\003 \001(\003R\nunreadable\022/\n\007skipped\030\004 \003(\013" +
+      "2\025.dlq.v1.SkippedLetterR\007skipped\"B\n\rSkip" +
+      "pedLetter\022\033\n\tletter_id\030\001 \001(\tR\010letterId\022\024" +
+      "\n\005cause\030\002 \001(\tR\005cause\"\177\n\024ImportLettersReq" +
+      "uest\022\024\n\005route\030\001 \001(\tR\005route\022(\n\007letters\030\002 " +
+      "\003(\0132\016.dlq.v1.LetterR\007letters\022\'\n\004part\030\003 \001" +
+      "(\0132\023.dlq.v1.PayloadPartR\004part\"9\n\013Payload" +
+      "Part\022\026\n\006offset\030\001 \001(\003R\006offset\022\022\n\004data\030\002 \001" +
+      "(\014R\004data\"I\n\025ImportLettersResponse\022\024\n\005cou" +
+      "nt\030\001 \001(\003R\005count\022\032\n\010existing\030\002 \001(\003R\010exist" +
+      "ing2\223\n\n\rLetterService\022F\n\013ListLetters\022\032.d" +
+      "lq.v1.ListLettersRequest\032\033.dlq.v1.ListLe" +
+      "ttersResponse\022@\n\tGetLetter\022\030.dlq.v1.GetL" +
+      "etterRequest\032\031.dlq.v1.GetLetterResponse\022" +
+      "=\n\nGetPayload\022\031.dlq.v1.GetPayloadRequest" +
+      "\032\024.google.api.HttpBody\022C\n\nListGroups\022\031.d" +
+      "lq.v1.ListGroupsRequest\032\032.dlq.v1.ListGro" +
+      "upsResponse\022X\n\021GetSearchProgress\022 .dlq.v" +
+      "1.GetSearchProgressRequest\032!.dlq.v1.GetS" +
+      "earchProgressResponse\022O\n\016GetExplanation\022" +
+      "\035.dlq.v1.GetExplanationRequest\032\036.dlq.v1." +
+      "GetExplanationResponse\022=\n\010GetGroup\022\027.dlq" +
+      ".v1.GetGroupRequest\032\030.dlq.v1.GetGroupRes" +
+      "ponse\022F\n\013UpdateGroup\022\032.dlq.v1.UpdateGrou" +
+      "pRequest\032\033.dlq.v1.UpdateGroupResponse\022C\n" +
+      "\nGetSummary\022\031.dlq.v1.GetSummaryRequest\032\032" +
+      ".dlq.v1.GetSummaryResponse\022X\n\021Reclassify" +
+      "Letters\022 .dlq.v1.ReclassifyLettersReques" +
+      "t\032!.dlq.v1.ReclassifyLettersResponse\022O\n\016" +
+      "DiscardLetters\022\035.dlq.v1.DiscardLettersRe" +
+      "quest\032\036.dlq.v1.DiscardLettersResponse\022O\n" +
+      "\016RestoreLetters\022\035.dlq.v1.RestoreLettersR" +
+      "equest\032\036.dlq.v1.RestoreLettersResponse\022O" +
+      "\n\016ResolveLetters\022\035.dlq.v1.ResolveLetters" +
+      "Request\032\036.dlq.v1.ResolveLettersResponse\022" +
+      "I\n\014PurgeLetters\022\033.dlq.v1.PurgeLettersReq" +
+      "uest\032\034.dlq.v1.PurgeLettersResponse\022I\n\014Er" +
+      "aseLetters\022\033.dlq.v1.EraseLettersRequest\032" +
+      "\034.dlq.v1.EraseLettersResponse\022L\n\rExportL" +
+      "etters\022\034.dlq.v1.ExportLettersRequest\032\035.d" +
+      "lq.v1.ExportLettersResponse\022L\n\rImportLet" +
+      "ters\022\034.dlq.v1.ImportLettersRequest\032\035.dlq" +
+      ".v1.ImportLettersResponseB\226\001\n\027io.github." +
+      "dlqgateway.v1B\022LetterServiceProtoH\002Z.git" +
+      "hub.com/dlq-gateway/dlq/gen/go/dlq/v1;dl" +
+      "qv1\242\002\003DXX\252\002\006Dlq.V1\312\002\006Dlq\\V1\342\002\022Dlq\\V1\\GPB" +
+      "Metadata\352\002\007Dlq::V1b\006proto3"
     };
     descriptor = com.google.protobuf.Descriptors.FileDescriptor
       .internalBuildGeneratedFileFrom(descriptorData,
@@ -20363,7 +20876,7 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     internal_static_dlq_v1_DiscardLettersResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_dlq_v1_DiscardLettersResponse_descriptor,
-        new java.lang.String[] { "Count", "Unreadable", "ApprovalReason", });
+        new java.lang.String[] { "Count", "Unreadable", "ApprovalReason", "Warnings", });
     internal_static_dlq_v1_RestoreLettersRequest_descriptor =
       getDescriptor().getMessageType(23);
     internal_static_dlq_v1_RestoreLettersRequest_fieldAccessorTable = new
@@ -20375,7 +20888,7 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     internal_static_dlq_v1_RestoreLettersResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_dlq_v1_RestoreLettersResponse_descriptor,
-        new java.lang.String[] { "Count", "Unreadable", });
+        new java.lang.String[] { "Count", "Unreadable", "Warnings", });
     internal_static_dlq_v1_ResolveLettersRequest_descriptor =
       getDescriptor().getMessageType(25);
     internal_static_dlq_v1_ResolveLettersRequest_fieldAccessorTable = new
@@ -20387,7 +20900,7 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     internal_static_dlq_v1_ResolveLettersResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_dlq_v1_ResolveLettersResponse_descriptor,
-        new java.lang.String[] { "Count", "Unreadable", "ApprovalReason", });
+        new java.lang.String[] { "Count", "Unreadable", "ApprovalReason", "Warnings", });
     internal_static_dlq_v1_PurgeLettersRequest_descriptor =
       getDescriptor().getMessageType(27);
     internal_static_dlq_v1_PurgeLettersRequest_fieldAccessorTable = new
@@ -20399,7 +20912,7 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     internal_static_dlq_v1_PurgeLettersResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_dlq_v1_PurgeLettersResponse_descriptor,
-        new java.lang.String[] { "Count", "Unreadable", "Open", "ApprovalReason", });
+        new java.lang.String[] { "Count", "Unreadable", "Open", "ApprovalReason", "Warnings", });
     internal_static_dlq_v1_EraseLettersRequest_descriptor =
       getDescriptor().getMessageType(29);
     internal_static_dlq_v1_EraseLettersRequest_fieldAccessorTable = new
@@ -20411,7 +20924,7 @@ public final class LetterServiceProto extends com.google.protobuf.GeneratedFile 
     internal_static_dlq_v1_EraseLettersResponse_fieldAccessorTable = new
       com.google.protobuf.GeneratedMessage.FieldAccessorTable(
         internal_static_dlq_v1_EraseLettersResponse_descriptor,
-        new java.lang.String[] { "Count", "Unreadable", "ApprovalReason", });
+        new java.lang.String[] { "Count", "Unreadable", "ApprovalReason", "Warnings", });
     internal_static_dlq_v1_ExportLettersRequest_descriptor =
       getDescriptor().getMessageType(31);
     internal_static_dlq_v1_ExportLettersRequest_fieldAccessorTable = new
