@@ -143,6 +143,7 @@ func TestACrashLeavesNoObjectWithoutALetter(t *testing.T) {
 	s.reject("orders", "kept")
 	bucket.AfterPut(s.Kill)
 	require.Error(t, s.tryReport("orders", "never committed"))
+	s.Kill() // The call fails a moment before the process has ended, and this waits for that.
 	bucket.AfterPut(nil)
 	require.Len(t, bucket.Keys(), 2)
 
