@@ -25,7 +25,7 @@ import (
 
 // scrapeBusyRoute returns the metrics of a route that has been through everything.
 func scrapeBusyRoute(t *testing.T) string {
-	s := start(t, "routes: {orders: {source: @orders, owner: billing, alerts: {depth: 2, new_group: off}}}")
+	s := start(t, "routes: {orders: {source: @orders, owner: billing, alerts: {depth: 2, new_group: off, regression: off}}}")
 	s.AwaitHealth(t, "orders", healthy)
 	s.reject("orders", "purged")
 	s.purgeDead("orders")

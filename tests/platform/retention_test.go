@@ -100,10 +100,11 @@ func TestPurgedSpaceIsReused(t *testing.T) {
 	var sizes []int
 	for range 4 {
 		s.reject("orders", slices.Repeat([]string{strings.Repeat("x", 20<<10)}, 100)...)
-		s.purgeDead("orders")
+		// This comes before the purge, because the file can shrink at any moment after it.
 		var size int
 		require.NoError(t, db.QueryRow("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").Scan(&size))
 		sizes = append(sizes, size)
+		s.purgeDead("orders")
 	}
 	require.Greater(t, sizes[0], 100*20<<10)
 	require.Less(t, sizes[3], sizes[0]*5/4, "the store's size after each round: %v", sizes)

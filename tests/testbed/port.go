@@ -5,6 +5,7 @@ import (
 	"net"
 	"strconv"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -34,13 +35,24 @@ func FreePort(t testing.TB) int {
 			continue
 		}
 		claims.Store(port, claim)
-		if listener, err := net.Listen("tcp", addr); err == nil {
-			require.NoError(t, listener.Close())
+		if canBind(t, port) {
 			return port
 		}
 	}
 	t.Fatal("no free port on loopback")
 	return 0
+}
+
+// canBind says that nothing listens on a port. It must not listen to find out: a process that
+// is being started has a copy of every socket for a moment, which would keep the port taken.
+func canBind(t testing.TB, port int) bool {
+	t.Helper()
+	socket, err := syscall.Socket(syscall.AF_INET, syscall.SOCK_STREAM, 0)
+	require.NoError(t, err)
+	syscall.CloseOnExec(socket)
+	defer func() { require.NoError(t, syscall.Close(socket)) }()
+	require.NoError(t, syscall.SetsockoptInt(socket, syscall.SOL_SOCKET, syscall.SO_REUSEADDR, 1))
+	return syscall.Bind(socket, &syscall.SockaddrInet4{Port: port, Addr: [4]byte{127, 0, 0, 1}}) == nil
 }
 
 // WaitForPort waits until addr accepts a connection.

@@ -1,11 +1,15 @@
 package testbed_test
 
 import (
+	"context"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"runtime"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,5 +37,24 @@ func TestTwoTestBinariesNeverGetTheSamePort(t *testing.T) {
 	require.Len(t, theirs, len(ports))
 	for _, port := range theirs {
 		require.NotContains(t, ports, port)
+	}
+}
+
+func TestAFreePortIsFreeWhileProcessesStart(t *testing.T) {
+	ctx, stop := context.WithCancel(t.Context())
+	var starting sync.WaitGroup
+	defer starting.Wait()
+	defer stop()
+	for range 4 {
+		starting.Go(func() {
+			for ctx.Err() == nil {
+				_ = exec.Command("true").Run() // Only its start matters.
+			}
+		})
+	}
+	for range 500 {
+		listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(testbed.FreePort(t)))
+		require.NoError(t, err)
+		require.NoError(t, listener.Close())
 	}
 }

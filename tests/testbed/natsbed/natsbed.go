@@ -69,11 +69,17 @@ func (b *Bed) connect(t testing.TB, addrs ...string) {
 
 func (b *Bed) start(t testing.TB) {
 	t.Helper()
-	var err error
-	b.server, err = server.NewServer(b.options.Clone())
-	require.NoError(t, err)
-	b.server.Start()
-	require.True(t, b.server.ReadyForConnections(testbed.StartTimeout), "the NATS server did not start")
+	// After a stop, a process that another test is starting can hold the old listener for a moment.
+	for deadline := time.Now().Add(testbed.StartTimeout); ; b.stop() {
+		var err error
+		b.server, err = server.NewServer(b.options.Clone())
+		require.NoError(t, err)
+		b.server.Start()
+		if b.server.ReadyForConnections(2 * time.Second) {
+			return
+		}
+		require.True(t, time.Now().Before(deadline), "the NATS server did not start")
+	}
 }
 
 func (b *Bed) stop() {
