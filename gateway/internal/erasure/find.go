@@ -43,7 +43,7 @@ func (e Eraser) Find(ctx context.Context, routes []*catalog.Route, filter *dlqv1
 	for _, route := range routes {
 		plain := &catalog.Route{Route: route.Route, ID: route.ID, Removed: route.Removed, Inspector: route.Inspector.Unredacted()}
 		err := e.eachLetter(ctx, plain, byRow, nil, func(row *store.Letter, letter *dlqv1.Letter) (bool, error) {
-			if !survey.Done() {
+			if len(order.Letters) == 0 && !survey.Done() {
 				survey.Add(ctx, plain.Inspector, letter)
 			}
 			result, err := match(ctx, matcher, plain.Inspector, letter, filter.GetContains())
